@@ -1,0 +1,40 @@
+# How everything in the project is compiled, and where it lands in the build tree.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+add_compile_definitions(_GNU_SOURCE)
+# Contracting a * b + c would let fusion change a result.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+if(WEFT_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+# The public headers alone: all that a plugin needs.
+add_library(weft_headers INTERFACE)
+target_include_directories(weft_headers INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/kernels/include>)
+
+# weft_add_plugin(NAME SOURCE...) builds lib/weft/weft-NAME.so as the target weft-NAME.
+function(weft_add_plugin name)
+  add_library(weft-${name} MODULE ${ARGN})
+  set_target_properties(weft-${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/weft)
+  target_link_libraries(weft-${name} PRIVATE weft_kernels Threads::Threads m)
+  target_link_options(weft-${name} PRIVATE LINKER:--as-needed)
+  set_property(GLOBAL APPEND PROPERTY WEFT_PLUGINS weft-${name})
+endfunction()

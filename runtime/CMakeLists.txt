@@ -1,0 +1,14 @@
+pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
+
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+add_library(weft SHARED ${sources})
+add_library(weft::weft ALIAS weft)
+set_target_properties(weft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_libraries(weft
+  PUBLIC weft_headers
+  PRIVATE weft_kernels PkgConfig::INIH Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# Every array call touches thread-local state and calls other exported functions, so neither may go through a stub.
+target_compile_options(weft PRIVATE -ftls-model=initial-exec -fno-semantic-interposition)
+# Plugins keep pointers into the library and are never unloaded, so it is not either.
+target_link_options(weft PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)

@@ -1,0 +1,65 @@
+/* What operations are built from, besides other operations. These follow the rules of the public API (new handles in
+ * the current scope, NULL in and NULL out), but trust their other arguments: the operation has checked them. */
+#ifndef WEFT_GRAPH_PRIMITIVES_H
+#define WEFT_GRAPH_PRIMITIVES_H
+
+#include <weft/array.h>
+#include <weft/plugin.h>
+
+/* A strided window on an array's elements, counted in row-major order whatever its storage is. */
+typedef struct weft_layout {
+    int rank;
+    int64_t offset;
+    int64_t extents[WEFT_MAX_RANK];
+    int64_t strides[WEFT_MAX_RANK];
+} weft_layout;
+
+/* The window that shows all of `shape` in order. Views start from this and edit it. */
+void weft_layout_whole(weft_layout *layout, weft_dims shape);
+
+/* The elements that `layout` selects, which must all exist. */
+weft_array *weft_window(const weft_array *array, const weft_layout *layout);
+
+/* Assigns `value`, converted and broadcast, to the elements that `layout` selects, each at most once. It runs now,
+ * fused with whatever computes `value`, and copies `array` first if its storage is shared. */
+weft_status weft_write(weft_array *array, const weft_layout *layout, const weft_array *value);
+
+/* Stored memory with no values yet, to be filled by weft_write or weft_run_call. */
+weft_array *weft_uninitialized(weft_device *device, weft_dtype dtype, weft_dims shape);
+
+/* `array` itself, or for a weak scalar an array of rank 0 on `device` (NULL: the current one) of the default type. */
+const weft_array *weft_strong(const weft_array *array, weft_device *device);
+
+/* `array` as `dtype` on `device`. A weak scalar must fit; any other array must be on that device already. */
+weft_array *weft_convert(const weft_array *array, weft_device *device, weft_dtype dtype);
+
+/* Reads a weak integer or bool scalar without using a device. False, with no error, for anything else. */
+bool weft_weak_integer(const weft_array *array, int64_t *value);
+
+/* The i64 vector 0, 1, ... count - 1. It costs no memory. */
+weft_array *weft_iota(weft_device *device, int64_t count);
+
+/* Integer `indices` as i64 positions from 0 to extent - 1. One that is out of range becomes 0 and raises a fault, which
+ * fails the reading of all that depends on it. Indices into an empty axis fail at once. */
+weft_array *weft_checked_index(const weft_array *indices, int64_t extent);
+
+/* array[coordinates[0], coordinates[1], ...], with one i64 array for each axis, broadcast together. The coordinates
+ * must be in range already. It fuses with its consumers and with whatever computes the coordinates. */
+weft_array *weft_gather(const weft_array *array, const weft_array *const *coordinates);
+
+/* Element i along each axis is element (i - shifts[axis]) mod extent, for 0 <= shift < extent. Fuses with consumers. */
+weft_array *weft_rotate(const weft_array *array, const int64_t *shifts);
+
+/* Combines over the axes in `mask`, which must not be empty ones, in the array's own type. */
+weft_array *weft_fold_axes(const weft_array *array, weft_fold fold, uint32_t mask, bool keepdims);
+
+/* WEFT_CODE_RANDOM for each of the u64 `counters`. */
+weft_array *weft_philox(const weft_array *counters, uint64_t key);
+
+/* Runs a weft_call_op now, on the device or else the host, with at most four inputs and four outputs, none empty, in
+ * the shapes that it specifies. Inputs are evaluated and made contiguous. So are outputs, which first get storage of
+ * their own if theirs is shared, and are then written in place. */
+weft_status weft_run_call(weft_call_op op, const weft_array *const *inputs, int input_count, weft_array *const *outputs,
+                          int output_count, const int64_t *params);
+
+#endif

@@ -1,0 +1,25 @@
+/* Errors and the log. The library never aborts, exits or prints unless a setting asks it to. */
+#ifndef WEFT_ERROR_H
+#define WEFT_ERROR_H
+
+#include <weft/types.h>
+
+/* The message of this thread's last failure, or "" if there was none. It lasts until the thread's next failure. */
+WEFT_API const char *weft_last_error(void);
+
+/* The code of this thread's last failure, or WEFT_OK if there was none. */
+WEFT_API weft_status weft_last_status(void);
+
+/* A status as it is spelt in C, such as "WEFT_ERROR_SHAPE". The text is static. */
+WEFT_API const char *weft_status_name(weft_status status);
+
+/* The library's version, "MAJOR.MINOR.PATCH". The text is static. */
+WEFT_API const char *weft_version(void);
+
+/* Receives one line of the log, without a newline, on the thread that caused it. It must not call Weft. */
+typedef void weft_log_callback(weft_log_level level, const char *message, void *context);
+
+/* Sends messages up to `level` to `callback`, in place of what the `log` setting asks for. NULL undoes that. */
+WEFT_API void weft_set_log_callback(weft_log_callback *callback, weft_log_level level, void *context);
+
+#endif

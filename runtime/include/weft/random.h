@@ -1,0 +1,22 @@
+/* Counter-based random numbers (Philox4x32-10). They are lazy and fuse into their consumers. A seed gives the same
+ * uniform values and integers on every backend, and the same normal values within rounding. */
+#ifndef WEFT_RANDOM_H
+#define WEFT_RANDOM_H
+
+#include <weft/array.h>
+
+/* A stream, owned by the caller: start one as {seed, 0}. Each successful draw moves `position` past what it used. */
+typedef struct weft_random {
+    uint64_t seed;
+    uint64_t position;
+} weft_random;
+
+/* Uniform on [0, 1), and normal with mean 0 and variance 1, in a real type. WEFT_AUTO is the default real type. */
+WEFT_API weft_array *weft_random_uniform(weft_random *stream, weft_dtype dtype, weft_dims shape);
+WEFT_API weft_array *weft_random_normal(weft_random *stream, weft_dtype dtype, weft_dims shape);
+
+/* Uniform on [low, high), a range that must not be empty and must fit the integer type. WEFT_AUTO is i64. */
+WEFT_API weft_array *weft_random_integers(weft_random *stream, int64_t low, int64_t high, weft_dtype dtype,
+                                          weft_dims shape);
+
+#endif

@@ -1,0 +1,41 @@
+/* From a backend's name to a checked plugin and one of its devices. Safe on any thread. */
+#ifndef WEFT_LOADER_LOADER_H
+#define WEFT_LOADER_LOADER_H
+
+#include <stdatomic.h>
+#include <weft/plugin.h>
+
+/* A loaded plugin. It lasts until the process ends. */
+typedef struct weft_backend {
+    const char *name;
+    const char *path;
+    weft_plugin plugin; /* a full-size copy of its table; optional slots that it lacks are NULL */
+} weft_backend;
+
+typedef struct weft_selection {
+    const weft_backend *backend;
+    int index;
+    weft_device_info info;
+} weft_selection;
+
+/* Resolves `backends` (a name, a list or "auto") and `index` (or WEFT_CONFIGURED_DEVICE) and passes the result to
+ * `accept`. A list or "auto" moves on when a backend does not load, has no device or is not accepted, and fails with
+ * all the causes. On success the thread's last error is as it was. In a forked child, a backend that the parent had
+ * used and whose devices do not survive a fork is refused without being called. */
+weft_status weft_select(const char *backends, int index, weft_status (*accept)(const weft_selection *, void *context),
+                        void *context);
+
+/* The host table of one backend or device. A plugin's `host` pointer is a pointer to this. */
+typedef struct weft_host_context {
+    weft_host table;
+    const weft_backend *backend;
+    _Atomic uint64_t compiles, disk_hits;
+} weft_host_context;
+
+/* Fills every slot. `scratch` only fails: a device puts its own there. */
+void weft_host_init(weft_host_context *host, const weft_backend *backend);
+
+/* The plugin's extension table if it has one of our major version and at least `size` bytes, else NULL. */
+const void *weft_backend_extension(const weft_backend *backend, const char *name, size_t size);
+
+#endif

@@ -1,0 +1,44 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+set(WEFT_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
+  "The folder with digits.npy and cat.npy; tests that read them skip if it is absent")
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(weft_test_support STATIC ${support_sources})
+target_include_directories(weft_test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(weft_test_support PUBLIC weft PkgConfig::CMOCKA Threads::Threads m)
+
+# weft_add_test(NAME [ENVIRONMENT VARIABLE=VALUE...] COMMAND ...) keeps the user's settings and caches out of a test.
+# Exit status 77 means skipped.
+function(weft_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "ENVIRONMENT;COMMAND")
+  add_test(NAME ${name} COMMAND ${test_COMMAND})
+  set(environment
+    WEFT_CONFIG=/dev/null WEFT_FALLBACK=error WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/weft
+    POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/pocl WEFT_TEST_DATA=${WEFT_TEST_DATA} ${test_ENVIRONMENT})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+# weft_add_backend_test(NAME COMMAND...) runs a command once for each backend, as NAME.BACKEND. OpenCL on a processor is
+# made to use the GPU schedule, so that the kernels which GPUs run are tested on machines without one.
+function(weft_add_backend_test name)
+  foreach(backend cpu opencl cuda)
+    weft_add_test(${name}.${backend} ENVIRONMENT WEFT_BACKEND=${backend} WEFT_OPENCL_SCHEDULE=gpu COMMAND ${ARGN})
+  endforeach()
+endfunction()
+
+# Each backend/NAME.c is one program of tests that hold on every backend.
+file(GLOB backend_tests CONFIGURE_DEPENDS backend/*.c)
+foreach(source ${backend_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(test_${name} ${source})
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(test_${name} PRIVATE weft_test_support)
+  weft_add_backend_test(${name} test_${name})
+endforeach()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+  get_filename_component(folder ${suite} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,12 @@
+# Kernel text is embedded as strings named weft_source_NAME.
+file(GLOB texts CONFIGURE_DEPENDS scalar/*.h gpu/device/*)
+list(FILTER texts EXCLUDE REGEX "/(host|templates)\\.h$")
+add_custom_command(OUTPUT sources.c
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${texts}" -DOUTPUT=sources.c -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  DEPENDS ${texts} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c gpu/*.c)
+add_library(weft_kernels STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/sources.c)
+target_include_directories(weft_kernels PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_link_libraries(weft_kernels PUBLIC weft_headers m)

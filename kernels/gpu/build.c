@@ -1,0 +1,117 @@
+#include "kernels/gpu/build.h"
+
+#include "kernels/tables.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const char weft_source_common[], weft_source_half[], weft_source_bool[], weft_source_integer[],
+    weft_source_real[], weft_source_complex[], weft_source_ordered[], weft_source_fold[];
+
+struct weft_gpu_skeleton {
+    struct weft_gpu_skeleton *next;
+    const char *skeleton;
+    weft_dtype dtype;
+    weft_gpu_function *function;
+    char defines[];
+};
+
+static weft_status no_memory(const weft_gpu *gpu) {
+    return gpu->host->fail(gpu->host, WEFT_ERROR_MEMORY, "out of host memory while building a kernel");
+}
+
+static void write_templates(FILE *out, weft_dtype dtype) {
+    fprintf(out, "#define T %s\n", weft_scalar_type_name(dtype));
+    if (weft_is_half(dtype)) {
+        fputs(weft_source_half, out);
+    } else if (weft_is_complex(dtype)) {
+        fprintf(out, "%s%s", weft_source_complex, weft_source_fold);
+    } else {
+        const char *own = dtype == WEFT_BOOL       ? weft_source_bool
+                          : weft_is_integer(dtype) ? weft_source_integer
+                                                   : weft_source_real;
+        fprintf(out, "%s%s%s", own, weft_source_ordered, weft_source_fold);
+    }
+    fputs("#undef T\n", out);
+}
+
+/* The source starts with the device's identity, so that it is its own cache key. */
+static char *assemble(const weft_gpu *gpu, uint32_t dtypes, const char *body) {
+    char *source = NULL;
+    size_t length;
+    FILE *out = open_memstream(&source, &length);
+    if (!out)
+        return NULL;
+    fputs("// ", out);
+    for (const unsigned char *c = (const unsigned char *)gpu->identity; *c; c++)
+        fprintf(out, "%02x", *c);
+    fprintf(out, "\n#define HAS_F64 %d\n%s%s", gpu->has_f64, gpu->driver->prelude, weft_source_common);
+    dtypes |= (dtypes >> WEFT_C64 & 1U) << WEFT_F32 | (dtypes >> WEFT_C128 & 1U) << WEFT_F64;
+    for (int dtype = WEFT_BOOL; dtype < WEFT_DTYPE_END; dtype++)
+        if (dtypes >> dtype & 1)
+            write_templates(out, (weft_dtype)dtype);
+    fputs(body, out);
+    bool failed = ferror(out);
+    if (fclose(out) != 0 || failed) {
+        free(source);
+        return NULL;
+    }
+    return source;
+}
+
+weft_status weft_gpu_build(weft_gpu *gpu, uint32_t dtypes, const char *body, weft_gpu_function **function) {
+    char *source = assemble(gpu, dtypes, body);
+    if (!source)
+        return no_memory(gpu);
+    weft_status status = WEFT_OK;
+    size_t bytes = 0;
+    void *binary = gpu->host->cache_load(gpu->host, source, &bytes);
+    *function = binary ? gpu->driver->load(gpu->queue, binary, bytes) : NULL;
+    if (!*function) {
+        free(binary);
+        binary = NULL;
+        bytes = 0;
+        gpu->host->log(gpu->host, WEFT_LOG_TRACE, "compiling\n%s", body);
+        status = gpu->driver->build(gpu->queue, source, function, &binary, &bytes);
+        if (status == WEFT_OK && binary)
+            gpu->host->cache_store(gpu->host, source, binary, bytes);
+    }
+    free(binary);
+    free(source);
+    return status;
+}
+
+weft_status weft_gpu_skeleton(weft_gpu *gpu, const char *skeleton, weft_dtype dtype, const char *defines,
+                              weft_gpu_function **function) {
+    for (const struct weft_gpu_skeleton *known = gpu->skeletons; known; known = known->next)
+        if (known->skeleton == skeleton && known->dtype == dtype && strcmp(known->defines, defines) == 0) {
+            *function = known->function;
+            return WEFT_OK;
+        }
+    size_t defines_bytes = strlen(defines) + 1;
+    struct weft_gpu_skeleton *built = malloc(sizeof *built + defines_bytes);
+    char *body = NULL;
+    if (!built || asprintf(&body, "#define T %s\n%s\n%s", weft_scalar_type_name(dtype), defines, skeleton) < 0) {
+        free(built);
+        return no_memory(gpu);
+    }
+    weft_status status = weft_gpu_build(gpu, 1U << dtype, body, function);
+    free(body);
+    if (status != WEFT_OK) {
+        free(built);
+        return status;
+    }
+    *built = (struct weft_gpu_skeleton){gpu->skeletons, skeleton, dtype, *function};
+    memcpy(built->defines, defines, defines_bytes);
+    gpu->skeletons = built;
+    return WEFT_OK;
+}
+
+void weft_gpu_close(weft_gpu *gpu) {
+    while (gpu->skeletons) {
+        struct weft_gpu_skeleton *built = gpu->skeletons;
+        gpu->skeletons = built->next;
+        gpu->driver->unload(gpu->queue, built->function);
+        free(built);
+    }
+}

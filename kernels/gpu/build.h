@@ -1,0 +1,15 @@
+/* From kernel text to a loaded function, by way of the disk cache. */
+#ifndef WEFT_KERNELS_GPU_BUILD_H
+#define WEFT_KERNELS_GPU_BUILD_H
+
+#include "kernels/gpu/gpu.h"
+
+/* Builds `body` after the prelude and the scalar functions of each type in `dtypes`, a mask of 1 << weft_dtype. */
+weft_status weft_gpu_build(weft_gpu *gpu, uint32_t dtypes, const char *body, weft_gpu_function **function);
+
+/* The kernel of an embedded skeleton from kernels/gpu/device/, built once for each device. Before its text come the
+ * scalar functions of `dtype`, T defined as that type, and `defines`. The device keeps the function. */
+weft_status weft_gpu_skeleton(weft_gpu *gpu, const char *skeleton, weft_dtype dtype, const char *defines,
+                              weft_gpu_function **function);
+
+#endif

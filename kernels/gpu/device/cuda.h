@@ -1,0 +1,46 @@
+/* The prelude for CUDA, as NVRTC compiles it. HAS_F64 is defined before it. */
+
+typedef signed char i8;
+typedef short i16;
+typedef int i32;
+typedef long long i64;
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned u32;
+typedef unsigned long long u64;
+typedef float f32;
+typedef double f64;
+
+#define SCALAR static __device__ inline
+#define UNROLL _Pragma("unroll")
+#define MATH_f32(name) PASTE(name, f)
+#define MATH_f64(name) name
+#define LGAMMA lgamma
+#define bits_of_f32 __float_as_uint
+#define f32_of_bits __uint_as_float
+#define bits_of_f64(a) ((u64)__double_as_longlong(a))
+#define f64_of_bits(a) __longlong_as_double((i64)(a))
+
+#define NATIVE_F16
+SCALAR f32 widen_f16(u16 a) {
+    f32 wide;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(a));
+    return wide;
+}
+SCALAR u16 narrow_f16(f32 a) {
+    u16 narrow;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(narrow) : "f"(a));
+    return narrow;
+}
+
+#define KERNEL(group_size) extern "C" __global__ void __launch_bounds__(group_size) weft_main
+#define GLOBAL
+#define RESTRICT __restrict__
+#define SHARED __shared__
+#define SHARED_POINTER
+#define THREAD threadIdx.x
+#define GROUP blockIdx.x
+#define BARRIER() __syncthreads()
+#define MUL_HIGH(a, b) __umulhi((u32)(a), (u32)(b))
+/* Sets a global i32 flag, and is true for the one thread that found it clear. */
+#define CLAIM(flag) (atomicExch((int *)(flag), 1) == 0)

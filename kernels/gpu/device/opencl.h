@@ -1,0 +1,39 @@
+/* The prelude for OpenCL C 1.2. HAS_F64 is defined before it. */
+#pragma OPENCL FP_CONTRACT OFF
+
+typedef char i8;
+typedef short i16;
+typedef int i32;
+typedef long i64;
+typedef uchar u8;
+typedef ushort u16;
+typedef uint u32;
+typedef ulong u64;
+typedef float f32;
+
+#define SCALAR static inline
+#define UNROLL _Pragma("unroll")
+#define MATH_f32(name) name
+#define MATH_f64(name) name
+#define LGAMMA lgamma
+#define bits_of_f32 as_uint
+#define f32_of_bits as_float
+
+#if HAS_F64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double f64;
+#define bits_of_f64 as_ulong
+#define f64_of_bits as_double
+#endif
+
+#define KERNEL(group_size) __kernel __attribute__((reqd_work_group_size(group_size, 1, 1))) void weft_main
+#define GLOBAL __global
+#define RESTRICT restrict
+#define SHARED __local
+#define SHARED_POINTER __local
+#define THREAD ((u32)get_local_id(0))
+#define GROUP ((u32)get_group_id(0))
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define MUL_HIGH(a, b) mul_hi((u32)(a), (u32)(b))
+/* Sets a global i32 flag, and is true for the one thread that found it clear. */
+#define CLAIM(flag) (atomic_xchg((volatile __global int *)(flag), 1) == 0)

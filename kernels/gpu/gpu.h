@@ -1,0 +1,70 @@
+/* All of a GPU backend but its driver calls. A plugin fills in a weft_gpu, and passes `prepare`, `run`, `discard` and
+ * `call` on to the functions here. */
+#ifndef WEFT_KERNELS_GPU_GPU_H
+#define WEFT_KERNELS_GPU_GPU_H
+
+#include <weft/plugin.h>
+
+/* A compiled and loaded kernel, as the plugin defines it. Its entry point is always named weft_main. */
+typedef struct weft_gpu_function weft_gpu_function;
+
+/* The arguments of a kernel: one pointer for each buffer, then one struct of 64-bit words, by value. */
+typedef struct weft_gpu_launch {
+    uint32_t groups;
+    uint32_t group_size;
+    uint32_t buffer_count;
+    uint32_t word_count; /* at least 1 */
+    weft_buffer *const *buffers;
+    const uint64_t *words;
+} weft_gpu_launch;
+
+enum { WEFT_GPU_MAX_BUFFERS = 120 };
+
+typedef struct weft_gpu_driver {
+    /* The dialect: weft_source_opencl, weft_source_cuda, or text that defines the same names. */
+    const char *prelude;
+
+    /* Compiles and loads `source`. `binary`, from malloc, is what `load` will be given next time; it may be left NULL.
+     */
+    weft_status (*build)(weft_queue *queue, const char *source, weft_gpu_function **function, void **binary,
+                         size_t *bytes);
+
+    /* NULL, with no error, if the driver does not take the binary. */
+    weft_gpu_function *(*load)(weft_queue *queue, const void *binary, size_t bytes);
+
+    /* Queued work may still use the function. */
+    void (*unload)(weft_queue *queue, weft_gpu_function *function);
+
+    weft_status (*launch)(weft_queue *queue, weft_gpu_function *function, const weft_gpu_launch *launch);
+    weft_status (*upload)(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes);
+
+    /* Whether the buffer starts at a multiple of 16 bytes. */
+    bool (*aligned)(const weft_buffer *buffer);
+} weft_gpu_driver;
+
+typedef struct weft_gpu {
+    const weft_gpu_driver *driver;
+    const weft_host *host;
+    weft_queue *queue;
+    char identity[512]; /* device, driver, compiler and options: all that a binary depends on but its source */
+    uint32_t compute_units;
+    uint32_t group_size;      /* a power of two from 1 to 256 that every kernel can run with */
+    uint32_t parameter_bytes; /* the most that a kernel's arguments may take */
+    bool has_f64;
+    bool is_processor; /* a CPU behind a GPU interface: few threads, and barriers are dear */
+
+    struct weft_gpu_skeleton *skeletons; /* those built so far; starts as NULL */
+} weft_gpu;
+
+weft_status weft_gpu_prepare(weft_gpu *gpu, const weft_program *program, weft_kernel **kernel);
+weft_status weft_gpu_run(weft_gpu *gpu, weft_kernel *kernel, const weft_launch *launch);
+void weft_gpu_discard(weft_gpu *gpu, weft_kernel *kernel);
+weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call);
+
+/* Unloads what `call` has built. */
+void weft_gpu_close(weft_gpu *gpu);
+
+/* The files of kernels/gpu/device/ and kernels/scalar/ are embedded as weft_source_NAME. */
+extern const char weft_source_opencl[], weft_source_cuda[];
+
+#endif

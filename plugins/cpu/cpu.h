@@ -1,0 +1,28 @@
+/* The CPU plugin's queue and buffers. Work is done by the time the call that queues it returns. */
+#ifndef WEFT_CPU_CPU_H
+#define WEFT_CPU_CPU_H
+
+#include "plugins/cpu/pool.h"
+#include <weft/plugin.h>
+
+struct weft_buffer {
+    char *data;
+    size_t readable; /* bytes that may be read; the plugin's own buffers have slack past their last element */
+    void *block;     /* what to free; NULL for a caller's memory */
+};
+
+struct weft_queue {
+    const weft_host *host;
+    const struct cpu_simd *simd;
+    int threads;
+    cpu_pool *pool;
+    char *workspace; /* the interpreter's, for all threads */
+    size_t workspace_bytes;
+};
+
+weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel);
+weft_status cpu_run(weft_queue *queue, weft_kernel *kernel, const weft_launch *launch);
+void cpu_discard(weft_queue *queue, weft_kernel *kernel);
+weft_status cpu_call(weft_queue *queue, const weft_call *call);
+
+#endif

@@ -41,7 +41,7 @@ BIT_CAST(f64_of_bits, f64, u64)
 double lgamma_r(double a, int *sign);
 float lgammaf_r(float a, int *sign);
 #endif
-#define LGAMMA quiet_lgamma
+#define PLAIN_LGAMMA quiet_lgamma
 SCALAR f64 quiet_lgamma(f64 a) { return lgamma_r(a, &(int){0}); }
 SCALAR f32 quiet_lgammaf(f32 a) { return lgammaf_r(a, &(int){0}); }
 

@@ -15,7 +15,7 @@ typedef double f64;
 #define UNROLL _Pragma("unroll")
 #define MATH_f32(name) PASTE(name, f)
 #define MATH_f64(name) name
-#define LGAMMA lgamma
+#define PLAIN_LGAMMA lgamma
 #define bits_of_f32 __float_as_uint
 #define f32_of_bits __uint_as_float
 #define bits_of_f64(a) ((u64)__double_as_longlong(a))

@@ -15,7 +15,7 @@ typedef float f32;
 #define UNROLL _Pragma("unroll")
 #define MATH_f32(name) name
 #define MATH_f64(name) name
-#define LGAMMA lgamma
+#define PLAIN_LGAMMA lgamma
 #define bits_of_f32 as_uint
 #define f32_of_bits as_float
 

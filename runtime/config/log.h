@@ -14,4 +14,7 @@ void weft_vlog(weft_log_level level, const char *format, va_list arguments) __at
 /* Reports work that runs on the host. With `warn` it is a warning, and reaches standard error if the log is off. */
 void weft_log_fallback(bool warn, const char *backend, const char *work);
 
+/* Follows the `log` setting, which applies while there is no callback. */
+void weft_log_configure(weft_log_level level);
+
 #endif

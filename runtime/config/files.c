@@ -1,0 +1,129 @@
+#include "runtime/config/files.h"
+
+#include "runtime/base/error.h"
+#include "runtime/config/paths.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MOST_SYSTEM_FOLDERS = 32 };
+
+static weft_status read_place(weft_files *files, weft_place_kind kind, const char *path, bool *found) {
+    weft_searched *place = weft_allocate(sizeof *place + strlen(path) + 1);
+    if (!place)
+        return WEFT_ERROR_MEMORY;
+    /* A place that this user cannot even look into, such as another's home after su, counts as absent. */
+    struct stat facts;
+    *found = stat(path, &facts) == 0;
+    *place = (weft_searched){.next = files->searched, .kind = kind, .found = *found};
+    stpcpy(place->path, path);
+    files->searched = place;
+    return *found && kind == WEFT_PLACE_FILE ? weft_ini_read(path, &files->entries) : WEFT_OK;
+}
+
+static weft_status read_file(weft_files *files, const char *folder, const char *name) {
+    char path[PATH_MAX];
+    bool found;
+    return weft_join_path(path, folder, name) ? read_place(files, WEFT_PLACE_FILE, path, &found) : WEFT_OK;
+}
+
+static int is_drop_in(const struct dirent *file) {
+    return file->d_name[0] != '.' && weft_ends_with(file->d_name, ".ini");
+}
+
+/* Not alphasort, whose order depends on the locale. */
+static int by_bytes(const struct dirent **a, const struct dirent **b) { return strcmp((*a)->d_name, (*b)->d_name); }
+
+static weft_status read_drop_ins(weft_files *files, const char *system) {
+    char folder[PATH_MAX];
+    bool found = false;
+    weft_status status = WEFT_OK;
+    if (weft_join_path(folder, system, "weft/conf.d"))
+        status = read_place(files, WEFT_PLACE_DROP_INS, folder, &found);
+    if (!found)
+        return status;
+    struct dirent **names;
+    int count = scandir(folder, &names, is_drop_in, by_bytes);
+    if (count < 0)
+        return weft_fail(WEFT_ERROR_CONFIG, "%s: cannot list the folder: %s", folder, strerror(errno));
+    for (int i = 0; i < count; i++) {
+        if (status == WEFT_OK)
+            status = read_file(files, folder, names[i]->d_name);
+        free(names[i]);
+    }
+    free(names);
+    return status;
+}
+
+/* The system's folders, strongest first. */
+typedef struct folders {
+    int count;
+    char paths[MOST_SYSTEM_FOLDERS][PATH_MAX];
+} folders;
+
+static void add_folder(folders *list, const char *path) {
+    for (int i = 0; i < list->count; i++)
+        if (strcmp(list->paths[i], path) == 0)
+            return;
+    if (path[0] == '/' && weft_join_path(list->paths[list->count], path, ""))
+        list->count++;
+}
+
+static weft_status read_system(weft_files *files) {
+    folders *list = weft_allocate(sizeof *list);
+    if (!list)
+        return WEFT_ERROR_MEMORY;
+    char path[PATH_MAX];
+    const char *cursor = weft_environment("XDG_CONFIG_DIRS");
+    if (!cursor)
+        cursor = "/etc/xdg";
+    while (list->count < MOST_SYSTEM_FOLDERS - 2 && weft_next_item(&cursor, ":", path, sizeof path))
+        add_folder(list, path);
+    if (weft_installed_etc(path))
+        add_folder(list, path);
+    add_folder(list, "/etc");
+
+    weft_status status = WEFT_OK;
+    for (int i = list->count - 1; i >= 0 && status == WEFT_OK; i--)
+        status = read_file(files, list->paths[i], "weft/weft.ini");
+    for (int i = list->count - 1; i >= 0 && status == WEFT_OK; i--)
+        status = read_drop_ins(files, list->paths[i]);
+    free(list);
+    return status;
+}
+
+static weft_status read_named(weft_files *files, const char *name) {
+    char path[PATH_MAX];
+    bool found = false;
+    weft_status status = WEFT_OK;
+    if (weft_resolve_path(path, name, NULL))
+        status = read_place(files, WEFT_PLACE_FILE, path, &found);
+    if (status == WEFT_OK && !found)
+        return weft_fail(WEFT_ERROR_CONFIG, "WEFT_CONFIG: cannot find the file %s", name);
+    return status;
+}
+
+weft_status weft_files_read(weft_files *files) {
+    const char *named = weft_environment("WEFT_CONFIG");
+    if (named)
+        return read_named(files, named);
+    char folder[PATH_MAX];
+    weft_status status = read_system(files);
+    if (status == WEFT_OK && weft_user_path(folder, "XDG_CONFIG_HOME", "~/.config", "weft"))
+        status = read_file(files, folder, "weft.ini");
+    return status;
+}
+
+void weft_files_release(weft_files *files) {
+    for (weft_entry *next; files->entries; files->entries = next) {
+        next = files->entries->next;
+        free(files->entries);
+    }
+    for (weft_searched *next; files->searched; files->searched = next) {
+        next = files->searched->next;
+        free(files->searched);
+    }
+}

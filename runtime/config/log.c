@@ -1,0 +1,76 @@
+#include "runtime/config/log.h"
+
+#include "runtime/base/error.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+typedef struct sink {
+    weft_log_callback *callback;
+    void *context;
+} sink;
+
+/* Guards the sink. It is not held while a callback runs, which may need a lock of its own, such as Python's. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static sink current;
+
+static _Atomic int configured_level;
+static _Atomic int callback_level = -1; /* negative while there is no callback */
+
+static void take_lock(void) { pthread_mutex_lock(&lock); }
+static void drop_lock(void) { pthread_mutex_unlock(&lock); }
+
+/* Registered before any other handler of the library's, so that a fork takes this innermost lock last. */
+__attribute__((constructor(101))) static void guard_fork(void) { pthread_atfork(take_lock, drop_lock, drop_lock); }
+
+void weft_set_log_callback(weft_log_callback *callback, weft_log_level level, void *context) {
+    take_lock();
+    current = (sink){callback, context};
+    callback_level = callback ? (int)level : -1;
+    drop_lock();
+}
+
+void weft_log_configure(weft_log_level level) { configured_level = (int)level; }
+
+bool weft_log_enabled(weft_log_level level) {
+    int wanted = callback_level;
+    return level != WEFT_LOG_OFF && (int)level <= (wanted >= 0 ? wanted : configured_level);
+}
+
+static void print(weft_log_level level, const char *message) {
+    fprintf(stderr, "weft: %s%s\n", level == WEFT_LOG_WARN ? "warning: " : "", message);
+}
+
+void weft_vlog(weft_log_level level, const char *format, va_list arguments) {
+    if (!weft_log_enabled(level))
+        return;
+    char message[WEFT_MESSAGE_BYTES];
+    vsnprintf(message, sizeof message, format, arguments);
+    for (char *c = message; *c; c++)
+        *c = (char)(*c == '\n' ? ' ' : *c);
+    take_lock();
+    sink to = current;
+    drop_lock();
+    if (to.callback)
+        to.callback(level, message, to.context);
+    else
+        print(level, message);
+}
+
+void weft_log(weft_log_level level, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    weft_vlog(level, format, arguments);
+    va_end(arguments);
+}
+
+void weft_log_fallback(bool warn, const char *backend, const char *work) {
+    weft_log_level level = warn ? WEFT_LOG_WARN : WEFT_LOG_INFO;
+    char message[512];
+    snprintf(message, sizeof message, "%s: fallback: %s runs on the host", backend, work);
+    if (weft_log_enabled(level))
+        weft_log(level, "%s", message);
+    else if (warn && callback_level < 0)
+        print(level, message);
+}

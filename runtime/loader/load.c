@@ -1,0 +1,201 @@
+/* Opening a plugin, the version handshake, and the list of loaded backends, which only grows and so needs no lock. */
+#include "runtime/loader/backend.h"
+
+#include "runtime/base/error.h"
+#include "runtime/config/log.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct loaded {
+    weft_backend backend;
+    struct loaded *next;
+    const char *request;  /* the name, or the path if it was asked for by path */
+    _Atomic pid_t driver; /* the process that started a driver which does not survive a fork, or 0 */
+    weft_host_context host;
+    char name[WEFT_NAME_BYTES];
+    char path[];
+} loaded;
+
+static loaded *_Atomic all_loaded;
+
+__attribute__((format(printf, 3, 4))) static weft_status refuse(weft_attempt *attempt, const char *advice,
+                                                                const char *format, ...) {
+    char cause[WEFT_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    attempt->advice = advice;
+    return weft_fail(WEFT_ERROR_PLUGIN, "backend '%s': %s %s", attempt->name, attempt->path, cause);
+}
+
+/* dlopen maps a library without looking at its length, so one that was only partly copied would raise SIGBUS. */
+static bool is_cut_short(const char *path) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    struct stat facts;
+    ElfW(Ehdr) header;
+    bool cut = fstat(file, &facts) == 0 && read(file, &header, sizeof header) == (ssize_t)sizeof header &&
+               memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_ehsize == sizeof header &&
+               header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize > (uint64_t)facts.st_size;
+    close(file);
+    return cut;
+}
+
+static const char *missing_slot(const weft_plugin *plugin) {
+#define REQUIRED_SLOTS(X) \
+    X(describe) X(open) X(close) X(alloc) X(free) X(upload) X(download) X(prepare) X(run) X(discard) X(sync)
+#define CHECK_SLOT(slot) \
+    if (!plugin->slot) \
+        return #slot;
+    REQUIRED_SLOTS(CHECK_SLOT)
+    return NULL;
+}
+
+static weft_status shake_hands(void *library, weft_attempt *attempt, weft_plugin *plugin) {
+    static const char tell_author[] = "This is a fault in the plugin: report it to its author.";
+    const weft_plugin *(*entry)(void);
+    *(void **)&entry = dlsym(library, "weft_plugin_entry");
+    if (!entry)
+        return refuse(attempt, "Check that this is the right file. A plugin defines the function from <weft/plugin.h>.",
+                      "is not a Weft plugin: it does not export weft_plugin_entry");
+    const weft_plugin *table = entry();
+    if (!table)
+        return refuse(attempt, tell_author, "gives no table: weft_plugin_entry returned NULL");
+    weft_table_header header = attempt->header = table->header;
+    if (header.major != WEFT_ABI_MAJOR)
+        return refuse(attempt, "Get a build of the plugin for this version of Weft, or build it against these headers.",
+                      "was built for plugin ABI %d.%d, but this libweft has ABI %d.%d", header.major, header.minor,
+                      WEFT_ABI_MAJOR, WEFT_ABI_MINOR);
+    if (header.size < offsetof(weft_plugin, call))
+        return refuse(attempt, tell_author, "has a table of %u bytes, too short for the %zu of the required slots",
+                      header.size, offsetof(weft_plugin, call));
+    size_t whole_slots = header.size - header.size % sizeof(void *);
+    memcpy(plugin, table, whole_slots < sizeof *plugin ? whole_slots : sizeof *plugin);
+    const char *slot = missing_slot(plugin);
+    return slot ? refuse(attempt, tell_author, "leaves the required slot '%s' NULL", slot) : WEFT_OK;
+}
+
+static weft_status open_plugin(weft_attempt *attempt, weft_plugin *plugin) {
+    static const char reinstall[] = "Install the plugin again, from a build for this system.";
+    if (is_cut_short(attempt->path))
+        return refuse(attempt, reinstall, "cannot be loaded: the file is cut short");
+    void *library = dlopen(attempt->path, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        const char *cause = dlerror();
+        if (!weft_starts_with(cause, attempt->path))
+            return refuse(attempt, "Install that library, or add its folder to LD_LIBRARY_PATH. ldd lists them all.",
+                          "needs a library that cannot be loaded: %s", cause);
+        return refuse(attempt, reinstall, "cannot be loaded%s", cause + strlen(attempt->path));
+    }
+    weft_status status = shake_hands(library, attempt, plugin);
+    if (status != WEFT_OK)
+        dlclose(library);
+    return status;
+}
+
+static loaded *find_loaded(loaded *list, const char *request) {
+    while (list && strcmp(list->request, request) != 0)
+        list = list->next;
+    return list;
+}
+
+static loaded *load(weft_attempt *attempt, bool by_path) {
+    weft_plugin plugin = {0};
+    if ((!by_path && weft_find_plugin(attempt) != WEFT_OK) || open_plugin(attempt, &plugin) != WEFT_OK)
+        return NULL;
+    loaded *fresh = weft_allocate(sizeof *fresh + strlen(attempt->path) + 1);
+    if (!fresh)
+        return NULL;
+    stpcpy(fresh->name, attempt->name);
+    stpcpy(fresh->path, attempt->path);
+    fresh->backend = (weft_backend){fresh->name, fresh->path, plugin};
+    fresh->request = by_path ? fresh->path : fresh->name;
+    weft_host_init(&fresh->host, &fresh->backend);
+    fresh->next = all_loaded;
+    do {
+        loaded *rival = find_loaded(fresh->next, fresh->request);
+        if (rival) {
+            free(fresh);
+            return rival;
+        }
+    } while (!atomic_compare_exchange_weak(&all_loaded, &fresh->next, fresh));
+    weft_log(WEFT_LOG_INFO, "%s: loaded %s, ABI %d.%d", fresh->name, fresh->path, plugin.header.major,
+             plugin.header.minor);
+    return fresh;
+}
+
+static bool is_backend_name(const char *text, char name[WEFT_NAME_BYTES]) {
+    return weft_read_name(text, name) && strcmp(name, WEFT_RUNTIME_SECTION) != 0;
+}
+
+/* A plugin that is given by its path takes its name, and so its section, from the file: weft-NAME.so or NAME.so. */
+static weft_status read_path(const char *request, weft_attempt *attempt) {
+    const char *file = strrchr(request, '/') + 1;
+    file += weft_starts_with(file, "weft-") ? strlen("weft-") : 0;
+    char stem[NAME_MAX + 1];
+    snprintf(stem, sizeof stem, "%.*s", (int)strcspn(file, "."), file);
+    if (!is_backend_name(stem, attempt->name))
+        snprintf(attempt->name, sizeof attempt->name, "plugin");
+    if (realpath(request, attempt->path))
+        return WEFT_OK;
+    attempt->path[0] = '\0';
+    return weft_fail(WEFT_ERROR_PLUGIN, "backend '%s' was not found: %s: %s", attempt->name, request, strerror(errno));
+}
+
+const weft_backend *weft_backend_load(const char *request, weft_attempt *attempt) {
+    *attempt = (weft_attempt){0};
+    bool by_path = weft_is_plugin_path(request);
+    if (by_path && read_path(request, attempt) != WEFT_OK)
+        return NULL;
+    if (!by_path && !is_backend_name(request, attempt->name))
+        return weft_fail_null(WEFT_ERROR_PLUGIN,
+                              "'%.200s' is not a backend: " WEFT_NAME_RULE ", and a path has a '/' and ends in .so",
+                              request);
+    loaded *found = find_loaded(all_loaded, by_path ? attempt->path : attempt->name);
+    if (!found)
+        found = load(attempt, by_path);
+    if (!found)
+        return NULL;
+    stpcpy(attempt->path, found->path);
+    attempt->header = found->backend.plugin.header;
+    return &found->backend;
+}
+
+weft_status weft_backend_describe(const weft_backend *backend, int index, weft_device_info *info) {
+    loaded *self = (loaded *)backend;
+    pid_t driver = self->driver, process = getpid();
+    if (driver && driver != process)
+        return weft_fail(WEFT_ERROR_DEVICE,
+                         "backend '%s' cannot be used after a fork, because the parent process had started its driver; "
+                         "fork first, or start a new program",
+                         backend->name);
+    *info = (weft_device_info){.size = sizeof *info};
+    /* A plugin that fails without a word must not be quoted with an older message. */
+    weft_fail(WEFT_ERROR_DEVICE, "the plugin gives no reason");
+    weft_status status = backend->plugin.describe(&self->host.table, index, info);
+    if (status == WEFT_ERROR_CONFIG)
+        return status;
+    if (status != WEFT_OK)
+        return weft_fail(status, "backend '%s': %s %s: %s", backend->name, backend->path,
+                         status == WEFT_ERROR_NO_DEVICE ? "finds no device" : "cannot list its devices",
+                         weft_last_error());
+    info->name[sizeof info->name - 1] = info->driver[sizeof info->driver - 1] = '\0';
+    if (!(info->features & WEFT_FEATURE_SURVIVES_FORK))
+        self->driver = process;
+    return WEFT_OK;
+}
+
+const void *weft_backend_extension(const weft_backend *backend, const char *name, size_t size) {
+    const weft_table_header *table = backend->plugin.extension ? backend->plugin.extension(name) : NULL;
+    return table && table->major == WEFT_ABI_MAJOR && table->size >= size ? table : NULL;
+}

@@ -1,0 +1,152 @@
+/* Changing parts of an array. */
+#include "runtime/ops/selection.h"
+
+/* `value` in the type and on the device of `array`, without the leading axes of extent 1 that it has beyond `shape`. */
+static const weft_array *fit_value(const weft_array *array, const weft_array *value, weft_dims shape) {
+    value = weft_convert(value, weft_device_of(array), weft_dtype_of(array));
+    if (!value)
+        return NULL;
+    weft_dims own = weft_shape(value);
+    int surplus = own.count > shape.count ? own.count - shape.count : 0;
+    for (int axis = 0; axis < own.count; axis++)
+        if (own.values[axis] != 1 &&
+            (axis < surplus || own.values[axis] != shape.values[axis + shape.count - own.count]))
+            return weft_fail_null(WEFT_ERROR_SHAPE, "a value of shape %s does not broadcast to the selected shape %s",
+                                  weft_dims_text(own).text, weft_dims_text(shape).text);
+    return surplus ? weft_reshape(value, (weft_dims){shape.count, own.values + surplus}) : value;
+}
+
+static bool is_whole_axis(const weft_selection *selection, int source_axis, int result_axis) {
+    const weft_pick *pick = &selection->picks[source_axis];
+    return result_axis >= 0 && pick->result_axis == result_axis && pick->step == 1 &&
+           selection->extents[result_axis] == selection->source_extents[source_axis];
+}
+
+/* The positions, within the source axes between the first `outer` and the last `inner`, in the order of the result. */
+static const weft_array *middle_positions(const weft_selection *selection, int outer, int inner) {
+    const weft_array *positions = NULL;
+    for (int axis = outer; axis < selection->source_rank - inner; axis++) {
+        const weft_array *coordinate = weft_selection_coordinate(selection, axis);
+        if (axis > outer)
+            coordinate = weft_add(weft_mul(positions, weft_scalar_int(selection->source_extents[axis])), coordinate);
+        positions = coordinate;
+    }
+    if (outer + inner == selection->source_rank)
+        positions = weft_iota(selection->device, 1);
+    int64_t extents[WEFT_MAX_RANK];
+    for (int axis = 0; axis < selection->rank; axis++)
+        extents[axis] = axis < outer || axis >= selection->rank - inner ? 1 : selection->extents[axis];
+    if (weft_size(positions) == 1)
+        positions = weft_reshape(positions, WEFT_NO_DIMS);
+    return weft_flatten(weft_broadcast_to(positions, (weft_dims){selection->rank, extents}));
+}
+
+/* Axes that are taken whole at either end stay out of the positions, so that moving rows sorts one position a row. */
+static weft_status scatter_selection(weft_array *array, const weft_selection *selection, const weft_array *values,
+                                     bool add) {
+    weft_dims shape = weft_selection_shape(selection);
+    values = weft_broadcast_to(fit_value(array, values, shape), shape);
+    if (!values)
+        return weft_failed();
+    if (weft_is_empty_shape(shape))
+        return WEFT_OK;
+    int outer = 0, inner = 0, source_rank = selection->source_rank;
+    while (outer < source_rank && is_whole_axis(selection, outer, outer))
+        outer++;
+    while (outer + inner < source_rank && is_whole_axis(selection, source_rank - 1 - inner, shape.count - 1 - inner))
+        inner++;
+    const weft_array *positions = middle_positions(selection, outer, inner);
+    int64_t outer_size = weft_span(shape, 0, outer), inner_size = weft_span(shape, shape.count - inner, shape.count);
+    values = weft_reshape(values, WEFT_DIMS(outer_size, -1, inner_size));
+
+    bool by_one_mask = selection->mask_count == 1 && selection->array_count == 1 && outer + inner + 1 == shape.count;
+    if (!by_one_mask) {
+        weft_array *sorted, *order;
+        if (weft_sort_with_order(positions, 0, false, &sorted, &order) != WEFT_OK)
+            return weft_failed();
+        positions = sorted;
+        values = weft_gather_along(values, weft_append_axes(order, 1), 1);
+    }
+    return weft_run_call(WEFT_CALL_SCATTER, (const weft_array *[]){positions, values}, 2, &array, 1,
+                         (const int64_t[]){add});
+}
+
+/* One value under one mask needs no count of the mask, and so no wait. */
+static weft_status fill_masked(weft_array *array, weft_subscript subscript, const weft_array *value) {
+    weft_selection selection;
+    const weft_array *mask = weft_select_around_mask(array, subscript, &selection);
+    if (!mask)
+        return weft_failed();
+    weft_layout layout;
+    weft_selection_layout(&selection, &layout);
+    value = fit_value(array, value, WEFT_NO_DIMS);
+    return weft_write(array, &layout, weft_where(mask, value, weft_window(array, &layout)));
+}
+
+static weft_status assign(weft_array *array, weft_subscript subscript, const weft_array *value) {
+    if (weft_size(value) == 1 && weft_only_mask(subscript))
+        return fill_masked(array, subscript, value);
+    weft_selection selection;
+    if (!weft_select(array, subscript, &selection))
+        return weft_failed();
+    if (selection.array_count > 0)
+        return scatter_selection(array, &selection, value, false);
+    weft_layout layout;
+    weft_selection_layout(&selection, &layout);
+    value = fit_value(array, value, weft_selection_shape(&selection));
+    return value ? weft_write(array, &layout, value) : weft_failed();
+}
+
+static weft_status assign_to_weak_scalar(weft_array *scalar, weft_subscript subscript, const weft_array *value) {
+    weft_array *array = weft_copy(weft_strong(scalar, weft_device_of(value)));
+    weft_status status = array ? assign(array, subscript, value) : weft_failed();
+    return status == WEFT_OK ? weft_set(scalar, array) : status;
+}
+
+weft_status weft_assign(weft_array *array, weft_subscript subscript, const weft_array *value) {
+    if (!array || !value)
+        return weft_failed();
+    weft_operation operation = weft_begin("assign");
+    return weft_end_status(operation, weft_device_of(array) ? assign(array, subscript, value)
+                                                            : assign_to_weak_scalar(array, subscript, value));
+}
+
+static const weft_array *replaced(const weft_array *array, const weft_array *keep, const weft_array *value) {
+    if (!array || !keep || !value)
+        return NULL;
+    keep = weft_broadcast_to(weft_placed(keep, weft_device_of(array)), weft_shape(array));
+    return keep ? weft_where(keep, array, fit_value(array, value, weft_shape(array))) : NULL;
+}
+
+weft_status weft_replace(weft_array *array, const weft_array *keep, const weft_array *value) {
+    weft_operation operation = weft_begin("replace");
+    return weft_end_status(operation, weft_assign(array, WEFT_WHOLE, replaced(weft_strong(array, NULL), keep, value)));
+}
+
+static weft_array *scatter(const weft_array *array, const weft_array *indices, const weft_array *values, int axis,
+                           bool add) {
+    if (!array || !values || !weft_check_indices(indices))
+        return NULL;
+    array = weft_strong(array, weft_device_of(indices));
+    const weft_array *source = weft_operand_along(array, &axis);
+    weft_index items[WEFT_MAX_RANK];
+    weft_selection selection;
+    if (!source || !weft_select(source, weft_subscript_along(items, indices, axis), &selection))
+        return NULL;
+    weft_dtype dtype = weft_dtype_of(array);
+    values = weft_convert(values, selection.device, dtype);
+    weft_array *result = weft_astype(source, add ? weft_working_dtype(dtype) : dtype);
+    if (!result || scatter_selection(result, &selection, values, add) != WEFT_OK)
+        return NULL;
+    return weft_reshape(weft_astype(result, dtype), weft_shape(array));
+}
+
+weft_array *weft_scatter(const weft_array *array, const weft_array *indices, const weft_array *values, int axis) {
+    weft_operation operation = weft_begin("scatter");
+    return weft_end(operation, scatter(array, indices, values, axis, false));
+}
+
+weft_array *weft_scatter_add(const weft_array *array, const weft_array *indices, const weft_array *values, int axis) {
+    weft_operation operation = weft_begin("scatter_add");
+    return weft_end(operation, scatter(array, indices, values, axis, true));
+}

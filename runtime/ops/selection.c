@@ -1,0 +1,292 @@
+#include "runtime/ops/selection.h"
+
+#include <string.h>
+
+/* The state of one pass over a subscript. Until it ends, the selection's result lacks the indexed axes. */
+typedef struct reader {
+    weft_selection *selection;
+    weft_dims shape;
+    int axis; /* the next one of `shape` */
+
+    int indexed_rank; /* the shape that the arrays so far broadcast to */
+    int64_t indexed_extents[WEFT_MAX_RANK];
+    int indexed_place; /* where that shape goes in the result; -1 until an array or position is seen */
+    int last_indexing_item;
+    uint32_t unchecked; /* the picks whose positions come from the caller */
+
+    bool spread_mask; /* take the axes under a mask whole */
+    int mask_end;     /* then, the result axis after them */
+} reader;
+
+static bool is_mask(const weft_index *item) {
+    return item->kind == WEFT_INDEX_ARRAY && weft_dtype_of(item->array) == WEFT_BOOL;
+}
+
+bool weft_check_indices(const weft_array *indices) {
+    if (!indices || weft_is_integer_kind(weft_kind_of(indices)))
+        return indices != NULL;
+    weft_fail(WEFT_ERROR_TYPE, "indices must be integers, not %s", weft_dtype_name(weft_dtype_of(indices)));
+    return false;
+}
+
+/* Writes how many axes the items leave over. */
+static weft_status count_free_axes(weft_subscript subscript, weft_dims shape, int *free_axes) {
+    if (subscript.count < 0 || (subscript.count > 0 && !subscript.items))
+        return weft_fail(WEFT_ERROR_ARGUMENT, "the subscript is not a list of %d items", subscript.count);
+    int64_t used = 0;
+    int ellipses = 0;
+    for (int i = 0; i < subscript.count; i++) {
+        const weft_index *item = &subscript.items[i];
+        if (item->kind == WEFT_INDEX_ARRAY && !is_mask(item) && !weft_check_indices(item->array))
+            return weft_failed();
+        if ((unsigned)item->kind > WEFT_INDEX_ARRAY)
+            return weft_fail(WEFT_ERROR_INDEX, "item %d of the subscript has the unknown kind %d", i, (int)item->kind);
+        if (item->kind == WEFT_INDEX_ELLIPSIS)
+            ellipses++;
+        else if (item->kind != WEFT_INDEX_NEW_AXIS)
+            used += is_mask(item) ? weft_rank(item->array) : 1;
+    }
+    if (ellipses > 1)
+        return weft_fail(WEFT_ERROR_INDEX, "a subscript can have one ellipsis, not %d", ellipses);
+    if (used > shape.count)
+        return weft_fail(WEFT_ERROR_INDEX, "%" PRId64 " indices are too many for shape %s", used,
+                         weft_dims_text(shape).text);
+    *free_axes = shape.count - (int)used;
+    return WEFT_OK;
+}
+
+static bool add_result_axis(weft_selection *selection, int64_t extent) {
+    if (!weft_check_rank(selection->rank + 1))
+        return false;
+    selection->extents[selection->rank++] = extent;
+    return true;
+}
+
+/* Uses up the next `axes` axes of the array as one. */
+static void add_pick(reader *state, int axes, weft_pick pick) {
+    weft_selection *selection = state->selection;
+    selection->source_extents[selection->source_rank] = weft_span(state->shape, state->axis, state->axis + axes);
+    selection->picks[selection->source_rank++] = pick;
+    state->axis += axes;
+}
+
+static int64_t clamp_bound(int64_t bound, int64_t open, int64_t extent, int64_t lowest) {
+    if (bound == WEFT_OPEN)
+        return open;
+    if (bound < 0)
+        bound += extent;
+    return bound < lowest ? lowest : bound > lowest + extent ? lowest + extent : bound;
+}
+
+static bool read_range(reader *state, const weft_index *item) {
+    int64_t extent = state->shape.values[state->axis], step = item->step;
+    if (step == 0) {
+        weft_fail(WEFT_ERROR_INDEX, "the step on axis %d is 0", state->axis);
+        return false;
+    }
+    int64_t lowest = step > 0 ? 0 : -1;
+    int64_t start = clamp_bound(item->start, step > 0 ? 0 : extent - 1, extent, lowest);
+    int64_t stop = clamp_bound(item->stop, step > 0 ? extent : -1, extent, lowest);
+    int64_t count = (int64_t)weft_range_count(start, stop, step);
+    /* A step that is never taken may be too large to multiply by a stride. */
+    add_pick(state, 1, (weft_pick){NULL, count ? start : 0, count > 1 ? step : 1, state->selection->rank});
+    return add_result_axis(state->selection, count);
+}
+
+static bool read_whole_axes(reader *state, int count) {
+    bool fits = true;
+    for (int i = 0; fits && i < count; i++) {
+        int64_t extent = state->shape.values[state->axis];
+        add_pick(state, 1, (weft_pick){NULL, 0, 1, state->selection->rank});
+        fits = add_result_axis(state->selection, extent);
+    }
+    return fits;
+}
+
+static bool read_position(reader *state, int64_t position) {
+    int64_t extent = state->shape.values[state->axis];
+    if (position < -extent || position >= extent) {
+        weft_fail(WEFT_ERROR_INDEX, "index %" PRId64 " is out of range for axis %d of extent %" PRId64, position,
+                  state->axis, extent);
+        return false;
+    }
+    add_pick(state, 1, (weft_pick){NULL, position < 0 ? position + extent : position, 0, -1});
+    return true;
+}
+
+static bool add_indexed_shape(reader *state, const weft_array *positions) {
+    if (!positions)
+        return false;
+    state->selection->array_count++;
+    if (weft_widen_shape(&state->indexed_rank, state->indexed_extents, weft_shape(positions)))
+        return true;
+    weft_fail(WEFT_ERROR_INDEX, "indices of shape %s do not broadcast against those before them, of shape %s",
+              weft_dims_text(weft_shape(positions)).text,
+              weft_dims_text((weft_dims){state->indexed_rank, state->indexed_extents}).text);
+    return false;
+}
+
+static bool read_indices(reader *state, const weft_array *indices) {
+    int64_t position;
+    if (weft_weak_integer(indices, &position))
+        return read_position(state, position);
+    indices = weft_placed(indices, state->selection->device);
+    state->unchecked |= UINT32_C(1) << state->selection->source_rank;
+    add_pick(state, 1, (weft_pick){indices, 0, 0, -1});
+    return add_indexed_shape(state, indices);
+}
+
+static bool read_mask(reader *state, const weft_array *mask) {
+    weft_dims shape = weft_shape(mask);
+    for (int i = 0; i < shape.count; i++)
+        if (shape.values[i] != state->shape.values[state->axis + i]) {
+            weft_fail(WEFT_ERROR_INDEX, "a mask of shape %s does not match shape %s from axis %d",
+                      weft_dims_text(shape).text, weft_dims_text(state->shape).text, state->axis);
+            return false;
+        }
+    if (state->spread_mask) {
+        state->mask_end = state->selection->rank + shape.count;
+        return read_whole_axes(state, shape.count);
+    }
+    const weft_array *positions = weft_flat_nonzero(weft_placed(mask, state->selection->device));
+    if (shape.count > 0)
+        add_pick(state, shape.count, (weft_pick){positions, 0, 0, -1});
+    state->selection->mask_count++;
+    return add_indexed_shape(state, positions);
+}
+
+/* As in NumPy, the indexed axes stand where the arrays and positions do if those are neighbours, and else in front. */
+static void place_indexed_axes(reader *state, int item) {
+    if (state->indexed_place < 0)
+        state->indexed_place = state->selection->rank;
+    else if (item != state->last_indexing_item + 1)
+        state->indexed_place = 0;
+    state->last_indexing_item = item;
+}
+
+static bool insert_indexed_axes(reader *state) {
+    weft_selection *selection = state->selection;
+    int place = state->indexed_place, count = state->indexed_rank;
+    if (!weft_check_rank(selection->rank + count))
+        return false;
+    int64_t *gap = selection->extents + place;
+    memmove(gap + count, gap, (size_t)(selection->rank - place) * sizeof *gap);
+    memcpy(gap, state->indexed_extents, (size_t)count * sizeof *gap);
+    selection->rank += count;
+    selection->indexed_end = place + count;
+
+    bool indexes_nothing = weft_is_empty_shape((weft_dims){count, gap});
+    for (int axis = 0; axis < selection->source_rank; axis++) {
+        weft_pick *pick = &selection->picks[axis];
+        if (pick->result_axis >= place)
+            pick->result_axis += count;
+        if (state->unchecked >> axis & 1 && !indexes_nothing) {
+            pick->positions = weft_checked_index(pick->positions, selection->source_extents[axis]);
+            if (!pick->positions)
+                return false;
+        }
+    }
+    return weft_check_shape(weft_selection_shape(selection));
+}
+
+static bool read_item(reader *state, const weft_index *item, int free_axes) {
+    switch (item->kind) {
+    case WEFT_INDEX_RANGE: return read_range(state, item);
+    case WEFT_INDEX_AT: return read_position(state, item->start);
+    case WEFT_INDEX_NEW_AXIS: return add_result_axis(state->selection, 1);
+    case WEFT_INDEX_ELLIPSIS: return read_whole_axes(state, free_axes);
+    default: return is_mask(item) ? read_mask(state, item->array) : read_indices(state, item->array);
+    }
+}
+
+/* The two structs are large and this is on the path of every slice, so only what is read gets a value. */
+static bool read_subscript(reader *state, const weft_array *array, weft_subscript subscript,
+                           weft_selection *selection) {
+    int free_axes = 0;
+    if (!array || count_free_axes(subscript, weft_shape(array), &free_axes) != WEFT_OK)
+        return false;
+    selection->device = weft_device_of(array);
+    selection->source_rank = selection->rank = 0;
+    selection->array_count = selection->mask_count = selection->indexed_end = 0;
+    state->selection = selection;
+    state->shape = weft_shape(array);
+    state->axis = state->indexed_rank = state->mask_end = 0;
+    state->indexed_place = state->last_indexing_item = -1;
+    state->unchecked = 0;
+    for (int i = 0; i < subscript.count; i++) {
+        const weft_index *item = &subscript.items[i];
+        if (item->kind == WEFT_INDEX_AT || item->kind == WEFT_INDEX_ARRAY)
+            place_indexed_axes(state, i);
+        if (!read_item(state, item, free_axes))
+            return false;
+    }
+    return read_whole_axes(state, state->shape.count - state->axis) &&
+           (selection->array_count == 0 || insert_indexed_axes(state));
+}
+
+bool weft_select(const weft_array *array, weft_subscript subscript, weft_selection *selection) {
+    reader state;
+    state.spread_mask = false;
+    return read_subscript(&state, array, subscript, selection);
+}
+
+const weft_array *weft_only_mask(weft_subscript subscript) {
+    const weft_array *mask = NULL;
+    for (int i = 0; subscript.items && i < subscript.count; i++) {
+        const weft_index *item = &subscript.items[i];
+        if (item->kind != WEFT_INDEX_ARRAY)
+            continue;
+        if (mask || !is_mask(item))
+            return NULL;
+        mask = item->array;
+    }
+    return mask;
+}
+
+const weft_array *weft_select_around_mask(const weft_array *array, weft_subscript subscript,
+                                          weft_selection *selection) {
+    reader state;
+    state.spread_mask = true;
+    if (!read_subscript(&state, array, subscript, selection))
+        return NULL;
+    const weft_array *mask = weft_placed(weft_only_mask(subscript), selection->device);
+    return weft_append_axes(mask, selection->rank - state.mask_end);
+}
+
+void weft_selection_layout(const weft_selection *selection, weft_layout *layout) {
+    weft_layout source;
+    weft_layout_whole(&source, weft_selection_source(selection));
+    layout->rank = selection->rank;
+    layout->offset = 0;
+    for (int axis = 0; axis < selection->rank; axis++) {
+        layout->extents[axis] = selection->extents[axis];
+        layout->strides[axis] = 0;
+    }
+    for (int axis = 0; axis < selection->source_rank; axis++) {
+        const weft_pick *pick = &selection->picks[axis];
+        layout->offset += pick->start * source.strides[axis];
+        if (pick->result_axis >= 0)
+            layout->strides[pick->result_axis] = pick->step * source.strides[axis];
+    }
+}
+
+weft_array *weft_selection_coordinate(const weft_selection *selection, int axis) {
+    const weft_pick *pick = &selection->picks[axis];
+    if (pick->positions)
+        return weft_append_axes(pick->positions, selection->rank - selection->indexed_end);
+    weft_layout layout = {.offset = pick->start};
+    if (pick->result_axis >= 0) {
+        layout.rank = selection->rank - pick->result_axis;
+        for (int i = 0; i < layout.rank; i++)
+            layout.extents[i] = i == 0 ? selection->extents[pick->result_axis] : 1;
+        layout.strides[0] = pick->step;
+    }
+    return weft_window(weft_iota(selection->device, selection->source_extents[axis]), &layout);
+}
+
+weft_subscript weft_subscript_along(weft_index *items, const weft_array *indices, int axis) {
+    for (int i = 0; i < axis; i++)
+        items[i] = WEFT_ALL;
+    items[axis] = WEFT_BY(indices);
+    return (weft_subscript){axis + 1, items};
+}

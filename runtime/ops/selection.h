@@ -1,0 +1,60 @@
+/* A subscript worked out against an array: which source element stands at each place of the result. */
+#ifndef WEFT_OPS_SELECTION_H
+#define WEFT_OPS_SELECTION_H
+
+#include "runtime/ops/compose.h"
+
+/* What a subscript takes from one axis of its source. */
+typedef struct weft_pick {
+    const weft_array *positions; /* in range, to be broadcast over the indexed axes; NULL for a range or one position */
+    int64_t start, step;
+    int result_axis; /* where a range runs; -1 for the others */
+} weft_pick;
+
+typedef struct weft_selection {
+    weft_device *device;
+
+    /* The array's shape, with the axes under each mask merged into one. */
+    int source_rank;
+    int64_t source_extents[WEFT_MAX_RANK];
+    weft_pick picks[WEFT_MAX_RANK];
+
+    int rank;
+    int64_t extents[WEFT_MAX_RANK];
+
+    int array_count; /* index arrays and masks; with none, the selection is a window */
+    int mask_count;  /* the masks among them */
+    int indexed_end; /* the result axis after those that index arrays broadcast to */
+} weft_selection;
+
+static inline weft_dims weft_selection_shape(const weft_selection *selection) {
+    return (weft_dims){selection->rank, selection->extents};
+}
+
+static inline weft_dims weft_selection_source(const weft_selection *selection) {
+    return (weft_dims){selection->source_rank, selection->source_extents};
+}
+
+/* Checks `subscript` against `array`, which is not a weak scalar. Waits for masks. */
+bool weft_select(const weft_array *array, weft_subscript subscript, weft_selection *selection);
+
+/* For a subscript whose only array is a mask, the selection that takes the mask's axes whole, without waiting. Returns
+ * the mask, aligned to broadcast against that selection. */
+const weft_array *weft_select_around_mask(const weft_array *array, weft_subscript subscript, weft_selection *selection);
+
+/* The mask of `subscript`, if that is its only array. */
+const weft_array *weft_only_mask(weft_subscript subscript);
+
+/* The window of a selection without arrays. */
+void weft_selection_layout(const weft_selection *selection, weft_layout *layout);
+
+/* The i64 coordinate on a source axis for each place of the result, not yet broadcast. */
+weft_array *weft_selection_coordinate(const weft_selection *selection, int axis);
+
+/* Whether `indices`, which may be NULL, has an integer type. */
+bool weft_check_indices(const weft_array *indices);
+
+/* The subscript that indexes only `axis`, by `indices`. `items` has room for WEFT_MAX_RANK. */
+weft_subscript weft_subscript_along(weft_index *items, const weft_array *indices, int axis);
+
+#endif

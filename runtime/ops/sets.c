@@ -1,0 +1,89 @@
+/* Distinct values and membership. */
+#include "runtime/ops/compose.h"
+
+/* The runs of equal values in an array's sorted elements. A member is NULL after a failure. */
+typedef struct runs {
+    weft_array *sorted;
+    weft_array *order;    /* where each sorted element came from, if that was asked for */
+    weft_array *is_start; /* of a run */
+    weft_array *starts;
+} runs;
+
+static runs find_runs(const weft_array *array, bool with_order) {
+    runs found = {0};
+    if (weft_sort_with_order(weft_flatten(array), 0, false, &found.sorted, with_order ? &found.order : NULL) != WEFT_OK)
+        return (runs){0};
+    const weft_array *positions = weft_iota(weft_device_of(found.sorted), weft_size(found.sorted));
+    const weft_array *previous = weft_roll(found.sorted, WEFT_DIMS(1), WEFT_DIMS(0));
+    found.is_start = weft_logical_or(weft_not_equal(found.sorted, previous), weft_equal(positions, weft_scalar(0)));
+    found.starts = weft_flat_nonzero(found.is_start);
+    return found.starts ? found : (runs){0};
+}
+
+static weft_array *run_values(const runs *found) { return weft_gather_along(found->sorted, found->starts, 0); }
+
+static weft_array *run_lengths(const runs *found) {
+    const weft_array *bounds[] = {found->starts, weft_scalar_int(weft_size(found->sorted))};
+    return weft_diff(weft_concat(bounds, 2, WEFT_FLAT), 0, 1);
+}
+
+/* The run that each element of `array` went to. */
+static weft_array *run_numbers(const runs *found, const weft_array *array) {
+    const weft_array *started = weft_cumulative_sum(found->is_start, 0, WEFT_SCAN_INCLUSIVE);
+    const weft_array *numbers = weft_gather_along(started, weft_argsort(found->order, 0, false), 0);
+    return weft_reshape(weft_sub(numbers, weft_scalar(1)), weft_shape(array));
+}
+
+weft_array *weft_unique_values(const weft_array *array) {
+    weft_operation operation = weft_begin("unique_values");
+    runs found = find_runs(array, false);
+    return weft_end(operation, run_values(&found));
+}
+
+weft_status weft_unique_counts(const weft_array *array, weft_array **values, weft_array **counts) {
+    weft_operation operation = weft_begin("unique_counts");
+    runs found = find_runs(array, false);
+    weft_array *results[] = {run_values(&found), run_lengths(&found)};
+    return weft_end_each(operation, results, (weft_array * *[]){values, counts}, 2);
+}
+
+weft_status weft_unique_inverse(const weft_array *array, weft_array **values, weft_array **inverse) {
+    weft_operation operation = weft_begin("unique_inverse");
+    runs found = find_runs(array, true);
+    weft_array *results[] = {run_values(&found), run_numbers(&found, array)};
+    return weft_end_each(operation, results, (weft_array * *[]){values, inverse}, 2);
+}
+
+weft_status weft_unique_all(const weft_array *array, weft_array **values, weft_array **indices, weft_array **inverse,
+                            weft_array **counts) {
+    weft_operation operation = weft_begin("unique_all");
+    runs found = find_runs(array, true);
+    weft_array *results[] = {run_values(&found), weft_gather_along(found.order, found.starts, 0),
+                             run_numbers(&found, array), run_lengths(&found)};
+    return weft_end_each(operation, results, (weft_array * *[]){values, indices, inverse, counts}, 4);
+}
+
+/* Up to this size, comparing with every member in one kernel costs less than sorting and searching. */
+enum { SMALL_SET = 16 };
+
+static weft_array *isin(const weft_array *elements, const weft_array *set) {
+    const weft_array *operands[] = {elements, set};
+    if (!weft_promote_operands(operands, 2))
+        return NULL;
+    elements = operands[0];
+    int64_t size = weft_size(set);
+    set = weft_flatten(operands[1]);
+    if (size <= SMALL_SET) {
+        const weft_array *column = weft_append_axes(weft_flatten(elements), 1);
+        return weft_reshape(weft_any(weft_equal(column, set), WEFT_DIMS(1), false), weft_shape(elements));
+    }
+    set = weft_sort(set, 0, false);
+    const weft_array *nearest = weft_minimum(weft_searchsorted(set, elements, false), weft_scalar_int(size - 1));
+    return weft_equal(weft_gather_along(set, nearest, 0), elements);
+}
+
+weft_array *weft_isin(const weft_array *elements, const weft_array *set, bool invert) {
+    weft_operation operation = weft_begin("isin");
+    const weft_array *found = isin(elements, set);
+    return weft_end(operation, invert ? weft_logical_not(found) : found);
+}

@@ -1,0 +1,113 @@
+#include "runtime/io/npy_header.h"
+#include "runtime/ops/operation.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { FIRST_PIPE_BYTES = 1 << 16 };
+
+static weft_status data_bytes(const weft_npy_header *header, size_t *bytes) {
+    weft_dims shape = {header->rank, header->extents};
+    if (!weft_check_shape(shape))
+        return weft_last_status();
+    *bytes = weft_dtype_size(header->dtype);
+    for (int axis = 0; axis < shape.count; axis++)
+        if (__builtin_mul_overflow(*bytes, shape.values[axis], bytes))
+            return weft_fail(WEFT_ERROR_LIMIT, "shape %s is too large to address", weft_dims_text(shape).text);
+    return WEFT_OK;
+}
+
+static weft_status wrong_length(const weft_npy_header *header, size_t wanted, uint64_t found) {
+    weft_text shape = weft_dims_text((weft_dims){header->rank, header->extents});
+    if (found < wanted)
+        return weft_fail(WEFT_ERROR_FORMAT, "it is truncated: %s of shape %s needs %zu bytes of data, and it has %llu",
+                         weft_dtype_name(header->dtype), shape.text, wanted, (unsigned long long)found);
+    return weft_fail(WEFT_ERROR_FORMAT,
+                     "it goes on after the %zu bytes of data that %s of shape %s needs: it is damaged, or holds "
+                     "several arrays",
+                     wanted, weft_dtype_name(header->dtype), shape.text);
+}
+
+/* A header may claim any size, so memory is taken only for bytes that exist: a file is measured first, and the block
+ * for a pipe grows as data arrives. The caller frees `*data`, after a failure too. */
+static weft_status read_data(FILE *file, const weft_npy_header *header, size_t bytes, unsigned char **data) {
+    struct stat facts;
+    bool regular = fstat(fileno(file), &facts) == 0 && S_ISREG(facts.st_mode);
+    if (regular && (uint64_t)(facts.st_size - ftello(file)) != bytes)
+        return wrong_length(header, bytes, facts.st_size - ftello(file));
+
+    size_t filled = 0, room = regular || bytes < FIRST_PIPE_BYTES ? bytes : FIRST_PIPE_BYTES;
+    for (;; room = room > bytes / 2 ? bytes : room * 2) {
+        unsigned char *grown = realloc(*data, room ? room : 1);
+        if (!grown)
+            return weft_fail(WEFT_ERROR_MEMORY, "no host memory for its %zu bytes of data", bytes);
+        *data = grown;
+        filled += fread(grown + filled, 1, room - filled, file);
+        if (filled < room || filled == bytes)
+            break;
+    }
+    filled += filled == bytes && getc(file) != EOF;
+    if (ferror(file))
+        return weft_fail(WEFT_ERROR_FILE, "%s", strerror(errno));
+    return filled == bytes ? WEFT_OK : wrong_length(header, bytes, filled);
+}
+
+static void swap_bytes(unsigned char *data, size_t bytes, weft_dtype dtype) {
+    size_t word = weft_dtype_size(dtype) / (weft_dtype_kind(dtype) == WEFT_KIND_COMPLEX ? 2 : 1);
+    for (unsigned char *at = data; at < data + bytes; at += word)
+        for (size_t i = 0; i < word / 2; i++) {
+            unsigned char low = at[i];
+            at[i] = at[word - 1 - i];
+            at[word - 1 - i] = low;
+        }
+}
+
+/* Fortran order is stored row-major, so that sums over it round exactly as they do for the same values in C order. */
+static weft_array *from_fortran(const void *data, const weft_npy_header *header) {
+    int64_t axes[WEFT_MAX_RANK], extents[WEFT_MAX_RANK];
+    for (int axis = 0; axis < header->rank; axis++) {
+        axes[axis] = header->rank - 1 - axis;
+        extents[axis] = header->extents[axes[axis]];
+    }
+    weft_array *reversed = weft_from_host(data, header->dtype, (weft_dims){header->rank, extents});
+    weft_array *array = weft_contiguous(weft_permute_dims(reversed, (weft_dims){header->rank, axes}));
+    return weft_eval(array) == WEFT_OK ? array : NULL;
+}
+
+static weft_array *read_array(FILE *file) {
+    weft_npy_header header;
+    size_t bytes = 0;
+    unsigned char *data = NULL;
+    weft_array *array = NULL;
+    if (weft_npy_read_header(file, &header) == WEFT_OK && data_bytes(&header, &bytes) == WEFT_OK &&
+        read_data(file, &header, bytes, &data) == WEFT_OK) {
+        if (header.swapped)
+            swap_bytes(data, bytes, header.dtype);
+        array = header.fortran_order ? from_fortran(data, &header)
+                                     : weft_from_host(data, header.dtype, (weft_dims){header.rank, header.extents});
+    }
+    free(data);
+    return array;
+}
+
+weft_array *weft_load_npy(const char *path) {
+    weft_operation operation = weft_begin("load_npy");
+    if (!path)
+        return weft_end(operation, weft_fail_null(WEFT_ERROR_ARGUMENT, "the path is NULL"));
+    if (!weft_current_device())
+        return weft_end(operation, NULL);
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return weft_end(operation, weft_fail_null(WEFT_ERROR_FILE, "%s: %s", path, strerror(errno)));
+
+    /* Every message from here on starts with the operation and the file. */
+    const char *name = weft_operation_name;
+    char name_and_path[WEFT_MESSAGE_BYTES / 2];
+    snprintf(name_and_path, sizeof name_and_path, "%s: %s", name, path);
+    weft_operation_name = name_and_path;
+    weft_array *array = read_array(file);
+    weft_operation_name = name;
+    fclose(file);
+    return weft_end(operation, array);
+}

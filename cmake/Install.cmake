@@ -1,0 +1,61 @@
+# The installed tree. Every path in it is relative to its own place, so it may be moved.
+# Components: runtime, development, and one for each plugin.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(WEFT_PLUGIN_DIR ${CMAKE_INSTALL_LIBDIR}/weft)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
+# Under a folder of their own, so that "kernels/..." is not a name in everyone's include path.
+set(kit_dir ${CMAKE_INSTALL_INCLUDEDIR}/weft/plugin-kit)
+
+# All that a plugin links. It leaves libweft out, which a plugin must not depend on.
+add_library(weft_plugin INTERFACE)
+add_library(weft::plugin ALIAS weft_plugin)
+target_link_libraries(weft_plugin INTERFACE weft_kernels)
+target_compile_options(weft_plugin INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-ffp-contract=off>)
+
+target_compile_features(weft_headers INTERFACE c_std_11)
+target_include_directories(weft_headers INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(weft_kernels INTERFACE $<INSTALL_INTERFACE:${kit_dir}>)
+foreach(name headers kernels plugin)
+  set_target_properties(weft_${name} PROPERTIES EXPORT_NAME ${name})
+endforeach()
+
+install(TARGETS weft weft_headers weft_kernels weft_plugin EXPORT weft
+  LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
+  ARCHIVE COMPONENT development)
+
+list(TRANSFORM WEFT_PLUGINS REPLACE "^weft-" "" OUTPUT_VARIABLE WEFT_BACKENDS)
+foreach(backend ${WEFT_BACKENDS})
+  install(TARGETS weft-${backend} LIBRARY DESTINATION ${WEFT_PLUGIN_DIR} COMPONENT ${backend})
+endforeach()
+
+if(WEFT_BUILD_TOOLS)
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(weft_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+  install(TARGETS weft_cli RUNTIME COMPONENT runtime)
+endif()
+
+configure_file(cmake/package/install-configuration.cmake.in install-configuration.cmake @ONLY)
+install(SCRIPT ${PROJECT_BINARY_DIR}/install-configuration.cmake COMPONENT runtime)
+install(FILES README.md TYPE DOC COMPONENT runtime)
+install(DIRECTORY docs conf TYPE DOC COMPONENT runtime)
+
+install(DIRECTORY runtime/include/ kernels/include/ TYPE INCLUDE COMPONENT development)
+install(DIRECTORY kernels DESTINATION ${kit_dir} COMPONENT development
+  PATTERN include EXCLUDE PATTERN CMakeLists.txt EXCLUDE PATTERN *.c EXCLUDE)
+
+configure_package_config_file(cmake/package/weft-config.cmake.in package/weft-config.cmake
+  INSTALL_DESTINATION ${package_dir} PATH_VARS WEFT_PLUGIN_DIR)
+write_basic_package_version_file(package/weft-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(EXPORT weft NAMESPACE weft:: FILE weft-targets.cmake DESTINATION ${package_dir} COMPONENT development)
+install(FILES ${PROJECT_BINARY_DIR}/package/weft-config.cmake ${PROJECT_BINARY_DIR}/package/weft-config-version.cmake
+  DESTINATION ${package_dir} COMPONENT development)
+
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+foreach(name weft weft-plugin)
+  configure_file(cmake/package/${name}.pc.in package/${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/package/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
+    COMPONENT development)
+endforeach()

@@ -1,0 +1,38 @@
+# `cpack` in the build tree makes one tarball, and Debian packages: weft, weft-dev, and weft-plugin-NAME for each plugin.
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
+set(CPACK_PACKAGE_FILE_NAME weft-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_VENDOR "The Weft project")
+set(CPACK_PACKAGE_CONTACT "The Weft project" CACHE STRING "The maintainer that Debian packages name")
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/package/generator.cmake)
+set(CPACK_COMPONENTS_ALL runtime development ${WEFT_BACKENDS})
+
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME weft)
+set(CPACK_DEBIAN_RUNTIME_DESCRIPTION "The library, the weft command and the default configuration.")
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_RECOMMENDS weft-plugin-cpu)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/cmake/package/conffiles)
+
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME weft-dev)
+set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "Headers, CMake and pkg-config files, and the kit for plugin authors.")
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS "weft (= ${PROJECT_VERSION})")
+
+foreach(backend ${WEFT_BACKENDS})
+  string(TOUPPER ${backend} component)
+  set(CPACK_DEBIAN_${component}_PACKAGE_NAME weft-plugin-${backend})
+  set(CPACK_DEBIAN_${component}_DESCRIPTION "The ${backend} backend.")
+  set(CPACK_DEBIAN_${component}_PACKAGE_DEPENDS "weft (>= ${PROJECT_VERSION})")
+endforeach()
+
+include(CPack)

@@ -10,6 +10,7 @@
 #define CLI_COMMANDS(X) \
     X(devices, "List the backends and their devices") \
     X(doctor, "Show where each setting comes from, and why a backend did not load") \
+    X(bench, "Time checked workloads against the memory floor") \
     /* the end */
 /* clang-format on */
 

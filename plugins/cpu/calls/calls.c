@@ -1,0 +1,21 @@
+#include "plugins/cpu/calls/calls.h"
+
+weft_status cpu_call(weft_queue *queue, const weft_call *call) {
+    switch (call->op) {
+    case WEFT_CALL_SCAN: return cpu_scan(queue, call);
+    case WEFT_CALL_SORT: return cpu_sort(queue, call);
+    case WEFT_CALL_SCATTER: return cpu_scatter(queue, call);
+    default: return WEFT_ERROR_UNSUPPORTED;
+    }
+}
+
+weft_status cpu_call_scratch(weft_queue *queue, int64_t count, size_t bytes, char **memory) {
+    size_t total;
+    if (__builtin_mul_overflow(count, bytes, &total))
+        return queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "the scratch memory needed exceeds the address space");
+    weft_buffer *buffer;
+    weft_status status = queue->host->scratch(queue->host, total, &buffer);
+    if (status == WEFT_OK)
+        *memory = buffer->data;
+    return status;
+}

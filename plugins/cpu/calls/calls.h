@@ -1,0 +1,26 @@
+/* The work that is not a program. Each function is one weft_call_op. */
+#ifndef WEFT_CPU_CALLS_H
+#define WEFT_CPU_CALLS_H
+
+#include "kernels/tables.h"
+#include "plugins/cpu/cpu.h"
+
+weft_status cpu_scan(weft_queue *queue, const weft_call *call);
+weft_status cpu_sort(weft_queue *queue, const weft_call *call);
+weft_status cpu_scatter(weft_queue *queue, const weft_call *call);
+
+/* About how many elements are worth a task. */
+enum { CPU_CALL_GRAIN = 1 << 15 };
+
+static inline int64_t cpu_least(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t cpu_most(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline int64_t cpu_parts(int64_t count, int64_t part) { return (count + part - 1) / part; }
+
+static inline char *cpu_view_data(const weft_view *view) {
+    return view->buffer->data + view->offset * weft_dtypes[view->dtype].bytes;
+}
+
+/* Memory for `count` things of `bytes` each, until the call ends. */
+weft_status cpu_call_scratch(weft_queue *queue, int64_t count, size_t bytes, char **memory);
+
+#endif

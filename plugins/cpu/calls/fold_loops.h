@@ -1,0 +1,112 @@
+/* Template: the cpu_fold_loops of FOLD on T, with running values of type CARRY. It undefines its parameters. */
+
+#define LOOP(name) PASTE(PASTE(name##_, FOLD), PASTE(_, T))
+#define COMBINE PASTE(PASTE(fold_, FOLD), PASTE(_, CARRY))
+
+/* Several running values, so that one fold need not wait for the last. */
+static inline CARRY LOOP(fold_vector)(const T *input, int64_t count) {
+    enum { LANES = 16 };
+    CARRY total = input[0];
+    int64_t i = 1;
+    if (count > LANES) {
+        CARRY lanes[LANES];
+        for (int lane = 0; lane < LANES; lane++)
+            lanes[lane] = input[i++];
+        for (; i + LANES <= count; i += LANES)
+            for (int lane = 0; lane < LANES; lane++)
+                lanes[lane] = COMBINE(lanes[lane], input[i + lane]);
+        for (int lane = 0; lane < LANES; lane++)
+            total = COMBINE(total, lanes[lane]);
+    }
+    for (; i < count; i++)
+        total = COMBINE(total, input[i]);
+    return total;
+}
+
+/* Folds the piece's columns over the rows from `row` to `end`, at least one. */
+static inline void LOOP(fold_rows)(const cpu_sweep *sweep, const cpu_piece *piece, int64_t slab, int64_t row,
+                                   int64_t end, CARRY *restrict totals) {
+    const T *input = (const T *)sweep->input + cpu_sweep_element(sweep, piece, slab, row);
+    int64_t inner = sweep->inner, width = piece->width;
+    if (inner == 1) {
+        *totals = LOOP(fold_vector)(input, end - row);
+        return;
+    }
+    for (int64_t column = 0; column < width; column++)
+        totals[column] = input[column];
+    while (++row < end) {
+        input += inner;
+        for (int64_t column = 0; column < width; column++)
+            totals[column] = COMBINE(totals[column], input[column]);
+    }
+}
+
+static inline CARRY *LOOP(totals)(const cpu_sweep *sweep, const cpu_piece *piece, int64_t slab, int64_t segment) {
+    return (CARRY *)sweep->totals + cpu_sweep_total(sweep, piece, slab, segment);
+}
+
+static void LOOP(total)(const cpu_sweep *sweep, const cpu_piece *piece) {
+    for (int64_t slab = piece->slab; slab < piece->slab_end; slab++)
+        LOOP(fold_rows)
+        (sweep, piece, slab, piece->row, piece->row_end, LOOP(totals)(sweep, piece, slab, piece->segment));
+}
+
+static void LOOP(scan)(const cpu_sweep *sweep, const cpu_piece *piece) {
+    int64_t inner = sweep->inner, width = piece->width, rows = piece->row_end - piece->row;
+    CARRY running[CPU_SWEEP_WIDTH];
+    for (int64_t slab = piece->slab; slab < piece->slab_end; slab++) {
+        int64_t first = cpu_sweep_element(sweep, piece, slab, piece->row);
+        const T *input = (const T *)sweep->input + first;
+        T *output = (T *)sweep->output + first;
+        const CARRY *before = piece->segment > 0 ? LOOP(totals)(sweep, piece, slab, piece->segment - 1) : NULL;
+        if (inner == 1) {
+            CARRY value = before ? COMBINE(*before, *input) : *input;
+            *output = value;
+            for (int64_t row = 1; row < rows; row++)
+                output[row] = value = COMBINE(value, input[row]);
+            continue;
+        }
+        for (int64_t column = 0; column < width; column++)
+            output[column] = running[column] = before ? COMBINE(before[column], input[column]) : input[column];
+        for (int64_t at = inner; at < rows * inner; at += inner)
+            for (int64_t column = 0; column < width; column++)
+                output[at + column] = running[column] = COMBINE(running[column], input[at + column]);
+    }
+}
+
+#ifdef SCATTERS
+static void LOOP(overrun)(const cpu_sweep *sweep, const cpu_piece *piece) {
+    int64_t end = cpu_sweep_overrun_end(sweep, piece);
+    for (int64_t slab = piece->slab; end > piece->row && slab < piece->slab_end; slab++)
+        LOOP(fold_rows)(sweep, piece, slab, piece->row, end, LOOP(totals)(sweep, piece, slab, piece->segment));
+}
+
+static void LOOP(scatter)(const cpu_sweep *sweep, const cpu_piece *piece) {
+    int64_t first = cpu_sweep_overrun_end(sweep, piece), width = piece->width;
+    CARRY totals[CPU_SWEEP_WIDTH];
+    for (int64_t slab = piece->slab; slab < piece->slab_end; slab++)
+        for (int64_t row = first, end; row < piece->row_end; row = end) {
+            int64_t position = sweep->positions[row];
+            end = cpu_sweep_run_end(sweep, piece, row);
+            LOOP(fold_rows)(sweep, piece, slab, row, end, totals);
+            for (int64_t next = piece->segment + 1;
+                 end == piece->row_end && next < sweep->segments && sweep->positions[next * sweep->rows] == position;
+                 next++)
+                for (int64_t column = 0; column < width; column++)
+                    totals[column] = COMBINE(totals[column], LOOP(totals)(sweep, piece, slab, next)[column]);
+            T *output = (T *)sweep->output + (slab * sweep->output_length + position) * sweep->inner + piece->column;
+            for (int64_t column = 0; column < width; column++)
+                output[column] = COMBINE(output[column], totals[column]);
+        }
+}
+
+static const cpu_fold_loops LOOP(loops) = {DTYPE_OF(CARRY), LOOP(total), LOOP(scan), LOOP(overrun), LOOP(scatter)};
+#else
+static const cpu_fold_loops LOOP(loops) = {DTYPE_OF(CARRY), LOOP(total), LOOP(scan), NULL, NULL};
+#endif
+
+#undef LOOP
+#undef COMBINE
+#undef FOLD
+#undef CARRY
+#undef SCATTERS

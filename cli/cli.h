@@ -11,6 +11,7 @@
     X(devices, "List the backends and their devices") \
     X(doctor, "Show where each setting comes from, and why a backend did not load") \
     X(bench, "Time checked workloads against the memory floor") \
+    X(check, "Test a backend against an independent oracle") \
     /* the end */
 /* clang-format on */
 

@@ -1,0 +1,33 @@
+/* The steps that random graphs are made of. */
+#ifndef WEFT_CHECK_CASES_GRAPH_STEPS_H
+#define WEFT_CHECK_CASES_GRAPH_STEPS_H
+
+#include "cli/check/suite.h"
+
+enum { GRAPH_NODES = 8 };
+
+typedef struct graph {
+    trial *run;
+    uint64_t random;
+    bool chain;               /* long and mostly element-wise, each step building on the last */
+    bool tidy;                /* handles are released as soon as they can be */
+    int64_t size_limit;       /* of any value */
+    twin *nodes[GRAPH_NODES]; /* the values that later steps may use, oldest first; each has its own handle */
+    int count;
+} graph;
+
+/* True once in `times`. */
+bool graph_chance(graph *state, int times);
+
+twin *graph_pick(graph *state);
+
+/* A fresh operand in any form but a weak scalar. */
+twin *graph_leaf(graph *state, weft_dtype dtype, shape of);
+
+/* A new value with a new handle, computed from the nodes. */
+twin *graph_step(graph *state);
+
+/* Assigns to a part of `target`. */
+void graph_assign(graph *state, twin *target);
+
+#endif

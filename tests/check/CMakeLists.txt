@@ -1,0 +1,29 @@
+if(NOT TARGET weft_cli)
+  return()
+endif()
+
+add_executable(check_backend check_backend.c)
+set_target_properties(check_backend PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(check_backend PRIVATE weft_test_support)
+set(weft $<TARGET_FILE:weft_cli>)
+
+weft_add_backend_test(check check_backend ${weft})
+foreach(simd baseline avx2 avx512)
+  weft_add_test(check.cpu.${simd} ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_SIMD=${simd} COMMAND check_backend ${weft})
+endforeach()
+weft_add_test(check.opencl.cpu_schedule ENVIRONMENT WEFT_BACKEND=opencl WEFT_OPENCL_SCHEDULE=cpu
+  COMMAND check_backend ${weft} --filter layout/add/f32,sum/f32/*-guarded,softmax,nearest_centre,stencil)
+
+add_library(weft-spoilt MODULE spoilt.c)
+set_target_properties(weft-spoilt PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(weft-spoilt PRIVATE CPU_PLUGIN="$<TARGET_FILE:weft-cpu>")
+target_link_libraries(weft-spoilt PRIVATE weft_headers ${CMAKE_DL_LIBS})
+
+weft_add_test(check.planted COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/planted.sh ${weft} $<TARGET_FILE:weft-spoilt>)
+weft_add_test(check.options COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/options.sh ${weft})
+
+# Random graphs beyond those of the quick mode. Where each is compiled, there is time for few.
+set(graphs check_backend ${weft} --filter graphs --seed 100 --graphs)
+weft_add_test(graphs.cpu ENVIRONMENT WEFT_BACKEND=cpu COMMAND ${graphs} 3000)
+weft_add_test(graphs.opencl ENVIRONMENT WEFT_BACKEND=opencl WEFT_OPENCL_SCHEDULE=gpu COMMAND ${graphs} 24)
+weft_add_test(graphs.cuda ENVIRONMENT WEFT_BACKEND=cuda COMMAND ${graphs} 48)

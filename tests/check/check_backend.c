@@ -1,0 +1,32 @@
+/* check_backend WEFT [OPTION...] runs `weft check` on the backend of WEFT_BACKEND, or skips where it cannot run. */
+#include "tests/support/testing.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool processor_has(const char *simd) {
+#ifdef __x86_64__
+    if (strcmp(simd, "avx2") == 0)
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    if (strcmp(simd, "avx512") == 0)
+        return __builtin_cpu_supports("avx512vl");
+#endif
+    return strcmp(simd, "baseline") == 0;
+}
+
+int main(int argc, char **argv) {
+    const char *simd = getenv("WEFT_CPU_SIMD");
+    if (simd && !processor_has(simd)) {
+        printf("skipped: this processor lacks %s\n", simd);
+        return 77;
+    }
+    require_backend();
+    char *command[32] = {argv[1], "check", getenv("WEFT_BACKEND"), "--no-host"};
+    for (int i = 2; i < argc && i < 29; i++)
+        command[i + 2] = argv[i];
+    execv(command[0], command);
+    perror(command[0]);
+    return 1;
+}

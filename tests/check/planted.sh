@@ -1,0 +1,96 @@
+#!/usr/bin/env bash
+# planted.sh WEFT SPOILT_PLUGIN: `weft check` finds each planted fault, and tells declined work from wrong work.
+set -euf
+# shellcheck source=tests/check/helpers.sh
+. "$(dirname "$0")/helpers.sh"
+plugin=$2
+export WEFT_SPOILT_FAULT
+
+# The command printed last fails with the fault and passes without it.
+can_be_rerun() {
+    local report=$output command
+    command=$(sed -n 's/^  \$ //p' <<<"$output" | tail -n 1)
+    exits 1 eval "$command"
+    WEFT_SPOILT_FAULT=none exits 0 eval "$command"
+    output=$report
+}
+
+# catches FAULT FILTER
+catches() {
+    WEFT_SPOILT_FAULT=$1
+    exits 1 weft check "$plugin" --filter "$2" "${@:3}"
+    says '^FAILED'
+    can_be_rerun
+}
+
+catches fourth_axis where,replace,cbrt/f32
+says '^wrong +replace where$'
+says '^native +cbrt$'
+says '--shape 2x2x2x2$'
+
+catches view_offset where/f32,roll
+says '^wrong .* where$'
+says '--shape 1x1x1x1$'
+
+catches past_the_end layout/add/f32
+says 'a write outside the result'
+says '^Smallest failing case \(wrong\): layout/add/f32/stored-stored-guarded/1$'
+
+catches short_reduction sum/f32/*whole*
+says '^wrong +sum$'
+
+catches silent_index index_fault
+says 'raised no error'
+
+catches cosh_is_exp cosh/f64,sinh/f64
+says '^wrong +cosh$'
+says '^native +sinh$'
+says 'is 2.718[0-9]*, expected 1.543[0-9]* from 1: .* ulp, over the bound of 4'
+
+catches only_when_fused floor/f32,ceil/f32
+says 'only when fused'
+
+catches view_offset graphs
+says '^wrong +fused_graph'
+
+catches crash values/*/f32
+says '^Smallest failing case \(crashed\): values/cbrt/f32/'
+says 'died of signal'
+says '--shape 100$'
+says '^crashed +cbrt$'
+says '^native .* add '
+
+WEFT_SPOILT_FAULT=hang
+exits 1 weft check "$plugin" --filter cbrt/f32 --timeout 2
+says '^hung +cbrt$'
+
+WEFT_SPOILT_FAULT=crash_at_close
+exits 1 weft check "$plugin" --filter cbrt/f32
+says 'While closing the device'
+
+WEFT_SPOILT_FAULT=fourth_axis
+exits 1 weft check "$plugin" --filter where/f32 --json
+says '"passed": false'
+says '"where": "wrong"'
+says '"smallest_failure"'
+
+WEFT_SPOILT_FAULT=declines_stages
+exits 0 weft check "$plugin" --filter programs,graphs --graphs 100 --no-host
+says '^composed .*nearest_centre'
+says '^native .*stencil'
+exits 0 weft check "$plugin" --filter softmax
+says '^composed +softmax$'
+
+WEFT_SPOILT_FAULT=declines_sin
+exits 0 weft check "$plugin" --filter values/*/f32
+says '^host +sin$'
+exits 1 weft check "$plugin" --filter sin/f32 --no-host
+
+WEFT_SPOILT_FAULT=declines_calls
+exits 0 weft check "$plugin" --filter calls,exp/f32
+says '^host +argsort cumulative_max .* sort$'
+says '^native +exp$'
+
+WEFT_SPOILT_FAULT=lacks_f64
+exits 0 weft check "$plugin" --filter values,graphs,mean --graphs 100
+says '[0-9]+ skipped'

@@ -1,0 +1,171 @@
+/* A backend that passes everything to the CPU plugin, but for the one fault that its `fault` setting plants. No fault
+ * reaches outside a buffer. */
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <weft/plugin.h>
+
+enum { MOST_OPERANDS = 256, MOST_AXES = 64 };
+
+static const weft_plugin *cpu;
+static const char *fault;
+
+static bool planted(const char *name) { return fault && strcmp(fault, name) == 0; }
+
+typedef struct spoilt_kernel {
+    weft_kernel *inner;
+    weft_program program;
+    weft_instruction instructions[];
+} spoilt_kernel;
+
+/* An `op` of 0 stands for any. */
+static bool has(const weft_program *program, weft_code code, int op) {
+    for (uint32_t i = 0; i < program->instruction_count; i++)
+        if (program->instructions[i].code == code && (op == 0 || program->instructions[i].op == op))
+            return true;
+    return false;
+}
+
+static weft_status describe(const weft_host *host, int index, weft_device_info *info) {
+    fault = host->setting(host, "fault");
+    weft_status status = cpu->describe(host, index, info);
+    if (planted("lacks_f64"))
+        info->features &= ~(uint32_t)(WEFT_FEATURE_F64 | WEFT_FEATURE_EXACT);
+    return status;
+}
+
+static void close_queue(weft_queue *queue) {
+    if (planted("crash_at_close"))
+        raise(SIGKILL);
+    cpu->close(queue);
+}
+
+static void spoil_instruction(const weft_program *program, weft_instruction *instruction) {
+    if (instruction->code != WEFT_CODE_APPLY)
+        return;
+    if (planted("cosh_is_exp") && instruction->op == WEFT_OP_COSH)
+        instruction->op = WEFT_OP_EXP;
+    if (planted("only_when_fused") && instruction->op == WEFT_OP_FLOOR && has(program, WEFT_CODE_APPLY, WEFT_OP_CEIL))
+        instruction->op = WEFT_OP_TRUNC;
+}
+
+static weft_status prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel) {
+    if ((planted("declines_stages") && program->loop_count > 2) ||
+        (planted("declines_sin") && has(program, WEFT_CODE_APPLY, WEFT_OP_SIN)))
+        return WEFT_ERROR_UNSUPPORTED;
+    size_t bytes = program->instruction_count * sizeof(weft_instruction);
+    spoilt_kernel *own = malloc(sizeof *own + bytes);
+    if (!own)
+        return WEFT_ERROR_MEMORY;
+    memcpy(own->instructions, program->instructions, bytes);
+    own->program = *program;
+    own->program.instructions = own->instructions;
+    for (uint32_t i = 0; i < program->instruction_count; i++)
+        spoil_instruction(program, &own->instructions[i]);
+    weft_status status = cpu->prepare(queue, &own->program, &own->inner);
+    if (status == WEFT_OK)
+        *kernel = (weft_kernel *)own;
+    else
+        free(own);
+    return status;
+}
+
+static void discard(weft_queue *queue, weft_kernel *kernel) {
+    cpu->discard(queue, ((spoilt_kernel *)kernel)->inner);
+    free(kernel);
+}
+
+/* A launch that can be edited. */
+typedef struct draft {
+    weft_launch launch;
+    int64_t extents[MOST_AXES];
+    weft_operand operands[MOST_OPERANDS];
+    int64_t strides[MOST_OPERANDS][MOST_AXES];
+} draft;
+
+static void copy_launch(draft *copy, const weft_launch *launch, uint32_t operand_count) {
+    size_t axis_bytes = launch->axis_count * sizeof(int64_t);
+    if (launch->axis_count > MOST_AXES || operand_count > MOST_OPERANDS)
+        abort();
+    copy->launch = *launch;
+    copy->launch.extents = memcpy(copy->extents, launch->extents, axis_bytes);
+    copy->launch.operands = copy->operands;
+    for (uint32_t i = 0; i < operand_count; i++) {
+        copy->operands[i] = launch->operands[i];
+        copy->operands[i].strides = memcpy(copy->strides[i], launch->operands[i].strides, axis_bytes);
+    }
+}
+
+static void spoil_load(draft *copy, const weft_program *program, int slot) {
+    uint32_t axes = copy->launch.axis_count;
+    bool forward = copy->operands[slot].seam_count == 0;
+    for (uint32_t axis = 0; axis < axes; axis++)
+        forward &= copy->strides[slot][axis] >= 0;
+    if (forward && planted("fourth_axis") && axes >= 4 && has(program, WEFT_CODE_SELECT, 0))
+        copy->strides[slot][axes - 4] = 0;
+    if (forward && planted("view_offset"))
+        copy->operands[slot].offset = 0;
+}
+
+/* Turns the launch into one that stores a single element after the last, if the buffer goes on. */
+static bool aim_past_the_end(draft *copy, const weft_program *program) {
+    const weft_instruction *last = &program->instructions[program->instruction_count - 1];
+    if (copy->launch.axis_count != 1 || last->code != WEFT_CODE_STORE)
+        return false;
+    weft_operand *store = &copy->operands[last->slot];
+    store->offset += copy->extents[0] * store->strides[0];
+    copy->extents[0] = 1;
+    return store->offset >= 0 && store->offset < store->length;
+}
+
+static weft_status run(weft_queue *queue, weft_kernel *kernel, const weft_launch *launch) {
+    static draft copy;
+    const spoilt_kernel *own = (spoilt_kernel *)kernel;
+    const weft_program *program = &own->program;
+    bool large_cbrt = has(program, WEFT_CODE_APPLY, WEFT_OP_CBRT) && launch->extents[0] >= 100;
+    /* Unlike a real fault, this signal leaves no core file and passes a sanitizer by. */
+    if (planted("crash") && large_cbrt)
+        raise(SIGKILL);
+    while (planted("hang") && large_cbrt)
+        pause();
+    copy_launch(&copy, launch, program->operand_count);
+    for (uint32_t i = 0; i < program->instruction_count; i++)
+        if (program->instructions[i].code == WEFT_CODE_LOAD)
+            spoil_load(&copy, program, program->instructions[i].slot);
+    if (planted("short_reduction") && program->loop_count == 2 && copy.extents[launch->axis_count - 1] > 4096)
+        copy.extents[launch->axis_count - 1]--;
+    static const weft_fault none = {0};
+    weft_status status = cpu->run(queue, own->inner, &copy.launch);
+    if (status == WEFT_OK && planted("past_the_end") && aim_past_the_end(&copy, program))
+        status = cpu->run(queue, own->inner, &copy.launch);
+    if (status == WEFT_OK && planted("silent_index") && launch->faults)
+        status = cpu->upload(queue, launch->faults, (size_t)launch->fault_slot * sizeof none, &none, sizeof none);
+    return status;
+}
+
+static weft_status call(weft_queue *queue, const weft_call *work) {
+    return planted("declines_calls") ? WEFT_ERROR_UNSUPPORTED : cpu->call(queue, work);
+}
+
+const weft_plugin *weft_plugin_entry(void) {
+    static const char *const settings[] = {"fault", NULL};
+    static weft_plugin table;
+    void *library = dlopen(CPU_PLUGIN, RTLD_NOW | RTLD_LOCAL);
+    const weft_plugin *(*entry)(void) = NULL;
+    if (library)
+        *(void **)&entry = dlsym(library, "weft_plugin_entry");
+    if (!entry)
+        return NULL;
+    cpu = entry();
+    table = *cpu;
+    table.settings = settings;
+    table.describe = describe;
+    table.close = close_queue;
+    table.prepare = prepare;
+    table.discard = discard;
+    table.run = run;
+    table.call = call;
+    return &table;
+}

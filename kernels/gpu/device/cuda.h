@@ -44,3 +44,9 @@ SCALAR u16 narrow_f16(f32 a) {
 #define MUL_HIGH(a, b) __umulhi((u32)(a), (u32)(b))
 /* Sets a global i32 flag, and is true for the one thread that found it clear. */
 #define CLAIM(flag) (atomicExch((int *)(flag), 1) == 0)
+/* Adds 1 to a shared u32, atomically. */
+#define COUNT_ONE(counter) atomicAdd(counter, 1U)
+/* A function that takes shared memory. */
+#define GROUP_FUNCTION static __device__ __forceinline__
+/* A KERNEL that should spare registers, so that `groups` can share a compute unit. */
+#define LEAN_KERNEL(group_size, groups) extern "C" __global__ void __launch_bounds__(group_size, groups) weft_main

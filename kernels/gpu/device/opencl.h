@@ -37,3 +37,9 @@ typedef double f64;
 #define MUL_HIGH(a, b) mul_hi((u32)(a), (u32)(b))
 /* Sets a global i32 flag, and is true for the one thread that found it clear. */
 #define CLAIM(flag) (atomic_xchg((volatile __global int *)(flag), 1) == 0)
+/* Adds 1 to a shared u32, atomically. */
+#define COUNT_ONE(counter) atomic_inc((volatile __local u32 *)(counter))
+/* A function that takes shared memory. PoCL 3.1 crashes while it compiles one that is left out of line. */
+#define GROUP_FUNCTION static inline __attribute__((always_inline))
+/* A KERNEL that should spare registers, so that `groups` can share a compute unit. */
+#define LEAN_KERNEL(group_size, groups) KERNEL(group_size)

@@ -1,0 +1,134 @@
+/* Scans and scatters. Both cut axis 1 into segments, and hand one value for each to a level above that works alike. */
+#include "kernels/gpu/calls.h"
+
+extern const char weft_source_carry[], weft_source_scan_rows[], weft_source_scan_columns[], weft_source_scatter[];
+
+enum {
+    TILE_ROOM = 72,       /* bytes of shared memory for a thread's items; two carries come on top */
+    LONGEST_CHAIN = 4096, /* folds one after another; more would wear out a compensated sum */
+    FEWEST_TILES = 4,     /* a row of so many is not worth the further launches that segments take */
+    FEWEST_ROWS = 32,     /* in a segment of a column */
+    SCATTER_ROWS = 16
+};
+
+/* A fold, as carry.h does it. */
+typedef struct folding {
+    weft_fold fold;
+    weft_dtype dtype;
+    int64_t parts; /* columns for each element: a complex sum is two real ones */
+    size_t carry_bytes;
+    const char *defines;
+    bool upper;
+} folding;
+
+static folding choose_folding(weft_fold fold, weft_dtype dtype) {
+    weft_dtype part = weft_part_dtype(dtype);
+    size_t bytes = weft_dtypes[dtype].bytes;
+    int64_t parts = part == dtype ? 1 : 2;
+    if (fold == WEFT_FOLD_SUM && part == WEFT_F32)
+        return (folding){fold, part, parts, 8, "#define SUMS\n#define COMPENSATED\n", false};
+    if (fold == WEFT_FOLD_SUM)
+        return (folding){fold, part, parts, weft_dtypes[part].bytes, "#define SUMS\n", false};
+    if (fold == WEFT_FOLD_PROD && (part == WEFT_F32 || part == WEFT_F64))
+        return (folding){
+            fold, dtype, 1, bytes == 16 ? 24 : 16, parts == 2 ? "#define SCALED 2\n" : "#define SCALED 1\n", false};
+    return (folding){fold, dtype, 1, bytes, "", false};
+}
+
+/* Where the carry is the element itself, every level runs the same kernel. */
+static folding level_above(folding how) {
+    how.upper = how.carry_bytes != weft_dtypes[how.dtype].bytes;
+    return how;
+}
+
+static int tile_items(folding how) {
+    return weft_gpu_tile_items(TILE_ROOM, how.upper ? how.carry_bytes : weft_dtypes[how.dtype].bytes);
+}
+
+static weft_gpu_function *fold_kernel(weft_gpu_steps *steps, const char *skeleton, folding how) {
+    return weft_gpu_steps_kernel(steps, skeleton, (const char *[]){weft_source_carry, NULL}, how.dtype,
+                                 "#define FOLD %s\n#define ITEMS %d\n%s%s", weft_fold_name(how.fold), tile_items(how),
+                                 how.defines, how.upper ? "#define UPPER\n" : "");
+}
+
+/* How many of `count` links each of `chains` should take so that `wanted` run side by side. Cutting reads the input
+ * twice, so an eighth of that is left as it is. */
+static int64_t choose_span(int64_t count, int64_t chains, int64_t wanted, int64_t fewest) {
+    int64_t span = chains >= wanted / 8 ? count : weft_gpu_parts(count, weft_gpu_parts(wanted, chains));
+    return span < fewest ? fewest : span > LONGEST_CHAIN ? LONGEST_CHAIN : span;
+}
+
+static void add_scan_level(weft_gpu_steps *steps, folding how, weft_gpu_place input, weft_gpu_place output,
+                           int64_t outer, int64_t length, int64_t inner) {
+    const weft_gpu *gpu = steps->gpu;
+    bool by_rows = inner == 1 && !gpu->is_processor;
+    int64_t tile = (int64_t)gpu->group_size * tile_items(how), tiles = weft_gpu_parts(length, tile);
+    int64_t span = by_rows ? tile * choose_span(tiles, outer, gpu->compute_units * 32, FEWEST_TILES)
+                           : choose_span(length, outer * inner, gpu->compute_units * 8 * gpu->group_size, FEWEST_ROWS);
+    int64_t segments = weft_gpu_parts(length, span), rows_in_group = tiles > 1 ? 1 : tile / length;
+    int64_t groups = by_rows ? weft_gpu_parts(outer, rows_in_group) * segments
+                             : weft_gpu_parts(outer * segments * inner, gpu->group_size);
+    weft_gpu_place totals = {output.buffer, 0};
+    if (segments > 1)
+        totals.buffer = weft_gpu_steps_scratch(steps, outer * segments * inner, how.carry_bytes);
+
+    enum { ONLY_TOTALS = 7 };
+    weft_gpu_step step = {.function =
+                              fold_kernel(steps, by_rows ? weft_source_scan_rows : weft_source_scan_columns, how),
+                          .groups = groups,
+                          .buffer_count = 3,
+                          .word_count = by_rows ? 10 : 8,
+                          .buffers = {input.buffer, output.buffer, totals.buffer},
+                          .words = {input.offset, output.offset, outer, length, inner, span,
+                                    segments, [ONLY_TOTALS] = true, rows_in_group, groups}};
+    if (segments > 1) {
+        weft_gpu_steps_add(steps, step);
+        add_scan_level(steps, level_above(how), totals, totals, outer, segments, inner);
+    }
+    step.words[ONLY_TOTALS] = false;
+    weft_gpu_steps_add(steps, step);
+}
+
+void weft_gpu_add_scan(weft_gpu_steps *steps, weft_fold fold, weft_dtype dtype, weft_gpu_place input,
+                       weft_gpu_place output, const int64_t extents[3]) {
+    folding how = choose_folding(fold, dtype);
+    input.offset *= how.parts;
+    output.offset *= how.parts;
+    add_scan_level(steps, how, input, output, extents[0], extents[1], extents[2] * how.parts);
+}
+
+/* A scatter that adds nothing moves bits, so one kernel serves all types of a width. */
+static folding moving(weft_dtype dtype) {
+    static const weft_dtype of_width[] = {
+        [1] = WEFT_U8, [2] = WEFT_U16, [4] = WEFT_U32, [8] = WEFT_U64, [16] = WEFT_U64};
+    folding how = choose_folding(WEFT_FOLD_MAX, of_width[weft_dtypes[dtype].bytes]);
+    how.parts = dtype == WEFT_C128 ? 2 : 1;
+    return how;
+}
+
+void weft_gpu_add_scatter(weft_gpu_steps *steps, const weft_call *call) {
+    const weft_view *positions = &call->inputs[0], *source = &call->inputs[1], *output = call->outputs;
+    bool adds = call->params[0] != 0;
+    folding how = adds ? choose_folding(WEFT_FOLD_SUM, source->dtype) : moving(source->dtype);
+    weft_gpu_place values = {source->buffer, source->offset * how.parts};
+    int64_t outer = source->extents[0], count = source->extents[1], inner = source->extents[2] * how.parts;
+    int64_t span = adds ? SCATTER_ROWS : 1;
+    for (int64_t stride = 1;; stride *= span) {
+        int64_t segments = weft_gpu_parts(count, span), lanes = outer * segments * inner;
+        bool is_last = !adds || segments == 1;
+        weft_buffer *overruns = is_last ? output->buffer : weft_gpu_steps_scratch(steps, lanes, how.carry_bytes);
+        weft_gpu_steps_add(steps,
+                           (weft_gpu_step){.function = fold_kernel(steps, weft_source_scatter, how),
+                                           .groups = weft_gpu_parts(lanes, steps->gpu->group_size),
+                                           .buffer_count = 4,
+                                           .word_count = 10,
+                                           .buffers = {values.buffer, positions->buffer, output->buffer, overruns},
+                                           .words = {values.offset, positions->offset, output->offset * how.parts,
+                                                     outer, count, inner, output->extents[1], span, segments, stride}});
+        if (is_last)
+            return;
+        values = (weft_gpu_place){overruns, 0};
+        count = segments;
+        how = level_above(how);
+    }
+}

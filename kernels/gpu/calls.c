@@ -1,0 +1,79 @@
+#include "kernels/gpu/calls.h"
+
+#include "kernels/gpu/build.h"
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static weft_status no_memory(const weft_gpu *gpu, const char *what) {
+    return gpu->host->fail(gpu->host, WEFT_ERROR_MEMORY, "out of memory for %s", what);
+}
+
+weft_gpu_function *weft_gpu_steps_kernel(weft_gpu_steps *steps, const char *skeleton, const char *const *headers,
+                                         weft_dtype dtype, const char *defines, ...) {
+    if (steps->status != WEFT_OK)
+        return NULL;
+    char *text = NULL;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    bool failed = !out;
+    if (out) {
+        fprintf(out, "#define GROUP_SIZE %u\n", steps->gpu->group_size);
+        va_list arguments;
+        va_start(arguments, defines);
+        vfprintf(out, defines, arguments);
+        va_end(arguments);
+        for (; *headers; headers++)
+            fputs(*headers, out);
+        failed = ferror(out);
+        failed |= fclose(out) != 0;
+    }
+    weft_gpu_function *function = NULL;
+    steps->status = failed ? no_memory(steps->gpu, "a kernel's text")
+                           : weft_gpu_skeleton(steps->gpu, skeleton, dtype, text, &function);
+    free(text);
+    return function;
+}
+
+weft_buffer *weft_gpu_steps_scratch(weft_gpu_steps *steps, int64_t count, size_t bytes) {
+    const weft_host *host = steps->gpu->host;
+    weft_buffer *buffer = NULL;
+    size_t total;
+    if (steps->status == WEFT_OK)
+        steps->status = __builtin_mul_overflow(count, bytes, &total) ? no_memory(steps->gpu, "a scratch buffer")
+                                                                     : host->scratch(host, total, &buffer);
+    return buffer;
+}
+
+void weft_gpu_steps_add(weft_gpu_steps *steps, weft_gpu_step step) {
+    if (steps->status == WEFT_OK && (steps->count == WEFT_GPU_MAX_STEPS || step.groups > INT32_MAX))
+        steps->status = WEFT_ERROR_UNSUPPORTED;
+    if (steps->status == WEFT_OK)
+        steps->list[steps->count++] = step;
+}
+
+weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call) {
+    weft_gpu_steps steps;
+    steps.gpu = gpu;
+    steps.status = WEFT_OK;
+    steps.count = 0;
+    switch (call->op) {
+    case WEFT_CALL_SCAN:
+        weft_gpu_add_scan(&steps, (weft_fold)call->params[0], call->inputs->dtype, weft_gpu_place_of(call->inputs),
+                          weft_gpu_place_of(call->outputs), call->inputs->extents);
+        break;
+    case WEFT_CALL_SORT: weft_gpu_add_sort(&steps, call); break;
+    case WEFT_CALL_SCATTER: weft_gpu_add_scatter(&steps, call); break;
+    default: return WEFT_ERROR_UNSUPPORTED;
+    }
+    for (const weft_gpu_step *step = steps.list; steps.status == WEFT_OK && step < steps.list + steps.count; step++) {
+        weft_gpu_launch launch = {.groups = (uint32_t)step->groups,
+                                  .group_size = gpu->group_size,
+                                  .buffer_count = step->buffer_count,
+                                  .word_count = step->word_count,
+                                  .buffers = step->buffers,
+                                  .words = (const uint64_t *)step->words};
+        steps.status = gpu->driver->launch(gpu->queue, step->function, &launch);
+    }
+    return steps.status;
+}

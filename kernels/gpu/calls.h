@@ -1,0 +1,58 @@
+/* Scans, sorts and scatters. Each first lists its launches, which builds the kernels and takes the scratch memory, so
+ * that nothing is written before the last thing that may fail for want of memory. No kernel waits for another group. */
+#ifndef WEFT_KERNELS_GPU_CALLS_H
+#define WEFT_KERNELS_GPU_CALLS_H
+
+#include "kernels/gpu/gpu.h"
+#include "kernels/tables.h"
+
+typedef struct weft_gpu_step {
+    weft_gpu_function *function;
+    int64_t groups;
+    uint32_t buffer_count, word_count;
+    weft_buffer *buffers[5];
+    int64_t words[10];
+} weft_gpu_step;
+
+/* A sort has at most 8 passes, each with two launches and a scan, which has two for every 32-fold of its length. */
+enum { WEFT_GPU_MAX_STEPS = 8 * 16 };
+
+/* After the first failure the functions below do nothing. */
+typedef struct weft_gpu_steps {
+    weft_gpu *gpu;
+    weft_status status;
+    int count;
+    weft_gpu_step list[WEFT_GPU_MAX_STEPS];
+} weft_gpu_steps;
+
+/* Elements from `offset` on. */
+typedef struct weft_gpu_place {
+    weft_buffer *buffer;
+    int64_t offset;
+} weft_gpu_place;
+
+/* The kernel of `skeleton`, after GROUP_SIZE, the `defines` and the `headers`, a list that ends in NULL. */
+weft_gpu_function *weft_gpu_steps_kernel(weft_gpu_steps *steps, const char *skeleton, const char *const *headers,
+                                         weft_dtype dtype, const char *defines, ...)
+    __attribute__((format(printf, 5, 6)));
+weft_buffer *weft_gpu_steps_scratch(weft_gpu_steps *steps, int64_t count, size_t bytes);
+void weft_gpu_steps_add(weft_gpu_steps *steps, weft_gpu_step step);
+
+/* The input and the output may be one place. */
+void weft_gpu_add_scan(weft_gpu_steps *steps, weft_fold fold, weft_dtype dtype, weft_gpu_place input,
+                       weft_gpu_place output, const int64_t extents[3]);
+void weft_gpu_add_scatter(weft_gpu_steps *steps, const weft_call *call);
+void weft_gpu_add_sort(weft_gpu_steps *steps, const weft_call *call);
+
+static inline weft_gpu_place weft_gpu_place_of(const weft_view *view) {
+    return (weft_gpu_place){view->buffer, view->offset};
+}
+
+static inline int64_t weft_gpu_parts(int64_t count, int64_t part) { return (count + part - 1) / part; }
+
+/* The items of a tile for each thread: as many as fit in `room` bytes, but odd, and at most 15. */
+static inline int weft_gpu_tile_items(size_t room, size_t item_bytes) {
+    return room / item_bytes >= 15 ? 15 : (int)(room / item_bytes - 1) | 1;
+}
+
+#endif

@@ -36,7 +36,7 @@ SCALAR T FN(trunc)(T a) { return a; }
 SCALAR T FN(round)(T a) { return a; }
 
 /* Hardware traps on a divisor of 0, and on the lowest value over -1. */
-SCALAR bool FN(traps)(T divisor) { return divisor == 0 || (IS_SIGNED && divisor == (T)-1); }
+SCALAR bool FN(traps)(T divisor) { return (divisor == 0) | (IS_SIGNED & (divisor == (T)-1)); }
 
 SCALAR T FN(floor_divide)(T a, T b) {
     T divisor = FN(traps)(b) ? (T)1 : b;

@@ -1,5 +1,5 @@
 /* Changing parts of an array. */
-#include "runtime/ops/selection.h"
+#include "runtime/ops/region.h"
 
 /* `value` in the type and on the device of `array`, without the leading axes of extent 1 that it has beyond `shape`. */
 static const weft_array *fit_value(const weft_array *array, const weft_array *value, weft_dims shape) {
@@ -16,50 +16,49 @@ static const weft_array *fit_value(const weft_array *array, const weft_array *va
     return surplus ? weft_reshape(value, (weft_dims){shape.count, own.values + surplus}) : value;
 }
 
-static bool is_whole_axis(const weft_selection *selection, int source_axis, int result_axis) {
-    const weft_pick *pick = &selection->picks[source_axis];
+static bool is_whole_axis(const weft_region *region, int source_axis, int result_axis) {
+    const weft_pick *pick = &region->picks[source_axis];
     return result_axis >= 0 && pick->result_axis == result_axis && pick->step == 1 &&
-           selection->extents[result_axis] == selection->source_extents[source_axis];
+           region->extents[result_axis] == region->source_extents[source_axis];
 }
 
 /* The positions, within the source axes between the first `outer` and the last `inner`, in the order of the result. */
-static const weft_array *middle_positions(const weft_selection *selection, int outer, int inner) {
+static const weft_array *middle_positions(const weft_region *region, int outer, int inner) {
     const weft_array *positions = NULL;
-    for (int axis = outer; axis < selection->source_rank - inner; axis++) {
-        const weft_array *coordinate = weft_selection_coordinate(selection, axis);
+    for (int axis = outer; axis < region->source_rank - inner; axis++) {
+        const weft_array *coordinate = weft_region_coordinate(region, axis);
         if (axis > outer)
-            coordinate = weft_add(weft_mul(positions, weft_scalar_int(selection->source_extents[axis])), coordinate);
+            coordinate = weft_add(weft_mul(positions, weft_scalar_int(region->source_extents[axis])), coordinate);
         positions = coordinate;
     }
-    if (outer + inner == selection->source_rank)
-        positions = weft_iota(selection->device, 1);
+    if (outer + inner == region->source_rank)
+        positions = weft_iota(region->device, 1);
     int64_t extents[WEFT_MAX_RANK];
-    for (int axis = 0; axis < selection->rank; axis++)
-        extents[axis] = axis < outer || axis >= selection->rank - inner ? 1 : selection->extents[axis];
+    for (int axis = 0; axis < region->rank; axis++)
+        extents[axis] = axis < outer || axis >= region->rank - inner ? 1 : region->extents[axis];
     if (weft_size(positions) == 1)
         positions = weft_reshape(positions, WEFT_NO_DIMS);
-    return weft_flatten(weft_broadcast_to(positions, (weft_dims){selection->rank, extents}));
+    return weft_flatten(weft_broadcast_to(positions, (weft_dims){region->rank, extents}));
 }
 
 /* Axes that are taken whole at either end stay out of the positions, so that moving rows sorts one position a row. */
-static weft_status scatter_selection(weft_array *array, const weft_selection *selection, const weft_array *values,
-                                     bool add) {
-    weft_dims shape = weft_selection_shape(selection);
+static weft_status scatter_region(weft_array *array, const weft_region *region, const weft_array *values, bool add) {
+    weft_dims shape = weft_region_shape(region);
     values = weft_broadcast_to(fit_value(array, values, shape), shape);
     if (!values)
         return weft_failed();
     if (weft_is_empty_shape(shape))
         return WEFT_OK;
-    int outer = 0, inner = 0, source_rank = selection->source_rank;
-    while (outer < source_rank && is_whole_axis(selection, outer, outer))
+    int outer = 0, inner = 0, source_rank = region->source_rank;
+    while (outer < source_rank && is_whole_axis(region, outer, outer))
         outer++;
-    while (outer + inner < source_rank && is_whole_axis(selection, source_rank - 1 - inner, shape.count - 1 - inner))
+    while (outer + inner < source_rank && is_whole_axis(region, source_rank - 1 - inner, shape.count - 1 - inner))
         inner++;
-    const weft_array *positions = middle_positions(selection, outer, inner);
+    const weft_array *positions = middle_positions(region, outer, inner);
     int64_t outer_size = weft_span(shape, 0, outer), inner_size = weft_span(shape, shape.count - inner, shape.count);
     values = weft_reshape(values, WEFT_DIMS(outer_size, -1, inner_size));
 
-    bool by_one_mask = selection->mask_count == 1 && selection->array_count == 1 && outer + inner + 1 == shape.count;
+    bool by_one_mask = region->mask_count == 1 && region->array_count == 1 && outer + inner + 1 == shape.count;
     if (!by_one_mask) {
         weft_array *sorted, *order;
         if (weft_sort_with_order(positions, 0, false, &sorted, &order) != WEFT_OK)
@@ -73,12 +72,12 @@ static weft_status scatter_selection(weft_array *array, const weft_selection *se
 
 /* One value under one mask needs no count of the mask, and so no wait. */
 static weft_status fill_masked(weft_array *array, weft_subscript subscript, const weft_array *value) {
-    weft_selection selection;
-    const weft_array *mask = weft_select_around_mask(array, subscript, &selection);
+    weft_region region;
+    const weft_array *mask = weft_region_around_mask(array, subscript, &region);
     if (!mask)
         return weft_failed();
     weft_layout layout;
-    weft_selection_layout(&selection, &layout);
+    weft_region_layout(&region, &layout);
     value = fit_value(array, value, WEFT_NO_DIMS);
     return weft_write(array, &layout, weft_where(mask, value, weft_window(array, &layout)));
 }
@@ -86,14 +85,14 @@ static weft_status fill_masked(weft_array *array, weft_subscript subscript, cons
 static weft_status assign(weft_array *array, weft_subscript subscript, const weft_array *value) {
     if (weft_size(value) == 1 && weft_only_mask(subscript))
         return fill_masked(array, subscript, value);
-    weft_selection selection;
-    if (!weft_select(array, subscript, &selection))
+    weft_region region;
+    if (!weft_find_region(array, subscript, &region))
         return weft_failed();
-    if (selection.array_count > 0)
-        return scatter_selection(array, &selection, value, false);
+    if (region.array_count > 0)
+        return scatter_region(array, &region, value, false);
     weft_layout layout;
-    weft_selection_layout(&selection, &layout);
-    value = fit_value(array, value, weft_selection_shape(&selection));
+    weft_region_layout(&region, &layout);
+    value = fit_value(array, value, weft_region_shape(&region));
     return value ? weft_write(array, &layout, value) : weft_failed();
 }
 
@@ -130,13 +129,13 @@ static weft_array *scatter(const weft_array *array, const weft_array *indices, c
     array = weft_strong(array, weft_device_of(indices));
     const weft_array *source = weft_operand_along(array, &axis);
     weft_index items[WEFT_MAX_RANK];
-    weft_selection selection;
-    if (!source || !weft_select(source, weft_subscript_along(items, indices, axis), &selection))
+    weft_region region;
+    if (!source || !weft_find_region(source, weft_subscript_along(items, indices, axis), &region))
         return NULL;
     weft_dtype dtype = weft_dtype_of(array);
-    values = weft_convert(values, selection.device, dtype);
+    values = weft_convert(values, region.device, dtype);
     weft_array *result = weft_astype(source, add ? weft_working_dtype(dtype) : dtype);
-    if (!result || scatter_selection(result, &selection, values, add) != WEFT_OK)
+    if (!result || scatter_region(result, &region, values, add) != WEFT_OK)
         return NULL;
     return weft_reshape(weft_astype(result, dtype), weft_shape(array));
 }

@@ -148,9 +148,9 @@ static const weft_array *pad_source(const weft_array *padded, int64_t limit, int
     if (mode == WEFT_PAD_CONSTANT || mode == WEFT_PAD_EDGE)
         return weft_minimum(weft_maximum(weft_sub(padded, weft_scalar_int(before)), weft_scalar(0)),
                             weft_scalar_int(extent - 1));
-    int64_t period = mode == WEFT_PAD_WRAP || extent == 1 ? extent
-                     : mode == WEFT_PAD_REFLECT           ? 2 * (extent - 1)
-                                                          : 2 * extent;
+    int64_t period = mode == WEFT_PAD_WRAP ? extent : mode == WEFT_PAD_REFLECT ? 2 * (extent - 1) : 2 * extent;
+    if (period == 0) /* one element reflects into itself */
+        period = 1;
     const weft_array *phase = weft_add(padded, weft_scalar_int(wrapped(-before, period)));
     phase = weft_position_remainder(phase, (uint64_t)limit + (uint64_t)period, period);
     if (mode == WEFT_PAD_WRAP)

@@ -1,23 +1,23 @@
 /* Reading parts of an array. */
-#include "runtime/ops/selection.h"
+#include "runtime/ops/region.h"
 
 static weft_array *slice(const weft_array *array, weft_subscript subscript) {
-    weft_selection selection;
-    if (!weft_select(array, subscript, &selection))
+    weft_region region;
+    if (!weft_find_region(array, subscript, &region))
         return NULL;
-    if (selection.array_count == 0) {
+    if (region.array_count == 0) {
         weft_layout layout;
-        weft_selection_layout(&selection, &layout);
+        weft_region_layout(&region, &layout);
         return weft_window(array, &layout);
     }
-    weft_dims shape = weft_selection_shape(&selection);
+    weft_dims shape = weft_region_shape(&region);
     if (weft_is_empty_shape(shape))
-        return weft_uninitialized(selection.device, weft_dtype_of(array), shape);
+        return weft_uninitialized(region.device, weft_dtype_of(array), shape);
     const weft_array *coordinates[WEFT_MAX_RANK];
-    for (int axis = 0; axis < selection.source_rank; axis++)
-        coordinates[axis] = weft_selection_coordinate(&selection, axis);
-    if (selection.source_rank > 0)
-        array = weft_gather(weft_reshape(array, weft_selection_source(&selection)), coordinates);
+    for (int axis = 0; axis < region.source_rank; axis++)
+        coordinates[axis] = weft_region_coordinate(&region, axis);
+    if (region.source_rank > 0)
+        array = weft_gather(weft_reshape(array, weft_region_source(&region)), coordinates);
     return weft_broadcast_to(array, shape); /* no coordinate runs along a new axis */
 }
 

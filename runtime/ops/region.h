@@ -1,6 +1,6 @@
 /* A subscript worked out against an array: which source element stands at each place of the result. */
-#ifndef WEFT_OPS_SELECTION_H
-#define WEFT_OPS_SELECTION_H
+#ifndef WEFT_OPS_REGION_H
+#define WEFT_OPS_REGION_H
 
 #include "runtime/ops/compose.h"
 
@@ -11,7 +11,7 @@ typedef struct weft_pick {
     int result_axis; /* where a range runs; -1 for the others */
 } weft_pick;
 
-typedef struct weft_selection {
+typedef struct weft_region {
     weft_device *device;
 
     /* The array's shape, with the axes under each mask merged into one. */
@@ -22,34 +22,34 @@ typedef struct weft_selection {
     int rank;
     int64_t extents[WEFT_MAX_RANK];
 
-    int array_count; /* index arrays and masks; with none, the selection is a window */
+    int array_count; /* index arrays and masks; with none, the region is a window */
     int mask_count;  /* the masks among them */
     int indexed_end; /* the result axis after those that index arrays broadcast to */
-} weft_selection;
+} weft_region;
 
-static inline weft_dims weft_selection_shape(const weft_selection *selection) {
-    return (weft_dims){selection->rank, selection->extents};
+static inline weft_dims weft_region_shape(const weft_region *region) {
+    return (weft_dims){region->rank, region->extents};
 }
 
-static inline weft_dims weft_selection_source(const weft_selection *selection) {
-    return (weft_dims){selection->source_rank, selection->source_extents};
+static inline weft_dims weft_region_source(const weft_region *region) {
+    return (weft_dims){region->source_rank, region->source_extents};
 }
 
 /* Checks `subscript` against `array`, which is not a weak scalar. Waits for masks. */
-bool weft_select(const weft_array *array, weft_subscript subscript, weft_selection *selection);
+bool weft_find_region(const weft_array *array, weft_subscript subscript, weft_region *region);
 
-/* For a subscript whose only array is a mask, the selection that takes the mask's axes whole, without waiting. Returns
- * the mask, aligned to broadcast against that selection. */
-const weft_array *weft_select_around_mask(const weft_array *array, weft_subscript subscript, weft_selection *selection);
+/* For a subscript whose only array is a mask, the region that takes the mask's axes whole, without waiting. Returns
+ * the mask, aligned to broadcast against that region. */
+const weft_array *weft_region_around_mask(const weft_array *array, weft_subscript subscript, weft_region *region);
 
 /* The mask of `subscript`, if that is its only array. */
 const weft_array *weft_only_mask(weft_subscript subscript);
 
-/* The window of a selection without arrays. */
-void weft_selection_layout(const weft_selection *selection, weft_layout *layout);
+/* The window of a region without arrays. */
+void weft_region_layout(const weft_region *region, weft_layout *layout);
 
 /* The i64 coordinate on a source axis for each place of the result, not yet broadcast. */
-weft_array *weft_selection_coordinate(const weft_selection *selection, int axis);
+weft_array *weft_region_coordinate(const weft_region *region, int axis);
 
 /* Whether `indices`, which may be NULL, has an integer type. */
 bool weft_check_indices(const weft_array *indices);

@@ -1,10 +1,10 @@
-#include "runtime/ops/selection.h"
+#include "runtime/ops/region.h"
 
 #include <string.h>
 
-/* The state of one pass over a subscript. Until it ends, the selection's result lacks the indexed axes. */
+/* The state of one pass over a subscript. Until it ends, the region's result lacks the indexed axes. */
 typedef struct reader {
-    weft_selection *selection;
+    weft_region *region;
     weft_dims shape;
     int axis; /* the next one of `shape` */
 
@@ -55,18 +55,18 @@ static weft_status count_free_axes(weft_subscript subscript, weft_dims shape, in
     return WEFT_OK;
 }
 
-static bool add_result_axis(weft_selection *selection, int64_t extent) {
-    if (!weft_check_rank(selection->rank + 1))
+static bool add_result_axis(weft_region *region, int64_t extent) {
+    if (!weft_check_rank(region->rank + 1))
         return false;
-    selection->extents[selection->rank++] = extent;
+    region->extents[region->rank++] = extent;
     return true;
 }
 
 /* Uses up the next `axes` axes of the array as one. */
 static void add_pick(reader *state, int axes, weft_pick pick) {
-    weft_selection *selection = state->selection;
-    selection->source_extents[selection->source_rank] = weft_span(state->shape, state->axis, state->axis + axes);
-    selection->picks[selection->source_rank++] = pick;
+    weft_region *region = state->region;
+    region->source_extents[region->source_rank] = weft_span(state->shape, state->axis, state->axis + axes);
+    region->picks[region->source_rank++] = pick;
     state->axis += axes;
 }
 
@@ -89,16 +89,16 @@ static bool read_range(reader *state, const weft_index *item) {
     int64_t stop = clamp_bound(item->stop, step > 0 ? extent : -1, extent, lowest);
     int64_t count = (int64_t)weft_range_count(start, stop, step);
     /* A step that is never taken may be too large to multiply by a stride. */
-    add_pick(state, 1, (weft_pick){NULL, count ? start : 0, count > 1 ? step : 1, state->selection->rank});
-    return add_result_axis(state->selection, count);
+    add_pick(state, 1, (weft_pick){NULL, count ? start : 0, count > 1 ? step : 1, state->region->rank});
+    return add_result_axis(state->region, count);
 }
 
 static bool read_whole_axes(reader *state, int count) {
     bool fits = true;
     for (int i = 0; fits && i < count; i++) {
         int64_t extent = state->shape.values[state->axis];
-        add_pick(state, 1, (weft_pick){NULL, 0, 1, state->selection->rank});
-        fits = add_result_axis(state->selection, extent);
+        add_pick(state, 1, (weft_pick){NULL, 0, 1, state->region->rank});
+        fits = add_result_axis(state->region, extent);
     }
     return fits;
 }
@@ -117,7 +117,7 @@ static bool read_position(reader *state, int64_t position) {
 static bool add_indexed_shape(reader *state, const weft_array *positions) {
     if (!positions)
         return false;
-    state->selection->array_count++;
+    state->region->array_count++;
     if (weft_widen_shape(&state->indexed_rank, state->indexed_extents, weft_shape(positions)))
         return true;
     weft_fail(WEFT_ERROR_INDEX, "indices of shape %s do not broadcast against those before them, of shape %s",
@@ -130,8 +130,8 @@ static bool read_indices(reader *state, const weft_array *indices) {
     int64_t position;
     if (weft_weak_integer(indices, &position))
         return read_position(state, position);
-    indices = weft_placed(indices, state->selection->device);
-    state->unchecked |= UINT32_C(1) << state->selection->source_rank;
+    indices = weft_placed(indices, state->region->device);
+    state->unchecked |= UINT32_C(1) << state->region->source_rank;
     add_pick(state, 1, (weft_pick){indices, 0, 0, -1});
     return add_indexed_shape(state, indices);
 }
@@ -145,70 +145,69 @@ static bool read_mask(reader *state, const weft_array *mask) {
             return false;
         }
     if (state->spread_mask) {
-        state->mask_end = state->selection->rank + shape.count;
+        state->mask_end = state->region->rank + shape.count;
         return read_whole_axes(state, shape.count);
     }
-    const weft_array *positions = weft_flat_nonzero(weft_placed(mask, state->selection->device));
+    const weft_array *positions = weft_flat_nonzero(weft_placed(mask, state->region->device));
     if (shape.count > 0)
         add_pick(state, shape.count, (weft_pick){positions, 0, 0, -1});
-    state->selection->mask_count++;
+    state->region->mask_count++;
     return add_indexed_shape(state, positions);
 }
 
 /* As in NumPy, the indexed axes stand where the arrays and positions do if those are neighbours, and else in front. */
 static void place_indexed_axes(reader *state, int item) {
     if (state->indexed_place < 0)
-        state->indexed_place = state->selection->rank;
+        state->indexed_place = state->region->rank;
     else if (item != state->last_indexing_item + 1)
         state->indexed_place = 0;
     state->last_indexing_item = item;
 }
 
 static bool insert_indexed_axes(reader *state) {
-    weft_selection *selection = state->selection;
+    weft_region *region = state->region;
     int place = state->indexed_place, count = state->indexed_rank;
-    if (!weft_check_rank(selection->rank + count))
+    if (!weft_check_rank(region->rank + count))
         return false;
-    int64_t *gap = selection->extents + place;
-    memmove(gap + count, gap, (size_t)(selection->rank - place) * sizeof *gap);
+    int64_t *gap = region->extents + place;
+    memmove(gap + count, gap, (size_t)(region->rank - place) * sizeof *gap);
     memcpy(gap, state->indexed_extents, (size_t)count * sizeof *gap);
-    selection->rank += count;
-    selection->indexed_end = place + count;
+    region->rank += count;
+    region->indexed_end = place + count;
 
     bool indexes_nothing = weft_is_empty_shape((weft_dims){count, gap});
-    for (int axis = 0; axis < selection->source_rank; axis++) {
-        weft_pick *pick = &selection->picks[axis];
+    for (int axis = 0; axis < region->source_rank; axis++) {
+        weft_pick *pick = &region->picks[axis];
         if (pick->result_axis >= place)
             pick->result_axis += count;
         if (state->unchecked >> axis & 1 && !indexes_nothing) {
-            pick->positions = weft_checked_index(pick->positions, selection->source_extents[axis]);
+            pick->positions = weft_checked_index(pick->positions, region->source_extents[axis]);
             if (!pick->positions)
                 return false;
         }
     }
-    return weft_check_shape(weft_selection_shape(selection));
+    return weft_check_shape(weft_region_shape(region));
 }
 
 static bool read_item(reader *state, const weft_index *item, int free_axes) {
     switch (item->kind) {
     case WEFT_INDEX_RANGE: return read_range(state, item);
     case WEFT_INDEX_AT: return read_position(state, item->start);
-    case WEFT_INDEX_NEW_AXIS: return add_result_axis(state->selection, 1);
+    case WEFT_INDEX_NEW_AXIS: return add_result_axis(state->region, 1);
     case WEFT_INDEX_ELLIPSIS: return read_whole_axes(state, free_axes);
     default: return is_mask(item) ? read_mask(state, item->array) : read_indices(state, item->array);
     }
 }
 
 /* The two structs are large and this is on the path of every slice, so only what is read gets a value. */
-static bool read_subscript(reader *state, const weft_array *array, weft_subscript subscript,
-                           weft_selection *selection) {
+static bool read_subscript(reader *state, const weft_array *array, weft_subscript subscript, weft_region *region) {
     int free_axes = 0;
     if (!array || count_free_axes(subscript, weft_shape(array), &free_axes) != WEFT_OK)
         return false;
-    selection->device = weft_device_of(array);
-    selection->source_rank = selection->rank = 0;
-    selection->array_count = selection->mask_count = selection->indexed_end = 0;
-    state->selection = selection;
+    region->device = weft_device_of(array);
+    region->source_rank = region->rank = 0;
+    region->array_count = region->mask_count = region->indexed_end = 0;
+    state->region = region;
     state->shape = weft_shape(array);
     state->axis = state->indexed_rank = state->mask_end = 0;
     state->indexed_place = state->last_indexing_item = -1;
@@ -221,13 +220,13 @@ static bool read_subscript(reader *state, const weft_array *array, weft_subscrip
             return false;
     }
     return read_whole_axes(state, state->shape.count - state->axis) &&
-           (selection->array_count == 0 || insert_indexed_axes(state));
+           (region->array_count == 0 || insert_indexed_axes(state));
 }
 
-bool weft_select(const weft_array *array, weft_subscript subscript, weft_selection *selection) {
+bool weft_find_region(const weft_array *array, weft_subscript subscript, weft_region *region) {
     reader state;
     state.spread_mask = false;
-    return read_subscript(&state, array, subscript, selection);
+    return read_subscript(&state, array, subscript, region);
 }
 
 const weft_array *weft_only_mask(weft_subscript subscript) {
@@ -243,45 +242,44 @@ const weft_array *weft_only_mask(weft_subscript subscript) {
     return mask;
 }
 
-const weft_array *weft_select_around_mask(const weft_array *array, weft_subscript subscript,
-                                          weft_selection *selection) {
+const weft_array *weft_region_around_mask(const weft_array *array, weft_subscript subscript, weft_region *region) {
     reader state;
     state.spread_mask = true;
-    if (!read_subscript(&state, array, subscript, selection))
+    if (!read_subscript(&state, array, subscript, region))
         return NULL;
-    const weft_array *mask = weft_placed(weft_only_mask(subscript), selection->device);
-    return weft_append_axes(mask, selection->rank - state.mask_end);
+    const weft_array *mask = weft_placed(weft_only_mask(subscript), region->device);
+    return weft_append_axes(mask, region->rank - state.mask_end);
 }
 
-void weft_selection_layout(const weft_selection *selection, weft_layout *layout) {
+void weft_region_layout(const weft_region *region, weft_layout *layout) {
     weft_layout source;
-    weft_layout_whole(&source, weft_selection_source(selection));
-    layout->rank = selection->rank;
+    weft_layout_whole(&source, weft_region_source(region));
+    layout->rank = region->rank;
     layout->offset = 0;
-    for (int axis = 0; axis < selection->rank; axis++) {
-        layout->extents[axis] = selection->extents[axis];
+    for (int axis = 0; axis < region->rank; axis++) {
+        layout->extents[axis] = region->extents[axis];
         layout->strides[axis] = 0;
     }
-    for (int axis = 0; axis < selection->source_rank; axis++) {
-        const weft_pick *pick = &selection->picks[axis];
+    for (int axis = 0; axis < region->source_rank; axis++) {
+        const weft_pick *pick = &region->picks[axis];
         layout->offset += pick->start * source.strides[axis];
         if (pick->result_axis >= 0)
             layout->strides[pick->result_axis] = pick->step * source.strides[axis];
     }
 }
 
-weft_array *weft_selection_coordinate(const weft_selection *selection, int axis) {
-    const weft_pick *pick = &selection->picks[axis];
+weft_array *weft_region_coordinate(const weft_region *region, int axis) {
+    const weft_pick *pick = &region->picks[axis];
     if (pick->positions)
-        return weft_append_axes(pick->positions, selection->rank - selection->indexed_end);
+        return weft_append_axes(pick->positions, region->rank - region->indexed_end);
     weft_layout layout = {.offset = pick->start};
     if (pick->result_axis >= 0) {
-        layout.rank = selection->rank - pick->result_axis;
+        layout.rank = region->rank - pick->result_axis;
         for (int i = 0; i < layout.rank; i++)
-            layout.extents[i] = i == 0 ? selection->extents[pick->result_axis] : 1;
+            layout.extents[i] = i == 0 ? region->extents[pick->result_axis] : 1;
         layout.strides[0] = pick->step;
     }
-    return weft_window(weft_iota(selection->device, selection->source_extents[axis]), &layout);
+    return weft_window(weft_iota(region->device, region->source_extents[axis]), &layout);
 }
 
 weft_subscript weft_subscript_along(weft_index *items, const weft_array *indices, int axis) {

@@ -2,8 +2,8 @@
  * take a pass for each byte of the key, lowest first. */
 #include "kernels/gpu/calls.h"
 
-extern const char weft_source_order_key[], weft_source_sort_words[], weft_source_sort_ranks[], weft_source_sort_count[],
-    weft_source_sort_tiles[];
+extern const char weft_source_order_key[], weft_source_sort_words[], weft_source_sort_shared[],
+    weft_source_sort_ranks[], weft_source_sort_count[], weft_source_sort_tiles[];
 
 enum {
     LONGEST_RANKED = 32,
@@ -27,8 +27,9 @@ typedef struct sorting {
 } sorting;
 
 static weft_gpu_function *sort_kernel(const sorting *sort, const char *skeleton) {
+    const char *own_header = skeleton == weft_source_sort_tiles ? weft_source_sort_shared : NULL;
     return weft_gpu_steps_kernel(
-        sort->steps, skeleton, (const char *[]){weft_source_order_key, weft_source_sort_words, NULL},
+        sort->steps, skeleton, (const char *[]){weft_source_order_key, weft_source_sort_words, own_header, NULL},
         sort->call->inputs->dtype, "#define ITEMS %d\n#define POSITIONS %d\n#define WHOLE_ROWS %d\n#define COUNT %s\n",
         sort->items, sort->positions, sort->whole_rows, weft_scalar_type_name(sort->count_dtype));
 }

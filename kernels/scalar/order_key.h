@@ -29,7 +29,7 @@ SCALAR KEY FN(order_key)(KEY bits) {
     if (KEY_INFINITY == 0)
         return bits ^ KEY_SIGN;
     KEY size = bits & (KEY)~KEY_SIGN;
-    KEY key = (KEY)(size == bits ? KEY_SIGN + size : KEY_SIGN - size);
+    KEY key = (KEY)(bits & KEY_SIGN ? 0 - bits : bits | KEY_SIGN);
     return size > KEY_INFINITY ? KEY_SIGN | KEY_NAN : key;
 }
 

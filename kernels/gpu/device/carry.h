@@ -74,3 +74,18 @@ typedef T Element;
 #define from_element carry_of
 #define to_element carried_value
 #endif
+
+/* Stretch is the fold of at most 15 elements. So few lose little in a plain sum, which is several times cheaper. */
+#if defined(COMPENSATED) && !defined(UPPER)
+typedef T Stretch;
+#define NO_STRETCH ((T)-0.0F)
+#define stretch_add(a, element) ((a) + (element))
+#define carry_of_stretch carry_of
+SCALAR Element element_after(Carry before, Stretch a) { return before.sum + (before.lost == 0 ? a : before.lost + a); }
+#else
+typedef Carry Stretch;
+#define NO_STRETCH NOTHING
+#define stretch_add(a, element) join(a, from_element(element))
+#define carry_of_stretch(a) (a)
+#define element_after(before, a) to_element(join(before, a))
+#endif

@@ -50,3 +50,16 @@ SCALAR u16 narrow_f16(f32 a) {
 #define GROUP_FUNCTION static __device__ __forceinline__
 /* A KERNEL that should spare registers, so that `groups` can share a compute unit. */
 #define LEAN_KERNEL(group_size, groups) extern "C" __global__ void __launch_bounds__(group_size, groups) weft_main
+
+/* Optional, for hardware that runs warps of 32 threads. The whole warp must take part in these. */
+#define WARP_BARRIER() __syncwarp()
+#define BIT_COUNT __popc
+/* A bit for each thread of the warp whose `value` agrees with this one's at `bit`. As C it takes twice the work. */
+SCALAR u32 warp_agreeing(u32 value, u32 bit) {
+    u32 threads;
+    asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+                 "vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
+                 : "=r"(threads)
+                 : "r"(value), "r"(bit));
+    return threads;
+}

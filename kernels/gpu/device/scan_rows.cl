@@ -43,10 +43,13 @@ KERNEL(GROUP_SIZE)(GLOBAL const Element *input, GLOBAL Element *output, GLOBAL C
             tile[k * GROUP_SIZE + THREAD] = items[k];
         BARRIER();
 
-        Carry running = THREAD == 0 ? carried : NOTHING;
+        Stretch stretch = NO_STRETCH, through[ITEMS];
         UNROLL
         for (u32 k = 0; k < ITEMS; k++)
-            running = join(starts >> k & 1 ? NOTHING : running, from_element(tile[own + k]));
+            through[k] = stretch = stretch_add(starts >> k & 1 ? NO_STRETCH : stretch, tile[own + k]);
+        Carry running = carry_of_stretch(stretch);
+        if (THREAD == 0 && starts == 0)
+            running = join(carried, running);
         u32 side = 0;
         partial[side][THREAD] = running;
         BARRIER();
@@ -63,8 +66,8 @@ KERNEL(GROUP_SIZE)(GLOBAL const Element *input, GLOBAL Element *output, GLOBAL C
         if (!words.only_totals) {
             UNROLL
             for (u32 k = 0; k < ITEMS; k++) {
-                running = join(starts >> k & 1 ? NOTHING : running, from_element(tile[own + k]));
-                tile[own + k] = to_element(running);
+                running = starts >> k & 1 ? NOTHING : running;
+                tile[own + k] = element_after(running, through[k]);
             }
         }
         BARRIER();

@@ -10,9 +10,9 @@ SORT_KERNEL {
     BARRIER();
     UNROLL
     for (u32 k = 0; k < ITEMS; k++)
-        if (k * GROUP_SIZE + THREAD < tile.count)
-            COUNT_ONE(&seen[KEY_OF(items[k]) >> (u32)words.shift & (DIGITS - 1)]);
+        COUNT_ONE(&seen[DIGIT_OF(items[k])]);
     BARRIER();
+    /* The zeros that fill up a short tile were counted too. */
     for (u32 digit = THREAD; digit < DIGITS; digit += GROUP_SIZE)
-        counts[(i64)GROUP * DIGITS + digit] = seen[digit];
+        counts[(i64)GROUP * DIGITS + digit] = seen[digit] - (digit == DIGIT_OF(0) ? TILE - tile.count : 0);
 }

@@ -1,5 +1,7 @@
 /* A sort of very short rows: each thread counts the elements that go before its own. */
 
+#define KEY_OF(bits) ((KEY)(FN(order_key)(bits) ^ (KEY)words.flip))
+
 SORT_KERNEL {
     i64 element = (i64)GROUP * GROUP_SIZE + THREAD;
     if (element >= words.rows * words.length)

@@ -2,7 +2,8 @@
 
 #define TILE (GROUP_SIZE * ITEMS)
 #define DIGITS 256
-#define KEY_OF(bits) ((KEY)(FN(order_key)(bits) ^ (KEY)words.flip))
+#define BITS_OF(bits, shift) ((u32)(FN(order_key)(bits) >> (shift)) ^ (u32)words.flip)
+#define DIGIT_OF(bits) (BITS_OF(bits, (u32)words.shift) & (DIGITS - 1))
 
 typedef struct Words {
     i64 input_offset, output_offset, from_offset, to_offset, rows, length;

@@ -1,0 +1,4 @@
+add_executable(test_scalar_complex complex.c)
+set_target_properties(test_scalar_complex PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(test_scalar_complex PRIVATE weft_kernels PkgConfig::CMOCKA)
+weft_add_test(scalar.complex COMMAND test_scalar_complex)

@@ -42,7 +42,7 @@ static void print(weft_log_level level, const char *message) {
     fprintf(stderr, "weft: %s%s\n", level == WEFT_LOG_WARN ? "warning: " : "", message);
 }
 
-void weft_vlog(weft_log_level level, const char *format, va_list arguments) {
+void weft_vnote(weft_log_level level, const char *format, va_list arguments) {
     if (!weft_log_enabled(level))
         return;
     char message[WEFT_MESSAGE_BYTES];
@@ -58,10 +58,10 @@ void weft_vlog(weft_log_level level, const char *format, va_list arguments) {
         print(level, message);
 }
 
-void weft_log(weft_log_level level, const char *format, ...) {
+void weft_note(weft_log_level level, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    weft_vlog(level, format, arguments);
+    weft_vnote(level, format, arguments);
     va_end(arguments);
 }
 
@@ -70,7 +70,7 @@ void weft_log_fallback(bool warn, const char *backend, const char *work) {
     char message[512];
     snprintf(message, sizeof message, "%s: fallback: %s runs on the host", backend, work);
     if (weft_log_enabled(level))
-        weft_log(level, "%s", message);
+        weft_note(level, "%s", message);
     else if (warn && callback_level < 0)
         print(level, message);
 }

@@ -68,7 +68,7 @@ const char *weft_disk_cache_obstacle(const char *folder) {
 static void warn_once(const cache *c, const char *cause) {
     static const char *_Atomic warned_about;
     if (weft_log_enabled(WEFT_LOG_WARN) && atomic_exchange(&warned_about, c->path) != c->path)
-        weft_log(WEFT_LOG_WARN, "kernels are not stored in the cache %s: %s", c->path, cause);
+        weft_note(WEFT_LOG_WARN, "kernels are not stored in the cache %s: %s", c->path, cause);
 }
 
 static void make_folders(const char *path) {

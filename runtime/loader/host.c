@@ -30,7 +30,7 @@ __attribute__((format(printf, 3, 4))) static void host_log(const weft_host *host
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    weft_log(level, "%s: %s", name_of(host), message);
+    weft_note(level, "%s: %s", name_of(host), message);
 }
 
 static const char *host_setting(const weft_host *host, const char *key) {
@@ -59,14 +59,14 @@ static void *host_cache_load(const weft_host *host, const char *key, size_t *byt
     void *data = weft_disk_cache_load(name_of(host), key, bytes);
     if (data) {
         context_of(host)->disk_hits++;
-        weft_log(WEFT_LOG_INFO, "%s: read a kernel of %zu bytes from the disk cache", name_of(host), *bytes);
+        weft_note(WEFT_LOG_INFO, "%s: read a kernel of %zu bytes from the disk cache", name_of(host), *bytes);
     }
     return data;
 }
 
 static void host_cache_store(const weft_host *host, const char *key, const void *data, size_t bytes) {
     context_of(host)->compiles++;
-    weft_log(WEFT_LOG_INFO, "%s: compiled a kernel of %zu bytes", name_of(host), bytes);
+    weft_note(WEFT_LOG_INFO, "%s: compiled a kernel of %zu bytes", name_of(host), bytes);
     weft_disk_cache_store(name_of(host), key, data, bytes);
 }
 

@@ -129,8 +129,8 @@ static loaded *load(weft_attempt *attempt, bool by_path) {
             return rival;
         }
     } while (!atomic_compare_exchange_weak(&all_loaded, &fresh->next, fresh));
-    weft_log(WEFT_LOG_INFO, "%s: loaded %s, ABI %d.%d", fresh->name, fresh->path, plugin.header.major,
-             plugin.header.minor);
+    weft_note(WEFT_LOG_INFO, "%s: loaded %s, ABI %d.%d", fresh->name, fresh->path, plugin.header.major,
+              plugin.header.minor);
     return fresh;
 }
 

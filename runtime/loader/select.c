@@ -40,7 +40,7 @@ static bool settles(search *s, const char *request, bool gpu_only) {
     if (status != WEFT_OK)
         weft_append(s->causes, sizeof s->causes, "%s%s", s->tried ? "\n  " : "", weft_last_error());
     if (!over)
-        weft_log(WEFT_LOG_INFO, "skipped: %s", weft_last_error());
+        weft_note(WEFT_LOG_INFO, "skipped: %s", weft_last_error());
     s->tried++;
     return over;
 }

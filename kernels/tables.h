@@ -29,6 +29,12 @@ static inline bool weft_is_integer(int dtype) { return dtype >= WEFT_I8 && dtype
 static inline bool weft_needs_f64(int dtype) { return dtype == WEFT_F64 || dtype == WEFT_C128; }
 static inline bool weft_fold_is_arg(int fold) { return fold == WEFT_FOLD_ARGMIN || fold == WEFT_FOLD_ARGMAX; }
 
+/* Whether the instruction's `slot` is an operand. */
+static inline bool weft_code_has_operand(int code) {
+    return code == WEFT_CODE_LOAD || code == WEFT_CODE_COORDINATE || code == WEFT_CODE_GATHER ||
+           code == WEFT_CODE_STORE;
+}
+
 /* The type of one part of a complex type; any other type itself. */
 static inline weft_dtype weft_part_dtype(weft_dtype dtype) {
     return dtype == WEFT_C64 ? WEFT_F32 : dtype == WEFT_C128 ? WEFT_F64 : dtype;

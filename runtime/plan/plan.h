@@ -1,0 +1,32 @@
+/* Fusion: from a formula to the launches that compute it. The plan does not depend on the device. */
+#ifndef WEFT_PLAN_PLAN_H
+#define WEFT_PLAN_PLAN_H
+
+#include "runtime/plan/formula.h"
+
+/* OpenCL promises room for only 128 pointers among a kernel's arguments. */
+enum { WEFT_MAX_OPERANDS = 80, WEFT_NO_TERM = 0xffff };
+
+/* One launch. Whoever runs it fills in the buffers, scalars and fault slot first. */
+typedef struct weft_step {
+    struct weft_step *next;
+    weft_program program;
+    weft_launch launch;
+    struct weft_prepared *prepared; /* for the runner's use */
+
+    weft_operand *operands;
+    weft_value *scalars;
+    uint16_t *operand_terms; /* whose buffer each operand is; WEFT_NO_TERM for a coordinate */
+    uint16_t *scalar_terms;
+    int result_count;
+    uint16_t *results; /* the terms that it stores, or its one WEFT_TERM_WRITE */
+    uint16_t donor;    /* a term that ends here, and whose buffer the one result takes over; or WEFT_NO_TERM */
+    uint16_t checker;  /* a WEFT_TERM_INDEX that it computes; or WEFT_NO_TERM */
+    bool intricate;    /* a plain plan would not have it */
+} weft_step;
+
+/* The steps in order, or NULL with an error. At least one lazy term must be wanted. */
+weft_step *weft_plan(const weft_formula *formula);
+void weft_plan_free(weft_step *steps);
+
+#endif

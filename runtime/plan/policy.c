@@ -1,0 +1,123 @@
+/* When fusing a term into a kernel pays. Every rule depends on the formula alone, so a loop cuts in the same places
+ * each time round, and sums combine in the same order whatever the number of threads. */
+#include "runtime/plan/draft.h"
+
+enum {
+    SHORT_AXIS = 16,         /* recomputing along an axis this short beats storing something large */
+    SHORT_LOOP = 128,        /* one thread can run a loop this long by itself */
+    ENOUGH_ROWS = 128,       /* to occupy a device when a group of threads shares each row */
+    ENOUGH_COLUMNS = 65536,  /* to occupy it when each thread has its own */
+    SMALL_WORK = 32768,      /* elements that take less time than another launch */
+    COSTLY = 4,              /* additions that are worth a load */
+    WORTH_A_LAUNCH = 1 << 18 /* additions */
+};
+
+/* The axes that the kernel runs over, around loop `loop`, without `place` moving: it repeats itself along them. */
+static uint64_t idle_axes(const weft_draft *draft, const weft_place *place, int loop) {
+    uint64_t enclosing = 1, idle = 0;
+    for (; loop != 0; loop = draft->loops[loop].parent)
+        enclosing |= (uint64_t)1 << loop;
+    for (int axis = 0; axis < draft->axis_count; axis++)
+        if (enclosing >> draft->axis_loops[axis] & 1 && place->strides[axis] == 0 && draft->extents[axis] > 1)
+            idle |= (uint64_t)1 << axis;
+    return idle;
+}
+
+static double volume(const int64_t *extents, uint64_t axes) {
+    double product = 1;
+    for (; axes; axes &= axes - 1)
+        product *= (double)extents[__builtin_ctzll(axes)];
+    return product;
+}
+
+static double elements_at(const weft_draft *draft, const weft_place *place) {
+    uint64_t moving = 0;
+    for (int axis = 0; axis < draft->axis_count; axis++)
+        moving |= (uint64_t)(place->strides[axis] != 0) << axis;
+    return volume(draft->extents, moving);
+}
+
+/* A kernel with stages cannot split a row among groups of threads, so its rows alone must fill the device. */
+static bool stages_pay(const weft_traits *traits, double rows) {
+    return traits->work <= SMALL_WORK || rows >= (traits->across ? ENOUGH_COLUMNS : ENOUGH_ROWS);
+}
+
+static weft_verdict judge_broadcast(weft_draft *draft, const weft_traits *traits, const weft_place *place, int loop,
+                                    uint64_t idle) {
+    uint64_t result_axes = ((uint64_t)1 << draft->result_rank) - 1, outermost = result_axes & ~draft->staged;
+    double repeats = volume(draft->extents, idle), elements = elements_at(draft, place);
+    if (traits->height == 0 && (traits->cost < COSTLY || (traits->size == 1 && traits->cost < 8 * COSTLY)))
+        return WEFT_GO_ON;
+    if (draft->may_unroll && !(idle & ~outermost) &&
+        volume(draft->result_extents, idle | draft->unrolled) <= WEFT_MAX_UNROLL) {
+        draft->unrolled |= idle;
+        return WEFT_REARRANGE;
+    }
+    bool trailing = (idle | (idle - 1)) == result_axes;
+    if (traits->height > 0 && loop == 0 && trailing && !draft->staged && !draft->unrolled &&
+        stages_pay(traits, elements) && (elements >= ENOUGH_ROWS || elements * repeats <= SMALL_WORK)) {
+        draft->staged = idle;
+        return WEFT_REARRANGE;
+    }
+    if (weft_expands(traits) && repeats <= SHORT_AXIS)
+        return WEFT_GO_ON;
+    return traits->height == 0 && traits->cost * elements * repeats < WORTH_A_LAUNCH ? WEFT_GO_ON : WEFT_CUT;
+}
+
+/* A stencil over a lazy array would compute each of its elements several times. */
+static bool is_computed_again(const weft_draft *draft, int term, const weft_place *place, int loop) {
+    double elements = elements_at(draft, place);
+    bool again = false;
+    for (int visit = draft->first_visits[term]; visit >= 0; visit = draft->visits[visit].next) {
+        const weft_place *earlier = &draft->places[draft->visits[visit].place];
+        if (weft_place_loop(draft, earlier) == loop || draft->analysis->formula->terms[term].kind == WEFT_TERM_REDUCE) {
+            elements += elements_at(draft, earlier);
+            again = true;
+        }
+    }
+    return again && elements > 1.5 * (double)draft->analysis->traits[term].size;
+}
+
+static int64_t loop_length(const weft_draft *draft, const weft_draft_loop *loop) {
+    int64_t length = 1;
+    for (int axis = 0; axis < loop->axis_count; axis++)
+        length *= draft->extents[loop->first_axis + axis];
+    return length;
+}
+
+static weft_verdict judge_loop(const weft_draft *draft, int term, int parent) {
+    int64_t length = weft_reduce_length(draft->analysis, term);
+    if (length <= SHORT_LOOP)
+        return WEFT_GO_ON;
+    if (parent != 0)
+        return weft_expands(&draft->analysis->traits[term]) ? WEFT_GO_ON : WEFT_CUT;
+    /* A kernel's threads are laid out for one way through memory. */
+    bool along = weft_reduce_is_along(draft->analysis->formula, term);
+    for (int other = 1 + (draft->staged != 0); other < draft->loop_count; other++) {
+        const weft_draft_loop *loop = &draft->loops[other];
+        int64_t other_length = loop_length(draft, loop);
+        if (loop->parent == 0 && other_length > SHORT_LOOP && (other_length != length || loop->along != along))
+            return WEFT_CUT;
+    }
+    return WEFT_GO_ON;
+}
+
+weft_verdict weft_judge(weft_draft *draft, int term, const weft_place *place, int context) {
+    const weft_traits *traits = &draft->analysis->traits[term];
+    int kind = draft->analysis->formula->terms[term].kind;
+    /* A view is judged by its operand, which is the smaller thing to store. */
+    if (kind == WEFT_TERM_VIEW || (traits->height == 0 && traits->cost < 2))
+        return WEFT_GO_ON;
+    int loop = weft_place_loop(draft, place);
+    uint64_t idle = idle_axes(draft, place, loop);
+    weft_verdict verdict = idle ? judge_broadcast(draft, traits, place, loop, idle) : WEFT_GO_ON;
+    if (verdict != WEFT_GO_ON)
+        return verdict;
+    if ((traits->loads || traits->cost >= 4 * COSTLY) && !weft_expands(traits) &&
+        is_computed_again(draft, term, place, loop))
+        return WEFT_CUT;
+    if (traits->height > 0 && loop == 0 && context != 0 && !stages_pay(traits, elements_at(draft, place)))
+        return WEFT_CUT;
+    return kind == WEFT_TERM_REDUCE && weft_reduce_loops(draft->analysis, term) ? judge_loop(draft, term, loop)
+                                                                                : WEFT_GO_ON;
+}

@@ -1,0 +1,77 @@
+#include "runtime/plan/traits.h"
+
+#include "kernels/tables.h"
+#include "runtime/plan/map.h"
+
+enum { CAP = 1 << 20 };
+
+static int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
+static int capped(int64_t count) { return count < CAP ? (int)count : CAP; }
+
+int64_t weft_reduce_length(const weft_analysis *analysis, int term) {
+    return analysis->traits[analysis->formula->terms[term].operands[0]].size / analysis->traits[term].size;
+}
+
+bool weft_reduce_loops(const weft_analysis *analysis, int term) {
+    return weft_fold_is_arg(analysis->formula->terms[term].op) || weft_reduce_length(analysis, term) > WEFT_MAX_UNROLL;
+}
+
+bool weft_reduce_is_along(const weft_formula *formula, int term) {
+    int operand = formula->terms[term].operands[0], axis = formula->terms[operand].rank - 1;
+    while (weft_term_extents(formula, operand)[axis] == 1)
+        axis--;
+    return weft_term_details(formula, term)[0] >> axis & 1;
+}
+
+static int own_cost(const weft_term *term) {
+    switch (term->kind) {
+    case WEFT_TERM_APPLY: return weft_ops[term->op].cost * (weft_is_complex(term->dtype) ? 4 : 1);
+    case WEFT_TERM_CAST:
+    case WEFT_TERM_SELECT: return 1;
+    case WEFT_TERM_INDEX:
+    case WEFT_TERM_GATHER: return 3;
+    case WEFT_TERM_RANDOM: return 40;
+    default: return 0;
+    }
+}
+
+static void absorb(weft_traits *traits, const weft_traits *operand, bool kept) {
+    weft_traits load = {.source = operand->size, .weight = 1, .loads = true};
+    const weft_traits *below = kept ? &load : operand;
+    traits->source = larger(traits->source, below->source);
+    traits->cost = capped(traits->cost + below->cost);
+    traits->weight = capped(traits->weight + below->weight);
+    traits->height = (int)larger(traits->height, below->height);
+    traits->work = larger(traits->work, below->work);
+    traits->loads |= below->loads;
+    traits->checks |= below->checks;
+    traits->across |= below->across;
+}
+
+void weft_analyse(weft_analysis *analysis) {
+    const weft_formula *formula = analysis->formula;
+    for (int t = 0; t < formula->term_count; t++) {
+        const weft_term *term = &formula->terms[t];
+        int64_t size = weft_product(term->rank, weft_term_extents(formula, t));
+        weft_traits *traits = &analysis->traits[t];
+        *traits = (weft_traits){.size = size,
+                                .source = term->kind == WEFT_TERM_IOTA ? size : 0,
+                                .work = size,
+                                .cost = own_cost(term),
+                                .weight = 1,
+                                .checks = term->kind == WEFT_TERM_INDEX};
+        for (int i = 0; i < term->operand_count; i++)
+            absorb(traits, &analysis->traits[term->operands[i]], analysis->kept[term->operands[i]]);
+        if (term->kind != WEFT_TERM_REDUCE)
+            continue;
+        int64_t length = weft_reduce_length(analysis, t);
+        traits->work = larger(traits->work, size * length);
+        if (weft_reduce_loops(analysis, t)) {
+            traits->height++;
+            traits->across |= !weft_reduce_is_along(formula, t);
+        } else {
+            traits->cost = capped((traits->cost + 1) * length);
+            traits->weight = capped(traits->weight * length);
+        }
+    }
+}

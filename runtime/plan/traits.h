@@ -1,0 +1,40 @@
+/* What the planner knows of each term, given which terms are kept in memory. */
+#ifndef WEFT_PLAN_TRAITS_H
+#define WEFT_PLAN_TRAITS_H
+
+#include "runtime/plan/formula.h"
+
+/* A reduction over no more elements than this is written out as a chain of operations, and so is an axis of the result
+ * that is this short, where that lets its elements share work. */
+enum { WEFT_MAX_UNROLL = 4 };
+
+/* "Below" a term is what would be computed with it: everything down to the terms in memory. */
+typedef struct weft_traits {
+    int64_t size;   /* elements */
+    int64_t source; /* the size of the largest array in memory, or iota, below */
+    int64_t work;   /* the size of the largest term below, or its own */
+    int cost;       /* of one element, in additions, leaving out reduction loops; capped */
+    int weight;     /* terms below, counted once for each path; capped */
+    int height;     /* the most reduction loops on one path down */
+    bool loads;     /* memory is read below */
+    bool checks;    /* an index is checked below */
+    bool across;    /* a loop below steps over rows, not along them */
+} weft_traits;
+
+typedef struct weft_analysis {
+    const weft_formula *formula;
+    bool kept[WEFT_MAX_TERMS];          /* stored already, or to be stored by the plan */
+    weft_traits traits[WEFT_MAX_TERMS]; /* of computing the term, whether it is kept or not */
+} weft_analysis;
+
+void weft_analyse(weft_analysis *analysis);
+
+/* Whether storing the term would take much more memory than the arrays that it comes from. */
+static inline bool weft_expands(const weft_traits *traits) { return traits->size / 2 > traits->source; }
+
+/* For a reduction: how many elements each result combines; whether it is a loop; whether it runs along rows. */
+int64_t weft_reduce_length(const weft_analysis *analysis, int term);
+bool weft_reduce_loops(const weft_analysis *analysis, int term);
+bool weft_reduce_is_along(const weft_formula *formula, int term);
+
+#endif

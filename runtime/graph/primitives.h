@@ -58,7 +58,8 @@ weft_array *weft_philox(const weft_array *counters, uint64_t key);
 
 /* Runs a weft_call_op now, on the device or else the host, with at most four inputs and four outputs, none empty, in
  * the shapes that it specifies. Inputs are evaluated and made contiguous. So are outputs, which first get storage of
- * their own if theirs is shared, and are then written in place. */
+ * their own if theirs is shared, and are then written in place. The output of a scatter may have any shape of the right
+ * size, and is the only one whose memory others may be able to write. */
 weft_status weft_run_call(weft_call_op op, const weft_array *const *inputs, int input_count, weft_array *const *outputs,
                           int output_count, const int64_t *params);
 

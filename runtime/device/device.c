@@ -1,0 +1,149 @@
+/* One device: its life, its lock, and what the public API tells of it. */
+#include "runtime/device/device.h"
+
+#include "runtime/base/error.h"
+#include "runtime/config/log.h"
+#include <stdlib.h>
+#include <string.h>
+
+static _Thread_local const weft_device *entered;
+
+static weft_status lend_scratch(const weft_host *host, size_t bytes, weft_buffer **buffer) {
+    weft_device *device = (weft_device *)host;
+    weft_storage *storage = weft_storage_acquire(device, bytes);
+    if (!storage)
+        return weft_failed();
+    storage->next = device->scratch;
+    device->scratch = storage;
+    *buffer = storage->buffer;
+    return WEFT_OK;
+}
+
+weft_device *weft_device_create(const weft_selection *selection) {
+    weft_runtime_settings settings;
+    weft_device *device = weft_config_runtime(&settings) == WEFT_OK ? weft_allocate(sizeof *device) : NULL;
+    if (!device)
+        return NULL;
+    weft_host_init(&device->host, selection->backend);
+    device->host.table.scratch = lend_scratch;
+    device->backend = selection->backend;
+    device->plugin = selection->backend->plugin;
+    device->memory = weft_backend_extension(selection->backend, WEFT_EXTENSION_MEMORY, sizeof *device->memory);
+    device->index = selection->index;
+    device->info = selection->info;
+    device->fallback = settings.fallback;
+    device->references = 1;
+    device->pool.limit = device->info.memory_bytes ? device->info.memory_bytes : UINT64_MAX;
+    if (settings.memory_limit && settings.memory_limit < device->pool.limit)
+        device->pool.limit = settings.memory_limit;
+    if (device->plugin.open(&device->host.table, device->index, &device->queue) != WEFT_OK) {
+        free(device);
+        return NULL;
+    }
+    pthread_mutex_init(&device->lock, NULL);
+    pthread_mutex_init(&device->pool.lock, NULL);
+    weft_note(WEFT_LOG_INFO, "opened %s device %d: %s", device->backend->name, device->index, device->info.name);
+    return device;
+}
+
+void weft_device_destroy(weft_device *device) {
+    while (device && !device->lost_to_fork) {
+        weft_device *host_device = device->host_device;
+        weft_programs_clear(device);
+        weft_pool_trim(device);
+        if (device->faults.buffer)
+            device->plugin.free(device->queue, device->faults.buffer);
+        device->plugin.close(device->queue);
+        pthread_mutex_destroy(&device->lock);
+        pthread_mutex_destroy(&device->pool.lock);
+        free(device->snapshot);
+        free(device);
+        device = host_device;
+    }
+}
+
+weft_status weft_device_enter(weft_device *device) {
+    if (device->lost_to_fork)
+        return weft_fail(WEFT_ERROR_DEVICE,
+                         "%s (%s) was opened before a fork and cannot be used in the child; fork first, or use cpu",
+                         device->backend->name, device->info.name);
+    pthread_mutex_lock(&device->lock);
+    entered = device;
+    return WEFT_OK;
+}
+
+void weft_device_leave(weft_device *device) {
+    weft_storage *retired = NULL;
+    if (atomic_load_explicit(&device->pool.retired, memory_order_relaxed)) {
+        pthread_mutex_lock(&device->pool.lock);
+        retired = atomic_exchange(&device->pool.retired, NULL);
+        pthread_mutex_unlock(&device->pool.lock);
+        device->plugin.sync(device->queue);
+        for (weft_storage *storage = retired; storage; storage = storage->next)
+            device->plugin.free(device->queue, storage->buffer);
+    }
+    entered = NULL;
+    pthread_mutex_unlock(&device->lock);
+    /* The callbacks run unlocked, since they may take an interpreter's lock or release other arrays. */
+    while (retired) {
+        weft_storage *next = retired->next;
+        if (retired->release)
+            retired->release(retired->context);
+        free(retired);
+        retired = next;
+    }
+}
+
+void weft_device_return_loans(weft_device *device) {
+    if (entered != device && !device->lost_to_fork && weft_device_enter(device) == WEFT_OK)
+        weft_device_leave(device);
+}
+
+const char *weft_device_backend(const weft_device *device) { return device ? device->backend->name : ""; }
+int weft_device_index(const weft_device *device) { return device ? device->index : -1; }
+const weft_device_info *weft_device_describe(const weft_device *device) { return device ? &device->info : NULL; }
+
+weft_dtype weft_default_dtype(const weft_device *device, weft_kind kind) {
+    static const weft_dtype widest[] = {WEFT_BOOL, WEFT_U64, WEFT_I64, WEFT_F64, WEFT_C128};
+    return device && (unsigned)kind <= WEFT_KIND_COMPLEX ? weft_device_fit(device, widest[kind]) : WEFT_AUTO;
+}
+
+weft_status weft_sync(weft_device *device) {
+    if (!device || weft_device_enter(device) != WEFT_OK)
+        return weft_failed();
+    weft_status status = device->plugin.sync(device->queue);
+    weft_device_leave(device);
+    return status;
+}
+
+weft_status weft_trim(weft_device *device) {
+    if (!device || weft_device_enter(device) != WEFT_OK)
+        return weft_failed();
+    weft_pool_trim(device);
+    if (device->host_device)
+        weft_pool_trim(device->host_device);
+    pthread_mutex_lock(&device->pool.lock);
+    device->pool.peak = device->pool.in_use;
+    pthread_mutex_unlock(&device->pool.lock);
+    weft_device_leave(device);
+    return WEFT_OK;
+}
+
+weft_status weft_device_stats(weft_device *device, weft_stats *stats, size_t size) {
+    if (device && !stats)
+        return weft_fail(WEFT_ERROR_ARGUMENT, "device_stats: stats is NULL");
+    if (!device || weft_device_enter(device) != WEFT_OK)
+        return weft_failed();
+    weft_stats now = device->stats;
+    now.compiles = device->host.compiles;
+    now.disk_hits = device->host.disk_hits;
+    pthread_mutex_lock(&device->pool.lock);
+    now.bytes_in_use = device->pool.in_use;
+    now.bytes_cached = device->pool.cached;
+    now.bytes_peak = device->pool.peak;
+    pthread_mutex_unlock(&device->pool.lock);
+    weft_device_leave(device);
+    memset(stats, 0, size);
+    memcpy(stats, &now, size < sizeof now ? size : sizeof now);
+    return WEFT_OK;
+}

@@ -1,0 +1,64 @@
+/* An open queue and all that the runtime keeps for it. */
+#ifndef WEFT_DEVICE_DEVICE_H
+#define WEFT_DEVICE_DEVICE_H
+
+#include "runtime/config/config.h"
+#include "runtime/device/faults.h"
+#include "runtime/device/pool.h"
+#include "runtime/device/programs.h"
+#include "runtime/loader/loader.h"
+#include "runtime/plan/cache.h"
+#include <weft/device.h>
+
+struct weft_device {
+    weft_host_context host; /* first, so that a plugin's `host` pointer leads back here */
+    const weft_backend *backend;
+    weft_plugin plugin;
+    const weft_memory_extension *memory; /* NULL if the plugin has none */
+    weft_queue *queue;
+    int index;
+    weft_device_info info;
+    weft_fallback_policy fallback;
+
+    bool shared; /* never closed, so its arrays do not count references */
+    bool lost_to_fork;
+    atomic_long references; /* the opener's, and one for each node */
+    weft_device *next;      /* among the open devices */
+
+    weft_pool pool;
+
+    /* `lock` orders all calls to the plugin, and guards what follows it and the links between the device's nodes. */
+    pthread_mutex_t lock;
+    weft_faults faults;
+    weft_programs programs;
+    weft_plan_cache plans;
+    struct weft_snapshot *snapshot; /* room for the graph's walks; freed with free() */
+    weft_storage *scratch;          /* lent to the current launch */
+    weft_device *host_device;       /* runs what the plugin declines */
+    weft_stats stats;
+};
+
+/* A queue that no list knows of, and its end. */
+weft_device *weft_device_create(const weft_selection *selection);
+void weft_device_destroy(weft_device *device);
+
+/* Takes and gives up the device's lock. Only a device that a fork has made useless cannot be entered. */
+weft_status weft_device_enter(weft_device *device);
+void weft_device_leave(weft_device *device);
+
+/* Hands retired memory back to its owners, now or else when this thread leaves the device. */
+void weft_device_return_loans(weft_device *device);
+
+static inline void weft_device_retain(weft_device *device) {
+    if (!device->shared)
+        atomic_fetch_add_explicit(&device->references, 1, memory_order_relaxed);
+}
+
+/* `dtype`, or the nearest type that `device` computes in. */
+static inline weft_dtype weft_device_fit(const weft_device *device, weft_dtype dtype) {
+    if (device->info.features & WEFT_FEATURE_F64)
+        return dtype;
+    return dtype == WEFT_F64 ? WEFT_F32 : dtype == WEFT_C128 ? WEFT_C64 : dtype;
+}
+
+#endif

@@ -1,0 +1,177 @@
+/* Counts work, and moves what a plugin declines to the CPU plugin and back. */
+#include "runtime/device/dispatch.h"
+
+#include "kernels/tables.h"
+#include "runtime/base/error.h"
+#include "runtime/config/log.h"
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Copies on the host of the buffers that one piece of work uses. */
+typedef struct mirror {
+    weft_device *device, *host;
+    int count;
+    struct copy {
+        weft_buffer *original;
+        weft_storage *storage;
+        size_t bytes;
+        bool written;
+    } copies[WEFT_MAX_OPERANDS + 1];
+} mirror;
+
+static weft_status accept_host(const weft_selection *selection, void *context) {
+    weft_device *host = weft_device_create(selection);
+    if (!host)
+        return weft_failed();
+    /* memory_limit is meant for the device that the program chose. */
+    host->pool.limit = UINT64_MAX;
+    ((weft_device *)context)->host_device = host;
+    return WEFT_OK;
+}
+
+static weft_status mirror_begin(mirror *copies, weft_device *device, const char *work) {
+    copies->device = device;
+    copies->host = NULL;
+    copies->count = 0;
+    if (device->fallback == WEFT_FALLBACK_ERROR)
+        return weft_fail(WEFT_ERROR_FALLBACK, "%s cannot run %s, and fallback = error forbids running it on the host",
+                         device->backend->name, work);
+    weft_status status = device->host_device ? WEFT_OK : weft_select("cpu", 0, accept_host, device);
+    if (status != WEFT_OK)
+        return status;
+    weft_log_fallback(device->fallback == WEFT_FALLBACK_WARN, device->backend->name, work);
+    device->stats.fallbacks++;
+    copies->host = device->host_device;
+    return WEFT_OK;
+}
+
+static void *host_address(const mirror *copies, const weft_storage *storage) {
+    void *address, *unused;
+    copies->host->memory->unwrap(copies->host->queue, storage->buffer, &address, &unused, &unused);
+    return address;
+}
+
+/* Replaces `*buffer` by a copy of its first `bytes`. An output is fetched too, since only part of it may be written. */
+static weft_status mirror_add(mirror *copies, weft_buffer **buffer, size_t bytes, bool written) {
+    struct copy *copy = copies->copies;
+    while (copy < copies->copies + copies->count && !(copy->original == *buffer && copy->bytes == bytes))
+        copy++;
+    weft_status status = WEFT_OK;
+    if (copy == copies->copies + copies->count) {
+        *copy = (struct copy){*buffer, weft_storage_acquire(copies->host, bytes), bytes, false};
+        if (!copy->storage)
+            return weft_failed();
+        copies->count++;
+        status = copies->device->plugin.download(copies->device->queue, *buffer, 0, host_address(copies, copy->storage),
+                                                 bytes);
+    }
+    copy->written |= written;
+    *buffer = copy->storage->buffer;
+    return status;
+}
+
+static weft_status mirror_end(mirror *copies, weft_status status) {
+    for (int i = 0; i < copies->count; i++) {
+        const struct copy *copy = &copies->copies[i];
+        if (status == WEFT_OK && copy->written)
+            status =
+                weft_dispatch_upload(copies->device, copy->original, host_address(copies, copy->storage), copy->bytes);
+        weft_storage_release(copies->host, copy->storage);
+    }
+    return status;
+}
+
+/* "a program of mul f32, sum f32", for people. */
+static weft_text describe_program(const weft_program *program) {
+    static const char *const codes[] = {
+        [WEFT_CODE_GATHER] = "gather", [WEFT_CODE_INDEX] = "index",   [WEFT_CODE_CAST] = "cast",
+        [WEFT_CODE_SELECT] = "select", [WEFT_CODE_RANDOM] = "random", [WEFT_CODE_STORE] = "store"};
+    weft_text text = {"a program of"};
+    size_t start = sizeof "a program of" - 1, used = start;
+    for (uint32_t i = 0; i < program->instruction_count && used < sizeof text.text; i++) {
+        const weft_instruction *instruction = &program->instructions[i];
+        bool reduces = instruction->code == WEFT_CODE_REDUCE;
+        const char *name = instruction->code == WEFT_CODE_APPLY ? weft_ops[instruction->op].name
+                           : reduces                            ? weft_fold_name(instruction->op)
+                                                                : codes[instruction->code];
+        if (name)
+            used += (size_t)snprintf(text.text + used, sizeof text.text - used, "%s %s%s %s", used > start ? "," : "",
+                                     reduces && weft_fold_is_arg(instruction->op) ? "arg" : "", name,
+                                     weft_dtypes[instruction->dtype].name);
+    }
+    return text;
+}
+
+static weft_status program_on_host(weft_device *device, const weft_program *program, const weft_launch *launch) {
+    mirror copies;
+    weft_operand operands[WEFT_MAX_OPERANDS];
+    weft_launch moved = *launch;
+    moved.operands = operands;
+    weft_status status = mirror_begin(&copies, device, describe_program(program).text);
+    if (status != WEFT_OK)
+        return status;
+    for (uint32_t i = 0; status == WEFT_OK && i < program->instruction_count; i++) {
+        const weft_instruction *instruction = &program->instructions[i];
+        if (!weft_code_has_operand(instruction->code))
+            continue;
+        weft_operand *operand = &operands[instruction->slot];
+        *operand = launch->operands[instruction->slot];
+        if (operand->buffer)
+            status =
+                mirror_add(&copies, &operand->buffer, (size_t)operand->length * weft_dtypes[instruction->dtype].bytes,
+                           instruction->code == WEFT_CODE_STORE);
+    }
+    if (status == WEFT_OK && moved.faults)
+        status = mirror_add(&copies, &moved.faults, WEFT_FAULT_SLOTS * sizeof(weft_fault), true);
+    if (status == WEFT_OK) {
+        const weft_prepared *prepared = weft_prepare(copies.host, program);
+        status = prepared ? weft_attempt_program(copies.host, prepared, &moved) : weft_failed();
+    }
+    if (copies.host->programs.count > WEFT_MAX_PROGRAMS)
+        weft_programs_clear(copies.host);
+    return mirror_end(&copies, status);
+}
+
+static const char *call_name(const weft_call *call) {
+    static const char *const names[] = {
+        [WEFT_CALL_SCAN] = "a scan", [WEFT_CALL_SORT] = "a sort", [WEFT_CALL_SCATTER] = "a scatter"};
+    return names[call->op];
+}
+
+static weft_status call_on_host(weft_device *device, const weft_call *call) {
+    mirror copies;
+    weft_view views[2 * WEFT_MAX_CALL_VIEWS];
+    weft_call moved = *call;
+    moved.inputs = views;
+    moved.outputs = views + call->input_count;
+    weft_status status = mirror_begin(&copies, device, call_name(call));
+    for (uint32_t i = 0; status == WEFT_OK && i < call->input_count + call->output_count; i++) {
+        bool written = i >= call->input_count;
+        views[i] = written ? call->outputs[i - call->input_count] : call->inputs[i];
+        int64_t end = views[i].offset + views[i].extents[0] * views[i].strides[0];
+        status = mirror_add(&copies, &views[i].buffer, (size_t)end * weft_dtypes[views[i].dtype].bytes, written);
+    }
+    if (status == WEFT_OK)
+        status = weft_attempt_call(copies.host, &moved);
+    return mirror_end(&copies, status);
+}
+
+static void log_launch(const weft_device *device, const weft_program *program, const weft_launch *launch) {
+    weft_note(WEFT_LOG_TRACE, "launch on %s: %s, over %s", device->backend->name, describe_program(program).text,
+              weft_dims_text((weft_dims){(int)launch->axis_count, launch->extents}).text);
+}
+
+weft_status weft_dispatch_program(weft_device *device, const weft_prepared *prepared, const weft_launch *launch) {
+    if (weft_log_enabled(WEFT_LOG_TRACE))
+        log_launch(device, &prepared->program, launch);
+    device->stats.launches++;
+    weft_status status = weft_attempt_program(device, prepared, launch);
+    return status == WEFT_ERROR_UNSUPPORTED ? program_on_host(device, &prepared->program, launch) : status;
+}
+
+weft_status weft_dispatch_call(weft_device *device, const weft_call *call) {
+    weft_note(WEFT_LOG_TRACE, "launch on %s: %s", device->backend->name, call_name(call));
+    device->stats.launches++;
+    weft_status status = weft_attempt_call(device, call);
+    return status == WEFT_ERROR_UNSUPPORTED ? call_on_host(device, call) : status;
+}

@@ -1,0 +1,18 @@
+/* Handing work to a plugin: the one place that retries when memory is short and falls back when the plugin declines.
+ * All of this needs the device's lock. */
+#ifndef WEFT_DEVICE_DISPATCH_H
+#define WEFT_DEVICE_DISPATCH_H
+
+#include "runtime/device/device.h"
+
+enum { WEFT_MAX_CALL_VIEWS = 4 };
+
+weft_status weft_dispatch_program(weft_device *device, const weft_prepared *prepared, const weft_launch *launch);
+weft_status weft_dispatch_call(weft_device *device, const weft_call *call);
+weft_status weft_dispatch_upload(weft_device *device, weft_buffer *buffer, const void *data, size_t bytes);
+
+/* The same work on the device's plugin alone; it may be declined. */
+weft_status weft_attempt_program(weft_device *device, const weft_prepared *prepared, const weft_launch *launch);
+weft_status weft_attempt_call(weft_device *device, const weft_call *call);
+
+#endif

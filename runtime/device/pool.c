@@ -1,0 +1,132 @@
+#include "runtime/device/pool.h"
+
+#include "runtime/base/error.h"
+#include "runtime/device/device.h"
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Idle memory that is never worth a trip to the driver. */
+#define HARMLESS_CACHE ((uint64_t)64 << 20)
+
+/* Sixteen classes for each power of two, so at most a sixteenth of a buffer is wasted. Rounds `bytes` up. */
+static int size_class_of(size_t *bytes) {
+    size_t last = (*bytes < 256 ? 256 : *bytes) - 1;
+    int shift = 63 - __builtin_clzll(last) - 4;
+    *bytes = ((last >> shift) + 1) << shift;
+    return shift * 16 + (int)(last >> shift) - 16;
+}
+
+static void count_in_use(weft_pool *pool, size_t bytes) {
+    pool->in_use += bytes;
+    if (pool->in_use > pool->peak)
+        pool->peak = pool->in_use;
+}
+
+void weft_pool_trim(weft_device *device) {
+    weft_pool *pool = &device->pool;
+    weft_storage *doomed = NULL;
+    pthread_mutex_lock(&pool->lock);
+    for (int size_class = 0; pool->cached > 0; size_class++)
+        while (pool->idle[size_class]) {
+            weft_storage *storage = pool->idle[size_class];
+            pool->idle[size_class] = storage->next;
+            pool->cached -= storage->bytes;
+            storage->next = doomed;
+            doomed = storage;
+        }
+    pthread_mutex_unlock(&pool->lock);
+    while (doomed) {
+        weft_storage *next = doomed->next;
+        device->plugin.free(device->queue, doomed->buffer);
+        free(doomed);
+        doomed = next;
+    }
+}
+
+/* A driver may put off freeing until queued work is done, hence the wait before the second try. */
+static weft_status allocate_or_retry(weft_device *device, size_t bytes, weft_buffer **buffer) {
+    weft_saved_error earlier;
+    weft_error_save(&earlier);
+    weft_status status = device->plugin.alloc(device->queue, bytes, buffer);
+    if (status != WEFT_ERROR_MEMORY)
+        return status;
+    weft_pool_trim(device);
+    status = device->plugin.sync(device->queue);
+    if (status == WEFT_OK)
+        status = device->plugin.alloc(device->queue, bytes, buffer);
+    if (status == WEFT_OK)
+        weft_error_restore(&earlier);
+    return status;
+}
+
+static weft_storage *allocate(weft_device *device, size_t bytes, int size_class, uint64_t in_use, bool crowded) {
+    weft_pool *pool = &device->pool;
+    if (in_use + bytes > pool->limit)
+        return weft_fail_null(WEFT_ERROR_MEMORY,
+                              "out of memory on %s (%s): %zu bytes are needed, %" PRIu64
+                              " are in use, and %s is %" PRIu64,
+                              device->backend->name, device->info.name, bytes, in_use,
+                              pool->limit == device->info.memory_bytes ? "its memory" : "memory_limit", pool->limit);
+    if (crowded)
+        weft_pool_trim(device);
+    weft_storage *storage = weft_allocate(sizeof *storage);
+    if (!storage || allocate_or_retry(device, bytes, &storage->buffer) != WEFT_OK) {
+        free(storage);
+        return NULL;
+    }
+    storage->bytes = bytes;
+    storage->size_class = size_class;
+    pthread_mutex_lock(&pool->lock);
+    count_in_use(pool, bytes);
+    pthread_mutex_unlock(&pool->lock);
+    return storage;
+}
+
+weft_storage *weft_storage_acquire(weft_device *device, size_t bytes) {
+    weft_pool *pool = &device->pool;
+    int size_class = size_class_of(&bytes);
+    pthread_mutex_lock(&pool->lock);
+    weft_storage *storage = pool->idle[size_class];
+    if (storage) {
+        pool->idle[size_class] = storage->next;
+        pool->cached -= bytes;
+        count_in_use(pool, bytes);
+    }
+    uint64_t in_use = pool->in_use;
+    /* A cache far larger than the program has ever needed at once holds sizes that are not coming back. */
+    bool crowded = in_use + pool->cached + bytes > pool->limit || pool->cached > 2 * pool->peak + HARMLESS_CACHE;
+    pthread_mutex_unlock(&pool->lock);
+    return storage ? storage : allocate(device, bytes, size_class, in_use, crowded);
+}
+
+weft_storage *weft_storage_borrow(weft_device *device, void *handle, size_t bytes) {
+    weft_storage *storage = weft_allocate(sizeof *storage);
+    if (!storage || device->memory->wrap(device->queue, handle, bytes, &storage->buffer) != WEFT_OK) {
+        free(storage);
+        return NULL;
+    }
+    storage->bytes = bytes;
+    storage->size_class = -1;
+    return storage;
+}
+
+void weft_storage_release(weft_device *device, weft_storage *storage) {
+    if (!storage)
+        return;
+    weft_pool *pool = &device->pool;
+    bool borrowed = weft_storage_is_borrowed(storage);
+    pthread_mutex_lock(&pool->lock);
+    weft_faults_forget(storage);
+    if (borrowed) {
+        storage->next = pool->retired;
+        pool->retired = storage;
+    } else {
+        storage->next = pool->idle[storage->size_class];
+        pool->idle[storage->size_class] = storage;
+        pool->in_use -= storage->bytes;
+        pool->cached += storage->bytes;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    if (borrowed)
+        weft_device_return_loans(device);
+}

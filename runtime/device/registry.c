@@ -1,0 +1,120 @@
+/* The process's open devices: which are shared, which is the default, and what a fork does to them. */
+#include "runtime/base/error.h"
+#include "runtime/device/device.h"
+
+/* `opening` keeps two threads from opening one shared device twice. It is held across plugin loads, so a fork does not
+ * wait for it; `listing` is held only briefly. */
+static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER, listing = PTHREAD_MUTEX_INITIALIZER;
+static pthread_once_t fork_handlers = PTHREAD_ONCE_INIT;
+static weft_device *devices;
+static weft_device *_Atomic default_device;
+static _Thread_local weft_device *thread_device;
+
+static bool survives_fork(const weft_device *device) { return device->info.features & WEFT_FEATURE_SURVIVES_FORK; }
+
+static void before_fork(void) {
+    pthread_mutex_lock(&listing);
+    for (weft_device *device = devices; device; device = device->next) {
+        if (survives_fork(device))
+            pthread_mutex_lock(&device->lock);
+        pthread_mutex_lock(&device->pool.lock);
+    }
+}
+
+static void after_fork(void) {
+    for (weft_device *device = devices; device; device = device->next) {
+        pthread_mutex_unlock(&device->pool.lock);
+        if (survives_fork(device))
+            pthread_mutex_unlock(&device->lock);
+    }
+    pthread_mutex_unlock(&listing);
+}
+
+static void after_fork_in_child(void) {
+    for (weft_device *device = devices; device; device = device->next)
+        device->lost_to_fork = !survives_fork(device);
+    pthread_mutex_init(&opening, NULL);
+    after_fork();
+}
+
+static void install_fork_handlers(void) { pthread_atfork(before_fork, after_fork, after_fork_in_child); }
+
+typedef struct request {
+    bool shared;
+    weft_device *device;
+} request;
+
+static weft_device *find_shared(const weft_selection *selection) {
+    pthread_mutex_lock(&listing);
+    weft_device *device = devices;
+    while (device && !(device->shared && device->backend == selection->backend && device->index == selection->index))
+        device = device->next;
+    pthread_mutex_unlock(&listing);
+    return device;
+}
+
+static weft_status accept_selection(const weft_selection *selection, void *context) {
+    request *wanted = context;
+    if (wanted->shared && (wanted->device = find_shared(selection)))
+        return WEFT_OK;
+    wanted->device = weft_device_create(selection);
+    if (!wanted->device)
+        return weft_failed();
+    wanted->device->shared = wanted->shared;
+    /* Installed after the loader's and the plugin's, so that a fork takes a device's lock before theirs, as calls do.
+     */
+    pthread_once(&fork_handlers, install_fork_handlers);
+    pthread_mutex_lock(&listing);
+    wanted->device->next = devices;
+    devices = wanted->device;
+    pthread_mutex_unlock(&listing);
+    return WEFT_OK;
+}
+
+static weft_device *obtain(const char *backend, int index, bool shared) {
+    if (!backend)
+        return weft_fail_null(WEFT_ERROR_ARGUMENT, "the backend's name is NULL");
+    request wanted = {shared, NULL};
+    pthread_mutex_lock(&opening);
+    weft_status status = weft_select(backend, index, accept_selection, &wanted);
+    pthread_mutex_unlock(&opening);
+    return status == WEFT_OK ? wanted.device : NULL;
+}
+
+weft_device *weft_device_get(const char *backend, int index) { return obtain(backend, index, true); }
+weft_device *weft_device_open(const char *backend, int index) { return obtain(backend, index, false); }
+
+void weft_device_close(weft_device *device) {
+    if (!device || device->shared || atomic_fetch_sub_explicit(&device->references, 1, memory_order_acq_rel) != 1)
+        return;
+    pthread_mutex_lock(&listing);
+    weft_device **link = &devices;
+    while (*link != device)
+        link = &(*link)->next;
+    *link = device->next;
+    pthread_mutex_unlock(&listing);
+    weft_device_destroy(device);
+}
+
+weft_device *weft_current_device(void) {
+    weft_device *device = thread_device ? thread_device : atomic_load_explicit(&default_device, memory_order_acquire);
+    weft_runtime_settings settings;
+    if (device || weft_config_runtime(&settings) != WEFT_OK)
+        return device;
+    weft_device *configured = weft_device_get(settings.backend, WEFT_CONFIGURED_DEVICE);
+    return !configured || atomic_compare_exchange_strong(&default_device, &device, configured) ? configured : device;
+}
+
+weft_status weft_set_default_device(weft_device *device) {
+    if (!device)
+        return weft_failed();
+    weft_device_retain(device);
+    default_device = device;
+    return WEFT_OK;
+}
+
+weft_device *weft_set_thread_device(weft_device *device) {
+    weft_device *earlier = thread_device;
+    thread_device = device;
+    return earlier;
+}

@@ -1,0 +1,175 @@
+#include "runtime/graph/build.h"
+
+#include "runtime/base/error.h"
+#include "runtime/graph/evaluate.h"
+#include "runtime/graph/relief.h"
+#include <string.h>
+
+static weft_node *create_view(weft_node *base, const weft_map *window) {
+    weft_node *view =
+        weft_node_create(WEFT_TERM_VIEW, base->device, base->dtype, (weft_dims){window->rank, window->extents});
+    if (!view)
+        return NULL;
+    /* A stride that is never taken must not tell two plans apart. */
+    for (int axis = 0; axis < window->rank; axis++)
+        view->numbers[window->rank + axis] = window->extents[axis] > 1 ? window->strides[axis] : 0;
+    view->numbers[2 * (size_t)window->rank] = window->offset;
+    return view;
+}
+
+/* A plan may store any lazy node that it is given, and a view of a caller's memory has to stay a view. */
+static weft_node *stand_in_for(weft_node *operand) {
+    if (!weft_node_is_exposed(operand) || weft_node_kind(operand) != WEFT_TERM_VIEW)
+        return weft_node_retain(operand);
+    weft_map window = weft_node_window(operand);
+    weft_node *view = create_view(operand, &window);
+    if (view) {
+        view->operands[view->operand_count++] = weft_node_retain(operand->operands[0]);
+        view->weight = 2;
+    }
+    return view;
+}
+
+weft_node *weft_node_finish(weft_node *node, weft_node *const *operands, int count) {
+    if (!node)
+        return NULL;
+    if (node->size == 0) {
+        weft_node_store(node, NULL);
+        return node;
+    }
+    weft_status status = WEFT_OK;
+    bool urgent = false;
+    for (int i = 0; status == WEFT_OK && i < count; i++) {
+        urgent |= weft_node_is_exposed(operands[i]);
+        node->operands[i] = stand_in_for(operands[i]);
+        node->operand_count += node->operands[i] != NULL;
+        status = node->operands[i] ? WEFT_OK : weft_failed();
+    }
+    if (status == WEFT_OK)
+        status = weft_weigh(node);
+    if (status == WEFT_OK && (urgent || weft_node_kind(node) == WEFT_TERM_WRITE))
+        status = weft_store(node);
+    if (status == WEFT_OK)
+        return node;
+    weft_node_release(node);
+    return NULL;
+}
+
+weft_node *weft_node_constant(weft_device *device, weft_dtype dtype, weft_dims shape, weft_value value) {
+    weft_node *node = weft_node_create(WEFT_TERM_CONSTANT, device, dtype, shape);
+    if (node)
+        node->value = value;
+    return weft_node_finish(node, NULL, 0);
+}
+
+bool weft_broadcast_with(int *rank, int64_t *extents, weft_dims shape) {
+    if (shape.count > *rank) {
+        int added = shape.count - *rank;
+        for (int axis = shape.count - 1; axis >= 0; axis--)
+            extents[axis] = axis >= added ? extents[axis - added] : 1;
+        *rank = shape.count;
+    }
+    int64_t *tail = extents + (*rank - shape.count);
+    for (int axis = 0; axis < shape.count; axis++) {
+        if (tail[axis] == 1)
+            tail[axis] = shape.values[axis];
+        else if (shape.values[axis] != 1 && shape.values[axis] != tail[axis])
+            return false;
+    }
+    return true;
+}
+
+bool weft_check_broadcast(weft_dims from, weft_dims to) {
+    bool fits = from.count <= to.count;
+    for (int back = 1; fits && back <= from.count; back++)
+        fits = from.values[from.count - back] == 1 || from.values[from.count - back] == to.values[to.count - back];
+    if (!fits)
+        weft_fail(WEFT_ERROR_SHAPE, "the shape %s does not broadcast to %s", weft_dims_text(from).text,
+                  weft_dims_text(to).text);
+    return fits;
+}
+
+static weft_node *fail_shapes(weft_node *const *operands, int count) {
+    return weft_fail_null(WEFT_ERROR_SHAPE, "the shapes %s%s%s and %s do not broadcast",
+                          weft_dims_text(weft_node_shape(operands[0])).text, count > 2 ? ", " : "",
+                          count > 2 ? weft_dims_text(weft_node_shape(operands[1])).text : "",
+                          weft_dims_text(weft_node_shape(operands[count - 1])).text);
+}
+
+weft_node *weft_node_elementwise(weft_term_kind kind, int op, weft_dtype dtype, weft_node *const *operands, int count) {
+    int rank = 0;
+    int64_t extents[WEFT_MAX_RANK];
+    for (int i = 0; i < count; i++)
+        if (!operands[i])
+            return NULL;
+    for (int i = 0; i < count; i++)
+        if (!weft_broadcast_with(&rank, extents, weft_node_shape(operands[i])))
+            return fail_shapes(operands, count);
+    weft_node *node = weft_node_create(kind, operands[0]->device, dtype, (weft_dims){rank, extents});
+    if (node) {
+        node->op = (uint8_t)op;
+        node->operation = weft_operation_name ? weft_operation_name : "indexing";
+    }
+    return weft_node_finish(node, operands, count);
+}
+
+static bool shows_all_of(const weft_node *node, const weft_map *window) {
+    return window->rank == node->rank && window->offset == 0 && weft_map_is_contiguous(window) &&
+           (node->rank == 0 || memcmp(window->extents, node->numbers, (size_t)node->rank * sizeof(int64_t)) == 0);
+}
+
+static weft_node *view_of(weft_node *base, const weft_map *window) {
+    return shows_all_of(base, window) ? weft_node_share(base) : weft_node_finish(create_view(base, window), &base, 1);
+}
+
+weft_node *weft_node_view(weft_node *node, const weft_map *window) {
+    if (!node)
+        return NULL;
+    for (int axis = 0; axis < window->rank; axis++)
+        if (window->extents[axis] == 0)
+            return weft_node_finish(create_view(node, window), NULL, 0);
+    int64_t strides[WEFT_MAX_RANK];
+    weft_map direct = {window->rank, window->extents, strides, 0};
+    weft_node *base = NULL;
+    if (weft_node_is_exposed(node)) {
+        /* It is about to be copied, so copy it before it is broadcast. */
+        bool repeats = false;
+        for (int axis = 0; axis < window->rank; axis++)
+            repeats |= window->extents[axis] > 1 && window->strides[axis] == 0;
+        if (repeats && !(base = weft_node_copy(node)))
+            return NULL;
+        direct = *window;
+    } else if (weft_node_kind(node) == WEFT_TERM_VIEW) {
+        if (weft_device_enter(node->device) != WEFT_OK)
+            return NULL;
+        weft_map inner = weft_node_window(node);
+        if (weft_node_kind(node) == WEFT_TERM_VIEW && weft_map_compose(window, &inner, strides, &direct.offset))
+            base = weft_node_retain(node->operands[0]);
+        weft_device_leave(node->device);
+    }
+    weft_node *view = base ? view_of(base, &direct) : view_of(node, window);
+    weft_node_release(base);
+    return view;
+}
+
+weft_node *weft_node_copy(weft_node *node) {
+    return node ? weft_node_elementwise(WEFT_TERM_CAST, 0, node->dtype, &node, 1) : NULL;
+}
+
+weft_node *weft_node_share(weft_node *node) {
+    return !node ? NULL : weft_node_is_exposed(node) ? weft_node_copy(node) : weft_node_retain(node);
+}
+
+weft_node *weft_node_allocate(weft_device *device, weft_dtype dtype, weft_dims shape) {
+    weft_node *node = weft_node_create(WEFT_TERM_STORED, device, dtype, shape);
+    if (!node || node->size == 0)
+        return node;
+    if (weft_device_enter(device) == WEFT_OK) {
+        node->storage = weft_storage_acquire(device, weft_node_bytes(node));
+        weft_device_leave(device);
+    }
+    if (node->storage)
+        return node;
+    weft_node_release(node);
+    return NULL;
+}

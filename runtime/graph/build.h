@@ -1,0 +1,36 @@
+/* Making lazy nodes. Each function returns a new reference, or NULL with an error, and passes a NULL operand on.
+ * Arguments have been checked. Operands are not weak and are on one device. */
+#ifndef WEFT_GRAPH_BUILD_H
+#define WEFT_GRAPH_BUILD_H
+
+#include "runtime/graph/node.h"
+
+/* Completes a node fresh from weft_node_create with its operands, and takes over the reference to it. The node may come
+ * back stored: if it is empty, or reads memory that others can write. Part of a graph that has grown too large, or
+ * holds too much memory, is evaluated now. */
+weft_node *weft_node_finish(weft_node *node, weft_node *const *operands, int count);
+
+weft_node *weft_node_constant(weft_device *device, weft_dtype dtype, weft_dims shape, weft_value value);
+
+/* An element-wise node over operands that broadcast. Shapes that do not fit are an error. */
+weft_node *weft_node_elementwise(weft_term_kind kind, int op, weft_dtype dtype, weft_node *const *operands, int count);
+
+/* `window` gives row-major numbers of `node`'s elements. */
+weft_node *weft_node_view(weft_node *node, const weft_map *window);
+
+/* A lazy row-major copy. */
+weft_node *weft_node_copy(weft_node *node);
+
+/* The same value for another owner: `node` itself, unless others can write its memory. */
+weft_node *weft_node_share(weft_node *node);
+
+/* A node with a buffer and no values yet. */
+weft_node *weft_node_allocate(weft_device *device, weft_dtype dtype, weft_dims shape);
+
+/* Widens the shape in `rank` and `extents` to take in `shape`. False, with no error, if the two do not broadcast. */
+bool weft_broadcast_with(int *rank, int64_t *extents, weft_dims shape);
+
+/* Whether `from` broadcasts to just `to`; if not, with an error. */
+bool weft_check_broadcast(weft_dims from, weft_dims to);
+
+#endif

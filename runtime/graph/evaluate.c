@@ -1,0 +1,135 @@
+#include "runtime/graph/evaluate.h"
+
+#include "kernels/tables.h"
+#include "runtime/base/error.h"
+#include "runtime/device/dispatch.h"
+#include "runtime/graph/snapshot.h"
+
+/* The plan with each of its programs prepared. If the plugin declines a fused program, the plan is a plain one. */
+static weft_step *plan_for(weft_device *device, weft_formula *formula) {
+    if (device->programs.count > WEFT_MAX_PROGRAMS)
+        weft_programs_clear(device);
+    for (;;) {
+        weft_step *steps = weft_plan_cached(&device->plans, formula), *step = steps;
+        for (; step; step = step->next) {
+            if (!step->prepared && !(step->prepared = weft_prepare(device, &step->program)))
+                return NULL;
+            if (step->prepared->declined && step->intricate && !formula->plain)
+                break;
+        }
+        if (!step)
+            return steps;
+        formula->plain = true;
+        device->stats.splits++;
+    }
+}
+
+static void pass_on_faults(weft_device *device, const weft_step *step, weft_node *const *nodes, weft_storage *output) {
+    if (step->checker != WEFT_NO_TERM)
+        weft_faults_suspect(device, output, step->launch.fault_slot);
+    for (uint32_t i = 0; i < step->program.operand_count; i++) {
+        const weft_storage *input =
+            step->operand_terms[i] == WEFT_NO_TERM ? output : nodes[step->operand_terms[i]]->storage;
+        if (input != output && (input->suspect_slots || input->fault.raised))
+            weft_faults_pass_on(device, output, input);
+    }
+}
+
+static weft_status launch(weft_device *device, weft_step *step, weft_node *const *nodes) {
+    for (uint32_t i = 0; i < step->program.operand_count; i++)
+        if (step->operand_terms[i] != WEFT_NO_TERM)
+            step->operands[i].buffer = nodes[step->operand_terms[i]]->storage->buffer;
+    for (uint32_t i = 0; i < step->program.scalar_count; i++)
+        step->scalars[i] = nodes[step->scalar_terms[i]]->value;
+    if (step->checker != WEFT_NO_TERM) {
+        weft_status status = weft_faults_take_slot(device, nodes[step->checker]->operation, &step->launch.fault_slot);
+        if (status != WEFT_OK)
+            return status;
+        step->launch.faults = device->faults.buffer;
+    }
+    return weft_dispatch_program(device, step->prepared, &step->launch);
+}
+
+static weft_status run_write(weft_device *device, weft_step *step, weft_node *const *nodes) {
+    weft_status status = launch(device, step, nodes);
+    if (status == WEFT_OK)
+        pass_on_faults(device, step, nodes, nodes[step->results[0]]->operands[0]->storage);
+    return status;
+}
+
+/* The results hold their buffers from the start, but become stored only if the launch succeeds. */
+static weft_status run_step(weft_device *device, weft_step *step, weft_node *const *nodes) {
+    weft_node *donor = step->donor == WEFT_NO_TERM ? NULL : nodes[step->donor];
+    weft_status status = WEFT_OK;
+    int given = 0;
+    for (; status == WEFT_OK && given < step->result_count; given++) {
+        weft_node *result = nodes[step->results[given]];
+        size_t bytes = (size_t)result->size * weft_dtypes[result->dtype].bytes;
+        result->storage = donor ? donor->storage : weft_storage_acquire(device, bytes);
+        status = result->storage ? WEFT_OK : weft_failed();
+    }
+    if (status == WEFT_OK)
+        status = launch(device, step, nodes);
+    if (status != WEFT_OK) {
+        while (given > 0) {
+            weft_node *result = nodes[step->results[--given]];
+            weft_storage_release(device, donor ? NULL : result->storage);
+            result->storage = NULL;
+        }
+        return status;
+    }
+    for (int i = 0; i < step->result_count; i++)
+        pass_on_faults(device, step, nodes, nodes[step->results[i]]->storage);
+    if (donor)
+        donor->storage = NULL;
+    /* Storing one result may free the results below it, so those go first. */
+    for (int i = 0; i < step->result_count; i++)
+        weft_node_store(nodes[step->results[i]], nodes[step->results[i]]->storage);
+    return WEFT_OK;
+}
+
+static weft_status run_snapshot(weft_device *device, weft_snapshot *snapshot) {
+    weft_step *step = plan_for(device, &snapshot->formula);
+    weft_status status = step ? WEFT_OK : weft_failed();
+    for (int t = 0; step && t < snapshot->formula.term_count; t++)
+        snapshot->nodes[t]->seen = true;
+    for (; status == WEFT_OK && step; step = step->next) {
+        bool writes = snapshot->formula.terms[step->results[0]].kind == WEFT_TERM_WRITE;
+        status = (writes ? run_write : run_step)(device, step, snapshot->nodes);
+    }
+    return status;
+}
+
+weft_status weft_store_locked(weft_device *device, weft_node *const *roots, size_t count) {
+    weft_status status = WEFT_OK;
+    for (size_t next = 0; status == WEFT_OK && next < count;) {
+        weft_snapshot *snapshot = weft_snapshot_begin(device);
+        if (!snapshot)
+            return weft_failed();
+        for (; next < count && weft_snapshot_has_room(snapshot, roots[next]); next++)
+            if (weft_node_kind(roots[next]) != WEFT_TERM_STORED)
+                weft_snapshot_add(snapshot, roots[next]);
+        weft_snapshot_end(snapshot);
+        if (snapshot->formula.term_count > 0)
+            status = run_snapshot(device, snapshot);
+    }
+    return status;
+}
+
+weft_status weft_store(weft_node *node) {
+    weft_status status = weft_device_enter(node->device);
+    if (status == WEFT_OK) {
+        status = weft_store_locked(node->device, &node, 1);
+        weft_device_leave(node->device);
+    }
+    return status;
+}
+
+weft_node *weft_node_to_store(weft_node *node) {
+    if (weft_node_kind(node) != WEFT_TERM_VIEW)
+        return node;
+    weft_node *base = node->operands[0];
+    weft_map window = weft_node_window(node);
+    weft_term_kind kind = weft_node_kind(base);
+    return kind == WEFT_TERM_STORED || (kind != WEFT_TERM_VIEW && weft_map_spread(&window) >= base->size) ? base : node;
+}

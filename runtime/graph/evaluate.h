@@ -1,0 +1,16 @@
+/* Running the graph. After a failure every node still has its value, stored or not. */
+#ifndef WEFT_GRAPH_EVALUATE_H
+#define WEFT_GRAPH_EVALUATE_H
+
+#include "runtime/graph/node.h"
+
+/* Stores each of `roots`, a view too, or performs it if it is a WEFT_TERM_WRITE. Needs their device's lock. */
+weft_status weft_store_locked(weft_device *device, weft_node *const *roots, size_t count);
+
+/* The same for one node, taking the lock. */
+weft_status weft_store(weft_node *node);
+
+/* What to store so that `node` is stored or a view of stored data: itself, or what it views. Needs the lock. */
+weft_node *weft_node_to_store(weft_node *node);
+
+#endif

@@ -1,0 +1,64 @@
+#include "runtime/graph/handle.h"
+
+#include <stdlib.h>
+
+/* A scope is only a depth: its handles are the newest ones of the thread. */
+static _Thread_local weft_scope depth;
+static _Thread_local weft_array *newest;
+
+weft_array *weft_handle(weft_node *node) {
+    if (!node)
+        return NULL;
+    weft_array *array = malloc(sizeof *array);
+    if (!array) {
+        weft_node_release(node);
+        return weft_fail_null(WEFT_ERROR_MEMORY, "out of host memory for a handle");
+    }
+    *array = (weft_array){node, depth, depth ? newest : NULL, NULL};
+    if (depth) {
+        if (newest)
+            newest->newer = array;
+        newest = array;
+    }
+    return array;
+}
+
+weft_status weft_rebind(weft_array *array, weft_node *node) {
+    if (!node)
+        return weft_failed();
+    weft_node *old = array->node;
+    array->node = node;
+    weft_node_release(old);
+    return WEFT_OK;
+}
+
+weft_array *weft_keep(weft_array *array) {
+    if (!array || !array->scope)
+        return array;
+    if (array->older)
+        array->older->newer = array->newer;
+    if (array == newest)
+        newest = array->older;
+    else
+        array->newer->older = array->older;
+    array->scope = 0;
+    return array;
+}
+
+void weft_release(weft_array *array) {
+    if (!array)
+        return;
+    weft_node *node = weft_keep(array)->node;
+    free(array);
+    weft_node_release(node);
+}
+
+weft_scope weft_scope_begin(void) { return ++depth; }
+
+void weft_scope_end(weft_scope scope) {
+    if (scope == 0 || scope > depth)
+        return;
+    while (newest && newest->scope >= scope)
+        weft_release(newest);
+    depth = scope - 1;
+}

@@ -1,0 +1,27 @@
+/* A walk of the graph, as a formula and the nodes behind its terms. All of this needs the device's lock. */
+#ifndef WEFT_GRAPH_SNAPSHOT_H
+#define WEFT_GRAPH_SNAPSHOT_H
+
+#include "runtime/graph/node.h"
+
+typedef struct weft_snapshot {
+    weft_node *nodes[WEFT_MAX_TERMS]; /* operands first */
+    int uses[WEFT_MAX_TERMS];         /* references from the other nodes here */
+    weft_formula formula;
+} weft_snapshot;
+
+/* The device's one snapshot, emptied; NULL with an error if memory is short. */
+weft_snapshot *weft_snapshot_begin(weft_device *device);
+
+/* Whether `root`, with all that it depends on, is sure to fit. */
+static inline bool weft_snapshot_has_room(const weft_snapshot *snapshot, const weft_node *root) {
+    return snapshot->formula.term_count + atomic_load_explicit(&root->weight, memory_order_relaxed) <= WEFT_MAX_TERMS;
+}
+
+/* Adds a wanted term and all that it depends on. */
+void weft_snapshot_add(weft_snapshot *snapshot, weft_node *root);
+
+/* Must follow the last addition before anything else touches the nodes. */
+void weft_snapshot_end(weft_snapshot *snapshot);
+
+#endif

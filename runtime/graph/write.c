@@ -1,0 +1,188 @@
+#include "runtime/graph/write.h"
+
+#include "runtime/device/dispatch.h"
+#include "runtime/graph/build.h"
+#include "runtime/graph/convert.h"
+#include "runtime/graph/evaluate.h"
+#include "runtime/graph/primitives.h"
+
+static bool is_shared(const weft_node *node) {
+    return atomic_load_explicit(&node->references, memory_order_acquire) > 1;
+}
+
+static weft_node *stored_copy(weft_node *node) {
+    weft_node *copy = weft_node_copy(node);
+    if (!copy || weft_store(copy) == WEFT_OK)
+        return copy;
+    weft_node_release(copy);
+    return NULL;
+}
+
+weft_status weft_own(weft_array *array) {
+    if (weft_node_is_weak(array->node) && weft_rebind(array, weft_node_strong(array->node, NULL)) != WEFT_OK)
+        return weft_failed();
+    weft_node *node = array->node;
+    if (node->size == 0)
+        return WEFT_OK;
+    bool borrowed = weft_node_kind(node) == WEFT_TERM_STORED && weft_storage_is_borrowed(node->storage);
+    return is_shared(node) || borrowed || weft_node_is_exposed(node) ? weft_rebind(array, stored_copy(node))
+                                                                     : weft_store(node);
+}
+
+weft_node *weft_node_contiguous(weft_node *node, int64_t *offset) {
+    if (weft_device_enter(node->device) != WEFT_OK)
+        return NULL;
+    weft_node *needed = weft_node_to_store(node), *stored = NULL;
+    weft_status status = weft_store_locked(node->device, &needed, 1);
+    *offset = 0;
+    if (status == WEFT_OK && weft_node_kind(node) == WEFT_TERM_STORED) {
+        stored = weft_node_retain(node);
+    } else if (status == WEFT_OK) {
+        weft_map window = weft_node_window(node);
+        stored = weft_map_is_contiguous(&window) ? weft_node_retain(needed) : NULL;
+        *offset = stored ? window.offset : 0;
+    }
+    weft_device_leave(node->device);
+    return stored || status != WEFT_OK ? stored : stored_copy(node);
+}
+
+/* `value` at the shape of `window`. As in NumPy, it may have further leading axes of extent 1. */
+static weft_node *spread_over(weft_node *value, const weft_map *window) {
+    if (!value)
+        return NULL;
+    weft_dims own = weft_node_shape(value);
+    while (own.count > window->rank && own.values[0] == 1)
+        own = (weft_dims){own.count - 1, own.values + 1};
+    int64_t strides[WEFT_MAX_RANK];
+    if (!weft_check_broadcast(own, (weft_dims){window->rank, window->extents}))
+        return NULL;
+    weft_broadcast_strides(own.count, own.values, window->rank, strides);
+    return weft_node_view(value, &(weft_map){window->rank, window->extents, strides, 0});
+}
+
+static weft_status write_window(weft_node *target, const weft_map *window, weft_node *value) {
+    int64_t strides[WEFT_MAX_RANK];
+    weft_map direct = *window;
+    if (weft_node_kind(target) == WEFT_TERM_VIEW) {
+        weft_map inner = weft_node_window(target);
+        if (!weft_map_compose(window, &inner, strides, &direct.offset))
+            return weft_fail(WEFT_ERROR_UNSUPPORTED, "strides cannot reach these elements of the borrowed memory");
+        direct.strides = strides;
+        target = target->operands[0];
+    }
+    weft_node *write =
+        weft_node_create(WEFT_TERM_WRITE, target->device, target->dtype, (weft_dims){direct.rank, direct.extents});
+    for (int axis = 0; write && axis <= direct.rank; axis++)
+        write->numbers[direct.rank + axis] = axis < direct.rank ? direct.strides[axis] : direct.offset;
+    write = weft_node_finish(write, (weft_node *[]){target, value}, 2);
+    weft_status status = write ? WEFT_OK : weft_failed();
+    weft_node_release(write);
+    return status;
+}
+
+static weft_status write_part(weft_array *array, const weft_map *window, weft_node *value, weft_node **spread) {
+    if (weft_node_is_exposed(array->node))
+        return write_window(array->node, window, *spread);
+    if ((*spread)->size == array->node->size && weft_map_is_contiguous(window)) {
+        weft_layout whole;
+        weft_layout_whole(&whole, weft_node_shape(array->node));
+        return weft_rebind(array, weft_node_view(*spread, &(weft_map){whole.rank, whole.extents, whole.strides, 0}));
+    }
+    /* In a[i] = a[j] + 1 it is the value that shares the array. Storing it ends that, for less than a copy costs. */
+    weft_status status = WEFT_OK;
+    if (is_shared(array->node) && value->size < array->node->size && value->weight > 1 &&
+        !weft_node_is_exposed(value)) {
+        status = weft_store(value);
+        weft_node_release(*spread);
+        *spread = status == WEFT_OK ? spread_over(value, window) : NULL;
+    }
+    status = *spread ? weft_own(array) : weft_failed();
+    return status == WEFT_OK ? write_window(array->node, window, *spread) : status;
+}
+
+weft_status weft_write(weft_array *array, const weft_layout *layout, const weft_array *value) {
+    if (!array || !value)
+        return weft_failed();
+    if (weft_node_is_weak(array->node) &&
+        weft_rebind(array, weft_node_strong(array->node, value->node->device)) != WEFT_OK)
+        return weft_failed();
+    weft_map window = {layout->rank, layout->extents, layout->strides, layout->offset};
+    weft_node *converted = weft_node_convert(value->node, array->node->device, array->node->dtype);
+    weft_node *spread = spread_over(converted, &window);
+    weft_status status = !spread             ? weft_failed()
+                         : spread->size == 0 ? WEFT_OK
+                                             : write_part(array, &window, converted, &spread);
+    weft_node_release(spread);
+    weft_node_release(converted);
+    return status;
+}
+
+static weft_status dispatch(weft_device *device, weft_call *call, weft_node *const *stored) {
+    weft_status status = weft_device_enter(device);
+    if (status != WEFT_OK)
+        return status;
+    status = weft_dispatch_call(device, call);
+    for (uint32_t output = 0; status == WEFT_OK && output < call->output_count; output++)
+        for (uint32_t input = 0; input < call->input_count; input++)
+            weft_faults_pass_on(device, stored[call->input_count + output]->storage, stored[input]->storage);
+    weft_device_leave(device);
+    return status;
+}
+
+static weft_status call_in_place(weft_call_op op, const weft_array *const *inputs, int input_count,
+                                 weft_array *const *outputs, int output_count, const int64_t *params) {
+    enum { VIEWS = 2 * WEFT_MAX_CALL_VIEWS };
+    weft_node *stored[VIEWS] = {NULL};
+    weft_view views[VIEWS];
+    int64_t strides[VIEWS][WEFT_MAX_RANK], target[3];
+    int count = input_count + output_count;
+    weft_status status = WEFT_OK;
+    weft_device *device = inputs[0]->node->device;
+    for (int i = 0; status == WEFT_OK && i < count; i++) {
+        if (i >= input_count && (status = weft_own(outputs[i - input_count])) != WEFT_OK)
+            break;
+        weft_node *node = i < input_count ? inputs[i]->node : outputs[i - input_count]->node;
+        views[i] =
+            (weft_view){.dtype = node->dtype, .rank = node->rank, .extents = node->numbers, .strides = strides[i]};
+        if (op == WEFT_CALL_SCATTER && i == input_count) {
+            target[0] = views[1].extents[0];
+            target[2] = views[1].extents[2];
+            target[1] = node->size / (target[0] * target[2]);
+            views[i].rank = 3;
+            views[i].extents = target;
+        }
+        weft_row_major_strides((int)views[i].rank, views[i].extents, strides[i]);
+        if (node->device != device)
+            weft_fail_mixed(device, node->device);
+        else
+            stored[i] = weft_node_contiguous(node, &views[i].offset);
+        if (stored[i])
+            views[i].buffer = stored[i]->storage->buffer;
+        else
+            status = weft_failed();
+    }
+    if (status == WEFT_OK)
+        status = dispatch(
+            device, &(weft_call){sizeof(weft_call), op, input_count, output_count, views, views + input_count, params},
+            stored);
+    for (int i = 0; i < count; i++)
+        weft_node_release(stored[i]);
+    return status;
+}
+
+weft_status weft_run_call(weft_call_op op, const weft_array *const *inputs, int input_count, weft_array *const *outputs,
+                          int output_count, const int64_t *params) {
+    for (int i = 0; i < input_count + output_count; i++)
+        if (!(i < input_count ? inputs[i] : outputs[i - input_count]))
+            return weft_failed();
+    if (!weft_node_is_exposed(outputs[0]->node))
+        return call_in_place(op, inputs, input_count, outputs, output_count, params);
+    weft_layout whole;
+    weft_layout_whole(&whole, weft_shape(outputs[0]));
+    weft_array *copy = weft_copy(outputs[0]);
+    weft_status status = copy ? call_in_place(op, inputs, input_count, &copy, 1, params) : weft_failed();
+    if (status == WEFT_OK)
+        status = weft_write(outputs[0], &whole, copy);
+    weft_release(copy);
+    return status;
+}

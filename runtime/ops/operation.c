@@ -1,0 +1,42 @@
+#include "runtime/ops/operation.h"
+
+#include "runtime/graph/build.h"
+#include "runtime/graph/handle.h"
+
+weft_operation weft_begin(const char *name) {
+    weft_operation operation = {weft_scope_begin(), weft_operation_name};
+    if (!weft_operation_name)
+        weft_operation_name = name;
+    return operation;
+}
+
+weft_status weft_end_status(weft_operation operation, weft_status status) {
+    weft_scope_end(operation.scope);
+    weft_operation_name = operation.outer_name;
+    return status;
+}
+
+weft_array *weft_end(weft_operation operation, const weft_array *result) {
+    weft_node *node = weft_node_share(weft_node_of(result));
+    weft_end_status(operation, WEFT_OK);
+    return weft_handle(node);
+}
+
+weft_status weft_end_many(weft_operation operation, weft_array **results, size_t count) {
+    /* Between the two scopes, the list holds nodes. */
+    bool whole = true;
+    for (size_t i = 0; i < count; i++) {
+        results[i] = (weft_array *)weft_node_share(weft_node_of(results[i]));
+        whole &= results[i] != NULL;
+    }
+    weft_end_status(operation, WEFT_OK);
+    for (size_t i = 0; i < count; i++) {
+        results[i] = weft_handle((weft_node *)results[i]);
+        whole &= results[i] != NULL;
+    }
+    for (size_t i = 0; !whole && i < count; i++) {
+        weft_release(results[i]);
+        results[i] = NULL;
+    }
+    return whole ? WEFT_OK : weft_failed();
+}

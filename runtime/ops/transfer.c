@@ -1,0 +1,119 @@
+/* Values on their way between host memory and a device. */
+#include "kernels/value.h"
+#include "runtime/device/dispatch.h"
+#include "runtime/graph/build.h"
+#include "runtime/graph/convert.h"
+#include "runtime/graph/primitives.h"
+#include "runtime/graph/write.h"
+#include "runtime/ops/operation.h"
+#include <stdlib.h>
+#include <string.h>
+
+static weft_array *upload(weft_device *device, const void *data, weft_dtype dtype, weft_dims shape) {
+    if (!weft_check_dtype(device, dtype) || !weft_check_shape(shape))
+        return NULL;
+    if (!data && weft_shape_size(shape) > 0)
+        return weft_fail_null(WEFT_ERROR_ARGUMENT, "the data is NULL");
+    weft_array *array = weft_uninitialized(device, dtype, shape);
+    if (!array || array->node->size == 0)
+        return array;
+    if (weft_device_enter(device) != WEFT_OK)
+        return NULL;
+    weft_status status = weft_dispatch_upload(device, array->node->storage->buffer, data, weft_node_bytes(array->node));
+    weft_device_leave(device);
+    return status == WEFT_OK ? array : NULL;
+}
+
+static bool holds_only_bits(const uint8_t *bytes, int64_t count) {
+    uint8_t any = 0;
+    for (int64_t i = 0; i < count; i++)
+        any |= bytes[i];
+    return any <= 1;
+}
+
+weft_array *weft_from_host(const void *data, weft_dtype dtype, weft_dims shape) {
+    weft_operation operation = weft_begin("from_host");
+    weft_array *array = upload(weft_current_device(), data, dtype, shape);
+    if (array && dtype == WEFT_BOOL && !holds_only_bits(data, weft_size(array))) {
+        array->node->dtype = WEFT_U8;
+        array = weft_astype(array, WEFT_BOOL);
+    }
+    return weft_end(operation, array);
+}
+
+static weft_status download(const weft_array *array, void *data, size_t bytes) {
+    weft_node *node = weft_node_of(array);
+    if (!node)
+        return weft_failed();
+    size_t needed = weft_node_bytes(node);
+    if (bytes < needed || (!data && needed > 0))
+        return weft_fail(WEFT_ERROR_ARGUMENT, "%s %s takes %zu bytes, and there is room for %zu",
+                         weft_dtype_name(node->dtype), weft_dims_text(weft_node_shape(node)).text, needed,
+                         data ? bytes : 0);
+    if (needed == 0)
+        return WEFT_OK;
+    if (weft_node_is_weak(node)) {
+        memcpy(data, &node->value, needed);
+        return WEFT_OK;
+    }
+    int64_t offset = 0;
+    weft_device *device = node->device;
+    weft_node *stored = weft_node_contiguous(node, &offset);
+    weft_status status = stored ? weft_device_enter(device) : weft_failed();
+    if (stored && status == WEFT_OK) {
+        status = weft_faults_check(device, stored->storage);
+        if (status == WEFT_OK)
+            status = device->plugin.download(device->queue, stored->storage->buffer,
+                                             (size_t)offset * weft_dtype_size(node->dtype), data, needed);
+        weft_device_leave(device);
+    }
+    weft_node_release(stored);
+    return status;
+}
+
+weft_status weft_to_host(const weft_array *array, void *data, size_t bytes) {
+    weft_operation operation = weft_begin("to_host");
+    return weft_end_status(operation, download(array, data, bytes));
+}
+
+/* The conversion is done on the host, where it needs no kernel. */
+static weft_status read_item(const weft_array *array, weft_dtype dtype, void *result) {
+    if (!array)
+        return weft_failed();
+    weft_dtype own = weft_dtype_of(array);
+    if (weft_size(array) != 1)
+        return weft_fail(WEFT_ERROR_SHAPE, "the shape %s does not have just one element",
+                         weft_dims_text(weft_shape(array)).text);
+    if (!result)
+        return weft_fail(WEFT_ERROR_ARGUMENT, "the place for the value is NULL");
+    if (weft_is_complex(own))
+        array = weft_astype(array, own = dtype);
+    weft_value value = {{0, 0}};
+    weft_status status = download(array, &value, sizeof value);
+    value = weft_value_cast(value, own, dtype);
+    if (status == WEFT_OK)
+        memcpy(result, &value, weft_dtype_size(dtype));
+    return status;
+}
+
+static weft_status item(const weft_array *array, weft_dtype dtype, void *result) {
+    weft_operation operation = weft_begin("item");
+    return weft_end_status(operation, read_item(array, dtype, result));
+}
+
+weft_status weft_item_bool(const weft_array *array, bool *value) { return item(array, WEFT_BOOL, value); }
+weft_status weft_item_int(const weft_array *array, int64_t *value) { return item(array, WEFT_I64, value); }
+weft_status weft_item_real(const weft_array *array, double *value) { return item(array, WEFT_F64, value); }
+
+weft_array *weft_to_device(const weft_array *array, weft_device *device) {
+    weft_operation operation = weft_begin("to_device");
+    array = device ? weft_strong(array, device) : NULL;
+    if (!array || array->node->device == device)
+        return weft_end(operation, array);
+    size_t bytes = weft_node_bytes(array->node);
+    void *data = weft_allocate(bytes);
+    bool read = data && download(array, data, bytes) == WEFT_OK;
+    array = read ? upload(device, data, weft_dtype_of(array), weft_shape(array)) : NULL;
+    free(data);
+    return weft_end(operation, array);
+}

@@ -1,0 +1,80 @@
+#include "kernels/outline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_known(const weft_instruction *instruction) {
+    switch (instruction->code) {
+    case WEFT_CODE_LOOP:
+    case WEFT_CODE_END: return true;
+    case WEFT_CODE_APPLY: return weft_is_op(instruction->op) && weft_is_dtype(instruction->dtype);
+    case WEFT_CODE_REDUCE: return instruction->op <= WEFT_FOLD_ARGMAX && weft_is_dtype(instruction->dtype);
+    default: return instruction->code <= WEFT_CODE_STORE && weft_is_dtype(instruction->dtype);
+    }
+}
+
+bool weft_outline_supports(const weft_program *program) {
+    bool supported = program->instruction_count <= WEFT_OUTLINE_INSTRUCTIONS &&
+                     program->operand_count <= WEFT_OUTLINE_OPERANDS && program->loop_count <= WEFT_OUTLINE_LOOPS;
+    for (uint32_t i = 0; supported && i < program->instruction_count; i++)
+        supported = is_known(&program->instructions[i]);
+    return supported;
+}
+
+static void note(weft_outline *outline, int i) {
+    const weft_instruction *instruction = &outline->instructions[i];
+    outline->dtypes |= instruction->dtype ? 1U << instruction->dtype : 0;
+    outline->checks |= instruction->code == WEFT_CODE_INDEX;
+    if (weft_code_has_operand(instruction->code))
+        outline->accesses[instruction->slot] = (uint16_t)i;
+    if (instruction->code == WEFT_CODE_LOOP) {
+        outline->loops[instruction->slot].parent = instruction->loop;
+        outline->loops[instruction->slot].first = i + 1;
+    } else if (instruction->code == WEFT_CODE_END) {
+        outline->loops[instruction->slot].end = i;
+    }
+    bool late = instruction->code == WEFT_CODE_STORE;
+    for (int arg = 0; arg < instruction->arg_count; arg++)
+        late |= outline->late[instruction->args[arg]];
+    outline->splittable &= !late || instruction->loop == 0;
+    outline->late[i] = late || (instruction->code == WEFT_CODE_REDUCE && outline->loops[instruction->loop].parent == 0);
+}
+
+weft_outline *weft_outline_create(const weft_program *program) {
+    size_t bytes = program->instruction_count * sizeof(weft_instruction);
+    weft_outline *outline = calloc(1, sizeof *outline + bytes);
+    if (!outline)
+        return NULL;
+    memcpy(outline->instructions, program->instructions, bytes);
+    outline->loops[0].end = outline->instruction_count = (int)program->instruction_count;
+    outline->operand_count = (int)program->operand_count;
+    outline->scalar_count = (int)program->scalar_count;
+    outline->loop_count = (int)program->loop_count;
+    outline->splittable = program->loop_count > 1;
+    for (int i = 0; i < outline->instruction_count; i++)
+        note(outline, i);
+    return outline;
+}
+
+int weft_longest_loop(const weft_outline *outline, const weft_launch *launch) {
+    int longest = 0;
+    for (int loop = 1; loop < outline->loop_count; loop++)
+        if (outline->loops[loop].parent == 0 &&
+            (!longest || weft_loop_size(launch, loop) > weft_loop_size(launch, longest)))
+            longest = loop;
+    return longest;
+}
+
+int weft_crossing_axis(const weft_outline *outline, const weft_launch *launch) {
+    enum { LINE = 16 };
+    int inner = weft_inner_axis(launch, 0);
+    for (int i = 0; inner > 0 && i < outline->operand_count; i++) {
+        const weft_operand *operand = &launch->operands[i];
+        if (!operand->buffer || llabs(operand->strides[inner]) < LINE || launch->extents[inner] < LINE)
+            continue;
+        for (int axis = inner - 1; axis >= 0; axis--)
+            if (llabs(operand->strides[axis]) == 1 && launch->extents[axis] >= LINE)
+                return axis;
+    }
+    return -1;
+}

@@ -1,0 +1,59 @@
+/* What every scheduler needs to know of a program and of a launch. */
+#ifndef WEFT_KERNELS_OUTLINE_H
+#define WEFT_KERNELS_OUTLINE_H
+
+#include "kernels/tables.h"
+
+/* The largest programs and launches that the schedulers here take. The runtime makes none larger. */
+enum { WEFT_OUTLINE_INSTRUCTIONS = 1024, WEFT_OUTLINE_OPERANDS = 96, WEFT_OUTLINE_LOOPS = 16, WEFT_OUTLINE_AXES = 80 };
+
+typedef struct weft_outline {
+    int instruction_count, operand_count, scalar_count, loop_count;
+    uint32_t dtypes; /* 1 << dtype for each type used */
+    bool checks;     /* has an INDEX */
+    /* The loops in loop 0 are independent and store nothing, so each can be run in parts that are combined afterwards.
+     */
+    bool splittable;
+    struct {
+        int parent;
+        int first, end; /* the instructions of its body */
+    } loops[WEFT_OUTLINE_LOOPS];
+    uint16_t accesses[WEFT_OUTLINE_OPERANDS]; /* the instruction of each operand */
+    bool late[WEFT_OUTLINE_INSTRUCTIONS];     /* is a store, or needs a result of a loop in loop 0 */
+    weft_instruction instructions[];
+} weft_outline;
+
+/* Whether the program is within the limits, and has only instructions, operations and types of this release. */
+bool weft_outline_supports(const weft_program *program);
+
+/* From malloc; NULL if memory is short. */
+weft_outline *weft_outline_create(const weft_program *program);
+
+/* The loop in loop 0 that `loop` is, or is inside; 0 for loop 0. */
+static inline int weft_outer_loop(const weft_outline *outline, int loop) {
+    while (loop != 0 && outline->loops[loop].parent != 0)
+        loop = outline->loops[loop].parent;
+    return loop;
+}
+
+static inline int weft_inner_axis(const weft_launch *launch, int loop) { return (int)launch->first_axis[loop + 1] - 1; }
+
+static inline int64_t weft_loop_size(const weft_launch *launch, int loop) {
+    int64_t size = 1;
+    for (uint32_t axis = launch->first_axis[loop]; axis < launch->first_axis[loop + 1]; axis++)
+        size *= launch->extents[axis];
+    return size;
+}
+
+static inline int64_t weft_divide_up(int64_t count, int64_t part) { return (count + part - 1) / part; }
+static inline int64_t weft_least(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t weft_most(int64_t a, int64_t b) { return a > b ? a : b; }
+
+/* The longest loop in loop 0; 0 if there is none. */
+int weft_longest_loop(const weft_outline *outline, const weft_launch *launch);
+
+/* An axis of loop 0 along which some input is contiguous although it takes long strides on the last one; or -1. Such a
+ * launch transposes, and is best run in tiles over the two axes. */
+int weft_crossing_axis(const weft_outline *outline, const weft_launch *launch);
+
+#endif

@@ -1,0 +1,176 @@
+/* Between memory and blocks of lanes. A block that is contiguous in memory is used where it lies. */
+#include "plugins/cpu/frame.h"
+#include <string.h>
+
+static inline const weft_operand *operand_of(const cpu_frame *frame, int i) {
+    return &frame->job->launch->operands[frame->job->kernel->outline->instructions[i].slot];
+}
+
+/* The position of the first lane, seams aside. Axes of loops that are not running have stride 0. */
+static inline int64_t position_of(const cpu_frame *frame, const weft_operand *operand) {
+    int64_t position = operand->offset;
+    for (uint32_t axis = 0; axis < frame->job->launch->axis_count; axis++)
+        position += frame->coordinates[axis] * operand->strides[axis];
+    return position;
+}
+
+static inline cpu_patch patch_of(const cpu_frame *frame, const weft_operand *operand) {
+    return (cpu_patch){frame->width, frame->rows, operand->strides[frame->axis],
+                       frame->rows > 1 ? operand->strides[frame->row_axis] : 0};
+}
+
+static inline bool is_uniform(const cpu_patch *patch) {
+    return (patch->stride == 0 || patch->width == 1) && patch->row_stride == 0;
+}
+
+static inline bool is_contiguous(const cpu_patch *patch) {
+    return (patch->stride == 1 || patch->width == 1) && (patch->rows == 1 || patch->row_stride == patch->width);
+}
+
+void cpu_set_uniform(cpu_frame *frame, int i, uint32_t home, const cpu_sized_loops *moves, const void *element) {
+    char *lanes = cpu_register(frame, home);
+    moves->fill(1, lanes, element);
+    frame->values[i] = (cpu_block){lanes, 0};
+}
+
+/* The jumps in force at a lane, and how far the lanes go on from it, by row and by column, before that changes. */
+static int64_t jumps_at(const cpu_frame *frame, const weft_operand *operand, int64_t row, int64_t column,
+                        cpu_patch *run) {
+    int64_t jumps = 0;
+    for (const weft_seam *seam = operand->seams; seam < operand->seams + operand->seam_count; seam++) {
+        bool on_columns = seam->axis == frame->axis, on_rows = seam->axis == frame->row_axis;
+        int64_t ahead = seam->from - frame->coordinates[seam->axis] - (on_columns ? column : on_rows ? row : 0);
+        if (ahead <= 0)
+            jumps += seam->jump;
+        else if (on_columns)
+            run->width = weft_least(run->width, ahead);
+        else if (on_rows)
+            run->rows = weft_least(run->rows, ahead);
+    }
+    return jumps;
+}
+
+static void read_across_seams(const cpu_frame *frame, const cpu_operation *operation, const weft_operand *operand,
+                              char *lanes) {
+    int64_t first = position_of(frame, operand);
+    cpu_patch whole = patch_of(frame, operand), run = whole;
+    for (int64_t row = 0; row < whole.rows; row += run.rows)
+        for (int64_t column = 0; column < whole.width; column += run.width) {
+            run.rows = whole.rows - row;
+            run.width = whole.width - column;
+            int64_t position =
+                first + row * whole.row_stride + column * whole.stride + jumps_at(frame, operand, row, column, &run);
+            operation->moves->read(lanes + (row * whole.width + column) * operation->bytes, whole.width,
+                                   operand->buffer->data + position * operation->bytes, &run);
+        }
+}
+
+/* Which of its stashed blocks a load wants now: one for each point on the serial axes that it moves along. */
+static int stash_slot(const cpu_frame *frame, int i, const weft_operand *operand) {
+    const weft_outline *outline = frame->job->kernel->outline;
+    const weft_launch *launch = frame->job->launch;
+    int64_t slot = 0;
+    for (int loop = outline->instructions[i].loop; !frame->job->schedule.loops[loop].has_lanes;
+         loop = outline->loops[loop].parent)
+        for (uint32_t axis = launch->first_axis[loop]; axis < launch->first_axis[loop + 1]; axis++)
+            if (operand->strides[axis] != 0)
+                slot = slot * launch->extents[axis] + frame->coordinates[axis];
+    return (int)slot;
+}
+
+static void read_into_lanes(cpu_frame *frame, int i, const char *memory, const cpu_patch *patch) {
+    const cpu_schedule *schedule = &frame->job->schedule;
+    const cpu_operation *operation = &frame->job->kernel->operations[i];
+    const cpu_stash *stash = &schedule->stashes[frame->job->kernel->outline->instructions[i].slot];
+    char *lanes = cpu_register(frame, operation->home);
+    bool ready = false;
+    if (schedule->stash_flags && stash->count) {
+        int slot = stash_slot(frame, i, operand_of(frame, i));
+        lanes = frame->stash + stash->start + (size_t)(slot * schedule->block * operation->bytes);
+        ready = frame->stashed[stash->first + slot];
+        frame->stashed[stash->first + slot] = true;
+    }
+    if (!ready)
+        operation->moves->read(lanes, patch->width, memory, patch);
+    frame->values[i] = (cpu_block){lanes, (size_t)operation->bytes * CPU_CHUNK};
+}
+
+void cpu_load(cpu_frame *frame, int i) {
+    const cpu_operation *operation = &frame->job->kernel->operations[i];
+    const weft_operand *operand = operand_of(frame, i);
+    size_t step = (size_t)operation->bytes * CPU_CHUNK;
+    int64_t position = position_of(frame, operand);
+    cpu_patch patch = patch_of(frame, operand);
+    if (operand->seam_count > 0) {
+        position += jumps_at(frame, operand, 0, 0, &patch);
+        if (patch.width * patch.rows < frame->lanes) {
+            read_across_seams(frame, operation, operand, cpu_register(frame, operation->home));
+            frame->values[i] = (cpu_block){cpu_register(frame, operation->home), step};
+            return;
+        }
+    }
+    size_t start = (size_t)position * operation->bytes;
+    const char *memory = operand->buffer->data + start;
+    if (is_uniform(&patch))
+        cpu_set_uniform(frame, i, operation->home, operation->moves, memory);
+    else if (is_contiguous(&patch) && start + (size_t)frame->chunks * step <= operand->buffer->readable)
+        frame->values[i] = (cpu_block){memory, step};
+    else
+        read_into_lanes(frame, i, memory, &patch);
+}
+
+void cpu_coordinate(cpu_frame *frame, int i) {
+    const cpu_operation *operation = &frame->job->kernel->operations[i];
+    const weft_operand *operand = operand_of(frame, i);
+    int64_t position = position_of(frame, operand), *lanes = (int64_t *)cpu_register(frame, operation->home);
+    cpu_patch patch = patch_of(frame, operand);
+    if (is_uniform(&patch)) {
+        cpu_set_uniform(frame, i, operation->home, operation->moves, &position);
+    } else {
+        frame->job->simd->count(lanes, position, &patch);
+        frame->values[i] = (cpu_block){(char *)lanes, sizeof *lanes * CPU_CHUNK};
+    }
+}
+
+void cpu_gather(cpu_frame *frame, int i) {
+    const cpu_operation *operation = &frame->job->kernel->operations[i];
+    const weft_operand *operand = operand_of(frame, i);
+    cpu_block positions = frame->values[frame->job->kernel->outline->instructions[i].args[0]];
+    char *lanes = cpu_register(frame, operation->home);
+    operation->moves->gather(positions.step ? frame->lanes : CPU_CHUNK, lanes, operand->buffer->data, operand->length,
+                             (const int64_t *)positions.data);
+    frame->values[i] = (cpu_block){lanes, positions.step ? (size_t)operation->bytes * CPU_CHUNK : 0};
+}
+
+char *cpu_destination(const cpu_frame *frame, int i) {
+    const weft_operand *operand = operand_of(frame, i);
+    cpu_patch patch = patch_of(frame, operand);
+    if (frame->job->schedule.streams || frame->job->pass == CPU_PARTIAL || frame->lanes % CPU_CHUNK != 0 ||
+        !is_contiguous(&patch))
+        return NULL;
+    return operand->buffer->data + position_of(frame, operand) * frame->job->kernel->operations[i].bytes;
+}
+
+void cpu_store(cpu_frame *frame, int i) {
+    enum { STREAMED_ROW = 128 };
+    const cpu_operation *operation = &frame->job->kernel->operations[i];
+    const weft_operand *operand = operand_of(frame, i);
+    cpu_block value = frame->values[frame->job->kernel->outline->instructions[i].args[0]];
+    char *memory = operand->buffer->data + position_of(frame, operand) * operation->bytes;
+    if (value.data == memory)
+        return;
+    if (!value.step && frame->chunks > 1) {
+        operation->moves->fill(frame->chunks, cpu_register(frame, operation->home), value.data);
+        value.data = cpu_register(frame, operation->home);
+    }
+    cpu_patch patch = patch_of(frame, operand);
+    if (is_contiguous(&patch))
+        patch = (cpu_patch){frame->lanes, 1, 1, 0};
+    size_t row_bytes = (size_t)patch.width * operation->bytes;
+    if (frame->job->schedule.streams && patch.stride == 1 && row_bytes >= STREAMED_ROW)
+        for (int64_t row = 0; row < patch.rows; row++)
+            frame->job->simd->stream(memory + row * patch.row_stride * operation->bytes,
+                                     value.data + (size_t)row * row_bytes, row_bytes);
+    else
+        operation->moves->write(memory, value.data, &patch);
+}

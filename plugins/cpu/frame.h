@@ -1,0 +1,71 @@
+/* The state of one thread while it interprets a launch. */
+#ifndef WEFT_CPU_FRAME_H
+#define WEFT_CPU_FRAME_H
+
+#include "plugins/cpu/schedule.h"
+
+typedef enum cpu_pass {
+    CPU_WHOLE,
+    CPU_PARTIAL, /* runs one part of each loop in loop 0, and leaves its results */
+    CPU_FINAL    /* combines those in place of running the loops, and does the rest */
+} cpu_pass;
+
+/* What the threads of a launch share. */
+typedef struct cpu_job {
+    const weft_kernel *kernel;
+    const weft_launch *launch;
+    const cpu_simd *simd;
+    cpu_schedule schedule;
+    cpu_pass pass;
+    char *frames;
+    size_t frame_bytes;
+    char *partials; /* for each REDUCE, `partial_cells` values and then as many positions */
+    int64_t partial_cells;
+} cpu_job;
+
+/* Bytes that a REDUCE has for each of its partial results. */
+enum { CPU_PARTIAL_VALUE = 16, CPU_PARTIAL_BYTES = CPU_PARTIAL_VALUE + 8 };
+
+typedef struct cpu_frame {
+    const cpu_job *job;
+    int64_t part, row_tile;
+
+    /* The lanes now: `rows` along `row_axis` by `width` along `axis`, from `coordinates` on. */
+    int axis, row_axis;
+    int64_t width, rows, lanes, chunks;
+    int64_t coordinates[WEFT_OUTLINE_AXES];
+
+    cpu_block *values;
+    cpu_total *totals;
+    char *registers, *stash;
+    bool *stashed;
+} cpu_frame;
+
+static inline char *cpu_register(const cpu_frame *frame, uint32_t home) {
+    return frame->registers + home * (size_t)frame->job->schedule.block;
+}
+
+/* Runs some tiles of loop 0. */
+void cpu_interpret(cpu_frame *frame, int64_t first_tile, int64_t end_tile);
+
+/* access.c: the instructions that have an operand, by their number. */
+void cpu_load(cpu_frame *frame, int i);
+void cpu_coordinate(cpu_frame *frame, int i);
+void cpu_gather(cpu_frame *frame, int i);
+void cpu_store(cpu_frame *frame, int i);
+
+/* The memory that the STORE `i` writes, if whole chunks can be computed right there; else NULL. */
+char *cpu_destination(const cpu_frame *frame, int i);
+
+/* Makes value `i` a uniform block of `element`, in the register `home`. */
+void cpu_set_uniform(cpu_frame *frame, int i, uint32_t home, const cpu_sized_loops *moves, const void *element);
+
+/* reduce.c: a REDUCE takes in `values` as round `round` of its loop, at iteration `position`; and yields its result. */
+void cpu_reduce(cpu_frame *frame, int i, cpu_block values, int64_t round, int64_t position);
+void cpu_reduced(cpu_frame *frame, int i, int64_t rounds);
+
+/* The two halves of a REDUCE that is run in parts. */
+void cpu_leave_partial(cpu_frame *frame, int i);
+void cpu_combine_partials(cpu_frame *frame, int i);
+
+#endif

@@ -1,0 +1,145 @@
+/* Walks a program's loops, and runs each instruction on a whole block of lanes. Recurses once for each nested loop. */
+#include "plugins/cpu/frame.h"
+#include <string.h>
+
+static void run_loop(cpu_frame *frame, int loop);
+
+static inline void compute(cpu_frame *frame, int i, const weft_instruction *instruction,
+                           const cpu_operation *operation) {
+    cpu_block args[3];
+    args[0] = frame->values[instruction->args[0]];
+    args[1] = instruction->arg_count > 1 ? frame->values[instruction->args[1]] : args[0];
+    args[2] = instruction->arg_count > 2 ? frame->values[instruction->args[2]] : args[0];
+    bool varies = (args[0].step | args[1].step | args[2].step) != 0;
+    char *out = varies && operation->store ? cpu_destination(frame, operation->store) : NULL;
+    out = out ? out : cpu_register(frame, operation->home);
+    operation->loop(varies ? frame->chunks : 1, out, args);
+    frame->values[i] = (cpu_block){out, varies ? (size_t)operation->bytes * CPU_CHUNK : 0};
+}
+
+static void check_index(cpu_frame *frame, int i, const weft_instruction *instruction, const cpu_operation *operation) {
+    cpu_block args[] = {frame->values[instruction->args[0]], frame->values[instruction->args[1]]};
+    int64_t *out = (int64_t *)cpu_register(frame, operation->home);
+    bool varies = (args[0].step | args[1].step) != 0;
+    int64_t bad = frame->job->simd->check(varies ? frame->lanes : 1, out, args);
+    frame->values[i] = (cpu_block){(char *)out, varies ? sizeof *out * CPU_CHUNK : 0};
+    weft_fault *fault = (weft_fault *)frame->job->launch->faults->data + frame->job->launch->fault_slot;
+    if (bad >= 0 && __atomic_exchange_n(&fault->raised, 1, __ATOMIC_RELAXED) == 0) {
+        fault->index = ((const int64_t *)args[0].data)[args[0].step ? bad : 0];
+        fault->extent = ((const int64_t *)args[1].data)[args[1].step ? bad : 0];
+    }
+}
+
+static void run_body(cpu_frame *frame, int loop, int64_t round, int64_t position) {
+    const weft_kernel *kernel = frame->job->kernel;
+    const weft_outline *outline = kernel->outline;
+    bool early_only = loop == 0 && frame->job->pass == CPU_PARTIAL;
+    for (int i = outline->loops[loop].first, end = outline->loops[loop].end; i < end; i++) {
+        const weft_instruction *instruction = &outline->instructions[i];
+        const cpu_operation *operation = &kernel->operations[i];
+        if (early_only && outline->late[i])
+            continue;
+        switch (instruction->code) {
+        case WEFT_CODE_LOAD: cpu_load(frame, i); break;
+        case WEFT_CODE_COORDINATE: cpu_coordinate(frame, i); break;
+        case WEFT_CODE_GATHER: cpu_gather(frame, i); break;
+        case WEFT_CODE_STORE: cpu_store(frame, i); break;
+        case WEFT_CODE_INDEX: check_index(frame, i, instruction, operation); break;
+        case WEFT_CODE_REDUCE: cpu_reduce(frame, i, frame->values[instruction->args[0]], round, position); break;
+        case WEFT_CODE_SCALAR:
+            cpu_set_uniform(frame, i, operation->home, operation->moves,
+                            &frame->job->launch->scalars[instruction->slot]);
+            break;
+        case WEFT_CODE_LOOP:
+            run_loop(frame, instruction->slot);
+            i = outline->loops[instruction->slot].end;
+            break;
+        default: compute(frame, i, instruction, operation); break;
+        }
+    }
+}
+
+static void set_lanes(cpu_frame *frame, int axis, int row_axis, int64_t width, int64_t rows) {
+    frame->axis = axis;
+    frame->row_axis = row_axis;
+    frame->width = width;
+    frame->rows = rows;
+    frame->lanes = width * rows;
+    frame->chunks = (int64_t)((uint64_t)(frame->lanes + CPU_CHUNK - 1) / CPU_CHUNK);
+}
+
+/* Takes up the tile at the current coordinates, and gives the row-major number of its first lane. */
+static int64_t enter_tile(cpu_frame *frame, int loop) {
+    const weft_launch *launch = frame->job->launch;
+    const cpu_tiling *tiling = &frame->job->schedule.loops[loop];
+    int inner = weft_inner_axis(launch, loop), row_axis = tiling->row_axis;
+    set_lanes(frame, inner, row_axis, weft_least(tiling->width, launch->extents[inner] - frame->coordinates[inner]),
+              row_axis < 0 ? 1 : weft_least(tiling->rows, launch->extents[row_axis] - frame->coordinates[row_axis]));
+    if (frame->job->schedule.stash_flags)
+        memset(frame->stashed, 0, (size_t)frame->job->schedule.stash_flags);
+    int64_t position = 0;
+    for (int axis = (int)launch->first_axis[loop]; axis <= inner; axis++)
+        position = position * launch->extents[axis] + frame->coordinates[axis];
+    return position;
+}
+
+static inline int64_t step_along(const cpu_tiling *tiling, int axis, int inner) {
+    return axis == inner ? tiling->width : axis == tiling->row_axis ? tiling->rows : 1;
+}
+
+static void run_tiles(cpu_frame *frame, int loop, int64_t first, int64_t end) {
+    const weft_launch *launch = frame->job->launch;
+    const cpu_tiling *tiling = &frame->job->schedule.loops[loop];
+    int outer = (int)launch->first_axis[loop], inner = weft_inner_axis(launch, loop);
+    int64_t rest = first;
+    for (int axis = inner; axis >= outer; axis--) {
+        int64_t step = step_along(tiling, axis, inner), count = rest ? weft_divide_up(launch->extents[axis], step) : 1;
+        frame->coordinates[axis] = rest ? rest % count * step : 0;
+        rest = rest ? rest / count : 0;
+    }
+    for (int64_t tile = first; tile < end; tile++) {
+        if (loop == 0)
+            frame->row_tile = tile;
+        run_body(frame, loop, tile - first, tiling->has_lanes ? enter_tile(frame, loop) : tile);
+        for (int axis = inner; axis >= outer; axis--) {
+            frame->coordinates[axis] += step_along(tiling, axis, inner);
+            if (frame->coordinates[axis] < launch->extents[axis])
+                break;
+            frame->coordinates[axis] = 0;
+        }
+    }
+}
+
+static void run_loop(cpu_frame *frame, int loop) {
+    const weft_outline *outline = frame->job->kernel->outline;
+    const cpu_tiling *tiling = &frame->job->schedule.loops[loop];
+    cpu_pass pass = outline->loops[loop].parent == 0 ? frame->job->pass : CPU_WHOLE;
+    int64_t first = 0, end = tiling->tiles;
+    if (pass == CPU_PARTIAL) {
+        if (frame->part >= tiling->parts)
+            return;
+        first = cpu_share(tiling->tiles, tiling->parts, frame->part);
+        end = cpu_share(tiling->tiles, tiling->parts, frame->part + 1);
+    }
+    if (pass != CPU_FINAL)
+        run_tiles(frame, loop, first, end);
+    if (tiling->has_lanes)
+        set_lanes(frame, 0, -1, 1, 1);
+    for (int i = outline->loops[loop].end - 1; outline->instructions[i].code >= WEFT_CODE_REDUCE; i--) {
+        if (outline->instructions[i].code != WEFT_CODE_REDUCE)
+            continue;
+        if (pass == CPU_FINAL)
+            cpu_combine_partials(frame, i);
+        else
+            cpu_reduced(frame, i, end - first);
+        if (pass == CPU_PARTIAL)
+            cpu_leave_partial(frame, i);
+    }
+}
+
+void cpu_interpret(cpu_frame *frame, int64_t first_tile, int64_t end_tile) {
+    for (uint32_t axis = 0; axis < frame->job->launch->axis_count; axis++)
+        frame->coordinates[axis] = 0;
+    set_lanes(frame, 0, -1, 1, 1);
+    run_tiles(frame, 0, first_tile, end_tile);
+}

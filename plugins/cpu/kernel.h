@@ -1,0 +1,28 @@
+/* A prepared program: each instruction with its inner loop and its registers. A register holds one block of lanes. */
+#ifndef WEFT_CPU_KERNEL_H
+#define WEFT_CPU_KERNEL_H
+
+#include "kernels/outline.h"
+#include "plugins/cpu/cpu.h"
+#include "plugins/cpu/simd/simd.h"
+
+typedef struct cpu_operation {
+    cpu_loop *loop; /* for what only computes; for a REDUCE, the operation that it repeats in each lane */
+    const cpu_sized_loops *moves;
+    uint16_t bytes;     /* of one element of the value; for a REDUCE, of what it combines */
+    uint16_t store;     /* a STORE of this value in its own loop, whose memory it can be computed in; or 0 */
+    uint16_t total;     /* for a REDUCE, its number among those */
+    uint32_t home;      /* its register, as bytes for each lane from the start of them all */
+    uint32_t assistant; /* for a REDUCE, another of 8 bytes for each lane: positions, or f64 sums */
+} cpu_operation;
+
+struct weft_kernel {
+    weft_outline *outline;
+    int lane_bytes; /* of all registers together */
+    int total_count;
+    int costs[WEFT_OUTLINE_LOOPS];  /* of one iteration of each loop's own instructions, in additions */
+    int counts[WEFT_OUTLINE_LOOPS]; /* those instructions */
+    cpu_operation operations[];
+};
+
+#endif

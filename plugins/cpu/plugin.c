@@ -1,0 +1,165 @@
+/* The CPU backend's table: its one device, its settings and its memory. */
+#include "plugins/cpu/cpu.h"
+#include "plugins/cpu/machine.h"
+#include "plugins/cpu/simd/simd.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/mman.h>
+
+enum { MAX_THREADS = 1024, SLACK = CPU_CHUNK * 16, LINE = 64, HUGE_PAGE = 2 << 20 };
+
+static weft_status choose_simd(const weft_host *host, const cpu_simd **simd) {
+    const cpu_simd *usable[3] = {&cpu_simd_baseline};
+    int count = 1;
+#ifdef CPU_X86
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
+        usable[count++] = &cpu_simd_avx2;
+    if (count == 2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
+        usable[count++] = &cpu_simd_avx512;
+#endif
+    const char *wanted = host->setting(host, "simd");
+    *simd = usable[count - 1];
+    if (!wanted || strcasecmp(wanted, "auto") == 0)
+        return WEFT_OK;
+    for (int i = 0; i < count; i++)
+        if (strcasecmp(wanted, (*simd = usable[i])->name) == 0)
+            return WEFT_OK;
+    static const char *const choices[] = {"auto or baseline, on this processor",
+                                          "auto, baseline or avx2, on this processor",
+                                          "auto, baseline, avx2 or avx512"};
+    return host->reject_setting(host, "simd", choices[count - 1]);
+}
+
+static weft_status choose_threads(const weft_host *host, int available, int *threads) {
+    const char *wanted = host->setting(host, "threads");
+    *threads = available < MAX_THREADS ? available : MAX_THREADS;
+    if (!wanted || strcasecmp(wanted, "auto") == 0)
+        return WEFT_OK;
+    char *end;
+    long number = strtol(wanted, &end, 10);
+    if (*end || number < 1 || number > MAX_THREADS)
+        return host->reject_setting(host, "threads", "auto or a whole number from 1 to 1024");
+    *threads = (int)number;
+    return WEFT_OK;
+}
+
+static weft_status describe(const weft_host *host, int index, weft_device_info *info) {
+    if (index != 0)
+        return host->fail(host, WEFT_ERROR_NO_DEVICE, "there is only device 0, not %d", index);
+    cpu_limits limits = cpu_machine_limits();
+    const cpu_simd *simd;
+    weft_status status = choose_simd(host, &simd);
+    if (status != WEFT_OK || (status = choose_threads(host, limits.threads, &limits.threads)) != WEFT_OK)
+        return status;
+    info->type = WEFT_DEVICE_CPU;
+    info->features = WEFT_FEATURE_F64 | WEFT_FEATURE_EXACT | WEFT_FEATURE_HOST_MEMORY | WEFT_FEATURE_SURVIVES_FORK |
+                     WEFT_FEATURE_DEFAULT;
+    info->compute_units = (uint32_t)limits.threads;
+    info->memory_bytes = limits.memory_bytes;
+    cpu_model_name(info->name, sizeof info->name);
+    snprintf(info->driver, sizeof info->driver, "%s", simd->name);
+    return WEFT_OK;
+}
+
+static weft_status open_queue(const weft_host *host, int index, weft_queue **queue) {
+    (void)index;
+    weft_queue chosen = {.host = host};
+    weft_status status = choose_simd(host, &chosen.simd);
+    if (status != WEFT_OK || (status = choose_threads(host, cpu_machine_limits().threads, &chosen.threads)) != WEFT_OK)
+        return status;
+    *queue = malloc(sizeof **queue);
+    if (!*queue || !(chosen.pool = cpu_pool_create(chosen.threads))) {
+        free(*queue);
+        return host->fail(host, WEFT_ERROR_MEMORY, "out of host memory for a queue");
+    }
+    **queue = chosen;
+    return WEFT_OK;
+}
+
+static void close_queue(weft_queue *queue) {
+    cpu_pool_destroy(queue->pool);
+    free(queue->workspace);
+    free(queue);
+}
+
+static weft_status wrap(weft_queue *queue, void *handle, size_t bytes, weft_buffer **buffer) {
+    *buffer = malloc(sizeof **buffer);
+    if (!*buffer)
+        return queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory for a buffer's description");
+    **buffer = (weft_buffer){handle, bytes, NULL};
+    return WEFT_OK;
+}
+
+static weft_status allocate(weft_queue *queue, size_t bytes, weft_buffer **buffer) {
+    bool huge = bytes >= (size_t)2 * HUGE_PAGE;
+    void *block = NULL;
+    if (posix_memalign(&block, huge ? HUGE_PAGE : LINE, bytes + SLACK) != 0)
+        return queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory for an array of %zu bytes", bytes);
+    if (huge)
+        madvise(block, bytes, MADV_HUGEPAGE);
+    weft_status status = wrap(queue, block, bytes + SLACK, buffer);
+    if (status == WEFT_OK)
+        (*buffer)->block = block;
+    else
+        free(block);
+    return status;
+}
+
+static void free_buffer(weft_queue *queue, weft_buffer *buffer) {
+    (void)queue;
+    free(buffer->block);
+    free(buffer);
+}
+
+static weft_status upload(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes) {
+    (void)queue;
+    memcpy(buffer->data + offset, data, bytes);
+    return WEFT_OK;
+}
+
+static weft_status download(weft_queue *queue, weft_buffer *buffer, size_t offset, void *data, size_t bytes) {
+    (void)queue;
+    memmove(data, buffer->data + offset, bytes);
+    return WEFT_OK;
+}
+
+static weft_status synchronize(weft_queue *queue) {
+    (void)queue;
+    return WEFT_OK;
+}
+
+static void unwrap(weft_queue *queue, weft_buffer *buffer, void **handle, void **native_queue, void **context) {
+    (void)queue;
+    *native_queue = *context = NULL;
+    *handle = buffer->data;
+}
+
+static const weft_table_header *extension(const char *name) {
+    static const weft_memory_extension memory = {WEFT_TABLE_HEADER(weft_memory_extension), unwrap, wrap};
+    return strcmp(name, WEFT_EXTENSION_MEMORY) == 0 ? &memory.header : NULL;
+}
+
+const weft_plugin *weft_plugin_entry(void) {
+    static const char *const settings[] = {"threads", "simd", NULL};
+    static const weft_plugin plugin = {
+        .header = WEFT_TABLE_HEADER(weft_plugin),
+        .settings = settings,
+        .describe = describe,
+        .open = open_queue,
+        .close = close_queue,
+        .alloc = allocate,
+        .free = free_buffer,
+        .upload = upload,
+        .download = download,
+        .prepare = cpu_prepare,
+        .run = cpu_run,
+        .discard = cpu_discard,
+        .sync = synchronize,
+        .call = cpu_call,
+        .extension = extension,
+    };
+    return &plugin;
+}

@@ -1,0 +1,112 @@
+#include "plugins/cpu/kernel.h"
+#include <stdlib.h>
+
+static void resolve(weft_kernel *kernel, const cpu_simd *simd, int i) {
+    static const weft_op repeated[] = {
+        [WEFT_FOLD_SUM] = WEFT_OP_ADD,     [WEFT_FOLD_PROD] = WEFT_OP_MUL,       [WEFT_FOLD_MIN] = WEFT_OP_MINIMUM,
+        [WEFT_FOLD_MAX] = WEFT_OP_MAXIMUM, [WEFT_FOLD_ARGMIN] = WEFT_OP_MINIMUM, [WEFT_FOLD_ARGMAX] = WEFT_OP_MAXIMUM};
+    const weft_instruction *instructions = kernel->outline->instructions, *instruction = &instructions[i];
+    cpu_operation *operation = &kernel->operations[i];
+    if (!instruction->dtype)
+        return;
+    int from = instructions[instruction->args[0]].dtype;
+    operation->bytes = weft_dtypes[instruction->code == WEFT_CODE_REDUCE ? from : instruction->dtype].bytes;
+    operation->moves = simd->sized[__builtin_ctz(operation->bytes)];
+    int cost = 1;
+    switch (instruction->code) {
+    case WEFT_CODE_APPLY:
+        operation->loop = simd->typed[from]->apply[instruction->op];
+        cost = weft_ops[instruction->op].cost * (weft_is_complex(from) ? 16 : 1);
+        break;
+    case WEFT_CODE_CAST: operation->loop = simd->typed[instruction->dtype]->cast_from[from]; break;
+    case WEFT_CODE_SELECT: operation->loop = operation->moves->select; break;
+    case WEFT_CODE_RANDOM: operation->loop = simd->random, cost = 64; break;
+    case WEFT_CODE_GATHER: cost = 8; break;
+    case WEFT_CODE_REDUCE:
+        operation->loop = simd->typed[from]->apply[repeated[instruction->op]];
+        operation->total = (uint16_t)kernel->total_count++;
+        break;
+    case WEFT_CODE_STORE:
+        if (instructions[instruction->args[0]].loop == instruction->loop)
+            kernel->operations[instruction->args[0]].store = (uint16_t)i;
+        break;
+    default: break;
+    }
+    kernel->costs[instruction->loop] += cost;
+    kernel->counts[instruction->loop]++;
+}
+
+/* The instruction after which nothing reads each value. One that a deeper loop reads lasts to that loop's end. */
+static void find_last_uses(const weft_outline *outline, int *last_uses) {
+    for (int i = 0; i < outline->instruction_count; i++) {
+        const weft_instruction *user = &outline->instructions[i];
+        last_uses[i] = user->code == WEFT_CODE_REDUCE ? outline->loops[user->loop].end : i;
+        for (int arg = 0; arg < user->arg_count; arg++) {
+            const weft_instruction *value = &outline->instructions[user->args[arg]];
+            int home = value->code == WEFT_CODE_REDUCE ? outline->loops[value->loop].parent : value->loop, use = i;
+            for (int loop = user->loop; loop != home; loop = outline->loops[loop].parent)
+                use = outline->loops[loop].end;
+            last_uses[user->args[arg]] = (int)weft_most(last_uses[user->args[arg]], use);
+        }
+    }
+}
+
+/* Fewer registers mean longer blocks in the same cache. */
+typedef struct register_file {
+    int count;
+    struct {
+        uint32_t home;
+        int bytes, busy_until;
+    } registers[2 * WEFT_OUTLINE_INSTRUCTIONS];
+} register_file;
+
+static uint32_t take_register(weft_kernel *kernel, register_file *file, int bytes, int from, int until) {
+    int r = 0;
+    while (r < file->count && (file->registers[r].bytes != bytes || file->registers[r].busy_until >= from))
+        r++;
+    if (r == file->count) {
+        file->registers[file->count].home = (uint32_t)kernel->lane_bytes;
+        file->registers[file->count++].bytes = bytes;
+        kernel->lane_bytes += bytes;
+    }
+    file->registers[r].busy_until = until;
+    return file->registers[r].home;
+}
+
+static void assign_registers(weft_kernel *kernel) {
+    const weft_outline *outline = kernel->outline;
+    int last_uses[WEFT_OUTLINE_INSTRUCTIONS];
+    register_file file = {0};
+    find_last_uses(outline, last_uses);
+    for (int i = 0; i < outline->instruction_count; i++) {
+        const weft_instruction *instruction = &outline->instructions[i];
+        cpu_operation *operation = &kernel->operations[i];
+        /* An accumulator is busy from the start of its loop. A STORE needs room to spread a uniform value. */
+        int from = instruction->code == WEFT_CODE_REDUCE ? outline->loops[instruction->loop].first - 1 : i;
+        if (instruction->dtype)
+            operation->home = take_register(kernel, &file, operation->bytes, from, last_uses[i]);
+        if (instruction->code == WEFT_CODE_REDUCE)
+            operation->assistant = take_register(kernel, &file, 8, from, last_uses[i]);
+    }
+}
+
+weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel) {
+    if (!weft_outline_supports(program))
+        return WEFT_ERROR_UNSUPPORTED;
+    weft_kernel *prepared = calloc(1, sizeof *prepared + program->instruction_count * sizeof(cpu_operation));
+    if (!prepared || !(prepared->outline = weft_outline_create(program))) {
+        free(prepared);
+        return queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory while preparing a program");
+    }
+    for (int i = 0; i < prepared->outline->instruction_count; i++)
+        resolve(prepared, queue->simd, i);
+    assign_registers(prepared);
+    *kernel = prepared;
+    return WEFT_OK;
+}
+
+void cpu_discard(weft_queue *queue, weft_kernel *kernel) {
+    (void)queue;
+    free(kernel->outline);
+    free(kernel);
+}

@@ -1,0 +1,122 @@
+/* Reductions. A loop that has the lanes combines across them; a serial loop keeps one accumulator in each lane. */
+#include "plugins/cpu/frame.h"
+#include <string.h>
+
+/* Real lanes move their sums on to f64 this often. */
+enum { SPILL_ROUNDS = 16 };
+
+typedef struct reduction {
+    const cpu_operation *operation;
+    const cpu_typed_loops *loops;
+    weft_fold fold;
+    weft_dtype dtype; /* of what is combined */
+    bool across, spills;
+    char *lanes;
+    void *assistant;
+    cpu_total *total;
+    size_t step;
+} reduction;
+
+static inline reduction reduction_of(const cpu_frame *frame, int i) {
+    const weft_instruction *instructions = frame->job->kernel->outline->instructions, *self = &instructions[i];
+    const cpu_operation *operation = &frame->job->kernel->operations[i];
+    weft_dtype dtype = instructions[self->args[0]].dtype;
+    const cpu_typed_loops *loops = frame->job->simd->typed[dtype];
+    return (reduction){operation,
+                       loops,
+                       self->op,
+                       dtype,
+                       frame->job->schedule.loops[self->loop].has_lanes,
+                       self->op == WEFT_FOLD_SUM && loops->spill,
+                       cpu_register(frame, operation->home),
+                       cpu_register(frame, operation->assistant),
+                       &frame->totals[operation->total],
+                       (size_t)operation->bytes * CPU_CHUNK};
+}
+
+static void copy_to_lanes(const cpu_frame *frame, const reduction *of, cpu_block values) {
+    if (values.step)
+        memcpy(of->lanes, values.data, (size_t)frame->chunks * of->step);
+    else
+        of->operation->moves->fill(frame->chunks, of->lanes, values.data);
+}
+
+void cpu_reduce(cpu_frame *frame, int i, cpu_block values, int64_t round, int64_t position) {
+    reduction of = reduction_of(frame, i);
+    if (of.across) {
+        if (round == 0)
+            of.total->position = -1;
+        if (!values.step)
+            copy_to_lanes(frame, &of, values);
+        of.loops->fold[of.fold](of.total, values.step ? values.data : of.lanes, frame->lanes, position);
+    } else if (round == 0 || (of.spills && round % SPILL_ROUNDS == 0)) {
+        if (round > 0)
+            of.loops->spill(frame->chunks, of.assistant, of.lanes, round == SPILL_ROUNDS);
+        copy_to_lanes(frame, &of, values);
+        if (weft_fold_is_arg(of.fold))
+            frame->job->simd->sized[3]->fill(frame->chunks, of.assistant, &position);
+    } else if (weft_fold_is_arg(of.fold)) {
+        of.loops->lead[of.fold == WEFT_FOLD_ARGMAX](frame->chunks, of.lanes, of.assistant, &values, position);
+    } else {
+        of.operation->loop(frame->chunks, of.lanes, (cpu_block[]){{of.lanes, of.step}, values, values});
+    }
+}
+
+void cpu_reduced(cpu_frame *frame, int i, int64_t rounds) {
+    reduction of = reduction_of(frame, i);
+    cpu_block wide = {of.assistant, sizeof(int64_t) * CPU_CHUNK};
+    if (of.across && weft_fold_is_arg(of.fold)) {
+        cpu_set_uniform(frame, i, of.operation->assistant, frame->job->simd->sized[3], &of.total->position);
+    } else if (of.across) {
+        cpu_set_uniform(frame, i, of.operation->home, of.operation->moves, &of.total->value);
+    } else {
+        if (of.spills && rounds > SPILL_ROUNDS) {
+            of.loops->spill(frame->chunks, of.assistant, of.lanes, false);
+            of.loops->cast_from[WEFT_F64](frame->chunks, of.lanes, (cpu_block[]){wide, wide, wide});
+        }
+        frame->values[i] = weft_fold_is_arg(of.fold) ? wide : (cpu_block){of.lanes, of.step};
+    }
+}
+
+/* The partial results of this tile of loop 0: one cell, or one block of cells, for each part. */
+typedef struct partials {
+    char *values;
+    int64_t *positions;
+    int64_t cells, parts;
+} partials;
+
+static partials partials_of(const cpu_frame *frame, int i, const reduction *of) {
+    const cpu_job *job = frame->job;
+    char *region = job->partials + of->operation->total * job->partial_cells * CPU_PARTIAL_BYTES;
+    int64_t cells = of->across ? 1 : job->schedule.block, first = frame->row_tile * job->schedule.parts * cells;
+    return (partials){region + first * of->operation->bytes,
+                      (int64_t *)(region + job->partial_cells * CPU_PARTIAL_VALUE) + first, cells,
+                      job->schedule.loops[job->kernel->outline->instructions[i].loop].parts};
+}
+
+void cpu_leave_partial(cpu_frame *frame, int i) {
+    reduction of = reduction_of(frame, i);
+    partials to = partials_of(frame, i, &of);
+    size_t count = of.across ? 1 : (size_t)frame->chunks * CPU_CHUNK;
+    memcpy(to.values + frame->part * to.cells * of.operation->bytes, of.across ? (char *)&of.total->value : of.lanes,
+           count * of.operation->bytes);
+    if (weft_fold_is_arg(of.fold))
+        memcpy(to.positions + frame->part * to.cells, of.across ? &of.total->position : of.assistant,
+               count * sizeof(int64_t));
+}
+
+/* An arg-reduction first finds the part that leads, and then takes that part's position. */
+void cpu_combine_partials(cpu_frame *frame, int i) {
+    reduction of = reduction_of(frame, i);
+    partials from = partials_of(frame, i, &of);
+    int64_t *leaders = of.across ? &of.total->position : of.assistant;
+    if (of.across) {
+        of.total->position = -1;
+        of.loops->fold[of.fold](of.total, from.values, from.parts, 0);
+    }
+    for (int64_t part = 0; !of.across && part < from.parts; part++)
+        cpu_reduce(frame, i, (cpu_block){from.values + part * from.cells * of.operation->bytes, of.step}, part, part);
+    for (int64_t lane = 0; weft_fold_is_arg(of.fold) && lane < frame->lanes; lane++)
+        leaders[lane] = from.positions[leaders[lane] * from.cells + lane];
+    cpu_reduced(frame, i, from.parts);
+}

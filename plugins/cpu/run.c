@@ -1,0 +1,83 @@
+/* One launch: its schedule, a frame for each thread, and its one or two passes over the pool. */
+#include "plugins/cpu/frame.h"
+#include <stdlib.h>
+#include <string.h>
+
+enum { LINE = 64 };
+
+static size_t whole_lines(size_t bytes) { return (bytes + LINE - 1) / LINE * LINE; }
+
+/* Lays a frame's arrays out from `memory` on, and gives their size. */
+static size_t lay_out(const cpu_job *job, cpu_frame *frame, char *memory) {
+    size_t stash = whole_lines((size_t)(job->kernel->lane_bytes * job->schedule.block));
+    size_t values = stash + job->schedule.stash_bytes;
+    size_t totals = values + (size_t)job->kernel->outline->instruction_count * sizeof(cpu_block);
+    size_t flags = totals + (size_t)job->kernel->total_count * sizeof(cpu_total);
+    if (frame) {
+        frame->registers = memory;
+        frame->stash = memory + stash;
+        frame->values = (cpu_block *)(memory + values);
+        frame->totals = (cpu_total *)(memory + totals);
+        frame->stashed = (bool *)(memory + flags);
+    }
+    return whole_lines(flags + (size_t)job->schedule.stash_flags) + LINE;
+}
+
+static void run_task(void *context, int64_t task, int worker) {
+    const cpu_job *job = context;
+    int64_t tiles = job->schedule.loops[0].tiles, ranges = job->schedule.ranges,
+            range = ranges == 1 ? 0 : task % ranges;
+    cpu_frame frame;
+    frame.job = job;
+    frame.part = ranges == 1 ? task : task / ranges;
+    lay_out(job, &frame, job->frames + (size_t)worker * job->frame_bytes);
+    cpu_interpret(&frame, cpu_share(tiles, ranges, range), cpu_share(tiles, ranges, range + 1));
+    if (job->schedule.streams)
+        job->simd->fence();
+}
+
+static weft_status reserve_workspace(weft_queue *queue, size_t bytes) {
+    if (bytes <= queue->workspace_bytes)
+        return WEFT_OK;
+    char *workspace = aligned_alloc(LINE, bytes);
+    if (!workspace)
+        return queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory for %zu bytes of registers",
+                                 bytes);
+    free(queue->workspace);
+    queue->workspace = memset(workspace, 0, bytes);
+    queue->workspace_bytes = bytes;
+    return WEFT_OK;
+}
+
+weft_status cpu_run(weft_queue *queue, weft_kernel *kernel, const weft_launch *launch) {
+    if (launch->axis_count > WEFT_OUTLINE_AXES)
+        return WEFT_ERROR_UNSUPPORTED;
+    cpu_job job;
+    job.kernel = kernel;
+    job.launch = launch;
+    job.simd = queue->simd;
+    job.pass = CPU_WHOLE;
+    cpu_schedule *schedule = &job.schedule;
+    cpu_plan(schedule, kernel, launch, queue->threads);
+    job.frame_bytes = lay_out(&job, NULL, NULL);
+    weft_status status = reserve_workspace(
+        queue, job.frame_bytes * (size_t)(schedule->ranges * schedule->parts > 1 ? queue->threads : 1));
+    job.frames = queue->workspace;
+    if (status == WEFT_OK && schedule->parts > 1) {
+        weft_buffer *partials = NULL;
+        job.partial_cells =
+            schedule->loops[0].tiles * schedule->parts * (schedule->lanes_on_rows ? schedule->block : 1);
+        status = queue->host->scratch(queue->host,
+                                      (size_t)(kernel->total_count * job.partial_cells) * CPU_PARTIAL_BYTES, &partials);
+        if (status != WEFT_OK)
+            return status;
+        job.partials = partials->data;
+        job.pass = CPU_PARTIAL;
+        cpu_pool_run(queue->pool, schedule->ranges * schedule->parts, run_task, &job);
+        job.pass = CPU_FINAL;
+        schedule->ranges = schedule->lanes_on_rows ? schedule->loops[0].tiles : 1;
+    }
+    if (status == WEFT_OK)
+        cpu_pool_run(queue->pool, schedule->ranges, run_task, &job);
+    return status;
+}

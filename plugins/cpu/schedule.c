@@ -1,0 +1,160 @@
+#include "plugins/cpu/schedule.h"
+
+#include <stdlib.h>
+
+enum {
+    REGISTER_BYTES = 20 << 10, /* of all registers, to stay in the first cache level beside the streams */
+    SHORTEST_BLOCK = 256,
+    LONGEST_BLOCK = 2048,
+    DISPATCH = 96,       /* what starting one instruction costs, in additions of one lane */
+    STRIDED = 8,         /* likewise, fetching one lane that is not next to the last */
+    TASK_WORK = 1 << 17, /* the additions that make it worth waking a thread */
+    WANTED_TASKS = 256,
+    STREAM_BYTES = 16 << 20, /* an output this large would only push its own inputs out of the cache */
+    STASH_BYTES = 256 << 10,
+};
+
+static void tile(cpu_tiling *tiling, const weft_launch *launch, int loop, int64_t block, int row_axis, int64_t width) {
+    int inner = weft_inner_axis(launch, loop);
+    width = weft_least(width, launch->extents[inner]);
+    int64_t rows = row_axis < 0 ? 1 : weft_least(block / width, launch->extents[row_axis]);
+    *tiling = (cpu_tiling){block > 1, rows > 1 ? row_axis : -1, width, rows, 1, 1};
+    for (int axis = (int)launch->first_axis[loop]; axis <= inner; axis++) {
+        int64_t step = axis == inner ? width : axis == row_axis ? rows : 1, extent = launch->extents[axis];
+        tiling->tiles *= step == 1 ? extent : step == extent ? 1 : weft_divide_up(extent, step);
+    }
+}
+
+static void tile_lanes(cpu_tiling *tiling, const weft_outline *outline, const weft_launch *launch, int loop,
+                       int64_t block) {
+    int inner = weft_inner_axis(launch, loop), row_axis = inner > (int)launch->first_axis[loop] ? inner - 1 : -1;
+    int crossing = loop == 0 && row_axis >= 0 ? weft_crossing_axis(outline, launch) : -1;
+    /* Tiles of another loop must follow one another in row-major order, for arg-reductions. */
+    for (int axis = row_axis - 1; loop == 0 && axis >= 0; axis--)
+        if (launch->extents[row_axis] * launch->extents[inner] < block / 8 &&
+            launch->extents[axis] > launch->extents[row_axis])
+            row_axis = axis;
+    tile(tiling, launch, loop, block, crossing >= 0 ? crossing : row_axis, crossing >= 0 ? CPU_CHUNK : block);
+}
+
+/* How often the body of `loop` runs for one iteration of its ancestor `outer`. */
+static double repeats_in(const weft_outline *outline, const weft_launch *launch, int loop, int outer) {
+    double repeats = 1;
+    for (; loop != outer; loop = outline->loops[loop].parent)
+        repeats *= (double)weft_loop_size(launch, loop);
+    return repeats;
+}
+
+/* The blocks that a load sees while the loops between `outer` and its own run, and how often it sees each. */
+static void count_blocks(const weft_outline *outline, const weft_launch *launch, int operand, int outer,
+                         double *distinct, double *again) {
+    *distinct = *again = 1;
+    for (int loop = outline->instructions[outline->accesses[operand]].loop; loop != outer;
+         loop = outline->loops[loop].parent)
+        for (uint32_t axis = launch->first_axis[loop]; axis < launch->first_axis[loop + 1]; axis++)
+            *(launch->operands[operand].strides[axis] ? distinct : again) *= (double)launch->extents[axis];
+}
+
+/* The additions that one iteration of loop 0 costs with the lanes on `lane_loop`, beyond its arithmetic. */
+static double overhead(const weft_kernel *kernel, const weft_launch *launch, int lane_loop, int64_t block) {
+    const weft_outline *outline = kernel->outline;
+    cpu_tiling tiling;
+    tile_lanes(&tiling, outline, launch, lane_loop, block);
+    double lanes = (double)(tiling.width * tiling.rows),
+           cost = lane_loop ? DISPATCH * (kernel->counts[0] + 2 * kernel->total_count) : 0;
+    for (int loop = 1; loop < outline->loop_count; loop++)
+        cost += repeats_in(outline, launch, loop, 0) * kernel->counts[loop] *
+                (DISPATCH + (lanes < CPU_CHUNK ? CPU_CHUNK : 0)) / lanes;
+    for (int i = 0; i < outline->operand_count; i++) {
+        int loop = outline->instructions[outline->accesses[i]].loop;
+        int64_t stride = llabs(launch->operands[i].strides[weft_inner_axis(launch, lane_loop)]);
+        double distinct, again;
+        if (!launch->operands[i].buffer || loop == 0 || (lane_loop && weft_outer_loop(outline, loop) != lane_loop))
+            continue;
+        count_blocks(outline, launch, i, 0, &distinct, &again);
+        bool stashed = !lane_loop && distinct * (double)block * 4 <= STASH_BYTES;
+        bool broken = tiling.width < 8 && tiling.rows > 1 &&
+                      launch->operands[i].strides[tiling.row_axis] != stride * tiling.width;
+        if (stride > 1 || broken)
+            cost += distinct * (stashed ? 1 : again) * STRIDED * (stride > 16 ? 3 : 1);
+    }
+    return cost;
+}
+
+static void plan_stashes(cpu_schedule *schedule, const weft_kernel *kernel, const weft_launch *launch) {
+    const weft_outline *outline = kernel->outline;
+    for (int i = 0; i < outline->operand_count; i++) {
+        const weft_instruction *load = &outline->instructions[outline->accesses[i]];
+        int lane_loop = schedule->lanes_on_rows ? 0 : weft_outer_loop(outline, load->loop);
+        double distinct, again;
+        count_blocks(outline, launch, i, lane_loop, &distinct, &again);
+        double bytes = distinct * (double)schedule->block * weft_dtypes[load->dtype].bytes;
+        bool pays = load->code == WEFT_CODE_LOAD && launch->operands[i].seam_count == 0 && again > 1 &&
+                    bytes <= STASH_BYTES && llabs(launch->operands[i].strides[weft_inner_axis(launch, lane_loop)]) > 1;
+        schedule->stashes[i] = (cpu_stash){schedule->stash_bytes, schedule->stash_flags, pays ? (int)distinct : 0};
+        schedule->stash_bytes += pays ? (size_t)bytes : 0;
+        schedule->stash_flags += schedule->stashes[i].count;
+    }
+}
+
+static bool should_stream(const weft_outline *outline, const weft_launch *launch) {
+    const weft_instruction *store = &outline->instructions[outline->accesses[outline->operand_count - 1]];
+    const weft_operand *output = &launch->operands[store->slot];
+    int64_t written = weft_loop_size(launch, 0) * (store->loop ? weft_loop_size(launch, store->loop) : 1);
+    if (written * weft_dtypes[store->dtype].bytes < STREAM_BYTES)
+        return false;
+    for (int i = 0; i < outline->operand_count; i++)
+        if (launch->operands[i].buffer == output->buffer &&
+            outline->instructions[outline->accesses[i]].code == WEFT_CODE_LOAD)
+            return false;
+    return true;
+}
+
+static void plan_parts(cpu_schedule *schedule, const weft_outline *outline, int longest, double work) {
+    /* Across rows a part leaves a whole block of partial results, so it has to be long. */
+    int64_t most = schedule->loops[longest].tiles / (schedule->lanes_on_rows ? 128 : 1);
+    int64_t wanted = work / TASK_WORK < WANTED_TASKS ? (int64_t)(work / TASK_WORK) : WANTED_TASKS;
+    schedule->parts = weft_most(1, weft_least(most, wanted / schedule->loops[0].tiles));
+    for (int loop = 1; loop < outline->loop_count; loop++)
+        schedule->loops[loop].parts = weft_least(schedule->parts, schedule->loops[loop].tiles);
+}
+
+void cpu_plan(cpu_schedule *schedule, const weft_kernel *kernel, const weft_launch *launch, int threads) {
+    const weft_outline *outline = kernel->outline;
+    int64_t block = LONGEST_BLOCK, rows = weft_loop_size(launch, 0);
+    while (block > SHORTEST_BLOCK && block * kernel->lane_bytes > REGISTER_BYTES)
+        block /= 2;
+    int longest = outline->loop_count > 1 ? weft_longest_loop(outline, launch) : 0;
+    schedule->lanes_on_rows = !longest || overhead(kernel, launch, 0, block) < overhead(kernel, launch, longest, block);
+    double work = 0;
+    for (int loop = 0; loop < outline->loop_count; loop++)
+        work += (double)rows * repeats_in(outline, launch, loop, 0) * kernel->costs[loop];
+    /* Few rows with much work in each are shared out in shorter blocks. */
+    while (longest && schedule->lanes_on_rows && !outline->splittable && block > 64 && rows < 16 * block &&
+           work > 16.0 * TASK_WORK)
+        block /= 2;
+
+    int64_t lanes = CPU_CHUNK;
+    for (int loop = 0; loop < outline->loop_count; loop++) {
+        cpu_tiling *tiling = &schedule->loops[loop];
+        if (schedule->lanes_on_rows ? loop == 0 : loop != 0 && outline->loops[loop].parent == 0)
+            tile_lanes(tiling, outline, launch, loop, block);
+        else
+            tile(tiling, launch, loop, 1, -1, 1);
+        lanes = weft_most(lanes, tiling->width * tiling->rows);
+    }
+    schedule->block = weft_divide_up(lanes, CPU_CHUNK) * CPU_CHUNK;
+    schedule->parts = schedule->ranges = 1;
+    schedule->stash_bytes = 0;
+    schedule->stash_flags = 0;
+    schedule->streams = false;
+    if (longest)
+        plan_stashes(schedule, kernel, launch);
+    if (work < 2 * TASK_WORK)
+        return;
+    if (outline->splittable)
+        plan_parts(schedule, outline, longest, work);
+    int64_t tasks = work / TASK_WORK < 16.0 * threads ? (int64_t)(work / TASK_WORK) : 16 * (int64_t)threads;
+    schedule->ranges = threads == 1 ? 1 : weft_least(schedule->loops[0].tiles, weft_divide_up(tasks, schedule->parts));
+    schedule->streams = should_stream(outline, launch);
+}

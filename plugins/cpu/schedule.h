@@ -1,0 +1,44 @@
+/* How one launch is cut into blocks of lanes and into tasks. What decides the order of a sum depends only on the
+ * launch, never on the number of threads. */
+#ifndef WEFT_CPU_SCHEDULE_H
+#define WEFT_CPU_SCHEDULE_H
+
+#include "plugins/cpu/kernel.h"
+
+/* A loop advances a tile at a time. If it has the lanes, a tile is `rows` along `row_axis` by `width` along its last
+ * axis; if not, one iteration. */
+typedef struct cpu_tiling {
+    bool has_lanes;
+    int row_axis; /* -1 if rows is 1 */
+    int64_t width, rows;
+    int64_t tiles;
+    int64_t parts; /* in which it is run, at most the launch's */
+} cpu_tiling;
+
+/* Where a load keeps the blocks that it has gathered, if an enclosing loop will want the same ones again. */
+typedef struct cpu_stash {
+    size_t start;     /* in a frame's stash */
+    int first, count; /* among its flags */
+} cpu_stash;
+
+typedef struct cpu_schedule {
+    /* Lanes run along loop 0, and every other loop is serial; or along each loop in loop 0, one row at a time. */
+    bool lanes_on_rows;
+    int64_t block;
+    int64_t parts;  /* above 1, loops in loop 0 leave partial results that a second pass combines */
+    int64_t ranges; /* of the tiles of loop 0; a task is one range and one part */
+    bool streams;   /* stores bypass the cache */
+    size_t stash_bytes;
+    int stash_flags;
+    cpu_tiling loops[WEFT_OUTLINE_LOOPS];
+    cpu_stash stashes[WEFT_OUTLINE_OPERANDS]; /* only if stash_flags is not 0 */
+} cpu_schedule;
+
+void cpu_plan(cpu_schedule *schedule, const weft_kernel *kernel, const weft_launch *launch, int threads);
+
+/* Where part number `part` starts, when `count` things are shared out evenly. */
+static inline int64_t cpu_share(int64_t count, int64_t parts, int64_t part) {
+    return parts == 1 ? part * count : count / parts * part + weft_least(part, count % parts);
+}
+
+#endif

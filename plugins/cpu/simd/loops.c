@@ -1,0 +1,204 @@
+/* Makes the table cpu_simd_NAME from the scalar functions, for the instruction set that CPU_SIMD names. */
+#include "plugins/cpu/simd/vector_math.h"
+
+#include "kernels/scalar/host.h"
+#include "plugins/cpu/simd/simd.h"
+#include <stdlib.h>
+#include <string.h>
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and statements. */
+#define EACH_LANE(...) \
+    _Pragma("omp simd") for (int j = 0; j < CPU_CHUNK; j++) { __VA_ARGS__ }
+#define INVOKE(function, ...) function(__VA_ARGS__)
+#define LANES_1 a[j]
+#define LANES_2 a[j], b[j]
+#define LANES_3 a[j], b[j], c[j]
+
+/* The compiler drops the arguments that `expression` does not use. */
+#define DEFINE_LOOP(name, Result, First, Rest, expression) \
+    static void name(int64_t chunks, void *out, const cpu_block *args) { \
+        cpu_block first = args[0], second = args[1], third = args[2]; \
+        for (Result *lanes = out; chunks > 0; chunks--, lanes += CPU_CHUNK) { \
+            const First *a = (const First *)first.data; \
+            __attribute__((unused)) const Rest *b = (const Rest *)second.data, *c = (const Rest *)third.data; \
+            EACH_LANE(lanes[j] = expression;) \
+            first.data += first.step; \
+            second.data += second.step; \
+            third.data += third.step; \
+        } \
+    }
+
+#define DEFINE_CAST(From) DEFINE_LOOP(FN(cast_##From##_to), T, From, From, CAST(T, From, a[j]))
+#define CAST_ROW(From) [DTYPE_OF(From)] = FN(cast_##From##_to),
+
+/* Combines `count` values: in lanes, then the lanes in halves, then what is left over. */
+#define DEFINE_REDUCE(fold) \
+    static T FN(reduce_##fold)(const T *values, int64_t count) { \
+        T result = values[0]; \
+        int64_t done = 1; \
+        if (count >= CPU_CHUNK) { \
+            T lanes[CPU_CHUNK]; \
+            EACH_LANE(lanes[j] = values[j];) \
+            for (done = CPU_CHUNK; done + CPU_CHUNK <= count; done += CPU_CHUNK) \
+                EACH_LANE(lanes[j] = FN(fold_##fold)(lanes[j], values[done + j]);) \
+            _Pragma("GCC unroll 5") for (int half = CPU_CHUNK / 2; half > 0; half /= 2) \
+                _Pragma("omp simd") for (int j = 0; j < half; j++) lanes[j] = \
+                    FN(fold_##fold)(lanes[j], lanes[j + half]); \
+            result = lanes[0]; \
+        } \
+        if (done == count) \
+            return result; \
+        T rest = values[done]; \
+        while (++done < count) \
+            rest = FN(fold_##fold)(rest, values[done]); \
+        return FN(fold_##fold)(result, rest); \
+    }
+
+#define DEFINE_FOLD(fold) \
+    static void FN(across_##fold)(cpu_total * total, const void *values, int64_t count, int64_t position) { \
+        T held, next = FN(reduce_##fold)(values, count); \
+        memcpy(&held, &total->value, sizeof held); \
+        next = total->position < 0 ? next : FN(fold_##fold)(held, next); \
+        memcpy(&total->value, &next, sizeof next); \
+        total->position = position; \
+    }
+
+/* Across lanes, the place of the extreme is searched for only when it takes the lead. */
+#define DEFINE_ARG_LOOPS(fold) \
+    static void FN(across_arg_##fold)(cpu_total * total, const void *values, int64_t count, int64_t position) { \
+        T held, best = FN(reduce_##fold)(values, count); \
+        memcpy(&held, &total->value, sizeof held); \
+        if (total->position >= 0 && !FN(beats_##fold)(best, held)) \
+            return; \
+        int64_t lane = 0; \
+        while (FN(beats_##fold)(best, ((const T *)values)[lane])) \
+            lane++; \
+        memcpy(&total->value, &best, sizeof best); \
+        total->position = position + lane; \
+    } \
+    static void FN(lead_##fold)(int64_t chunks, void *leaders, int64_t *positions, const cpu_block *values, \
+                                int64_t position) { \
+        cpu_block next = *values; \
+        for (T *best = leaders; chunks > 0; \
+             chunks--, best += CPU_CHUNK, positions += CPU_CHUNK, next.data += next.step) \
+            EACH_LANE(T value = ((const T *)next.data)[j], held = best[j]; int64_t place = positions[j]; \
+                      bool wins = FN(beats_##fold)(value, held); best[j] = wins ? value : held; \
+                      positions[j] = wins ? position : place;) \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define EACH_TYPE_TEMPLATE "plugins/cpu/simd/typed.h"
+#include "kernels/each_type.h"
+
+/* Elements are moved as plain bits, and a caller's complex numbers may be aligned only as their parts are. */
+typedef u8 __attribute__((may_alias)) bits8;
+typedef u16 __attribute__((may_alias)) bits16;
+typedef u32 __attribute__((may_alias)) bits32;
+typedef u64 __attribute__((may_alias, aligned(4))) bits64;
+typedef struct __attribute__((may_alias)) bits128 {
+    u64 words[2];
+} bits128;
+
+#define DEFINE_CHOOSE(Bits) \
+    static inline Bits choose_##Bits(b8 condition, Bits if_true, Bits if_false) { \
+        return condition ? if_true : if_false; \
+    }
+DEFINE_CHOOSE(bits8)
+DEFINE_CHOOSE(bits16)
+DEFINE_CHOOSE(bits32)
+DEFINE_CHOOSE(bits64)
+DEFINE_CHOOSE(bits128)
+
+#define T bits8
+#include "plugins/cpu/simd/sized.h"
+#undef T
+#define T bits16
+#include "plugins/cpu/simd/sized.h"
+#undef T
+#define T bits32
+#include "plugins/cpu/simd/sized.h"
+#undef T
+#define T bits64
+#include "plugins/cpu/simd/sized.h"
+#undef T
+#define T bits128
+#include "plugins/cpu/simd/sized.h"
+#undef T
+
+DEFINE_LOOP(random_words, u64, u64, u64, philox(a[j], b[j]))
+
+static void count_patch(int64_t *lanes, int64_t first, const cpu_patch *patch) {
+    int64_t width = patch->width, stride = patch->stride;
+    for (int64_t row = 0; row < patch->rows; row++, lanes += width, first += patch->row_stride) {
+#pragma omp simd
+        for (int64_t i = 0; i < width; i++)
+            lanes[i] = first + i * stride;
+    }
+}
+
+static int64_t check_indices(int64_t count, int64_t *out, const cpu_block *args) {
+    int64_t bad = -1;
+    for (int64_t done = 0; done < count; done += CPU_CHUNK) {
+        const i64 *a = (const i64 *)(args[0].data + (size_t)done / CPU_CHUNK * args[0].step);
+        const i64 *b = (const i64 *)(args[1].data + (size_t)done / CPU_CHUNK * args[1].step);
+        i64 any = 0;
+#pragma omp simd reduction(| : any)
+        for (int j = 0; j < CPU_CHUNK; j++) {
+            out[done + j] = index_position(a[j], b[j]);
+            any |= !index_fits(a[j], b[j]);
+        }
+        for (int j = 0; any && bad < 0 && j < CPU_CHUNK && done + j < count; j++)
+            bad = index_fits(a[j], b[j]) ? -1 : done + j;
+    }
+    return bad;
+}
+
+/* Only whole cache lines are streamed, since a line that is also written the usual way would be fetched after all. */
+static void stream_bytes(void *memory, const void *lanes, size_t bytes) {
+    char *to = memory;
+    const char *from = lanes;
+#ifdef __SSE2__
+    enum { LINE = 64 };
+    size_t head = (size_t)(-(uintptr_t)to % LINE);
+    if (head > 0 && head < bytes) {
+        memcpy(to, from, head);
+        to += head, from += head, bytes -= head;
+    }
+    for (; bytes >= LINE; to += LINE, from += LINE, bytes -= LINE) {
+#if defined(__AVX512F__)
+        _mm512_stream_si512((void *)to, _mm512_loadu_si512(from));
+#elif defined(__AVX2__)
+        for (int part = 0; part < 2; part++)
+            _mm256_stream_si256((__m256i *)to + part, _mm256_loadu_si256((const __m256i *)from + part));
+#else
+        for (int part = 0; part < 4; part++)
+            _mm_stream_si128((__m128i *)to + part, _mm_loadu_si128((const __m128i *)from + part));
+#endif
+    }
+#endif
+    if (bytes > 0)
+        memcpy(to, from, bytes);
+}
+
+static void fence_streams(void) {
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
+}
+
+#define TEXT_NOW(name) #name
+#define TEXT(name) TEXT_NOW(name)
+#define TYPED_ROW(type) [DTYPE_OF(type)] = &loops_##type,
+const cpu_simd PASTE(cpu_simd_, CPU_SIMD) = {
+    .name = TEXT(CPU_SIMD),
+    .typed = {CAST_SOURCES(TYPED_ROW) TYPED_ROW(c64) TYPED_ROW(c128)},
+    .sized = {&moves_bits8, &moves_bits16, &moves_bits32, &moves_bits64, &moves_bits128},
+    .random = random_words,
+    .count = count_patch,
+    .check = check_indices,
+    .stream = stream_bytes,
+    .fence = fence_streams,
+};

@@ -1,0 +1,71 @@
+/* The interpreter's inner loops, built once for each instruction set.
+ *
+ * They work in whole chunks, so there is no scalar tail that could call another math function than the vector body
+ * does. Lanes past a block's end hold anything, and their results are never used.
+ */
+#ifndef WEFT_CPU_SIMD_H
+#define WEFT_CPU_SIMD_H
+
+#include <weft/program.h>
+
+enum { CPU_CHUNK = 32, CPU_SIZES = 5 };
+
+/* One value for each lane. A uniform block is a single chunk that stands for all, and has a step of 0. */
+typedef struct cpu_block {
+    const char *data;
+    size_t step; /* bytes from one chunk to the next */
+} cpu_block;
+
+/* `out` may be the very memory of an argument that has its type and is not uniform. */
+typedef void cpu_loop(int64_t chunks, void *out, const cpu_block *args);
+
+/* Rows of lanes in memory. Strides are in elements. */
+typedef struct cpu_patch {
+    int64_t width, rows, stride, row_stride;
+} cpu_patch;
+
+/* A reduction across lanes, in progress. */
+typedef struct cpu_total {
+    weft_value value;
+    double sum;       /* for real sums, of which `value` is the rounding */
+    int64_t position; /* of the leader of an arg-reduction; -1 before the first value */
+} cpu_total;
+
+/* Takes in `count` values, the first of which is number `position` of the reduction. */
+typedef void cpu_fold(cpu_total *total, const void *values, int64_t count, int64_t position);
+
+typedef struct cpu_typed_loops {
+    cpu_loop *apply[WEFT_OP_END];
+    cpu_loop *cast_from[WEFT_DTYPE_END];
+    cpu_fold *fold[WEFT_FOLD_ARGMAX + 1];
+    /* One round of argmin (0) or argmax (1) in each lane. */
+    void (*lead[2])(int64_t chunks, void *best, int64_t *positions, const cpu_block *values, int64_t position);
+    /* For reals: adds each lane to its f64 total, or starts that. */
+    void (*spill)(int64_t chunks, double *totals, const void *lanes, bool first);
+} cpu_typed_loops;
+
+/* What depends only on the size of an element. */
+typedef struct cpu_sized_loops {
+    cpu_loop *select;
+    void (*fill)(int64_t chunks, void *out, const void *element);
+    void (*read)(void *lanes, int64_t pitch, const void *memory, const cpu_patch *patch);
+    void (*write)(void *memory, const void *lanes, const cpu_patch *patch);
+    void (*gather)(int64_t count, void *out, const void *memory, int64_t length, const int64_t *positions);
+} cpu_sized_loops;
+
+typedef struct cpu_simd {
+    const char *name;
+    const cpu_typed_loops *typed[WEFT_DTYPE_END];
+    const cpu_sized_loops *sized[CPU_SIZES]; /* by the logarithm of the size */
+    cpu_loop *random;
+    void (*count)(int64_t *lanes, int64_t first, const cpu_patch *patch);
+    /* WEFT_CODE_INDEX. Gives the first bad lane, or -1. */
+    int64_t (*check)(int64_t count, int64_t *out, const cpu_block *args);
+    /* memcpy for memory that will not be read soon; `fence` must follow before another thread reads it. */
+    void (*stream)(void *memory, const void *lanes, size_t bytes);
+    void (*fence)(void);
+} cpu_simd;
+
+extern const cpu_simd cpu_simd_baseline, cpu_simd_avx2, cpu_simd_avx512;
+
+#endif

@@ -1,0 +1,59 @@
+/* Template for loops.c: the loops that move elements as large as T, whatever they hold. */
+
+DEFINE_LOOP(FN(select), T, b8, T, FN(choose)(a[j], b[j], c[j]))
+
+static void FN(fill)(int64_t chunks, void *out, const void *element) {
+    T value;
+    memcpy(&value, element, sizeof value);
+    for (T *lanes = out; chunks > 0; chunks--, lanes += CPU_CHUNK)
+        EACH_LANE(lanes[j] = value;)
+}
+
+static inline void FN(copy_row)(T *restrict to, int64_t to_stride, const T *restrict from, int64_t stride,
+                                int64_t count) {
+    if (to_stride == 1 && stride == 1 && count >= 8) {
+        memcpy(to, from, (size_t)count * sizeof(T));
+    } else if (to_stride == 1 && stride == 0) {
+#pragma omp simd
+        for (int64_t i = 0; i < count; i++)
+            to[i] = from[0];
+    } else {
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < count; i++)
+            to[i * to_stride] = from[i * stride];
+    }
+}
+
+/* By columns where memory runs that way, or rows are too short to pay for a loop each. */
+static inline bool FN(by_columns)(const cpu_patch *patch) {
+    return patch->rows > 4 && (patch->width < 8 || (llabs(patch->row_stride) == 1 && llabs(patch->stride) > 1));
+}
+
+static void FN(read)(void *lanes, int64_t pitch, const void *memory, const cpu_patch *patch) {
+    T *to = lanes;
+    const T *from = memory;
+    if (FN(by_columns)(patch))
+        for (int64_t column = 0; column < patch->width; column++)
+            FN(copy_row)(to + column, pitch, from + column * patch->stride, patch->row_stride, patch->rows);
+    else
+        for (int64_t row = 0; row < patch->rows; row++)
+            FN(copy_row)(to + row * pitch, 1, from + row * patch->row_stride, patch->stride, patch->width);
+}
+
+static void FN(write)(void *memory, const void *lanes, const cpu_patch *patch) {
+    T *to = memory;
+    const T *from = lanes;
+    if (FN(by_columns)(patch))
+        for (int64_t column = 0; column < patch->width; column++)
+            FN(copy_row)(to + column * patch->stride, patch->row_stride, from + column, patch->width, patch->rows);
+    else
+        for (int64_t row = 0; row < patch->rows; row++)
+            FN(copy_row)(to + row * patch->row_stride, patch->stride, from + row * patch->width, 1, patch->width);
+}
+
+static void FN(gather)(int64_t count, void *out, const void *memory, int64_t length, const int64_t *positions) {
+    for (int64_t i = 0; i < count; i++)
+        ((T *)out)[i] = ((const T *)memory)[gather_position(positions[i], length)];
+}
+
+static const cpu_sized_loops FN(moves) = {FN(select), FN(fill), FN(read), FN(write), FN(gather)};

@@ -1,0 +1,71 @@
+/* Template for loops.c: the loops of the type T. */
+#include "kernels/each_op.h"
+
+#define OP(NAME, function, arity, Result) \
+    DEFINE_LOOP(PASTE(loop_, function), Result, T, T, INVOKE(function, LANES_##arity))
+WEFT_OP_TABLE(OP_OF_T)
+#undef OP
+
+#if !T_IS_COMPLEX
+CAST_SOURCES(DEFINE_CAST)
+#endif
+
+#if !T_IS_HALF
+DEFINE_REDUCE(prod)
+DEFINE_FOLD(prod)
+#endif
+
+#if T_IS_BOOL || T_IS_INTEGER || T_IS_REAL
+DEFINE_REDUCE(sum)
+DEFINE_REDUCE(min)
+DEFINE_REDUCE(max)
+DEFINE_FOLD(min)
+DEFINE_FOLD(max)
+DEFINE_ARG_LOOPS(min)
+DEFINE_ARG_LOOPS(max)
+#endif
+
+#if T_IS_BOOL || T_IS_INTEGER
+DEFINE_FOLD(sum)
+#elif T_IS_REAL
+/* A lane adds up at most 16 values before they move on to f64, which keeps any f32 sum within 1e-6. */
+static void FN(across_sum)(cpu_total *total, const void *values, int64_t count, int64_t position) {
+    enum { RUN = 16 * CPU_CHUNK };
+    double sum = 0;
+    for (int64_t done = 0; done < count; done += RUN)
+        sum += FN(reduce_sum)((const T *)values + done, count - done < RUN ? count - done : RUN);
+    total->sum = total->position < 0 ? sum : total->sum + sum;
+    total->position = position;
+    T rounded = (T)total->sum;
+    memcpy(&total->value, &rounded, sizeof rounded);
+}
+
+static void FN(spill)(int64_t chunks, double *totals, const void *lanes, bool first) {
+    const T *values = lanes;
+    for (; chunks > 0; chunks--, totals += CPU_CHUNK, values += CPU_CHUNK)
+        EACH_LANE(totals[j] = (first ? 0 : totals[j]) + values[j];)
+}
+#endif
+
+static const cpu_typed_loops FN(loops) = {
+#if !T_IS_HALF
+#define OP(NAME, function, ...) [WEFT_OP_##NAME] = PASTE(loop_, function),
+    .apply = {WEFT_OP_TABLE(OP_OF_T)},
+#undef OP
+    .fold[WEFT_FOLD_PROD] = FN(across_prod),
+#endif
+#if !T_IS_COMPLEX
+    .cast_from = {CAST_SOURCES(CAST_ROW)},
+#endif
+#if T_IS_BOOL || T_IS_INTEGER || T_IS_REAL
+    .fold[WEFT_FOLD_SUM] = FN(across_sum),
+    .fold[WEFT_FOLD_MIN] = FN(across_min),
+    .fold[WEFT_FOLD_MAX] = FN(across_max),
+    .fold[WEFT_FOLD_ARGMIN] = FN(across_arg_min),
+    .fold[WEFT_FOLD_ARGMAX] = FN(across_arg_max),
+    .lead = {FN(lead_min), FN(lead_max)},
+#endif
+#if T_IS_REAL
+    .spill = FN(spill),
+#endif
+};

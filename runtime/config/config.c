@@ -23,16 +23,30 @@ static override *_Atomic overrides;
 /* Every distinct entry that did not come from a file, since callers may keep its text. */
 static weft_entry *_Atomic kept;
 
-static const weft_entry *keep(const char *section, const char *key, const char *value, weft_origin origin) {
-    weft_entry *entry = weft_entry_make(section, key, value, origin);
+static const weft_entry *find_kept(const char *section, const char *key, const char *given, weft_source source,
+                                   const char *value) {
+    for (const weft_entry *old = kept; (old = weft_entry_find(old, section, key)); old = old->next)
+        if (old->origin.source == source && strcmp(old->given, given) == 0 &&
+            (!value || strcmp(old->value, value) == 0))
+            return old;
+    return NULL;
+}
+
+static const weft_entry *keep(const char *section, const char *key, const char *given, weft_origin origin) {
+    /* A variable's relative path stays put when the process changes directory, but each call starts afresh. */
+    const weft_entry *old =
+        origin.source == WEFT_SOURCE_API ? NULL : find_kept(section, key, given, origin.source, NULL);
+    if (old)
+        return old;
+    weft_entry *entry = weft_entry_make(section, key, given, origin);
     if (!entry)
         return NULL;
+    old = find_kept(section, key, given, origin.source, entry->value);
+    if (old) {
+        free(entry);
+        return old;
+    }
     entry->next = kept;
-    for (const weft_entry *old = entry->next; (old = weft_entry_find(old, section, key)); old = old->next)
-        if (old->origin.source == origin.source && strcmp(old->value, entry->value) == 0) {
-            free(entry);
-            return old;
-        }
     while (!atomic_compare_exchange_weak(&kept, &entry->next, entry)) {
     }
     return entry;

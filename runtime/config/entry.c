@@ -183,6 +183,12 @@ static weft_status read_value(const weft_entry *entry, reading *r) {
     return WEFT_OK;
 }
 
+static const char *place_text(char **end, const char *text) {
+    char *start = *end;
+    *end = stpcpy(start, text) + 1;
+    return start;
+}
+
 weft_entry *weft_entry_make(const char *section, const char *key, const char *value, weft_origin origin) {
     weft_entry head = {.origin = origin};
     if (weft_check_section(section, origin) != WEFT_OK)
@@ -207,16 +213,17 @@ weft_entry *weft_entry_make(const char *section, const char *key, const char *va
         return NULL;
     describe_origin(origin, where, sizeof where);
 
-    weft_entry *entry = weft_allocate(sizeof *entry + strlen(r.value) + strlen(origin.name) + strlen(where) + 3);
+    size_t bytes = strlen(value) + strlen(r.value) + strlen(origin.name) + strlen(where) + 4;
+    weft_entry *entry = weft_allocate(sizeof *entry + bytes);
     if (!entry)
         return NULL;
     *entry = head;
+    char *end = entry->text;
+    entry->given = place_text(&end, value);
+    entry->value = place_text(&end, r.value);
     entry->number = r.number;
-    char *name = stpcpy(entry->text, r.value) + 1, *place = stpcpy(name, origin.name) + 1;
-    stpcpy(place, where);
-    entry->value = entry->text;
-    entry->origin.name = name;
-    entry->where = place;
+    entry->origin.name = place_text(&end, origin.name);
+    entry->where = place_text(&end, where);
     return entry;
 }
 

@@ -39,6 +39,7 @@ typedef struct weft_entry {
     struct weft_entry *next;
     char section[WEFT_NAME_BYTES];
     char key[WEFT_NAME_BYTES];
+    const char *given; /* the value as it was written */
     const char *value; /* with paths made absolute */
     uint64_t number;   /* a size in bytes, or the position of a [runtime] key's word among its choices */
     weft_origin origin;

@@ -199,7 +199,7 @@ static uint64_t evict(const cache *c) {
 static void keep_to_limit(const cache *c, uint64_t stored) {
     static _Atomic ino_t listed_folder;
     static _Atomic uint64_t listed_bytes, added_bytes;
-    uint64_t added = added_bytes += stored;
+    uint64_t added = atomic_fetch_add(&added_bytes, stored) + stored;
     if (atomic_exchange(&listed_folder, c->identity) == c->identity && added <= c->limit / 16 &&
         listed_bytes + added <= c->limit)
         return;

@@ -1,0 +1,2 @@
+include(../loader/Scripts.cmake)
+weft_add_script_tests()

@@ -48,7 +48,7 @@ static inline CARRY *LOOP(totals)(const cpu_sweep *sweep, const cpu_piece *piece
 static void LOOP(total)(const cpu_sweep *sweep, const cpu_piece *piece) {
     for (int64_t slab = piece->slab; slab < piece->slab_end; slab++)
         LOOP(fold_rows)
-        (sweep, piece, slab, piece->row, piece->row_end, LOOP(totals)(sweep, piece, slab, piece->segment));
+    (sweep, piece, slab, piece->row, piece->row_end, LOOP(totals)(sweep, piece, slab, piece->segment));
 }
 
 static void LOOP(scan)(const cpu_sweep *sweep, const cpu_piece *piece) {
@@ -62,7 +62,14 @@ static void LOOP(scan)(const cpu_sweep *sweep, const cpu_piece *piece) {
         if (inner == 1) {
             CARRY value = before ? COMBINE(*before, *input) : *input;
             *output = value;
-            for (int64_t row = 1; row < rows; row++)
+            int64_t row = 1;
+            /* Pairs halve the chain of folds that wait for each other. A wider carry hides the change of order. */
+            for (; sizeof(CARRY) > sizeof(T) && row + 1 < rows; row += 2) {
+                CARRY next = input[row], pair = COMBINE(next, input[row + 1]);
+                output[row] = COMBINE(value, next);
+                output[row + 1] = value = COMBINE(value, pair);
+            }
+            for (; row < rows; row++)
                 output[row] = value = COMBINE(value, input[row]);
             continue;
         }

@@ -40,8 +40,12 @@ static void LOOP(deal)(const void *memory, int64_t count, const cpu_sort_bins *b
 
 /* Insertion with no branch to mispredict. Equal keys stay in order, since positions are compared too. */
 static inline void LOOP(sort_few)(ITEM *items, int64_t count) {
-    for (int64_t sorted = 1; sorted < count; sorted++) {
+#pragma GCC unroll 32
+    for (int64_t sorted = 1; sorted < FEW_ITEMS; sorted++) {
+        if (sorted >= count)
+            return;
         ITEM moving = items[sorted];
+#pragma GCC unroll 32
         for (int64_t i = 0; i < sorted; i++) {
             ITEM held = items[i];
             items[i] = held < moving ? held : moving;

@@ -1,0 +1,35 @@
+/* Operands for tests that compare an operation with a loop on the host. */
+#ifndef WEFT_TESTS_OPERANDS_H
+#define WEFT_TESTS_OPERANDS_H
+
+#include "tests/support/testing.h"
+
+/* A stored array of 0, 1, 2 and so on, so that each element tells where it came from. */
+weft_array *test_counting(weft_dtype dtype, weft_dims shape);
+
+/* Ways to hold the same elements. */
+typedef enum test_form {
+    FORM_STORED,
+    FORM_LAZY,
+    FORM_OFFSET,
+    FORM_STRIDED,
+    FORM_REVERSED,
+    FORM_PERMUTED,
+    FORM_COUNT
+} test_form;
+
+/* The row-major `values` in a form. They are laid out on the host, and only viewed by the library. */
+weft_array *test_in_form(test_form form, weft_dtype dtype, weft_dims shape, const double *values);
+
+/* Fills `values` with reproducible whole numbers from 0 to limit - 1. */
+void test_scramble(double *values, size_t count, unsigned limit);
+
+/* How many launches evaluating `expression` takes, those made while it is built included. */
+#define assert_launches(expression, count) \
+    do { \
+        uint64_t launches_before = test_stats().launches; \
+        assert_ok(weft_eval(expression)); \
+        assert_int_equal(test_stats().launches - launches_before, count); \
+    } while (0)
+
+#endif

@@ -1,0 +1,78 @@
+# shellcheck shell=bash
+# What the scripts share: installing what is missing, and building. Sourcing it sets `root` and `build`.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+
+has_command() { command -v "$1" >/dev/null; }
+has_library() { pkg-config --exists "$1" 2>/dev/null; }
+has_header() { echo "#include <$1>" | "${CC:-cc}" -E - >/dev/null 2>&1; }
+has_file() { compgen -G "$1" >/dev/null; }
+python_runs() { python3 -c "$1" 2>/dev/null; }
+
+declare -a required=() optional=() packages=()
+
+# need|want WHAT DEBIAN_PACKAGE TEST... notes WHAT as missing if TEST fails. The work goes on without what is only wanted.
+need() { "${@:3}" || { required+=("$1") && packages+=("$2"); }; }
+want() { "${@:3}" || { optional+=("$1") && packages+=("$2"); }; }
+
+apt_install() {
+    local as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing what is missing: ${as_root[*]:+sudo }apt-get install $*"
+    # One unreachable source fails the update, though the packages may well come from another.
+    "${as_root[@]}" apt-get update -qq || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+# On Debian and its descendants, installs all that `need` and `want` have noted. Elsewhere, or if that fails, names it.
+install_missing() {
+    if ((${#packages[@]})) && ! { [[ -f /etc/debian_version ]] && apt_install "${packages[@]}"; }; then
+        ((${#optional[@]} == 0)) || printf 'Going on without %s\n' "${optional[@]}" >&2
+        if ((${#required[@]})); then
+            printf 'Missing: %s\n' "${required[@]}" >&2
+            echo "Install that, then run this again." >&2
+            exit 1
+        fi
+    fi
+    required=() optional=() packages=()
+}
+
+note_build_needs() {
+    need "a C compiler" gcc has_command "${CC:-cc}"
+    need "the C library's headers" libc6-dev has_header stdio.h
+    need "make" make has_command make
+    need "CMake 3.22 or later" cmake has_command cmake
+    need "pkg-config" pkg-config has_command pkg-config
+    need "the inih library and its header" libinih-dev has_library inih
+    want "the OpenCL headers and loader" ocl-icd-opencl-dev has_header CL/cl.h
+    want "an OpenCL driver, such as PoCL" pocl-opencl-icd has_file "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}/*.icd"
+}
+
+note_test_needs() {
+    note_build_needs
+    need "the cmocka library and its header" libcmocka-dev has_library cmocka
+    need "a C++ compiler" g++ has_command "${CXX:-c++}"
+    need "git" git has_command git
+    want "the sources of locales" locales has_file /usr/share/i18n/locales/de_DE
+    want "Debian's packaging tools" dpkg-dev has_command dpkg-shlibdeps
+    want "the file command" file has_command file
+    want "Python's headers" python3-dev python_runs 'import sysconfig; open(sysconfig.get_path("include") + "/Python.h")'
+    want "Python's venv module" python3-venv python_runs 'import ensurepip'
+}
+
+# install_python_group NAME puts that dependency group of pyproject.toml into build/venv.
+install_python_group() {
+    local list requirements pip=("$build/venv/bin/python" -m pip install --quiet --disable-pip-version-check)
+    list=$(python3 -c 'import sys, tomllib
+print(*tomllib.load(sys.stdin.buffer)["dependency-groups"][sys.argv[1]], sep="\n")' "$1" <"$root/pyproject.toml") || return
+    mapfile -t requirements <<<"$list"
+    [[ -x $build/venv/bin/pip ]] || python3 -m venv --system-site-packages "$build/venv" || return
+    "${pip[@]}" --no-index "${requirements[@]}" 2>/dev/null && return
+    echo "Installing into build/venv: ${requirements[*]}"
+    "${pip[@]}" "${requirements[@]}"
+}
+
+build_targets() {
+    cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
+}

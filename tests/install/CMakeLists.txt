@@ -1,0 +1,9 @@
+if(NOT WEFT_BUILD_TOOLS)
+  return()
+endif()
+foreach(name relocated packages subproject)
+  weft_add_test(install.${name} ENVIRONMENT CC=${CMAKE_C_COMPILER}
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+endforeach()
+# Both write the build tree's install manifests.
+set_tests_properties(install.relocated install.packages PROPERTIES RESOURCE_LOCK install_manifest)

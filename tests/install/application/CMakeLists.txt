@@ -1,0 +1,16 @@
+# A user's project, which gets Weft from a git URL, from a folder, or else from an installed tree.
+cmake_minimum_required(VERSION 3.22)
+project(application LANGUAGES C)
+
+if(WEFT_URL)
+  include(FetchContent)
+  FetchContent_Declare(weft GIT_REPOSITORY ${WEFT_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(weft)
+elseif(WEFT_FOLDER)
+  add_subdirectory(${WEFT_FOLDER} weft)
+else()
+  find_package(weft 0.1 REQUIRED)
+endif()
+
+add_executable(kmeans ../../../examples/kmeans.c)
+target_link_libraries(kmeans PRIVATE weft::weft)

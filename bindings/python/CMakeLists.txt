@@ -1,0 +1,51 @@
+if(SKBUILD)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+else()
+  find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module)
+endif()
+if(NOT Python_FOUND)
+  message(STATUS "The Python module is left out: it needs Python 3.11 or later with its headers")
+  return()
+endif()
+
+set(package ${PROJECT_BINARY_DIR}/python/weft)
+file(MAKE_DIRECTORY ${package})
+
+set(op_table ${PROJECT_SOURCE_DIR}/kernels/include/weft/op_table.h)
+set(stub ${CMAKE_CURRENT_SOURCE_DIR}/weft/_core.pyi)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/entries.h ${CMAKE_CURRENT_BINARY_DIR}/entries.c ${package}/_core.pyi)
+add_custom_command(OUTPUT ${generated}
+  COMMAND Python::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/generate.py ${stub} ${op_table} ${generated}
+  DEPENDS ${stub} ${op_table} tools/generate.py tools/op_table.py
+  VERBATIM)
+
+file(GLOB modules CONFIGURE_DEPENDS weft/*.py weft/py.typed)
+foreach(module ${modules})
+  configure_file(${module} ${package} COPYONLY)
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS src/*.c)
+Python_add_library(weft_python MODULE WITH_SOABI ${sources} ${generated})
+set_target_properties(weft_python PROPERTIES
+  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)
+target_include_directories(weft_python PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(weft_python PRIVATE weft Threads::Threads)
+# Each operator makes several calls into the two libraries; this spares each a jump.
+target_compile_options(weft_python PRIVATE -fno-plt)
+
+# A wheel holds the package, with the library in weft/lib and its plugins in weft/lib/weft. It cannot hold links, so the
+# library goes in under its soname.
+if(SKBUILD)
+  get_property(plugins GLOBAL PROPERTY WEFT_PLUGINS)
+  install(TARGETS weft_python DESTINATION weft COMPONENT python)
+  install(FILES ${modules} ${package}/_core.pyi DESTINATION weft COMPONENT python)
+  install(PROGRAMS $<TARGET_FILE:weft> DESTINATION weft/lib RENAME $<TARGET_SONAME_FILE_NAME:weft> COMPONENT python)
+  install(TARGETS ${plugins} DESTINATION weft/lib/weft COMPONENT python)
+endif()
+
+if(WEFT_BUILD_TESTS)
+  weft_add_backend_test(python ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tests/run.py)
+  set_property(TEST python.cpu python.opencl python.cuda APPEND PROPERTY
+    ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  weft_add_test(reference COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/reference.py --check)
+endif()

@@ -1,0 +1,60 @@
+/* From Python arguments to the library's. Converters need the GIL, may run Python code, and return false on failure.
+ * What they write lasts until the call ends. `what` names the parameter in messages. */
+#ifndef WEFT_PYTHON_ARGUMENTS_H
+#define WEFT_PYTHON_ARGUMENTS_H
+
+#include "bindings/python/src/objects.h"
+
+/* A flag that was given as None. */
+#define PY_UNSET (-1)
+
+/* Parameter names, ending with NULL, and how many of the first are of each kind. */
+typedef struct py_signature {
+    const char *const *names;
+    int positional_only, positional, required;
+} py_signature;
+
+typedef struct py_arrays {
+    const weft_array **items;
+    size_t count;
+} py_arrays;
+
+typedef struct py_bytes {
+    void *data;
+    size_t size;
+} py_bytes;
+
+/* Sorts vectorcall arguments into `given`, which has a NULL for each parameter. */
+bool py_bind(py_call *call, const py_signature *signature, PyObject *const *args, Py_ssize_t count, PyObject *keys,
+             PyObject **given);
+
+/* Refuses `object` because it is not `expected`. */
+bool py_wrong_type(py_call *call, const char *what, PyObject *object, const char *expected);
+
+bool py_to_object(py_call *call, const char *what, PyObject *object, PyObject **out);
+bool py_to_flag(py_call *call, const char *what, PyObject *object, int *out);
+bool py_to_integer(py_call *call, const char *what, PyObject *object, int64_t *out);
+bool py_to_real(py_call *call, const char *what, PyObject *object, double *out);
+bool py_to_axis(py_call *call, const char *what, PyObject *object, int *out);
+bool py_to_dims(py_call *call, const char *what, PyObject *object, weft_dims *out);
+bool py_to_text(py_call *call, const char *what, PyObject *object, const char **out);
+bool py_to_path(py_call *call, const char *what, PyObject *object, const char **out);
+bool py_to_choice(py_call *call, const char *what, PyObject *object, const char *const *choices, int *out);
+bool py_to_bytes(py_call *call, const char *what, PyObject *object, py_bytes *out);
+bool py_to_writable_bytes(py_call *call, const char *what, PyObject *object, py_bytes *out);
+bool py_to_dtype(py_call *call, const char *what, PyObject *object, weft_dtype *out);
+
+/* Also makes the device current for the rest of the call. */
+bool py_to_device(py_call *call, const char *what, PyObject *object, weft_device **out);
+
+bool py_to_array_object(py_call *call, const char *what, PyObject *object, py_array **out);
+bool py_to_array(py_call *call, const char *what, PyObject *object, const weft_array **out);
+bool py_to_arrays(py_call *call, const char *what, PyObject *object, py_arrays *out);
+bool py_to_array_list(py_call *call, const char *what, PyObject *const *objects, Py_ssize_t count, py_arrays *out);
+
+/* An array; a Python scalar, as a weak one; or a list, NumPy scalar or buffer, copied to the device of the call's
+ * arrays. */
+bool py_is_operand(PyObject *object);
+bool py_to_operand(py_call *call, const char *what, PyObject *object, const weft_array **out);
+
+#endif

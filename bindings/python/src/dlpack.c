@@ -1,0 +1,197 @@
+/* DLPack capsules of host memory, both ways. weft/_dlpack.py negotiates devices and versions. */
+#include "bindings/python/src/dlpack.h"
+
+#include "bindings/python/src/host.h"
+#include "entries.h"
+
+#define LEGACY_NAME "dltensor"
+#define VERSIONED_NAME "dltensor_versioned"
+
+static const uint8_t kind_codes[] = {[WEFT_KIND_BOOL] = DLPACK_BOOL,
+                                     [WEFT_KIND_UNSIGNED] = DLPACK_UINT,
+                                     [WEFT_KIND_SIGNED] = DLPACK_INT,
+                                     [WEFT_KIND_REAL] = DLPACK_FLOAT,
+                                     [WEFT_KIND_COMPLEX] = DLPACK_COMPLEX};
+
+static uint8_t code_of(weft_dtype dtype) {
+    return dtype == WEFT_BF16 ? DLPACK_BFLOAT : kind_codes[weft_dtype_kind(dtype)];
+}
+
+/* A capsule that still has its first name was never consumed, and owns its tensor. */
+static void destroy_capsule(PyObject *capsule) {
+    PyObject *type = NULL, *value = NULL, *traceback = NULL;
+    PyErr_Fetch(&type, &value, &traceback); /* a foreign deleter may run Python code */
+    if (PyCapsule_IsValid(capsule, VERSIONED_NAME)) {
+        dlpack_versioned *managed = PyCapsule_GetPointer(capsule, VERSIONED_NAME);
+        if (managed->deleter)
+            managed->deleter(managed);
+    } else if (PyCapsule_IsValid(capsule, LEGACY_NAME)) {
+        dlpack_legacy *managed = PyCapsule_GetPointer(capsule, LEGACY_NAME);
+        if (managed->deleter)
+            managed->deleter(managed);
+    }
+    PyErr_Restore(type, value, traceback);
+}
+
+/* What a consumer holds. It refers to no Python object, so that it can be deleted on any thread, and after exit. */
+typedef struct exported {
+    dlpack_versioned versioned;
+    dlpack_legacy legacy;
+    weft_array *locked; /* an alias of the array whose memory is shared, or NULL */
+    void *copy;         /* or else the copy */
+    int64_t extents[WEFT_MAX_RANK], strides[WEFT_MAX_RANK];
+} exported;
+
+static void delete_export(exported *self) {
+    if (self->locked)
+        weft_unlock(self->locked);
+    weft_release(self->locked);
+    free(self->copy);
+    free(self);
+}
+
+static void delete_versioned(dlpack_versioned *managed) { delete_export(managed->context); }
+
+static void delete_legacy(dlpack_legacy *managed) { delete_export(managed->context); }
+
+static weft_status share_memory(weft_array *array, exported *self, dlpack_tensor *tensor) {
+    weft_native native;
+    weft_status status = weft_lock(array, &native);
+    if (status != WEFT_OK)
+        return status;
+    self->locked = weft_keep(weft_alias(array));
+    if (!self->locked) {
+        weft_unlock(array);
+        return weft_last_status();
+    }
+    /* Some consumers ignore byte_offset. */
+    tensor->data = native.handle ? (char *)native.handle + native.offset : NULL;
+    return weft_sync(weft_device_of(array));
+}
+
+static weft_status copy_memory(py_call *call, const weft_array *array, exported *self, dlpack_tensor *tensor) {
+    enum { ALIGNMENT = 256 };
+    size_t bytes = (size_t)weft_size(array) * weft_dtype_size(weft_dtype_of(array));
+    self->copy = aligned_alloc(ALIGNMENT, bytes + ALIGNMENT - bytes % ALIGNMENT);
+    if (!self->copy) {
+        py_refuse(call, WEFT_ERROR_MEMORY, "out of host memory for %zu bytes", bytes);
+        return WEFT_ERROR_MEMORY;
+    }
+    tensor->data = self->copy;
+    return weft_to_host(array, self->copy, bytes);
+}
+
+static void describe(const weft_array *array, exported *self, dlpack_tensor *tensor) {
+    weft_dtype dtype = weft_dtype_of(array);
+    weft_dims shape = weft_shape(array);
+    int64_t stride = 1;
+    for (int axis = shape.count - 1; axis >= 0; axis--) {
+        self->extents[axis] = shape.values[axis];
+        self->strides[axis] = stride;
+        stride *= shape.values[axis] ? shape.values[axis] : 1;
+    }
+    *tensor = (dlpack_tensor){.device_type = DLPACK_CPU,
+                              .rank = shape.count,
+                              .code = code_of(dtype),
+                              .bits = (uint8_t)(8 * weft_dtype_size(dtype)),
+                              .lanes = 1,
+                              .shape = self->extents,
+                              .strides = self->strides};
+}
+
+/* Runs in a turn on the array, without the GIL. Sets `obstacle` if the memory cannot be shared. */
+static weft_status fill_export(const py_to_capsule_arguments *in, exported *self, const char **obstacle) {
+    weft_array *array = in->x->handle;
+    dlpack_tensor *tensor = in->versioned ? &self->versioned.tensor : &self->legacy.tensor;
+    describe(array, self, tensor);
+    if (!py_has_host_memory(weft_device_of(array))) {
+        *obstacle = "it is not in host memory";
+    } else if (in->x->read_only && !in->versioned) {
+        *obstacle = "it is read-only, which DLPack can only say from version 1";
+    } else if (in->share) {
+        weft_status status = share_memory(array, self, tensor);
+        if (status != WEFT_ERROR_ARGUMENT)
+            return status;
+        *obstacle = "it is borrowed memory that is not contiguous";
+    }
+    return in->share == 1 ? WEFT_ERROR_ARGUMENT : copy_memory(in->call, array, self, tensor);
+}
+
+PyObject *py_to_capsule(const py_to_capsule_arguments *in) {
+    in->call->name = "__dlpack__";
+    exported *self = calloc(1, sizeof *self);
+    if (!self)
+        return PyErr_NoMemory();
+    self->versioned = (dlpack_versioned){DLPACK_MAJOR, DLPACK_MINOR, self, delete_versioned, 0, {NULL}};
+    self->legacy = (dlpack_legacy){{NULL}, self, delete_legacy};
+    const char *obstacle = NULL;
+    py_take_turn(in->x);
+    py_detach(in->call);
+    bool filled = py_end_write(in->call, in->x, fill_export(in, self, &obstacle));
+    in->x->shared |= self->locked != NULL;
+    if (self->copy)
+        self->versioned.flags = DLPACK_IS_COPIED;
+    else if (in->x->read_only)
+        self->versioned.flags = DLPACK_READ_ONLY;
+
+    PyObject *capsule = NULL;
+    if (filled && in->versioned)
+        capsule = PyCapsule_New(&self->versioned, VERSIONED_NAME, destroy_capsule);
+    else if (filled)
+        capsule = PyCapsule_New(&self->legacy, LEGACY_NAME, destroy_capsule);
+    else if (obstacle && in->share == 1)
+        PyErr_Format(PyExc_BufferError, "the array cannot be exported without a copy: %s", obstacle);
+    if (!capsule)
+        delete_export(self);
+    return capsule;
+}
+
+static bool read_tensor(const dlpack_tensor *tensor, py_host_view *view) {
+    int device = tensor->device_type;
+    if (device != DLPACK_CPU && device != DLPACK_CUDA_HOST && device != DLPACK_ROCM_HOST)
+        return PyErr_Format(PyExc_BufferError, "from_dlpack: the tensor is on device type %d, not the host", device);
+    for (weft_dtype dtype = WEFT_BOOL; dtype < WEFT_DTYPE_END; dtype++)
+        if (tensor->code == code_of(dtype) && tensor->bits == 8 * weft_dtype_size(dtype) && tensor->lanes == 1)
+            view->dtype = dtype;
+    if (view->dtype == WEFT_AUTO)
+        return PyErr_Format(PyExc_BufferError, "from_dlpack: Weft has no type for code %d, %d bits and %d lanes",
+                            tensor->code, tensor->bits, tensor->lanes);
+    if (tensor->rank < 0 || tensor->rank > WEFT_MAX_RANK)
+        return PyErr_Format(PyExc_BufferError, "from_dlpack: rank %d is not from 0 to %d", tensor->rank, WEFT_MAX_RANK);
+    view->rank = tensor->rank;
+    view->data = tensor->data ? (char *)tensor->data + tensor->byte_offset : NULL;
+    /* Unsigned, because the extents are not checked yet and a stride of an axis of extent 1 can be anything. */
+    uint64_t row_major = 1;
+    for (int axis = tensor->rank - 1; axis >= 0; axis--) {
+        uint64_t stride = tensor->strides ? (uint64_t)tensor->strides[axis] : row_major;
+        view->extents[axis] = tensor->shape[axis];
+        view->strides[axis] = (int64_t)(stride * weft_dtype_size(view->dtype));
+        row_major *= (uint64_t)tensor->shape[axis];
+    }
+    return true;
+}
+
+PyObject *py_from_capsule(const py_from_capsule_arguments *in) {
+    in->call->name = "from_dlpack";
+    bool is_versioned = PyCapsule_IsValid(in->capsule, VERSIONED_NAME);
+    if (!is_versioned && !PyCapsule_IsValid(in->capsule, LEGACY_NAME))
+        return PyErr_Format(PyExc_BufferError, "from_dlpack: %R is not an unused DLPack capsule", in->capsule);
+    const char *name = is_versioned ? VERSIONED_NAME : LEGACY_NAME;
+    void *managed = PyCapsule_GetPointer(in->capsule, name);
+    const dlpack_versioned *versioned = is_versioned ? managed : NULL;
+    if (versioned && versioned->major != DLPACK_MAJOR)
+        return PyErr_Format(PyExc_BufferError, "from_dlpack: version %u.%u is not supported", versioned->major,
+                            versioned->minor);
+    py_host_view view = {.read_only = versioned && (versioned->flags & DLPACK_READ_ONLY)};
+    if (!read_tensor(versioned ? &versioned->tensor : &((dlpack_legacy *)managed)->tensor, &view))
+        return NULL;
+    /* A private capsule takes the tensor over, and deletes it when the loan ends. */
+    view.owner = PyCapsule_New(managed, name, destroy_capsule);
+    if (!view.owner)
+        return NULL;
+    PyCapsule_SetName(in->capsule, is_versioned ? "used_" VERSIONED_NAME : "used_" LEGACY_NAME);
+    if (!py_hold(in->call, view.owner))
+        return NULL;
+    view.constant = versioned && (versioned->flags & DLPACK_IS_COPIED);
+    return py_import(in->call, &view, in->share, PyExc_BufferError);
+}

@@ -1,0 +1,108 @@
+/* Element types: one object for each, and the functions that convert and promote. */
+#include "entries.h"
+
+static const char *const names[WEFT_DTYPE_END] = {
+    [WEFT_BOOL] = "bool",   [WEFT_I8] = "int8",       [WEFT_I16] = "int16",      [WEFT_I32] = "int32",
+    [WEFT_I64] = "int64",   [WEFT_U8] = "uint8",      [WEFT_U16] = "uint16",     [WEFT_U32] = "uint32",
+    [WEFT_U64] = "uint64",  [WEFT_F16] = "float16",   [WEFT_BF16] = "bfloat16",  [WEFT_F32] = "float32",
+    [WEFT_F64] = "float64", [WEFT_C64] = "complex64", [WEFT_C128] = "complex128"};
+
+static const char *const kind_names[] = {[WEFT_KIND_BOOL] = "bool",
+                                         [WEFT_KIND_UNSIGNED] = "unsigned integer",
+                                         [WEFT_KIND_SIGNED] = "signed integer",
+                                         [WEFT_KIND_REAL] = "real floating",
+                                         [WEFT_KIND_COMPLEX] = "complex floating"};
+
+static PyObject *objects[WEFT_DTYPE_END];
+
+const char *py_dtype_name(weft_dtype dtype) { return names[dtype]; }
+
+PyObject *py_wrap_dtype(weft_dtype dtype) {
+    return dtype == WEFT_AUTO ? py_raise_last_error() : Py_NewRef(objects[dtype]);
+}
+
+weft_dtype py_find_dtype(weft_kind kind, size_t bytes) {
+    for (weft_dtype dtype = WEFT_BOOL; dtype < WEFT_DTYPE_END; dtype++)
+        if (weft_dtype_kind(dtype) == kind && weft_dtype_size(dtype) == bytes)
+            return dtype;
+    return WEFT_AUTO;
+}
+
+static PyObject *to_name(py_dtype *self) { return PyUnicode_FromString(names[self->dtype]); }
+
+static PyObject *represent(py_dtype *self) { return PyUnicode_FromFormat("weft.%s", names[self->dtype]); }
+
+static PyObject *get_name(py_dtype *self, void *Py_UNUSED(closure)) { return to_name(self); }
+
+static PyObject *get_module(py_dtype *Py_UNUSED(self), void *Py_UNUSED(closure)) {
+    return PyUnicode_FromString("weft");
+}
+
+static PyObject *get_itemsize(py_dtype *self, void *Py_UNUSED(closure)) {
+    return PyLong_FromSize_t(weft_dtype_size(self->dtype));
+}
+
+static PyObject *get_kind(py_dtype *self, void *Py_UNUSED(closure)) {
+    return PyUnicode_FromString(kind_names[weft_dtype_kind(self->dtype)]);
+}
+
+static PyGetSetDef attributes[] = {{"name", (getter)get_name, NULL, "The name, such as 'float32'.", NULL},
+                                   {"itemsize", (getter)get_itemsize, NULL, "The bytes of one element.", NULL},
+                                   {"kind", (getter)get_kind, NULL, "The kind, as isdtype names it.", NULL},
+                                   {"__module__", (getter)get_module, NULL, NULL, NULL},
+                                   {NULL}};
+
+/* Reducing to a name makes pickle and copy find the one object, in __module__. */
+static PyMethodDef methods[] = {{"__reduce__", PY_METHOD(get_name), METH_NOARGS, NULL}, {NULL}};
+
+PyTypeObject py_dtype_type = {.ob_base = {PyObject_HEAD_INIT(NULL) 0},
+                              .tp_name = "weft.DType",
+                              .tp_doc = "An element type, such as weft.float32.",
+                              .tp_basicsize = sizeof(py_dtype),
+                              .tp_flags = Py_TPFLAGS_DEFAULT,
+                              .tp_repr = (reprfunc)represent,
+                              .tp_str = (reprfunc)to_name,
+                              .tp_getset = attributes,
+                              .tp_methods = methods};
+
+bool py_add_dtypes(PyObject *module) {
+    PyObject *by_name = PyModule_AddType(module, &py_dtype_type) == 0 ? PyDict_New() : NULL;
+    bool added = PyModule_AddObjectRef(module, "_dtypes", by_name) == 0;
+    for (weft_dtype dtype = WEFT_BOOL; added && dtype < WEFT_DTYPE_END; dtype++) {
+        py_dtype *object = PyObject_New(py_dtype, &py_dtype_type);
+        if (object)
+            object->dtype = dtype;
+        objects[dtype] = (PyObject *)object;
+        added = object && PyDict_SetItemString(by_name, names[dtype], objects[dtype]) == 0;
+    }
+    Py_XDECREF(by_name);
+    return added;
+}
+
+PyObject *py_astype(const py_astype_arguments *in) {
+    const weft_array *array = py_read(in->call, in->x);
+    bool moves = in->device && in->device != weft_device_of(array);
+    if (!moves && in->dtype == weft_dtype_of(array)) {
+        if (!in->copy)
+            return Py_NewRef(in->x);
+        py_detach_if_eager(in->call);
+        return py_give_array(in->call, weft_copy(array));
+    }
+    if (!moves) {
+        py_detach_if_eager(in->call);
+        return py_give_array(in->call, weft_astype(array, in->dtype));
+    }
+    /* Either device may lack f64, so the conversion runs on the side that has to hold it. */
+    py_detach(in->call);
+    if (in->dtype == WEFT_F64 || in->dtype == WEFT_C128)
+        return py_give_array(in->call, weft_astype(weft_to_device(array, in->device), in->dtype));
+    return py_give_array(in->call, weft_to_device(weft_astype(array, in->dtype), in->device));
+}
+
+PyObject *py_promote_types(const py_promote_types_arguments *in) {
+    return py_wrap_dtype(weft_promote_types(in->a, in->b));
+}
+
+PyObject *py_promote_scalar(const py_promote_scalar_arguments *in) {
+    return py_wrap_dtype(weft_result_type((const weft_array *[]){weft_zeros(in->dtype, WEFT_NO_DIMS), in->scalar}, 2));
+}

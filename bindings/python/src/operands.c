@@ -1,0 +1,108 @@
+/* Converting the arguments that are arrays, or stand for them. */
+#include "bindings/python/src/arguments.h"
+
+bool py_to_array_object(py_call *call, const char *what, PyObject *object, py_array **out) {
+    if (!py_is_array(object))
+        return py_wrong_type(call, what, object, "a Weft array, as weft.asarray makes");
+    *out = (py_array *)object;
+    return true;
+}
+
+bool py_to_array(py_call *call, const char *what, PyObject *object, const weft_array **out) {
+    py_array *array = NULL;
+    *out = py_to_array_object(call, what, object, &array) ? py_read(call, array) : NULL;
+    return *out;
+}
+
+bool py_to_array_list(py_call *call, const char *what, PyObject *const *objects, Py_ssize_t count, py_arrays *out) {
+    *out = (py_arrays){py_room(call, (size_t)count, sizeof(weft_array *)), (size_t)count};
+    if (!out->items)
+        return false;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (!py_is_array(objects[i]))
+            return py_wrong_type(call, what, objects[i], "Weft arrays");
+        out->items[i] = py_read(call, (py_array *)objects[i]);
+        if (!out->items[i])
+            return false;
+    }
+    return true;
+}
+
+bool py_to_arrays(py_call *call, const char *what, PyObject *object, py_arrays *out) {
+    if (!PySequence_Check(object))
+        return py_wrong_type(call, what, object, "a sequence of Weft arrays");
+    /* A tuple, since another thread could change a list while this one waits for a turn. */
+    PyObject *tuple = py_hold(call, PySequence_Tuple(object));
+    return tuple && py_to_array_list(call, what, PySequence_Fast_ITEMS(tuple), PyTuple_GET_SIZE(tuple), out);
+}
+
+static bool has_floating_argument(const py_call *call) {
+    for (Py_ssize_t i = 0; i < call->argument_count; i++) {
+        PyObject *object = call->arguments[i];
+        weft_dtype dtype = WEFT_BOOL;
+        if (py_is_array(object))
+            dtype = weft_dtype_of(py_peek((py_array *)object));
+        else if (Py_IS_TYPE(object, &py_dtype_type))
+            dtype = ((py_dtype *)object)->dtype;
+        if (weft_dtype_kind(dtype) >= WEFT_KIND_REAL || PyFloat_Check(object) || PyComplex_Check(object))
+            return true;
+    }
+    return false;
+}
+
+/* The library has no integer wider than 64 bits, so a wider one can only meet floating values. */
+static weft_array *from_integer(py_call *call, const char *what, PyObject *object) {
+    int overflow = 0;
+    long long small = PyLong_AsLongLongAndOverflow(object, &overflow);
+    if (!overflow)
+        return weft_scalar_int(small);
+    unsigned long long large = PyLong_AsUnsignedLongLong(object);
+    if (!PyErr_Occurred())
+        return weft_scalar_uint(large);
+    PyErr_Clear();
+    double real = PyLong_AsDouble(object);
+    if (PyErr_Occurred())
+        return NULL;
+    if (!has_floating_argument(call))
+        return py_refuse(call, WEFT_ERROR_OVERFLOW, "%s, %g, fits no integer type", what, real);
+    return weft_scalar_real(real);
+}
+
+static weft_array *from_foreign(py_call *call, PyObject *object) {
+    for (Py_ssize_t i = 0; i < call->argument_count && !call->overrides_device; i++)
+        if (py_is_array(call->arguments[i]))
+            py_use_device(call, weft_device_of(py_peek((py_array *)call->arguments[i])));
+    PyObject *package = py_hold(call, PyImport_ImportModule("weft"));
+    PyObject *array = package ? py_hold(call, PyObject_CallMethod(package, "asarray", "(O)", object)) : NULL;
+    const weft_array *handle = NULL;
+    return array && py_to_array(call, "the result of asarray", array, &handle) ? (weft_array *)handle : NULL;
+}
+
+static bool is_scalar(PyObject *object) {
+    return PyLong_Check(object) || PyFloat_Check(object) || PyComplex_Check(object);
+}
+
+/* NumPy's scalars have buffers, and keep their type as they do in NumPy even where they subclass float. */
+static bool is_foreign(PyObject *object) {
+    return PyList_Check(object) || PyTuple_Check(object) || PyObject_CheckBuffer(object);
+}
+
+bool py_is_operand(PyObject *object) { return py_is_array(object) || is_scalar(object) || is_foreign(object); }
+
+bool py_to_operand(py_call *call, const char *what, PyObject *object, const weft_array **out) {
+    if (py_is_array(object))
+        *out = py_read(call, (py_array *)object);
+    else if (is_foreign(object))
+        *out = from_foreign(call, object);
+    else if (PyBool_Check(object))
+        *out = weft_scalar_bool(object == Py_True);
+    else if (PyLong_Check(object))
+        *out = from_integer(call, what, object);
+    else if (PyFloat_Check(object))
+        *out = weft_scalar_real(PyFloat_AS_DOUBLE(object));
+    else if (PyComplex_Check(object))
+        *out = weft_scalar_complex(PyComplex_RealAsDouble(object), PyComplex_ImagAsDouble(object));
+    else
+        return py_wrong_type(call, what, object, "an array or a number");
+    return *out;
+}

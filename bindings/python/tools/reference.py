@@ -1,0 +1,145 @@
+"""Writes docs/reference.md from the op table, the public headers and the Python signatures.
+
+With --check it writes nothing, and fails if the page is not current.
+"""
+
+import argparse
+import ast
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from generate import untyped_signature
+from op_table import CLASSES, read_ops
+
+ROOT = Path(__file__).resolve().parents[3]
+OP_TABLE = ROOT / "kernels/include/weft/op_table.h"
+HEADERS = ROOT / "runtime/include/weft"
+PACKAGE = ROOT / "bindings/python/weft"
+PAGE = ROOT / "docs/reference.md"
+
+SECTIONS = {
+    "elementwise": "Element-wise operations",
+    "create": "Creation",
+    "shape": "Shapes",
+    "index": "Indexing",
+    "reduce": "Reductions and scans",
+    "sort": "Sorting and sets",
+    "random": "Random numbers",
+    "io": "Files and text",
+    "array": "Handles and evaluation",
+    "device": "Devices",
+    "native": "Outside memory",
+}
+
+# The C functions that Python has under another name, or as syntax.
+SPELLINGS = {
+    "slice": "x[key]",
+    "assign": "x[key] = value",
+    "random_uniform": "Random.uniform",
+    "random_normal": "Random.normal",
+    "random_integers": "Random.integers",
+    "load_npy": "load",
+    "save_npy": "save",
+    "format": "str(x)",
+    "from_host": "asarray",
+    "to_host": "numpy.asarray(x)",
+    "to_device": "x.to_device(device)",
+    "item_real": "x.item()",
+    "device_get": "Device(backend, index)",
+    "device_open": "Device(backend, index, new_queue=True)",
+    "device_stats": "stats",
+    "set_thread_device": "using",
+}
+
+
+def python_signatures() -> dict[str, str]:
+    signatures = {}
+    for path in [PACKAGE / "_core.pyi", *sorted(PACKAGE.glob("*.py"))]:
+        for node in ast.parse(path.read_text()).body:
+            if isinstance(node, ast.FunctionDef) and path.name != "_methods.py":
+                signatures[node.name] = untyped_signature(node)
+            elif isinstance(node, ast.ClassDef):
+                for method in node.body:
+                    if isinstance(method, ast.FunctionDef):
+                        signature = untyped_signature(method).replace("self, ", "")
+                        signatures[f"{node.name}.{method.name}"] = f"{node.name}.{signature}"
+    exported = re.findall(r" as (\w+)$", (PACKAGE / "__init__.py").read_text(), re.MULTILINE)
+    exported += re.findall(r"^def (\w+)", (PACKAGE / "_core.pyi").read_text(), re.MULTILINE)
+    return {name: signature for name, signature in signatures.items() if name.split(".")[0] in exported}
+
+
+def split_comment(text: str) -> tuple[str, str]:
+    """The leading comment as Markdown, and what follows it."""
+    comment, rest = text[2:].split("*/", 1) if text.startswith("/*") else ("", text)
+    prose = re.sub(r"^ \* ?", "", comment, flags=re.MULTILINE).strip()
+    # Names from C are set as code, and the characters that Markdown would act on are escaped outside code.
+    prose = re.sub(r"`[^`]*`|(\b(?:weft|WEFT)_\w+(?:\([\w, ]*\))?|<weft/\w+\.h>)|([*<])", _markdown_token, prose)
+    return prose, rest.strip()
+
+
+def _markdown_token(match: re.Match[str]) -> str:
+    if match[1]:
+        return f"`{match[1]}`"
+    return f"\\{match[2]}" if match[2] else match[0]
+
+
+def op_table() -> Iterator[str]:
+    yield "| C | Python | Result | Types | Rule |\n|---|---|---|---|---|"
+    for op in read_ops(OP_TABLE):
+        summary = re.sub(r"([|*<])", r"\\\1", op.summary)
+        types = "all" if len(op.classes) == len(CLASSES) else ", ".join(op.classes)
+        call = f"weft_{op.name}({', '.join(op.operands)})"
+        yield f"| `{call}` | `{op.standard_name}` | {summary} | {types} | {op.rule} |"
+    yield "\nOperands promote to one type. The rule then gives the type that is computed in, which must be among the"
+    yield "row's types, and the type of the result.\n\n| Rule | Meaning |\n|---|---|"
+    for rule, meaning in re.findall(r"WEFT_RULE_(\w+) = \d+,? +/\* (.*) \*/", OP_TABLE.read_text()):
+        yield f"| {rule} | {meaning} |"
+    yield ""
+
+
+def section(header: str, signatures: dict[str, str]) -> Iterator[str]:
+    introduction, body = split_comment((HEADERS / f"{header}.h").read_text())
+    yield f"## {SECTIONS[header]}\n\n`<weft/{header}.h>`. {introduction}\n"
+    if header == "elementwise":
+        yield from op_table()
+    for paragraph in body.split("\n\n"):
+        prose, code = split_comment(paragraph)
+        if not code.startswith(("WEFT_API", "typedef")):
+            # Macros have a C and a C++ form, so only their description is shown.
+            yield from [f"{prose}\n"] if prose and "WEFT_OP_TABLE" not in code else []
+            continue
+        declarations = code.replace("WEFT_API ", "").replace("\n" + " " * len("WEFT_API "), "\n")
+        yield f"```c\n{declarations}\n```\n"
+        names = re.findall(r"^WEFT_API [^(]*\bweft_(\w+)\(", code, re.MULTILINE)
+        spellings = [SPELLINGS.get(name, name) for name in names if name in SPELLINGS or name in signatures]
+        python = ", ".join(f"`{signatures.get(spelling, spelling)}`" for spelling in spellings)
+        yield from (f"{text}\n" for text in (prose, python and f"Python: {python}") if text)
+
+
+def page() -> str:
+    rules, _ = split_comment((HEADERS / "weft.h").read_text())
+    links = " · ".join(f"[{title}](#{title.lower().replace(' ', '-')})" for title in SECTIONS.values())
+    lines = [
+        "# Reference of operations\n",
+        "Generated from the op table and the public headers by `python3 bindings/python/tools/reference.py`.",
+        "[python.md](python.md) says how Python differs, and [configuration.md](configuration.md) covers settings.\n",
+        f"{links}\n",
+        rules.split("\n\n", 1)[1] + "\n",
+    ]
+    signatures = python_signatures()
+    return "\n".join(lines + [line for header in SECTIONS for line in section(header, signatures)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true")
+    if not parser.parse_args().check:
+        PAGE.write_text(page(), encoding="utf-8")
+    elif PAGE.read_text(encoding="utf-8") != page():
+        sys.exit("docs/reference.md is not current: run python3 bindings/python/tools/reference.py")
+
+
+if __name__ == "__main__":
+    main()

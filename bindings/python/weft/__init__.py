@@ -1,0 +1,70 @@
+"""Lazy arrays that run as fused kernels on a backend chosen at run time, through the array API standard."""
+
+import math as _math
+
+from . import _core, _methods
+from ._convert import Native as Native
+from ._convert import asarray as asarray
+from ._convert import borrow as borrow
+from ._convert import lock as lock
+from ._core import *  # noqa: F403
+from ._devices import __array_namespace_info__ as __array_namespace_info__
+from ._devices import devices as devices
+from ._devices import using as using
+from ._dlpack import from_dlpack as from_dlpack
+from ._dtypes import can_cast as can_cast
+from ._dtypes import finfo as finfo
+from ._dtypes import iinfo as iinfo
+from ._dtypes import isdtype as isdtype
+from ._dtypes import result_type as result_type
+from ._errors import ArgumentError as ArgumentError
+from ._errors import AxisError as AxisError
+from ._errors import ConfigError as ConfigError
+from ._errors import DeviceError as DeviceError
+from ._errors import Error as Error
+from ._errors import FallbackError as FallbackError
+from ._errors import FileError as FileError
+from ._errors import FormatError as FormatError
+from ._errors import IndexingError as IndexingError
+from ._errors import LimitError as LimitError
+from ._errors import MixedDevicesError as MixedDevicesError
+from ._errors import NoDeviceError as NoDeviceError
+from ._errors import OutOfMemoryError as OutOfMemoryError
+from ._errors import PluginError as PluginError
+from ._errors import ScalarOverflowError as ScalarOverflowError
+from ._errors import ShapeError as ShapeError
+from ._errors import TypeMismatchError as TypeMismatchError
+from ._errors import UnsupportedError as UnsupportedError
+from ._functions import Random as Random
+from ._functions import arange as arange
+from ._functions import broadcast_shapes as broadcast_shapes
+from ._functions import eye as eye
+from ._functions import pad as pad
+from ._functions import unique_all as unique_all
+from ._functions import unique_counts as unique_counts
+from ._functions import unique_inverse as unique_inverse
+
+__version__ = _core._version
+__array_api_version__ = _methods.API_VERSIONS[-1]
+
+e = _math.e
+inf = _math.inf
+nan = _math.nan
+newaxis = None
+pi = _math.pi
+
+bool = _core._dtypes["bool"]
+int8 = _core._dtypes["int8"]
+int16 = _core._dtypes["int16"]
+int32 = _core._dtypes["int32"]
+int64 = _core._dtypes["int64"]
+uint8 = _core._dtypes["uint8"]
+uint16 = _core._dtypes["uint16"]
+uint32 = _core._dtypes["uint32"]
+uint64 = _core._dtypes["uint64"]
+float16 = _core._dtypes["float16"]
+bfloat16 = _core._dtypes["bfloat16"]
+float32 = _core._dtypes["float32"]
+float64 = _core._dtypes["float64"]
+complex64 = _core._dtypes["complex64"]
+complex128 = _core._dtypes["complex128"]

@@ -1,0 +1,97 @@
+"""Making arrays of other objects, and sharing memory with them."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from . import _core, _dlpack, _sequences
+from ._core import Array, DType
+from ._devices import resolve
+from ._dtypes import dtype_of
+from ._errors import ArgumentError, ShapeError, TypeMismatchError
+from ._types import DeviceLike, Scalar
+
+
+def _finish(x: Array, dtype: DType | None, device: DeviceLike | None, copy: bool | None) -> Array:
+    result = _core.astype(x, dtype or x.dtype, copy=bool(copy), device=device)
+    if copy is False and result is not x:
+        raise ArgumentError(f"asarray: {x.dtype} on {x.device} to {result.dtype} on {result.device} needs a copy")
+    return result
+
+
+def _from_memory(view: memoryview, dtype: DType | None, device: DeviceLike | None, copy: bool | None) -> Array:
+    landing = device
+    if dtype is not None and view.format.endswith("d") and not resolve(device).has_float64:
+        landing, device = "cpu", resolve(device)
+    return _finish(_core._from_buffer(view, copy is False, False, landing), dtype, device, copy and None)
+
+
+def _from_items(obj: Any, dtype: DType | None, device: DeviceLike | None) -> Array:
+    shape, items = _sequences.flatten(obj)
+    target = resolve(device)
+    if natural := _sequences.common_dtype(items, target):
+        return _sequences.pack(items, natural, dtype or natural, shape, target)
+    # Arrays among the items keep their device, unless another was asked for.
+    device = device or next((item.device for item in items if isinstance(item, Array)), None)
+    parts = [asarray(item, dtype=dtype, device=device) for item in items]
+    if other := next((part.shape for part in parts if part.shape != parts[0].shape), None):
+        raise ShapeError(f"asarray: the sequence holds items of shapes {parts[0].shape} and {other}")
+    return _core.reshape(_core.stack(parts), (*shape, *parts[0].shape))
+
+
+def asarray(
+    obj: Any, /, *, dtype: DType | None = None, device: DeviceLike | None = None, copy: bool | None = None
+) -> Array:
+    """An array from an array of any library, a buffer, a scalar or nested sequences.
+
+    Memory from outside Weft is copied, unless copy is False.
+    """
+    if dtype is not None:
+        dtype = dtype_of("asarray", dtype)
+    if isinstance(obj, Array):
+        return _finish(obj, dtype, device, copy)
+    if type(obj) not in (list, tuple, bool, int, float, complex):
+        try:
+            view = memoryview(obj)
+        except TypeError:
+            pass
+        else:
+            return _from_memory(view, dtype, device, copy)
+        if hasattr(obj, "__dlpack__"):
+            return _finish(_dlpack.from_dlpack(obj, device=resolve(device), copy=copy is not False), dtype, None, copy)
+        if hasattr(obj, "__array__"):
+            foreign = obj.__array__(copy=False) if copy is False else obj.__array__()
+            return _from_memory(memoryview(foreign), dtype, device, copy)
+        if not isinstance(obj, Scalar) and not _sequences.is_nesting(type(obj)):
+            raise TypeMismatchError(f"asarray: a {type(obj).__name__} is not a number, a sequence or an array")
+    if copy is False:
+        raise ArgumentError(f"asarray: a {type(obj).__name__} cannot become an array without a copy")
+    return _from_items(obj, dtype, device)
+
+
+def borrow(obj: Any, /, *, constant: bool = False, device: DeviceLike | None = None) -> Array:
+    """An array over a buffer's own memory, like asarray with copy=False.
+
+    With constant, the caller promises that nobody writes the memory while Weft holds it. The array is then lazy and
+    fuses like any other, and assigning to it leaves the memory alone.
+    """
+    return _core._from_buffer(obj, True, constant, device)
+
+
+class Native(NamedTuple):
+    """Memory as its driver knows it: a host pointer, CUdeviceptr or cl_mem, with its queue and context or 0."""
+
+    handle: int
+    offset: int
+    queue: int
+    context: int
+
+
+@contextlib.contextmanager
+def lock(x: Array, /) -> Iterator[Native]:
+    """Within a with block, give x contiguous storage of its own that stays in place and that others may write."""
+    native = Native(*_core._lock(x))
+    try:
+        yield native
+    finally:
+        _core._unlock(x)

@@ -1,0 +1,637 @@
+# The extension module, and the source of its argument parsing.
+#
+# For each function NAME with one of the three decorators below, tools/generate.py writes the C that binds and converts
+# its arguments and calls py_NAME in src/. It also appends the functions of the op table to the installed copy.
+
+from collections.abc import Callable, Iterator, Sequence
+from types import EllipsisType, ModuleType
+from typing import Any, ClassVar, Literal, SupportsIndex, TypeAlias, TypeVar, final
+
+from ._types import Axis, Bytes, DeviceLike, FilePath, Ints, Operand, Scalar, WritableBytes
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+_Index: TypeAlias = SupportsIndex | slice | EllipsisType | Operand | None
+
+def _lazy(function: _F) -> _F:
+    """It only extends the graph, so it keeps the GIL unless an operand lies in shared memory."""
+
+def _waits(function: _F) -> _F:
+    """It may run kernels or wait for them, so it releases the GIL."""
+
+def _objects(function: _F) -> _F:
+    """Its C function takes and returns Python objects, and releases the GIL itself where it must."""
+
+@final
+class DType:
+    @property
+    def name(self) -> str: ...
+    @property
+    def itemsize(self) -> int: ...
+    @property
+    def kind(self) -> str: ...
+
+_dtypes: dict[str, DType]
+_max_rank: int
+_version: str
+
+@final
+class Device:
+    def __new__(cls, backend: str = "auto", index: int | None = None, *, new_queue: bool = False) -> Device: ...
+    @property
+    def backend(self) -> str: ...
+    @property
+    def index(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def driver(self) -> str: ...
+    @property
+    def type(self) -> Literal["cpu", "gpu", "accelerator"]: ...
+    @property
+    def compute_units(self) -> int: ...
+    @property
+    def memory_bytes(self) -> int: ...
+    @property
+    def has_float64(self) -> bool: ...
+    @property
+    def has_host_memory(self) -> bool: ...
+    @property
+    def is_exact(self) -> bool: ...
+
+@final
+class Array:
+    __hash__: ClassVar[None]  # type: ignore[assignment]
+    __array_priority__: ClassVar[float]
+    @property
+    def dtype(self) -> DType: ...
+    @property
+    def device(self) -> Device: ...
+    @property
+    def ndim(self) -> int: ...
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def T(self) -> Array: ...
+    @property
+    def mT(self) -> Array: ...
+    def item(self) -> Scalar: ...
+    def tolist(self) -> Any: ...
+    def tobytes(self) -> bytes: ...
+    def to_device(self, device: DeviceLike, /, *, stream: None = None) -> Array: ...
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any: ...
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType: ...
+    def __dlpack__(
+        self,
+        /,
+        *,
+        stream: Any = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[Any, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any: ...
+    def __dlpack_device__(self, /) -> tuple[int, int]: ...
+    def __copy__(self) -> Array: ...
+    def __deepcopy__(self, memo: Any, /) -> Array: ...
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Array]: ...
+    def __getitem__(self, key: _Index | tuple[_Index, ...], /) -> Array: ...
+    def __setitem__(self, key: _Index | tuple[_Index, ...], value: Operand, /) -> None: ...
+    def __bool__(self) -> bool: ...
+    def __int__(self) -> int: ...
+    def __index__(self) -> int: ...
+    def __float__(self) -> float: ...
+    def __complex__(self) -> complex: ...
+    def __abs__(self) -> Array: ...
+    def __neg__(self) -> Array: ...
+    def __pos__(self) -> Array: ...
+    def __invert__(self) -> Array: ...
+    def __eq__(self, other: Operand, /) -> Array: ...  # type: ignore[override]
+    def __ne__(self, other: Operand, /) -> Array: ...  # type: ignore[override]
+    def __lt__(self, other: Operand, /) -> Array: ...
+    def __le__(self, other: Operand, /) -> Array: ...
+    def __gt__(self, other: Operand, /) -> Array: ...
+    def __ge__(self, other: Operand, /) -> Array: ...
+    def __add__(self, other: Operand, /) -> Array: ...
+    def __radd__(self, other: Operand, /) -> Array: ...
+    def __iadd__(self, other: Operand, /) -> Array: ...
+    def __sub__(self, other: Operand, /) -> Array: ...
+    def __rsub__(self, other: Operand, /) -> Array: ...
+    def __isub__(self, other: Operand, /) -> Array: ...
+    def __mul__(self, other: Operand, /) -> Array: ...
+    def __rmul__(self, other: Operand, /) -> Array: ...
+    def __imul__(self, other: Operand, /) -> Array: ...
+    def __truediv__(self, other: Operand, /) -> Array: ...
+    def __rtruediv__(self, other: Operand, /) -> Array: ...
+    def __itruediv__(self, other: Operand, /) -> Array: ...
+    def __floordiv__(self, other: Operand, /) -> Array: ...
+    def __rfloordiv__(self, other: Operand, /) -> Array: ...
+    def __ifloordiv__(self, other: Operand, /) -> Array: ...
+    def __mod__(self, other: Operand, /) -> Array: ...
+    def __rmod__(self, other: Operand, /) -> Array: ...
+    def __imod__(self, other: Operand, /) -> Array: ...
+    def __pow__(self, other: Operand, /) -> Array: ...
+    def __rpow__(self, other: Operand, /) -> Array: ...
+    def __ipow__(self, other: Operand, /) -> Array: ...
+    def __and__(self, other: Operand, /) -> Array: ...
+    def __rand__(self, other: Operand, /) -> Array: ...
+    def __iand__(self, other: Operand, /) -> Array: ...
+    def __or__(self, other: Operand, /) -> Array: ...
+    def __ror__(self, other: Operand, /) -> Array: ...
+    def __ior__(self, other: Operand, /) -> Array: ...
+    def __xor__(self, other: Operand, /) -> Array: ...
+    def __rxor__(self, other: Operand, /) -> Array: ...
+    def __ixor__(self, other: Operand, /) -> Array: ...
+    def __lshift__(self, other: Operand, /) -> Array: ...
+    def __rlshift__(self, other: Operand, /) -> Array: ...
+    def __ilshift__(self, other: Operand, /) -> Array: ...
+    def __rshift__(self, other: Operand, /) -> Array: ...
+    def __rrshift__(self, other: Operand, /) -> Array: ...
+    def __irshift__(self, other: Operand, /) -> Array: ...
+
+# Evaluation, devices and settings
+
+@_waits
+def eval(*arrays: Array) -> None:
+    """Queue the work for the arrays together, so that they can share kernels, and store each. Does not wait."""
+
+@_waits
+def sync(device: DeviceLike | None = None) -> None:
+    """Wait for all that is queued on a device. Lazy arrays stay lazy."""
+
+@_waits
+def trim(device: DeviceLike | None = None) -> None:
+    """Return the idle buffers of a device's pool to the driver."""
+
+@_objects
+def stats(device: DeviceLike | None = None) -> dict[str, int]:
+    """Counts of launches, fallbacks, compiles and bytes since a device was opened."""
+
+@_objects
+def current_device() -> Device:
+    """The device on which this thread creates arrays."""
+
+@_waits
+def set_default_device(device: DeviceLike, /) -> None:
+    """Make a device the default of every thread."""
+
+@_lazy
+def configure(section: str, key: str, value: str | None, /) -> None:
+    """Set a key over the environment and every file, before the device that reads it is opened. None undoes that."""
+
+@_objects
+def setting(section: str, key: str, /) -> str:
+    """The value of a key that is in force, or "" if there is none."""
+
+@_objects
+def _swap_thread_device(new: object, /) -> Device | None:
+    """Override the default on this thread with a Device, or stop with None. Returns the earlier override."""
+
+@_objects
+def _list_devices() -> list[tuple[str, int]]:
+    """The backend and index of each device of each plugin that loads."""
+
+# Types
+
+@_objects
+def astype(x: Array, dtype: DType, /, *, copy: bool = True, device: DeviceLike | None = None) -> Array:
+    """Convert each element. Integers wrap; a real value saturates to an integer, and NaN gives 0."""
+
+@_objects
+def _promote_types(a: DType, b: DType, /) -> DType:
+    """The type that two types promote to."""
+
+@_objects
+def _promote_scalar(dtype: DType, scalar: Operand, /) -> DType:
+    """The type that an array of this type and a weak scalar promote to."""
+
+# Creation
+
+@_lazy
+def empty(shape: Ints, *, dtype: DType | None = None, device: DeviceLike | None = None) -> Array:
+    """An array to assign to. It takes no memory until it is stored."""
+
+@_lazy
+def zeros(shape: Ints, *, dtype: DType | None = None, device: DeviceLike | None = None) -> Array:
+    """An array of zeros."""
+
+@_lazy
+def ones(shape: Ints, *, dtype: DType | None = None, device: DeviceLike | None = None) -> Array:
+    """An array of ones."""
+
+@_lazy
+def full(shape: Ints, fill_value: Operand, *, dtype: DType | None = None, device: DeviceLike | None = None) -> Array:
+    """An array of one value."""
+
+@_lazy
+def empty_like(x: Array, /, *, dtype: DType | None = None, device: DeviceLike | None = None) -> Array:
+    """An array to assign to, with the shape of x."""
+
+@_lazy
+def zeros_like(x: Array, /, *, dtype: DType | None = None, device: DeviceLike | None = None) -> Array:
+    """Zeros with the shape of x."""
+
+@_lazy
+def ones_like(x: Array, /, *, dtype: DType | None = None, device: DeviceLike | None = None) -> Array:
+    """Ones with the shape of x."""
+
+@_lazy
+def full_like(
+    x: Array, /, fill_value: Operand, *, dtype: DType | None = None, device: DeviceLike | None = None
+) -> Array:
+    """One value with the shape of x."""
+
+@_lazy
+def linspace(
+    start: Operand,
+    stop: Operand,
+    /,
+    num: int,
+    *,
+    dtype: DType | None = None,
+    device: DeviceLike | None = None,
+    endpoint: bool = True,
+) -> Array:
+    """Evenly spaced values from start to stop."""
+
+@_lazy
+def meshgrid(*arrays: Array, indexing: Literal["xy", "ij"] = "xy") -> tuple[Array, ...]:
+    """Coordinate grids for vectors."""
+
+@_lazy
+def tril(x: Array, /, *, k: int = 0) -> Array:
+    """Zero what lies above diagonal k of the last two axes."""
+
+@_lazy
+def triu(x: Array, /, *, k: int = 0) -> Array:
+    """Zero what lies below diagonal k of the last two axes."""
+
+@_lazy
+def _arange(start: int, stop: int, step: int, dtype: DType | None, device: DeviceLike | None, /) -> Array:
+    """weft_arange."""
+
+@_lazy
+def _arange_real(start: float, stop: float, step: float, dtype: DType | None, device: DeviceLike | None, /) -> Array:
+    """weft_arange_real."""
+
+@_lazy
+def _eye(n_rows: int, n_cols: int, k: int, dtype: DType | None, device: DeviceLike | None, /) -> Array:
+    """weft_eye."""
+
+@_lazy
+def _uniform(stream: WritableBytes, shape: Ints, dtype: DType | None, device: DeviceLike | None, /) -> Array:
+    """weft_random_uniform on the weft_random in stream."""
+
+@_lazy
+def _normal(stream: WritableBytes, shape: Ints, dtype: DType | None, device: DeviceLike | None, /) -> Array:
+    """weft_random_normal on the weft_random in stream."""
+
+@_lazy
+def _integers(
+    stream: WritableBytes, low: int, high: int, shape: Ints, dtype: DType | None, device: DeviceLike | None, /
+) -> Array:
+    """weft_random_integers on the weft_random in stream."""
+
+# Selection and indexing
+
+@_lazy
+def where(condition: Operand, x1: Operand, x2: Operand, /) -> Array:
+    """x1 where the condition is not zero, else x2."""
+
+@_objects
+def replace(x: Array, keep: Operand, value: Operand, /) -> None:
+    """Assign value to x wherever keep is zero."""
+
+@_lazy
+def clip(x: Array, /, min: Operand | None = None, max: Operand | None = None) -> Array:
+    """x held within [min, max], in its own type."""
+
+@_waits
+def take(x: Array, indices: Operand, /, *, axis: Axis | None = None) -> Array:
+    """The elements at integer indices along an axis, or of the flattened array."""
+
+@_waits
+def take_along_axis(x: Array, indices: Array, /, *, axis: Axis = -1) -> Array:
+    """For each place in indices, the element at that position along an axis."""
+
+@_waits
+def scatter(x: Array, indices: Operand, values: Operand, /, *, axis: Axis | None = None) -> Array:
+    """A copy of x with values put at indices: the inverse of take. The last of repeated indices wins."""
+
+@_waits
+def scatter_add(x: Array, indices: Operand, values: Operand, /, *, axis: Axis | None = None) -> Array:
+    """A copy of x with values added at indices, in a fixed order."""
+
+@_waits
+def nonzero(x: Array, /) -> tuple[Array, ...]:
+    """For each axis, the places of the elements that are not zero."""
+
+# Manipulation
+
+@_lazy
+def reshape(x: Array, /, shape: Ints, *, copy: bool | None = None) -> Array:
+    """The same elements under a new shape. Arrays are values, so copy changes nothing."""
+
+@_lazy
+def permute_dims(x: Array, /, axes: Ints) -> Array:
+    """Axis i of the result is axis axes[i] of x."""
+
+@_lazy
+def matrix_transpose(x: Array, /) -> Array:
+    """Swap the last two axes."""
+
+@_lazy
+def moveaxis(x: Array, source: Ints, destination: Ints, /) -> Array:
+    """Move axes to new places; the others keep their order."""
+
+@_lazy
+def expand_dims(x: Array, /, axis: Ints = 0) -> Array:
+    """Insert axes of extent 1, at places counted in the result."""
+
+@_lazy
+def squeeze(x: Array, /, axis: Ints | None = None) -> Array:
+    """Remove the given axes of extent 1, or all of them."""
+
+@_lazy
+def broadcast_to(x: Array, /, shape: Ints) -> Array:
+    """Repeat x along new leading axes and axes of extent 1."""
+
+@_lazy
+def broadcast_arrays(*arrays: Array) -> tuple[Array, ...]:
+    """Each array at their common shape."""
+
+@_objects
+def _broadcast_pair(a: Ints, b: Ints, /) -> tuple[int, ...]:
+    """The shape that two shapes broadcast to."""
+
+@_lazy
+def unstack(x: Array, /, *, axis: Axis = 0) -> tuple[Array, ...]:
+    """The slices of x along an axis."""
+
+@_lazy
+def flip(x: Array, /, *, axis: Ints | None = None) -> Array:
+    """Reverse the order along axes."""
+
+@_lazy
+def contiguous(x: Array, /) -> Array:
+    """The same value, to be stored in row-major order in a buffer of its own."""
+
+@_lazy
+def roll(x: Array, /, shift: Ints, *, axis: Ints | None = None) -> Array:
+    """Shift cyclically along axes, or along the flattened array."""
+
+@_waits
+def concat(arrays: Sequence[Array], /, *, axis: Axis | None = 0) -> Array:
+    """Join arrays along an existing axis, or flattened."""
+
+@_waits
+def stack(arrays: Sequence[Array], /, *, axis: Axis = 0) -> Array:
+    """Join arrays of one shape along a new axis."""
+
+@_lazy
+def tile(x: Array, repetitions: Ints, /) -> Array:
+    """Repeat the whole array along each axis."""
+
+@_waits
+def repeat(x: Array, repeats: Operand, /, *, axis: Axis | None = None) -> Array:
+    """Repeat each element along an axis, or of the flattened array."""
+
+@_lazy
+def _pad(
+    x: Array,
+    before: Ints,
+    after: Ints,
+    mode: Literal["constant", "edge", "reflect", "symmetric", "wrap"],
+    constant_values: Operand,
+    /,
+) -> Array:
+    """weft_pad."""
+
+# Reductions and scans
+
+@_lazy
+def sum(x: Array, /, *, axis: Ints | None = None, dtype: DType | None = None, keepdims: bool = False) -> Array:
+    """The sum; 64 bits wide for bool and integers."""
+
+@_lazy
+def prod(x: Array, /, *, axis: Ints | None = None, dtype: DType | None = None, keepdims: bool = False) -> Array:
+    """The product; 64 bits wide for bool and integers."""
+
+@_lazy
+def min(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
+    """The smallest element; NaN if any is."""
+
+@_lazy
+def max(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
+    """The largest element; NaN if any is."""
+
+@_lazy
+def argmin(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
+    """The position of the first NaN, or else of the first smallest element."""
+
+@_lazy
+def argmax(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
+    """The position of the first NaN, or else of the first largest element."""
+
+@_lazy
+def mean(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
+    """The arithmetic mean."""
+
+@_lazy
+def var(x: Array, /, *, axis: Ints | None = None, correction: float = 0.0, keepdims: bool = False) -> Array:
+    """The squared deviations from the mean, over count - correction."""
+
+@_lazy
+def std(x: Array, /, *, axis: Ints | None = None, correction: float = 0.0, keepdims: bool = False) -> Array:
+    """The square root of var."""
+
+@_lazy
+def any(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
+    """Whether any element is not zero."""
+
+@_lazy
+def all(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
+    """Whether every element is not zero."""
+
+@_lazy
+def count_nonzero(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
+    """How many elements are not zero."""
+
+@_lazy
+def nansum(x: Array, /, *, axis: Ints | None = None, dtype: DType | None = None, keepdims: bool = False) -> Array:
+    """Like sum, with NaNs left out."""
+
+@_lazy
+def nanprod(x: Array, /, *, axis: Ints | None = None, dtype: DType | None = None, keepdims: bool = False) -> Array:
+    """Like prod, with NaNs left out."""
+
+@_lazy
+def nanmin(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
+    """Like min, with NaNs left out."""
+
+@_lazy
+def nanmax(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
+    """Like max, with NaNs left out."""
+
+@_lazy
+def nanargmin(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
+    """Like argmin, with NaNs left out."""
+
+@_lazy
+def nanargmax(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
+    """Like argmax, with NaNs left out."""
+
+@_lazy
+def nanmean(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
+    """Like mean, with NaNs left out."""
+
+@_lazy
+def nanvar(x: Array, /, *, axis: Ints | None = None, correction: float = 0.0, keepdims: bool = False) -> Array:
+    """Like var, with NaNs left out."""
+
+@_lazy
+def nanstd(x: Array, /, *, axis: Ints | None = None, correction: float = 0.0, keepdims: bool = False) -> Array:
+    """Like std, with NaNs left out."""
+
+@_waits
+def cumulative_sum(
+    x: Array,
+    /,
+    *,
+    axis: Axis | None = None,
+    dtype: DType | None = None,
+    include_initial: bool = False,
+    exclusive: bool = False,
+) -> Array:
+    """Running sums. include_initial puts the identity in front; exclusive also drops the last."""
+
+@_waits
+def cumulative_prod(
+    x: Array,
+    /,
+    *,
+    axis: Axis | None = None,
+    dtype: DType | None = None,
+    include_initial: bool = False,
+    exclusive: bool = False,
+) -> Array:
+    """Running products. include_initial puts the identity in front; exclusive also drops the last."""
+
+@_waits
+def cumulative_min(
+    x: Array,
+    /,
+    *,
+    axis: Axis | None = None,
+    dtype: DType | None = None,
+    include_initial: bool = False,
+    exclusive: bool = False,
+) -> Array:
+    """Running minima. include_initial puts the identity in front; exclusive also drops the last."""
+
+@_waits
+def cumulative_max(
+    x: Array,
+    /,
+    *,
+    axis: Axis | None = None,
+    dtype: DType | None = None,
+    include_initial: bool = False,
+    exclusive: bool = False,
+) -> Array:
+    """Running maxima. include_initial puts the identity in front; exclusive also drops the last."""
+
+@_lazy
+def diff(
+    x: Array, /, *, axis: Axis = -1, n: int = 1, prepend: Array | None = None, append: Array | None = None
+) -> Array:
+    """The differences of neighbours along an axis, taken n times."""
+
+# Sorting, searching and sets
+
+@_waits
+def sort(x: Array, /, *, axis: Axis = -1, descending: bool = False, stable: bool = True) -> Array:
+    """The elements in order along an axis, with NaN as the largest. Always stable."""
+
+@_waits
+def argsort(x: Array, /, *, axis: Axis = -1, descending: bool = False, stable: bool = True) -> Array:
+    """The positions that put the elements in order. Always stable."""
+
+@_waits
+def sort_by_key(keys: Array, values: Array, /, *, axis: Axis = -1, descending: bool = False) -> tuple[Array, Array]:
+    """The sorted keys, and the values moved with them."""
+
+@_waits
+def top_k(
+    x: Array, k: int, /, *, axis: Axis = -1, mode: Literal["largest", "smallest"] = "largest"
+) -> tuple[Array, Array]:
+    """The k largest or smallest elements along an axis, best first, and their positions."""
+
+@_waits
+def searchsorted(
+    x1: Array, x2: Operand, /, *, side: Literal["left", "right"] = "left", sorter: Array | None = None
+) -> Array:
+    """For each of x2, where it would go in the ascending vector x1."""
+
+@_waits
+def isin(x1: Operand, x2: Operand, /, *, invert: bool = False) -> Array:
+    """Whether each of x1 equals some element of x2."""
+
+@_waits
+def unique_values(x: Array, /) -> Array:
+    """The distinct values, ascending."""
+
+@_waits
+def _unique_counts(x: Array, /) -> tuple[Array, Array]:
+    """weft_unique_counts."""
+
+@_waits
+def _unique_inverse(x: Array, /) -> tuple[Array, Array]:
+    """weft_unique_inverse."""
+
+@_waits
+def _unique_all(x: Array, /) -> tuple[Array, Array, Array, Array]:
+    """weft_unique_all."""
+
+# Files, text and memory outside Weft
+
+@_waits
+def load(file: FilePath, /, *, device: DeviceLike | None = None) -> Array:
+    """Read a NumPy .npy file."""
+
+@_waits
+def save(file: FilePath, x: Array, /) -> None:
+    """Write a NumPy .npy file under exactly this name."""
+
+@_objects
+def _format(x: Array, /) -> str:
+    """weft_format."""
+
+@_waits
+def _to_host(x: Array, target: WritableBytes, /) -> None:
+    """weft_to_host."""
+
+@_waits
+def _from_host(data: Bytes, dtype: DType, shape: Ints, device: DeviceLike | None, /) -> Array:
+    """weft_from_host."""
+
+@_objects
+def _from_buffer(view: object, share: bool | None, constant: bool, device: DeviceLike | None, /) -> Array:
+    """A memoryview's elements. share is True to insist on sharing them, None to prefer it and False to copy."""
+
+@_objects
+def _from_capsule(capsule: object, share: bool | None, device: DeviceLike | None, /) -> Array:
+    """Consume a DLPack capsule of host memory. share is as for _from_buffer."""
+
+@_objects
+def _to_capsule(x: Array, versioned: bool, share: bool | None, /) -> object:
+    """A DLPack capsule of host memory. share is as for _from_buffer."""
+
+@_objects
+def _lock(x: Array, /) -> tuple[int, int, int, int]:
+    """weft_lock."""
+
+@_objects
+def _unlock(x: Array, /) -> None:
+    """weft_unlock."""

@@ -1,0 +1,125 @@
+"""The methods of Array that are not hot. Importing this module adds them to the type; _core.pyi declares them."""
+
+import importlib
+import re
+from collections.abc import Callable, Iterator
+from types import ModuleType
+from typing import Any
+
+from . import _core, _dlpack, _sequences
+from ._core import Array, DType
+from ._errors import ArgumentError
+from ._types import DeviceLike
+
+API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
+
+# Above NumPy's, so that its operators hand over to ours.
+Array.__array_priority__ = 100.0
+
+
+def _method(function: Callable[..., Any]) -> None:
+    function.__qualname__ = f"Array.{function.__name__}"
+    setattr(Array, function.__name__, function)
+
+
+@_method
+def __repr__(self: Array) -> str:
+    text = re.sub(r"\n(?=.)", "\n      ", _core._format(self))
+    shape = f", shape={self.shape}" if self.size == 0 or "..." in text else ""
+    return f"Array({text}{shape}, dtype={self.dtype}, device='{self.device}')"
+
+
+@_method
+def __str__(self: Array) -> str:
+    return _core._format(self)
+
+
+@_method
+def __format__(self: Array, format_spec: str, /) -> str:
+    return format(self.item(), format_spec) if format_spec else str(self)
+
+
+@_method
+def __iter__(self: Array) -> Iterator[Array]:
+    return map(self.__getitem__, range(len(self)))
+
+
+@_method
+def __copy__(self: Array) -> Array:
+    return _core.astype(self, self.dtype)
+
+
+@_method
+def __deepcopy__(self: Array, memo: Any, /) -> Array:
+    return self.__copy__()
+
+
+def _unpickle(data: bytes, dtype: DType, shape: tuple[int, ...]) -> Array:
+    return _core._from_host(data, dtype, shape, None)
+
+
+@_method
+def __reduce__(self: Array) -> tuple[Any, ...]:
+    return _unpickle, (self.tobytes(), self.dtype, self.shape)
+
+
+@_method
+def tobytes(self: Array) -> bytes:
+    """The elements in row-major order."""
+    data = bytearray(self.size * self.dtype.itemsize)
+    _core._to_host(self, data)
+    return bytes(data)
+
+
+@_method
+def tolist(self: Array) -> Any:
+    """The elements as nested lists of Python scalars."""
+    return _sequences.unpack(self)
+
+
+@_method
+def to_device(self: Array, device: DeviceLike, /, *, stream: None = None) -> Array:
+    """The same value on a device."""
+    if stream is not None:
+        raise ArgumentError(f"to_device: a device is one queue, so stream must be None, not {stream!r}")
+    return _core.astype(self, self.dtype, device=device)
+
+
+@_method
+def __array__(self: Array, dtype: Any = None, copy: bool | None = None) -> Any:
+    """A NumPy array: a copy, unless copy is False. NumPy has no bfloat16, so that becomes float32."""
+    numpy = importlib.import_module("numpy")
+    if copy is False:
+        try:
+            return numpy.asarray(numpy.from_dlpack(self, copy=False), dtype, copy=False)
+        except (BufferError, RuntimeError) as error:
+            raise ArgumentError(f"a {self.dtype} array on {self.device} needs a copy: {error}") from error
+    source = _core.astype(self, _core._dtypes["float32"]) if self.dtype.name == "bfloat16" else self
+    result = numpy.empty(source.shape, source.dtype.name)
+    _core._to_host(source, result)
+    return numpy.asarray(result, dtype)
+
+
+@_method
+def __array_namespace__(self: Array, /, *, api_version: str | None = None) -> ModuleType:
+    if api_version is not None and api_version not in API_VERSIONS:
+        raise ArgumentError(f"version {api_version!r} of the array API is not one of {', '.join(API_VERSIONS)}")
+    return importlib.import_module("weft")
+
+
+@_method
+def __dlpack__(
+    self: Array,
+    /,
+    *,
+    stream: Any = None,
+    max_version: tuple[int, int] | None = None,
+    dl_device: tuple[Any, int] | None = None,
+    copy: bool | None = None,
+) -> object:
+    return _dlpack.export(self, stream, max_version, dl_device, copy)
+
+
+@_method
+def __dlpack_device__(self: Array, /) -> tuple[int, int]:
+    return _dlpack.device_of(self)

@@ -1,13 +1,10 @@
 """Names for the kinds of argument. In _core.pyi each one also picks the C function that converts it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex, TypeAlias
+from typing import Any, Protocol, SupportsIndex, TypeAlias
 
-if TYPE_CHECKING:
-    from ._core import Array, Device
+from ._core import Array, Device
 
 
 class SupportsArray(Protocol):
@@ -17,10 +14,10 @@ class SupportsArray(Protocol):
 
 
 Scalar: TypeAlias = bool | int | float | complex
-Operand: TypeAlias = "Array | Scalar | SupportsArray | list[Any] | tuple[Any, ...]"
+Operand: TypeAlias = Array | Scalar | SupportsArray | list[Any] | tuple[Any, ...]
 Axis: TypeAlias = SupportsIndex
 Ints: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
-DeviceLike: TypeAlias = "Device | str"
+DeviceLike: TypeAlias = Device | str
 FilePath: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 # Objects with the buffer protocol, which has no type before Python 3.12.

@@ -110,7 +110,7 @@ static weft_status fill_export(const py_to_capsule_arguments *in, exported *self
         *obstacle = "it is read-only, which DLPack can only say from version 1";
     } else if (in->share) {
         weft_status status = share_memory(array, self, tensor);
-        if (status != WEFT_ERROR_ARGUMENT)
+        if (status != WEFT_ERROR_UNSUPPORTED)
             return status;
         *obstacle = "it is borrowed memory that is not contiguous";
     }

@@ -58,13 +58,17 @@ static const char *obstacle_to_sharing(const py_host_view *view) {
 
 static PyObject *borrow(py_call *call, const py_host_view *view) {
     int64_t strides[WEFT_MAX_RANK];
-    for (int axis = 0; axis < view->rank; axis++)
+    size_t offset = 0; /* a loan begins at its lowest address */
+    for (int axis = 0; axis < view->rank; axis++) {
         strides[axis] = view->strides[axis] / (int64_t)weft_dtype_size(view->dtype);
+        if (view->strides[axis] < 0)
+            offset -= (size_t)view->strides[axis] * (size_t)(view->extents[axis] - 1);
+    }
     loan *item = malloc(sizeof *item);
     if (!item)
         return PyErr_NoMemory();
     item->owner = Py_NewRef(view->owner);
-    weft_loan terms = {view->data, 0, strides, view->constant, end_loan, item};
+    weft_loan terms = {view->data - offset, offset, strides, view->constant, end_loan, item};
     weft_array *handle = weft_borrow(&terms, view->dtype, shape_of(view));
     if (!handle)
         end_loan(item);

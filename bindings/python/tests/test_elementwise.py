@@ -69,6 +69,18 @@ NOT_IN_NUMPY = {
 }
 
 
+def floor_divide(a, b):
+    """With an infinite operand the standard takes the floor of the quotient, where NumPy follows Python."""
+    result = np.floor_divide(a, b)
+    return (
+        np.where(np.isinf(a) | np.isinf(b), np.floor(np.divide(a, b)), result) if result.dtype.kind == "f" else result
+    )
+
+
+def oracle_of(name):
+    return floor_divide if name == "floor_divide" else getattr(np, name)
+
+
 def pair(draw, dtypes):
     """Two operands that broadcast. The second may have another type, or be a Python scalar."""
     shape = draw.shape()
@@ -108,14 +120,14 @@ def exact_unless_complex(draw, name):
 @properties.of(*BINARY)
 def binary(draw, name):
     operands = (finite_pair if name in ("multiply", "divide") else pair)(draw, BINARY[name])
-    like_numpy(name, *draw.sample(operands, 2), ulps=rounding(name, operands))
+    check(getattr(weft, name), oracle_of(name), *draw.sample(operands, 2), ulps=rounding(name, operands))
 
 
 @properties.of(*(f"__{name}__" for name in OPERATORS | COMPARISONS))
 def binary_operator(draw, method):
     name = (OPERATORS | COMPARISONS)[method.strip("_")]
     operands = finite_pair(draw, BINARY[name])
-    check(getattr(operator, method), getattr(np, name), *draw.sample(operands, 2), ulps=rounding(name, operands))
+    check(getattr(operator, method), oracle_of(name), *draw.sample(operands, 2), ulps=rounding(name, operands))
 
 
 @properties.of(*(f"__i{name}__" for name in OPERATORS))
@@ -126,7 +138,7 @@ def in_place_operator(draw, method):
     changed, earlier = target.weft, target.weft[...]
     try:
         with np.errstate(all="ignore"):
-            wanted = getattr(operator, method)(target.numpy.copy(), other_numpy)
+            wanted = np.asarray(oracle_of(name)(target.numpy, other_numpy)).astype(target.dtype, casting="same_kind")
     except TypeError:
         with pytest.raises(TypeError, match="in place"):
             getattr(operator, method)(changed, other_weft)

@@ -61,7 +61,7 @@ def mean(draw, name):
 @properties.of("var", "std", "nanvar", "nanstd")
 def spread(draw, name):
     x = summands(draw, name, NUMERIC, draw.shape())
-    oracle = in_double(getattr(np, name))
+    oracle = in_double(getattr(np, name), "iufc", np.longdouble)
     check(getattr(weft, name), oracle, x, **over_axes(draw, x), correction=draw.choice([0, 1]), ulps=128, scale=1)
 
 

@@ -216,12 +216,12 @@ def like_numpy(name, *args, **kwargs):
     check(getattr(weft, name), getattr(np, name), *args, **kwargs)
 
 
-def in_double(function):
-    """An oracle that works in double precision, and rounds to the type that NumPy's `function` gives."""
+def in_double(function, kinds="fc", wide=np.float64):
+    """An oracle that widens operands of some kinds, and rounds to the type that NumPy's `function` gives."""
 
     def widen(value):
-        floating = isinstance(value, np.ndarray) and value.dtype.kind in "fc"
-        return value.astype(np.result_type(value, np.float64)) if floating else value
+        chosen = isinstance(value, np.ndarray) and value.dtype.kind in kinds
+        return value.astype(np.result_type(value, wide)) if chosen else value
 
     return lambda *args, **kwargs: np.asarray(function(*map(widen, args), **kwargs)).astype(
         function(*args, **kwargs).dtype

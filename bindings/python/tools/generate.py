@@ -21,7 +21,7 @@ from op_table import read_ops
 class Conversion(NamedTuple):
     c_type: str
     converter: str
-    none: str = ""  # the C value of None, where that is not zero
+    none: str = "0"  # the C value of None
 
 
 CONVERSIONS = {
@@ -105,7 +105,9 @@ def c_names(names: list[str]) -> str:
 
 
 def c_default(parameter: Parameter, conversion: Conversion) -> str:
-    value = None if parameter.default is None else ast.literal_eval(parameter.default)
+    if parameter.default is None:
+        return ""
+    value = ast.literal_eval(parameter.default)
     if isinstance(value, str):
         return str(choices(parameter).index(value))
     if value is None:
@@ -133,7 +135,7 @@ def convert(function: Function, position: int) -> str:
     extra = f", (const char *const[]){c_names(choices(parameter))}" if choices(parameter) else ""
     step = f'{conversion.converter}(&call, "{parameter.name}", {given}{extra}, &in.{parameter.name})'
     if ast.unparse(parameter.annotation).endswith(" | None"):
-        step = f"({given} == Py_None || {step})"
+        step = f"({given} == Py_None ? (in.{parameter.name} = {conversion.none}, true) : {step})"
     return step if parameter.default is None else f"(!{given} || {step})"
 
 

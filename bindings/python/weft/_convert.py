@@ -34,8 +34,9 @@ def _from_items(obj: Any, dtype: DType | None, device: DeviceLike | None) -> Arr
     # Arrays among the items keep their device, unless another was asked for.
     device = device or next((item.device for item in items if isinstance(item, Array)), None)
     parts = [asarray(item, dtype=dtype, device=device) for item in items]
-    if other := next((part.shape for part in parts if part.shape != parts[0].shape), None):
-        raise ShapeError(f"asarray: the sequence holds items of shapes {parts[0].shape} and {other}")
+    for part in parts:
+        if part.shape != parts[0].shape:
+            raise ShapeError(f"asarray: the sequence holds items of shapes {parts[0].shape} and {part.shape}")
     return _core.reshape(_core.stack(parts), (*shape, *parts[0].shape))
 
 

@@ -27,7 +27,7 @@ static const weft_device_info devices[] = {
 };
 
 static weft_status stub_describe(const weft_host *host, int index, weft_device_info *info) {
-    if (index >= STUB_DEVICES)
+    if (index < 0 || index >= STUB_DEVICES)
         return host->fail(host, WEFT_ERROR_NO_DEVICE, "the card is unplugged");
     info->type = devices[index].type;
     info->features = devices[index].features;

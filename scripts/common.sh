@@ -54,6 +54,8 @@ note_test_needs() {
     need "the cmocka library and its header" libcmocka-dev has_library cmocka
     need "a C++ compiler" g++ has_command "${CXX:-c++}"
     need "git" git has_command git
+    need "Python 3" python3 has_command python3
+    want "abidiff" abigail-tools has_command abidiff
     want "the sources of locales" locales has_file /usr/share/i18n/locales/de_DE
     want "Debian's packaging tools" dpkg-dev has_command dpkg-shlibdeps
     want "the file command" file has_command file

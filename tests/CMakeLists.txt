@@ -1,5 +1,3 @@
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-
 set(WEFT_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
   "The folder with digits.npy and cat.npy; tests that read them skip if it is absent")
 

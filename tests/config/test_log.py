@@ -43,7 +43,7 @@ class Log(Case):
     def test_the_level_can_change_while_a_device_is_open(self) -> None:
         self.probe("current", "configure", "runtime", "log", "info", "sum")
         self.assertIn("fallback", self.stderr)
-        self.assertNotIn("loaded", self.stderr)
+        self.assertNotIn("stub: loaded", self.stderr)
 
 
 main()

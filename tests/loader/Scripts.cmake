@@ -1,5 +1,3 @@
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-
 # Runs each test_NAME.py of the current folder, which may import harness.py, as the test FOLDER.NAME. ctest shows one
 # with a case that could not run here as skipped.
 function(weft_add_script_tests)

@@ -9,4 +9,4 @@ add_custom_command(OUTPUT sources.c
 file(GLOB sources CONFIGURE_DEPENDS *.c gpu/*.c)
 add_library(weft_kernels STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/sources.c)
 target_include_directories(weft_kernels PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-target_link_libraries(weft_kernels PUBLIC weft_headers m)
+target_link_libraries(weft_kernels PUBLIC weft_headers ${CMAKE_DL_LIBS} m)

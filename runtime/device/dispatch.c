@@ -6,6 +6,7 @@
 #include "runtime/config/log.h"
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Copies on the host of the buffers that one piece of work uses. */
 typedef struct mirror {
@@ -135,7 +136,17 @@ static weft_status program_on_host(weft_device *device, const weft_program *prog
 static const char *call_name(const weft_call *call) {
     static const char *const names[] = {
         [WEFT_CALL_SCAN] = "a scan", [WEFT_CALL_SORT] = "a sort", [WEFT_CALL_SCATTER] = "a scatter"};
-    return names[call->op];
+    if (call->op <= WEFT_CALL_SCATTER)
+        return names[call->op];
+    return weft_operation_name ? weft_operation_name : "a call";
+}
+
+/* From the start of the buffer to the end of the view's farthest element. */
+static size_t bytes_reached(const weft_view *view) {
+    int64_t last = view->offset;
+    for (uint32_t axis = 0; axis < view->rank; axis++)
+        last += view->strides[axis] > 0 ? (view->extents[axis] - 1) * view->strides[axis] : 0;
+    return (size_t)(last + 1) * weft_dtypes[view->dtype].bytes;
 }
 
 static weft_status call_on_host(weft_device *device, const weft_call *call) {
@@ -148,8 +159,7 @@ static weft_status call_on_host(weft_device *device, const weft_call *call) {
     for (uint32_t i = 0; status == WEFT_OK && i < call->input_count + call->output_count; i++) {
         bool written = i >= call->input_count;
         views[i] = written ? call->outputs[i - call->input_count] : call->inputs[i];
-        int64_t end = views[i].offset + views[i].extents[0] * views[i].strides[0];
-        status = mirror_add(&copies, &views[i].buffer, (size_t)end * weft_dtypes[views[i].dtype].bytes, written);
+        status = mirror_add(&copies, &views[i].buffer, bytes_reached(&views[i]), written);
     }
     if (status == WEFT_OK)
         status = weft_attempt_call(copies.host, &moved);
@@ -169,9 +179,19 @@ weft_status weft_dispatch_program(weft_device *device, const weft_prepared *prep
     return status == WEFT_ERROR_UNSUPPORTED ? program_on_host(device, &prepared->program, launch) : status;
 }
 
-weft_status weft_dispatch_call(weft_device *device, const weft_call *call) {
+weft_status weft_dispatch_call(weft_device *device, const weft_call *call, bool optional) {
+    /* A plugin may say why it declines, which is no failure if the work gets done some other way. */
+    weft_saved_error earlier;
+    weft_error_save(&earlier);
+    weft_status status = weft_attempt_call(device, call);
+    bool declined = status == WEFT_ERROR_UNSUPPORTED;
+    if (declined && (optional || strcmp(device->backend->name, "cpu") != 0)) {
+        weft_error_restore(&earlier);
+        if (optional)
+            return status;
+        status = call_on_host(device, call);
+    }
     weft_note(WEFT_LOG_TRACE, "launch on %s: %s", device->backend->name, call_name(call));
     device->stats.launches++;
-    weft_status status = weft_attempt_call(device, call);
-    return status == WEFT_ERROR_UNSUPPORTED ? call_on_host(device, call) : status;
+    return status;
 }

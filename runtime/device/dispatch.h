@@ -8,8 +8,10 @@
 enum { WEFT_MAX_CALL_VIEWS = 4 };
 
 weft_status weft_dispatch_program(weft_device *device, const weft_prepared *prepared, const weft_launch *launch);
-weft_status weft_dispatch_call(weft_device *device, const weft_call *call);
 weft_status weft_dispatch_upload(weft_device *device, weft_buffer *buffer, const void *data, size_t bytes);
+
+/* An `optional` call that is declined does not go to the host: it gives WEFT_ERROR_UNSUPPORTED and sets no error. */
+weft_status weft_dispatch_call(weft_device *device, const weft_call *call, bool optional);
 
 /* The same work on the device's plugin alone; it may be declined. */
 weft_status weft_attempt_program(weft_device *device, const weft_prepared *prepared, const weft_launch *launch);

@@ -1,4 +1,4 @@
-/* The primitives that only build the graph. Those that run at once are in write.c. */
+/* The primitives that only build the graph. Those that run at once are in write.c and call.c. */
 #include "runtime/graph/primitives.h"
 
 #include "kernels/value.h"

@@ -56,11 +56,26 @@ weft_array *weft_fold_axes(const weft_array *array, weft_fold fold, uint32_t mas
 /* WEFT_CODE_RANDOM for each of the u64 `counters`. */
 weft_array *weft_philox(const weft_array *counters, uint64_t key);
 
-/* Runs a weft_call_op now, on the device or else the host, with at most four inputs and four outputs, none empty, in
- * the shapes that it specifies. Inputs are evaluated and made contiguous. So are outputs, which first get storage of
+/* Runs a call now, on the device or else the host, with at most four inputs and four outputs, none empty, in the
+ * shapes that `op` specifies. Inputs are evaluated and made contiguous. So are outputs, which first get storage of
  * their own if theirs is shared, and are then written in place. The output of a scatter may have any shape of the right
- * size, and is the only one whose memory others may be able to write. */
-weft_status weft_run_call(weft_call_op op, const weft_array *const *inputs, int input_count, weft_array *const *outputs,
+ * size. Only a sole output may be in memory that others can write. */
+weft_status weft_run_call(uint32_t op, const weft_array *const *inputs, int input_count, weft_array *const *outputs,
                           int output_count, const int64_t *params);
+
+enum {
+    /* Inputs keep the strides that weft_stored_layout gives. */
+    WEFT_CALL_STRIDED = 1,
+    /* If the plugin declines, the result is WEFT_ERROR_UNSUPPORTED, the last error stays as it was and nothing is
+     * counted: the operation goes on to compose the work. */
+    WEFT_CALL_OPTIONAL = 2
+};
+
+/* weft_run_call with any of those flags. */
+weft_status weft_offer_call(unsigned flags, uint32_t op, const weft_array *const *inputs, int input_count,
+                            weft_array *const *outputs, int output_count, const int64_t *params);
+
+/* Evaluates `array`, which is not empty, and writes where its elements lie in their buffer. */
+weft_status weft_stored_layout(const weft_array *array, weft_layout *layout);
 
 #endif

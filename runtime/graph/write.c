@@ -1,6 +1,5 @@
 #include "runtime/graph/write.h"
 
-#include "runtime/device/dispatch.h"
 #include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
 #include "runtime/graph/evaluate.h"
@@ -114,75 +113,5 @@ weft_status weft_write(weft_array *array, const weft_layout *layout, const weft_
                                              : write_part(array, &window, converted, &spread);
     weft_node_release(spread);
     weft_node_release(converted);
-    return status;
-}
-
-static weft_status dispatch(weft_device *device, weft_call *call, weft_node *const *stored) {
-    weft_status status = weft_device_enter(device);
-    if (status != WEFT_OK)
-        return status;
-    status = weft_dispatch_call(device, call);
-    for (uint32_t output = 0; status == WEFT_OK && output < call->output_count; output++)
-        for (uint32_t input = 0; input < call->input_count; input++)
-            weft_faults_pass_on(device, stored[call->input_count + output]->storage, stored[input]->storage);
-    weft_device_leave(device);
-    return status;
-}
-
-static weft_status call_in_place(weft_call_op op, const weft_array *const *inputs, int input_count,
-                                 weft_array *const *outputs, int output_count, const int64_t *params) {
-    enum { VIEWS = 2 * WEFT_MAX_CALL_VIEWS };
-    weft_node *stored[VIEWS] = {NULL};
-    weft_view views[VIEWS];
-    int64_t strides[VIEWS][WEFT_MAX_RANK], target[3];
-    int count = input_count + output_count;
-    weft_status status = WEFT_OK;
-    weft_device *device = inputs[0]->node->device;
-    for (int i = 0; status == WEFT_OK && i < count; i++) {
-        if (i >= input_count && (status = weft_own(outputs[i - input_count])) != WEFT_OK)
-            break;
-        weft_node *node = i < input_count ? inputs[i]->node : outputs[i - input_count]->node;
-        views[i] =
-            (weft_view){.dtype = node->dtype, .rank = node->rank, .extents = node->numbers, .strides = strides[i]};
-        if (op == WEFT_CALL_SCATTER && i == input_count) {
-            target[0] = views[1].extents[0];
-            target[2] = views[1].extents[2];
-            target[1] = node->size / (target[0] * target[2]);
-            views[i].rank = 3;
-            views[i].extents = target;
-        }
-        weft_row_major_strides((int)views[i].rank, views[i].extents, strides[i]);
-        if (node->device != device)
-            weft_fail_mixed(device, node->device);
-        else
-            stored[i] = weft_node_contiguous(node, &views[i].offset);
-        if (stored[i])
-            views[i].buffer = stored[i]->storage->buffer;
-        else
-            status = weft_failed();
-    }
-    if (status == WEFT_OK)
-        status = dispatch(
-            device, &(weft_call){sizeof(weft_call), op, input_count, output_count, views, views + input_count, params},
-            stored);
-    for (int i = 0; i < count; i++)
-        weft_node_release(stored[i]);
-    return status;
-}
-
-weft_status weft_run_call(weft_call_op op, const weft_array *const *inputs, int input_count, weft_array *const *outputs,
-                          int output_count, const int64_t *params) {
-    for (int i = 0; i < input_count + output_count; i++)
-        if (!(i < input_count ? inputs[i] : outputs[i - input_count]))
-            return weft_failed();
-    if (!weft_node_is_exposed(outputs[0]->node))
-        return call_in_place(op, inputs, input_count, outputs, output_count, params);
-    weft_layout whole;
-    weft_layout_whole(&whole, weft_shape(outputs[0]));
-    weft_array *copy = weft_copy(outputs[0]);
-    weft_status status = copy ? call_in_place(op, inputs, input_count, &copy, 1, params) : weft_failed();
-    if (status == WEFT_OK)
-        status = weft_write(outputs[0], &whole, copy);
-    weft_release(copy);
     return status;
 }

@@ -1,11 +1,13 @@
 #include "plugins/cpu/calls/calls.h"
 
+#include <stdlib.h>
+
 weft_status cpu_call(weft_queue *queue, const weft_call *call) {
     switch (call->op) {
     case WEFT_CALL_SCAN: return cpu_scan(queue, call);
     case WEFT_CALL_SORT: return cpu_sort(queue, call);
     case WEFT_CALL_SCATTER: return cpu_scatter(queue, call);
-    default: return WEFT_ERROR_UNSUPPORTED;
+    default: return queue->host->fail(queue->host, WEFT_ERROR_UNSUPPORTED, "the CPU has no call number %u", call->op);
     }
 }
 
@@ -18,4 +20,13 @@ weft_status cpu_call_scratch(weft_queue *queue, int64_t count, size_t bytes, cha
     if (status == WEFT_OK)
         *memory = buffer->data;
     return status;
+}
+
+void *cpu_call_state(weft_queue *queue, cpu_family family, size_t bytes, void (*close)(void *state)) {
+    struct cpu_state *state = &queue->states[family];
+    if (!state->data)
+        *state = (struct cpu_state){calloc(1, bytes), close};
+    if (!state->data)
+        queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory for a queue's state");
+    return state->data;
 }

@@ -1,0 +1,64 @@
+#include "kernels/vendor.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+enum { CAUSE_BYTES = 320 };
+
+/* False, with the cause, unless `file` opens and has every symbol. */
+static bool open_file(const char *file, const weft_vendor *vendor, weft_library *library, void *table, char *cause) {
+    void *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL), *address = NULL;
+    if (!handle) {
+        snprintf(cause, CAUSE_BYTES, "%s", dlerror());
+        return false;
+    }
+    for (size_t i = 0; vendor->symbols[i]; i++) {
+        if (!(address = dlsym(handle, vendor->symbols[i]))) {
+            snprintf(cause, CAUSE_BYTES, "%s has no function %s", file, vendor->symbols[i]);
+            return false;
+        }
+        memcpy((char *)table + i * sizeof address, &address, sizeof address);
+    }
+    Dl_info place;
+    snprintf(library->text, sizeof library->text, "%s", dladdr(address, &place) ? place.dli_fname : file);
+    library->handle = handle;
+    return true;
+}
+
+static weft_status open_library(const weft_host *host, const weft_vendor *vendor, weft_library *library, void *table) {
+    const char *named = vendor->setting ? host->setting(host, vendor->setting) : NULL;
+    if (named && strcasecmp(named, "off") == 0) {
+        snprintf(library->text, sizeof library->text, "%s is not used, since %s = off", vendor->title, vendor->setting);
+        return WEFT_ERROR_UNSUPPORTED;
+    }
+    const char *const chosen[] = {named, NULL}, *const *files = named ? chosen : vendor->sonames;
+    /* The first file is the usual one, so its failure is the one to tell. */
+    char cause[CAUSE_BYTES] = "", later_cause[CAUSE_BYTES];
+    for (size_t i = 0; files[i]; i++) {
+        if (open_file(files[i], vendor, library, table, i == 0 ? cause : later_cause)) {
+            host->log(host, WEFT_LOG_INFO, "loaded %s from %s", vendor->title, library->text);
+            return WEFT_OK;
+        }
+    }
+    if (!vendor->setting)
+        snprintf(library->text, sizeof library->text, "cannot load %s: %s", vendor->title, cause);
+    else
+        snprintf(library->text, sizeof library->text, "cannot load %s: %s (the setting '%s' %s its file)",
+                 vendor->title, cause, vendor->setting, named ? "names" : "can name");
+    return named ? WEFT_ERROR_CONFIG : WEFT_ERROR_UNSUPPORTED;
+}
+
+weft_status weft_vendor_load(const weft_host *host, const weft_vendor *vendor, weft_library *library, void *table) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    if (!atomic_load_explicit(&library->tried, memory_order_acquire)) {
+        pthread_mutex_lock(&lock);
+        if (!atomic_load_explicit(&library->tried, memory_order_relaxed))
+            library->status = open_library(host, vendor, library, table);
+        atomic_store_explicit(&library->tried, true, memory_order_release);
+        pthread_mutex_unlock(&lock);
+    }
+    return library->status == WEFT_OK ? WEFT_OK : host->fail(host, library->status, "%s", library->text);
+}

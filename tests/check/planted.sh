@@ -34,7 +34,8 @@ says '--shape 1x1x1x1$'
 
 catches past_the_end layout/add/f32
 says 'a write outside the result'
-says '^Smallest failing case \(wrong\): layout/add/f32/stored-stored-guarded/1$'
+says '^Smallest failing case \(wrong\): layout/add/f32/stored-stored-guarded/3$'
+says '--shape 2$'
 
 catches short_reduction sum/f32/*whole*
 says '^wrong +sum$'
@@ -75,9 +76,11 @@ says '"where": "wrong"'
 says '"smallest_failure"'
 
 WEFT_SPOILT_FAULT=declines_stages
-exits 0 weft check "$plugin" --filter programs,graphs --graphs 100 --no-host
-says '^composed .*nearest_centre'
-says '^native .*stencil'
+exits 0 weft check "$plugin" --filter programs,graphs --graphs 100 --no-host --json
+says '"nearest_centre": "composed"'
+says '"stages": "composed"'
+says '"layer_norm": "composed"'
+says '"stencil": "native"'
 exits 0 weft check "$plugin" --filter softmax
 says '^composed +softmax$'
 
@@ -88,7 +91,8 @@ exits 1 weft check "$plugin" --filter sin/f32 --no-host
 
 WEFT_SPOILT_FAULT=declines_calls
 exits 0 weft check "$plugin" --filter calls,exp/f32
-says '^host +argsort cumulative_max .* sort$'
+says '^host +argsort cumulative_max .* scatter_add$'
+says '^ +sort$'
 says '^native +exp$'
 
 WEFT_SPOILT_FAULT=lacks_f64

@@ -85,7 +85,7 @@ void add_call_cases(suite *list) {
             int turn = kind + (int)dtype;
             if (full || dtype == second_types[kind])
                 add(list, kind, dtype, 1 + turn % 3, full ? turn : 0, full ? (form)(turn % FORM_SCALAR) : FORM_STORED);
-            if (full)
+            if (full && dtype != WEFT_F32) /* which has had every line */
                 add(list, kind, dtype, 6 + turn % 3, turn + 1, FORM_STORED);
         }
     }

@@ -45,7 +45,7 @@ static void stages(trial *run, const check_case *test) {
     const twin *x = whole(run, test, 0), *top = stage(x, FOLD_MAX, test->axis), *below = minus(x, top);
     const twin *total = stage(below, FOLD_SUM, test->axis);
     expect(plus(below, total));
-    expect(minus(total, top));
+    expect(test->dtype == WEFT_F32 ? times(x, total) : minus(total, top)); /* the second is one value a row */
 }
 
 static void softmax(trial *run, const check_case *test) {
@@ -160,12 +160,13 @@ static const formula formulas[] = {
     FORMULA(siblings, F32, 1, NONE, 33, 300),
     FORMULA(siblings, I64, 0, NONE, 20011, 3),
     FORMULA(stages, F32, 1, NONE, 67, 5),
+    FORMULA(stages, F32, 1, NONE, 129, 1031),
     FORMULA(stages, I64, 1, NONE, 9, 4097),
     FORMULA(stages, F32, 0, NONE, 300, 33),
     FORMULA(stages, F32, 1, NONE, 2, 65537),
     FORMULA(softmax, F32, 1, ENDS, 130, 256),
     FORMULA(softmax, F32, 1, SIDES, 3, 17, 5, 7),
-    FORMULA(layer_norm, F32, 1, ENDS, 33, 1025),
+    FORMULA(layer_norm, F32, 1, ENDS, 133, 257),
     FORMULA(nearest_centre, F32, 0, NONE, 1031, 8, 3),
     FORMULA(nearest_centre, F32, 0, NONE, 130, 10, 64),
     FORMULA(nearest_centre, F32, 0, NONE, 3, 1031, 17),

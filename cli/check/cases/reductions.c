@@ -134,7 +134,8 @@ void add_reduction_cases(suite *list) {
             int turn = (int)test.dtype + round;
             test.forms[0] = (form)((turn + 2 * round) % FORM_SCALAR);
             int g = round < 5 ? (turn + round) % SHORT_GEOMETRIES : 15 + turn % 3;
-            add(list, test, geometries[g], 0, basic);
+            if (test.dtype != WEFT_F32 || test.forms[0] != FORM_STORED) /* which has had every geometry */
+                add(list, test, geometries[g], 0, basic);
             if (round == 0 && (full || test.dtype == WEFT_F32))
                 add(list, test, geometries[1], basic, COUNT_OF(probes) - basic);
         }

@@ -42,8 +42,6 @@ static long double part_error(weft_dtype dtype, long double want, long double go
     return fabsl(got - want) / spacing;
 }
 
-static long double finite_magnitude(long double part) { return isfinite(part) ? fabsl(part) : 0; }
-
 double ulp_error(const signature *call, const number *x, number got) {
     weft_dtype dtype = call->result;
     answer want = oracle_apply(call, x);

@@ -156,6 +156,8 @@ bool number_is_nan(number value) { return isnan(value.re) || isnan(value.im); }
 bool number_is_finite(number value) { return isfinite(value.re) && isfinite(value.im); }
 bool number_is_zero(number value) { return value.re == 0 && value.im == 0; }
 
+long double finite_magnitude(long double part) { return isfinite(part) ? fabsl(part) : 0; }
+
 static bool parts_identical(long double a, long double b) {
     return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
 }

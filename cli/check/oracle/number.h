@@ -53,6 +53,9 @@ bool number_is_nan(number value);
 bool number_is_finite(number value);
 bool number_is_zero(number value);
 
+/* 0 for NaN and the infinities. */
+long double finite_magnitude(long double part);
+
 /* Whether the bits are the same, with all NaNs counting as one. */
 bool number_identical(number a, number b);
 

@@ -59,7 +59,14 @@ static answer absolute_below_one(long double value) { return (answer){.value = n
 static long double log_add_exp(long double a, long double b) {
     if (isnan(a) || isnan(b))
         return NAN;
-    return isinf(a) || isinf(b) ? fmaxl(a, b) : fmaxl(a, b) + log1pl(expl(-fabsl(a - b)));
+    return fmaxl(a, b) + (isinf(a) || isinf(b) ? 0 : log1pl(expl(-fabsl(a - b))));
+}
+
+/* glibc's powl takes -2^63 for a positive exponent when the base is -inf, so the sign is worked out apart. */
+static long double power(long double a, long double b) {
+    if (!isinf(a))
+        return powl(a, b);
+    return powl(INFINITY, b) * (a < 0 && isfinite(b) && fabsl(fmodl(b, 2)) == 1 ? -1 : 1);
 }
 
 static answer function(weft_op op, long double a, long double b) {
@@ -72,7 +79,7 @@ static answer function(weft_op op, long double a, long double b) {
         [WEFT_OP_TANH] = tanhl,  [WEFT_OP_ASINH] = asinhl, [WEFT_OP_ACOSH] = acoshl, [WEFT_OP_ATANH] = atanhl,
         [WEFT_OP_ERF] = erfl,    [WEFT_OP_ERFC] = erfcl,   [WEFT_OP_GAMMA] = tgammal};
     switch (op) {
-    case WEFT_OP_POW: return just(powl(a, b));
+    case WEFT_OP_POW: return just(power(a, b));
     case WEFT_OP_HYPOT: return just(hypotl(a, b));
     case WEFT_OP_ATAN2: return just(atan2l(a, b));
     case WEFT_OP_RSQRT: return just(1 / sqrtl(a));

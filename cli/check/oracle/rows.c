@@ -32,7 +32,7 @@ typedef struct tally {
     weft_dtype result;
     int64_t count, nonzero, position;
     number value;          /* the sum, product or extreme */
-    long double magnitude; /* the sum of magnitudes */
+    long double magnitude; /* the sum of the finite parts' magnitudes */
     bool rounds;           /* whether some element is not a whole number, or for a product not a power of two */
 } tally;
 
@@ -64,7 +64,7 @@ static void tally_add(tally *so_far, number x, int64_t position) {
         so_far->rounds |= x.re * x.im != 0 || fabsl(frexpl(x.re + x.im, &exponent)) > 0.5L;
     } else if (is_floating(so_far->result)) {
         so_far->value = (number){v.re + x.re, v.im + x.im};
-        so_far->magnitude += fabsl(x.re) + fabsl(x.im);
+        so_far->magnitude += finite_magnitude(x.re) + finite_magnitude(x.im);
         so_far->rounds = so_far->rounds || x.re != rintl(x.re) || x.im != rintl(x.im);
     }
     so_far->count++;
@@ -92,8 +92,9 @@ static void record(estimate *result, int64_t index, number value, long double sl
     weft_dtype dtype = result->value.dtype;
     result->value.at[index] = number_convert(value, dtype, dtype);
     /* The exact value and the device's are each rounded once more. */
-    if (slack > 0 && number_is_finite(value))
-        result->slack[index] = slack + real_spacing(dtype, hypotl(value.re, value.im));
+    if (slack > 0 && isfinite(slack))
+        result->slack[index] =
+            slack + real_spacing(dtype, hypotl(finite_magnitude(value.re), finite_magnitude(value.im)));
 }
 
 static void record_spread(estimate *result, int64_t index, const tally *all, const number *row, int64_t length) {

@@ -218,8 +218,11 @@ static weft_status find_memory(sorter *sort) {
     size_t item_bytes = sort->loops->item_bytes;
     sort->cached_bytes = (size_t)cpu_parts(cpu_least(sort->row.length, CACHED_ITEMS), 64) * 64 * item_bytes;
     sort->workspace_bytes = sizeof(workspace) + 2 * sort->cached_bytes;
-    weft_status status = cpu_call_scratch(sort->queue, sort->queue->threads, sort->workspace_bytes, &sort->workspaces);
-    if (sort->row.length <= CACHED_ITEMS)
+    bool splits = sort->row.length > CACHED_ITEMS;
+    /* The pool runs a single task on the calling thread, which is worker 0. */
+    int64_t workers = splits || sort->rows > sort->rows_in_task ? sort->queue->threads : 1;
+    weft_status status = cpu_call_scratch(sort->queue, workers, sort->workspace_bytes, &sort->workspaces);
+    if (!splits)
         return status;
     if (sort->row.form != CPU_SORT_WIDE)
         sort->sides[0] = sort->row.form == CPU_SORT_KEYS ? sort->row.output : (char *)sort->row.positions;

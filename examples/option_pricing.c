@@ -8,7 +8,7 @@
 #include <weft/weft.h>
 
 enum { OPTIONS = 5 };
-static const float strikes[OPTIONS] = {80, 90, 100, 110, 120};
+static const double strikes[OPTIONS] = {80, 90, 100, 110, 120};
 static const double spot = 100, rate = 0.05, volatility = 0.2, years = 1;
 
 static double normal_cdf(double x) { return erfc(-x / sqrt(2)) / 2; }
@@ -19,26 +19,29 @@ static double closed_form(double strike) {
 }
 
 /* Writes the mean and the mean square of each option's discounted payoff. */
-static weft_status simulate(int64_t paths, float means[OPTIONS], float squares[OPTIONS]) {
+static weft_status simulate(int64_t paths, double means[OPTIONS], double squares[OPTIONS]) {
     weft_scope scope = weft_scope_begin();
     weft_random stream = {.seed = 1};
     weft_array *shock = weft_random_normal(&stream, WEFT_F32, WEFT_DIMS(paths));
     weft_array *drift = weft_scalar((rate - volatility * volatility / 2) * years);
     weft_array *growth = weft_exp(weft_add(drift, weft_mul(weft_scalar(volatility * sqrt(years)), shock)));
+    weft_array *price = weft_mul(weft_scalar(spot), growth);
 
-    /* A column of strikes against a row of final prices: one row of payoffs for each option. */
-    weft_array *strike = weft_from_host(strikes, WEFT_F32, WEFT_DIMS(OPTIONS, 1));
-    weft_array *gain = weft_maximum(weft_sub(weft_mul(weft_scalar(spot), growth), strike), weft_scalar(0));
-    weft_array *payoff = weft_mul(gain, weft_scalar(exp(-rate * years)));
+    const weft_array *averages[2 * OPTIONS];
+    for (int i = 0; i < OPTIONS; i++) {
+        weft_array *gain = weft_maximum(weft_sub(price, weft_scalar(strikes[i])), weft_scalar(0));
+        weft_array *payoff = weft_mul(gain, weft_scalar(exp(-rate * years)));
+        averages[i] = weft_mean(payoff, WEFT_ALL_AXES, false);
+        averages[OPTIONS + i] = weft_mean(weft_square(payoff), WEFT_ALL_AXES, false);
+    }
 
-    /* Evaluated together, the two averages share one pass over the paths. */
-    const weft_array *moments[] = {weft_mean(payoff, WEFT_DIMS(1), false),
-                                   weft_mean(weft_square(payoff), WEFT_DIMS(1), false)};
-    weft_status status = weft_eval_many(moments, 2);
-    if (status == WEFT_OK)
-        status = weft_to_host(moments[0], means, OPTIONS * sizeof *means);
-    if (status == WEFT_OK)
-        status = weft_to_host(moments[1], squares, OPTIONS * sizeof *squares);
+    /* Evaluated together, all the averages share one pass over the paths. */
+    weft_status status = weft_eval_many(averages, sizeof averages / sizeof *averages);
+    for (int i = 0; i < OPTIONS && status == WEFT_OK; i++) {
+        status = weft_item_real(averages[i], &means[i]);
+        if (status == WEFT_OK)
+            status = weft_item_real(averages[OPTIONS + i], &squares[i]);
+    }
     weft_scope_end(scope);
     return status;
 }
@@ -50,7 +53,7 @@ int main(int argc, char **argv) {
         fputs("usage: option_pricing [PATHS]\nPATHS is a whole number from 1000 to 1e11; 4e6 by default.\n", stderr);
         return EXIT_FAILURE;
     }
-    float means[OPTIONS], squares[OPTIONS];
+    double means[OPTIONS], squares[OPTIONS];
     if (simulate((int64_t)paths, means, squares) != WEFT_OK) {
         fprintf(stderr, "option_pricing: %s\n", weft_last_error());
         return EXIT_FAILURE;

@@ -86,13 +86,24 @@ static void positions_are_exact_on_both_sides_of_2_to_the_31(void **state) {
 
 static void rearranged_arrays_fuse_with_their_consumers(void **state) {
     (void)state;
-    weft_array *a = test_counting(WEFT_F32, WEFT_DIMS(300, 200)), *one = weft_scalar(1);
+    weft_array *a = test_counting(WEFT_F32, WEFT_DIMS(30, 20)), *one = weft_scalar(1);
     weft_array *rolls = weft_add(weft_roll(a, WEFT_DIMS(1), WEFT_DIMS(0)), weft_roll(a, WEFT_DIMS(-1), WEFT_DIMS(1)));
     assert_launches(weft_add(rolls, weft_flip(a, WEFT_ALL_AXES)), 1);
     assert_launches(weft_add(weft_pad(a, WEFT_DIMS(2), WEFT_DIMS(2), WEFT_PAD_CONSTANT, one), one), 1);
     assert_launches(weft_add(weft_pad(a, WEFT_DIMS(2), WEFT_DIMS(2), WEFT_PAD_REFLECT, one), one), 1);
     assert_launches(weft_sum(weft_tile(a, WEFT_DIMS(2, 3)), WEFT_DIMS(1), false), 1);
     assert_launches(weft_add(weft_repeat(a, weft_scalar(2), 1), one), 1);
+}
+
+/* Here the positions along each axis are worth a small kernel of their own. */
+static void large_rearranged_arrays_are_never_stored(void **state) {
+    (void)state;
+    weft_array *a = test_counting(WEFT_F32, WEFT_DIMS(600, 400)), *one = weft_scalar(1);
+    const weft_array *rearranged[] = {weft_pad(a, WEFT_DIMS(2), WEFT_DIMS(2), WEFT_PAD_CONSTANT, one),
+                                      weft_pad(a, WEFT_DIMS(2), WEFT_DIMS(2), WEFT_PAD_REFLECT, one),
+                                      weft_tile(a, WEFT_DIMS(2, 3))};
+    for (int i = 0; i < 3; i++)
+        assert_peak_below(weft_greater(rearranged[i], one), weft_size(rearranged[i]) * 5 / 4);
 }
 
 static void repeat_takes_one_count_or_one_for_each(void **state) {
@@ -188,6 +199,7 @@ int main(void) {
         SCOPED_TEST(tile_matches_a_loop),
         SCOPED_TEST(positions_are_exact_on_both_sides_of_2_to_the_31),
         SCOPED_TEST(rearranged_arrays_fuse_with_their_consumers),
+        SCOPED_TEST(large_rearranged_arrays_are_never_stored),
         SCOPED_TEST(repeat_takes_one_count_or_one_for_each),
         SCOPED_TEST(joined_parts_promote_and_may_be_empty),
         SCOPED_TEST(triangles_zero_the_rest),

@@ -32,4 +32,13 @@ void test_scramble(double *values, size_t count, unsigned limit);
         assert_int_equal(test_stats().launches - launches_before, count); \
     } while (0)
 
+/* Building and evaluating `expression` never holds `bytes` more than were held before. */
+#define assert_peak_below(expression, bytes) \
+    do { \
+        assert_ok(weft_trim(weft_current_device())); \
+        uint64_t bytes_before = test_stats().bytes_in_use; \
+        assert_ok(weft_eval(expression)); \
+        assert_in_range(test_stats().bytes_peak - bytes_before, 0, bytes); \
+    } while (0)
+
 #endif

@@ -58,8 +58,10 @@ static void print_settings(const weft_report *report) {
             printf("  [%s]\n", setting->section);
         section = setting->section;
         int column = printf("  %s = ", setting->key);
-        for (const char *c = setting->value; *c; c++, column++)
+        for (const char *c = setting->value; *c; c++) {
             putchar(*c == '\n' ? ':' : *c);
+            column += (*c & 0xC0) != 0x80; /* the later bytes of a UTF-8 character take no room */
+        }
         printf("%*s ; %s", column < ORIGIN_COLUMN ? ORIGIN_COLUMN - column : 0, "", setting->origin);
         if (setting->line)
             printf(":%d", setting->line);

@@ -83,8 +83,8 @@ static weft_status fail_absent(const char *name, const weft_runtime_settings *se
         snprintf(hint, sizeof hint, "; did you mean '%s'?", known.closest);
     if (!known.names[0])
         snprintf(known.names, sizeof known.names, " none,");
-    return weft_fail(WEFT_ERROR_PLUGIN, "backend '%s' was not found: there is no weft-%s.so in %s; installed:%.*s%s",
-                     name, name, searched, (int)strlen(known.names) - 1, known.names, hint);
+    return weft_fail(WEFT_ERROR_PLUGIN, "backend '%s' was not found: there is no weft-%s.so in %s; known:%.*s%s", name,
+                     name, searched, (int)strlen(known.names) - 1, known.names, hint);
 }
 
 weft_status weft_find_plugin(weft_attempt *attempt) {

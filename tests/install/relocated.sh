@@ -67,5 +67,5 @@ rm "$prefix/etc/weft/conf.d/example.ini"
 echo "So does installing it, and it passes the conformance suite"
 quietly cmake --install plugin
 clusters_on example env WEFT_BACKEND=example application/kmeans
-refuses "the example device has only" env WEFT_BACKEND=example WEFT_EXAMPLE_MEGABYTES=1 application/kmeans
+refuses "out of memory on example" env WEFT_BACKEND=example WEFT_EXAMPLE_MEGABYTES=1 application/kmeans
 quietly "$prefix/bin/weft" check example

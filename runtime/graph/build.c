@@ -96,16 +96,28 @@ static weft_node *fail_shapes(weft_node *const *operands, int count) {
                           weft_dims_text(weft_node_shape(operands[count - 1])).text);
 }
 
+static bool leaves_alone(const weft_node *operand, weft_dims shape) {
+    bool same = operand->rank == shape.count || operand->rank == 0;
+    for (int axis = 0; same && axis < operand->rank; axis++)
+        same = operand->numbers[axis] == shape.values[axis];
+    return same;
+}
+
 weft_node *weft_node_elementwise(weft_term_kind kind, int op, weft_dtype dtype, weft_node *const *operands, int count) {
-    int rank = 0;
     int64_t extents[WEFT_MAX_RANK];
     for (int i = 0; i < count; i++)
         if (!operands[i])
             return NULL;
-    for (int i = 0; i < count; i++)
-        if (!weft_broadcast_with(&rank, extents, weft_node_shape(operands[i])))
+    weft_dims shape = weft_node_shape(operands[0]);
+    for (int i = 1; i < count; i++) {
+        if (leaves_alone(operands[i], shape))
+            continue;
+        memmove(extents, shape.values, (size_t)shape.count * sizeof *extents);
+        shape.values = extents;
+        if (!weft_broadcast_with(&shape.count, extents, weft_node_shape(operands[i])))
             return fail_shapes(operands, count);
-    weft_node *node = weft_node_create(kind, operands[0]->device, dtype, (weft_dims){rank, extents});
+    }
+    weft_node *node = weft_node_create(kind, operands[0]->device, dtype, shape);
     if (node) {
         node->op = (uint8_t)op;
         node->operation = weft_operation_name ? weft_operation_name : "indexing";

@@ -79,8 +79,26 @@ static bool is_weak_two(const weft_node *node) {
            weft_value_cast(node->value, node->dtype, WEFT_F64).words[0] == 0x4000000000000000U;
 }
 
+/* Most calls have arrays of one device and of a type that the operation computes in, so nothing is converted. */
+static bool take_as_they_are(const weft_op_row *row, const weft_array *const *operands, weft_node **nodes) {
+    for (int i = 0; i < row->arity; i++) {
+        if (!operands[i])
+            return false;
+        nodes[i] = operands[i]->node;
+        if (!nodes[i]->device || nodes[i]->device != nodes[0]->device || nodes[i]->dtype != nodes[0]->dtype)
+            return false;
+    }
+    weft_dtype dtype = nodes[0] ? nodes[0]->dtype : WEFT_AUTO;
+    return dtype != WEFT_AUTO && !weft_is_half(dtype) && computed_dtype(nodes[0]->device, row->rule, dtype) == dtype &&
+           (row->kinds >> weft_dtypes[dtype].kind & 1);
+}
+
 static weft_array *apply(weft_op op, const weft_array *const *operands) {
     const weft_op_row *row = &weft_ops[op];
+    weft_node *nodes[3] = {NULL, NULL, NULL};
+    if (take_as_they_are(row, operands, nodes))
+        return weft_handle(
+            weft_node_elementwise(WEFT_TERM_APPLY, op, weft_op_result(op, nodes[0]->dtype), nodes, row->arity));
     weft_device *device = weft_common_device(operands, row->arity);
     if (!device)
         return NULL;

@@ -44,7 +44,8 @@ def test_reads_buffers_of_any_layout_and_byte_order(name):
 @pytest.mark.parametrize("name", ANY)
 def test_packs_sequences_into_the_type_asked_for(name):
     values = [[0, True], [2.75, 100]]
-    assert_same(weft.asarray(values, dtype=getattr(weft, name)), np.asarray(values, name))
+    for value in (values, True, 100, 2.75):
+        assert_same(weft.asarray(value, dtype=getattr(weft, name)), np.asarray(value, name))
 
 
 def test_joins_weft_arrays_inside_sequences():
@@ -87,6 +88,7 @@ def holds_itself():
         ([1j], {"dtype": weft.float32}, TypeError, "complex"),
         ([1], {"dtype": np.float32}, TypeError, "Weft type"),
         ([1, 300], {"dtype": weft.uint8}, OverflowError, "300 does not fit uint8"),
+        (300, {"dtype": weft.uint8}, OverflowError, "asarray: 300 does not fit uint8"),
         (2**64, {}, OverflowError, "does not fit"),
         ([1], {"copy": False}, ValueError, "without a copy"),
         (np.zeros(2, ">f4"), {"copy": False}, ValueError, "without a copy"),

@@ -8,11 +8,21 @@ from . import _core, _dlpack, _sequences
 from ._core import Array, DType
 from ._devices import resolve
 from ._dtypes import dtype_of
-from ._errors import ArgumentError, ShapeError, TypeMismatchError
+from ._errors import ArgumentError, ScalarOverflowError, ShapeError, TypeMismatchError
 from ._types import DeviceLike, Scalar
+
+# The kinds of type that take a Python scalar as it is. It then becomes a kernel's parameter, and needs no upload.
+_HOLDS_SCALAR = {
+    bool: {"bool", "signed integer", "unsigned integer", "real floating", "complex floating"},
+    int: {"signed integer", "unsigned integer", "real floating", "complex floating"},
+    float: {"real floating", "complex floating"},
+    complex: {"complex floating"},
+}
 
 
 def _finish(x: Array, dtype: DType | None, device: DeviceLike | None, copy: bool | None) -> Array:
+    if dtype is None and device is None and not copy:
+        return x
     result = _core.astype(x, dtype or x.dtype, copy=bool(copy), device=device)
     if copy is False and result is not x:
         raise ArgumentError(f"asarray: {x.dtype} on {x.device} to {result.dtype} on {result.device} needs a copy")
@@ -51,6 +61,11 @@ def asarray(
         dtype = dtype_of("asarray", dtype)
     if isinstance(obj, Array):
         return _finish(obj, dtype, device, copy)
+    if copy is not False and type(obj) in _HOLDS_SCALAR and (dtype is None or dtype.kind in _HOLDS_SCALAR[type(obj)]):
+        try:
+            return _core.full((), obj, dtype=dtype, device=device)
+        except ScalarOverflowError:
+            pass  # packing it, below, fails under this function's name
     if type(obj) not in (list, tuple, bool, int, float, complex):
         try:
             view = memoryview(obj)

@@ -5,7 +5,7 @@ import functools
 import operator
 import os
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, SupportsIndex
+from typing import Any, Literal, NamedTuple
 
 from . import _core
 from ._core import Array, DType
@@ -25,7 +25,7 @@ def arange(
     """start, start + step, ... up to but without stop."""
     bounds: list[Any] = [0, start, step] if stop is None else [start, stop, step]
     bounds = [bound.item() if isinstance(bound, Array) else bound for bound in bounds]
-    if all(isinstance(bound, SupportsIndex) for bound in bounds):
+    if all(hasattr(bound, "__index__") for bound in bounds):
         first, last, stride = map(operator.index, bounds)
         if all(-(1 << 63) <= bound < 1 << 63 for bound in (first, last, stride)):
             return _core._arange(first, last, stride, dtype, device)

@@ -110,7 +110,7 @@ static const PyType_Slot own_slots[] = {
     {0}};
 
 bool py_add_array(PyObject *module) {
-    const PyType_Slot *lists[] = {own_slots, py_operator_slots, py_subscript_slots, py_scalar_slots};
+    const PyType_Slot *lists[] = {own_slots, py_operator_slots, py_matmul_slots, py_subscript_slots, py_scalar_slots};
     PyType_Slot slots[Py_am_send + 1] = {{0}}; /* no slot is listed twice, and none has a larger number */
     size_t count = 0;
     for (size_t i = 0; i < Py_ARRAY_LENGTH(lists); i++)

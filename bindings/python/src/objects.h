@@ -80,7 +80,7 @@ bool py_begin_write(py_call *call, py_array *array);
 bool py_end_write(py_call *call, py_array *array, weft_status status);
 
 /* The array's slots that other files implement. Each list ends with a zero. */
-extern const PyType_Slot py_operator_slots[], py_subscript_slots[], py_scalar_slots[];
+extern const PyType_Slot py_operator_slots[], py_matmul_slots[], py_subscript_slots[], py_scalar_slots[];
 extern PyMethodDef py_scalar_methods[];
 
 #endif

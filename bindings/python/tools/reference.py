@@ -26,6 +26,7 @@ SECTIONS = {
     "index": "Indexing",
     "reduce": "Reductions and scans",
     "sort": "Sorting and sets",
+    "blas": "Matrix products and BLAS",
     "random": "Random numbers",
     "io": "Files and text",
     "array": "Handles and evaluation",

@@ -43,6 +43,7 @@ from ._functions import pad as pad
 from ._functions import unique_all as unique_all
 from ._functions import unique_counts as unique_counts
 from ._functions import unique_inverse as unique_inverse
+from ._products import tensordot as tensordot
 
 __version__ = _core._version
 __array_api_version__ = _methods.API_VERSIONS[-1]

@@ -1,12 +1,15 @@
 #include "plugins/cpu/calls/calls.h"
 
 #include <stdlib.h>
+#include <weft/call_blas.h>
 
 weft_status cpu_call(weft_queue *queue, const weft_call *call) {
     switch (call->op) {
     case WEFT_CALL_SCAN: return cpu_scan(queue, call);
     case WEFT_CALL_SORT: return cpu_sort(queue, call);
     case WEFT_CALL_SCATTER: return cpu_scatter(queue, call);
+    case WEFT_CALL_GEMM: return cpu_gemm(queue, call);
+    case WEFT_CALL_TRSM: return cpu_trsm(queue, call);
     default: return queue->host->fail(queue->host, WEFT_ERROR_UNSUPPORTED, "the CPU has no call number %u", call->op);
     }
 }

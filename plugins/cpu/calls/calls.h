@@ -3,11 +3,16 @@
 #define WEFT_CPU_CALLS_H
 
 #include "kernels/tables.h"
+#include "kernels/vendor.h"
 #include "plugins/cpu/cpu.h"
 
 weft_status cpu_scan(weft_queue *queue, const weft_call *call);
 weft_status cpu_sort(weft_queue *queue, const weft_call *call);
 weft_status cpu_scatter(weft_queue *queue, const weft_call *call);
+weft_status cpu_gemm(weft_queue *queue, const weft_call *call);
+weft_status cpu_trsm(weft_queue *queue, const weft_call *call);
+
+extern const weft_vendor cpu_blas_vendor;
 
 /* About how many elements are worth a task. */
 enum { CPU_CALL_GRAIN = 1 << 15 };

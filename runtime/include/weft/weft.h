@@ -15,6 +15,7 @@
 #define WEFT_WEFT_H
 
 #include <weft/array.h>
+#include <weft/blas.h>
 #include <weft/create.h>
 #include <weft/device.h>
 #include <weft/elementwise.h>

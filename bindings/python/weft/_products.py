@@ -1,0 +1,19 @@
+"""The products whose arguments take more than one form."""
+
+import operator
+from collections.abc import Sequence
+
+from . import _core
+from ._core import Array
+from ._errors import AxisError
+
+
+def tensordot(x1: Array, x2: Array, /, *, axes: int | tuple[Sequence[int], Sequence[int]] = 2) -> Array:
+    """Sum products over two lists of axes, or over that many last axes of x1 and first axes of x2."""
+    if isinstance(axes, Sequence):
+        first, second = axes
+        return _core._tensordot(x1, x2, first, second)
+    count = operator.index(axes)
+    if not 0 <= count <= _core._max_rank:
+        raise AxisError(f"tensordot: {count} is not a number of axes")
+    return _core._tensordot(x1, x2, tuple(range(-count, 0)), tuple(range(count)))

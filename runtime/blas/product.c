@@ -1,0 +1,130 @@
+/* The choice between a vendor's product and a fused program. */
+#include "runtime/blas/product.h"
+
+#include <weft/call_blas.h>
+
+bool weft_product_shape(const weft_array *a, const weft_array *b, weft_stack_shape *shape) {
+    weft_dims left = weft_shape(a), right = weft_shape(b);
+    weft_dims leading[] = {{left.count - 2, left.values}, {right.count - 2, right.values}};
+    if (weft_broadcast_shapes(leading, 2, &shape->rank, shape->extents) != WEFT_OK) {
+        weft_fail(WEFT_ERROR_SHAPE, "the stacks of matrices %s and %s do not broadcast", weft_dims_text(left).text,
+                  weft_dims_text(right).text);
+        return false;
+    }
+    shape->extents[shape->rank++] = left.values[left.count - 2];
+    shape->extents[shape->rank++] = right.values[right.count - 1];
+    if (!weft_check_shape(weft_stack_dims(shape)))
+        return false;
+    shape->count = weft_span(weft_stack_dims(shape), 0, shape->rank - 2);
+    return true;
+}
+
+weft_array *weft_flat_stack(const weft_array *array, const weft_stack_shape *shape) {
+    if (!array)
+        return NULL;
+    weft_stack_shape wide = *shape;
+    int64_t rows = wide.extents[wide.rank - 2] = weft_extent(array, -2);
+    int64_t columns = wide.extents[wide.rank - 1] = weft_extent(array, -1);
+    if (wide.rank > 2)
+        array = weft_broadcast_to(array, weft_stack_dims(&wide));
+    return weft_reshape(array, WEFT_DIMS(wide.count, rows, columns));
+}
+
+static bool vendor_can_read(const weft_layout *stack) {
+    int64_t rows = stack->extents[1], columns = stack->extents[2];
+    bool by_rows = (columns == 1 || stack->strides[2] == 1) && (rows == 1 || stack->strides[1] >= columns);
+    bool by_columns = (rows == 1 || stack->strides[1] == 1) && (columns == 1 || stack->strides[2] >= rows);
+    return (by_rows || by_columns) && stack->strides[0] >= 0;
+}
+
+weft_array *weft_vendor_stack(const weft_array *array, const weft_stack_shape *shape) {
+    weft_layout layout;
+    weft_array *stack = weft_flat_stack(array, shape);
+    if (weft_stored_layout(stack, &layout) != WEFT_OK)
+        return NULL;
+    return vendor_can_read(&layout) ? stack : weft_flat_stack(weft_contiguous(array), shape);
+}
+
+weft_array *weft_sum_products(const weft_array *a, const weft_array *b, int axis) {
+    if (!a || !b)
+        return NULL;
+    weft_dtype dtype = weft_working_dtype(weft_dtype_of(a));
+    weft_array *terms = weft_mul(weft_astype(a, dtype), weft_astype(b, dtype));
+    if (!terms || !weft_check_axis(axis, weft_rank(terms), &axis))
+        return NULL;
+    if (dtype == WEFT_BOOL)
+        return weft_any(terms, WEFT_DIMS(axis), false);
+    /* Integers wrap, so they need no wider sum. */
+    if (weft_is_integer(dtype) && weft_extent(terms, axis) > 0)
+        return weft_fold_axes(terms, WEFT_FOLD_SUM, UINT32_C(1) << axis, false);
+    return weft_astype(weft_sum(terms, WEFT_DIMS(axis), false), dtype);
+}
+
+static weft_array *compose(const weft_array *a, const weft_array *b, const weft_stack_shape *shape) {
+    if (shape->rank == WEFT_MAX_RANK) {
+        a = weft_flat_stack(a, shape);
+        b = weft_flat_stack(b, shape);
+    }
+    weft_array *rows = weft_expand_dims(a, WEFT_DIMS(-2));
+    weft_array *columns = weft_expand_dims(weft_matrix_transpose(b), WEFT_DIMS(-3));
+    return weft_reshape(weft_sum_products(rows, columns, -1), weft_stack_dims(shape));
+}
+
+/* Sets `*product` unless the plugin declines. */
+static weft_status offer(const weft_array *a, const weft_array *b, const weft_stack_shape *shape, weft_dtype dtype,
+                         weft_array **product) {
+    const weft_array *stacks[] = {weft_vendor_stack(a, shape), weft_vendor_stack(b, shape)};
+    const int64_t *matrix = shape->extents + shape->rank - 2;
+    weft_array *output = weft_uninitialized(weft_device_of(a), dtype, WEFT_DIMS(shape->count, matrix[0], matrix[1]));
+    weft_status status =
+        weft_offer_call(WEFT_CALL_STRIDED | WEFT_CALL_OPTIONAL, WEFT_CALL_GEMM, stacks, 2, &output, 1, NULL);
+    if (status == WEFT_OK)
+        *product = weft_reshape(output, weft_stack_dims(shape));
+    weft_release(output);
+    return status;
+}
+
+/* A program fuses with whatever makes the operands and uses the result, but loads two elements for each multiplication.
+ * On a GPU it wins while there are few multiplications for each element that has to move anyway. On a processor it wins
+ * only for outer and inner products, and for matrices that take less time than a call. */
+static bool program_is_faster(const weft_array *a, double m, double n, double k) {
+    return weft_is_processor(a) ? k == 1 || m * n == 1 || m * n * k <= 27 : m * n * k <= 4 * (m * n + m * k + n * k);
+}
+
+/* The floating type in which a vendor can form sums of `length` products of `dtype`, or WEFT_AUTO. */
+static weft_dtype stand_in(const weft_device *device, weft_dtype dtype, int64_t length) {
+    if (weft_is_half(dtype) || dtype == WEFT_BOOL)
+        return WEFT_F32;
+    bool exact = weft_is_integer(dtype) && weft_dtype_size(dtype) <= 2 && length <= 1 << 21;
+    return exact && weft_default_dtype(device, WEFT_KIND_REAL) == WEFT_F64 ? WEFT_F64 : WEFT_AUTO;
+}
+
+weft_array *weft_multiply_matrices(const weft_array *a, const weft_array *b, weft_dtype dtype) {
+    weft_stack_shape shape;
+    if (!a || !b || !weft_product_shape(a, b, &shape))
+        return NULL;
+    weft_device *device = weft_device_of(a);
+    if (weft_size(a) == 0 || weft_size(b) == 0)
+        return weft_broadcast_to(weft_convert(weft_scalar_bool(false), device, dtype), weft_stack_dims(&shape));
+    int64_t length = weft_extent(a, -1);
+    if (program_is_faster(a, (double)weft_extent(a, -2), (double)weft_extent(b, -1), (double)length))
+        return weft_astype(compose(a, b, &shape), dtype);
+
+    weft_array *product = NULL;
+    weft_status status =
+        weft_kind_of(a) >= WEFT_KIND_REAL ? offer(a, b, &shape, dtype, &product) : WEFT_ERROR_UNSUPPORTED;
+    weft_dtype wider = stand_in(device, weft_dtype_of(a), length);
+    if (status == WEFT_ERROR_UNSUPPORTED && wider != WEFT_AUTO) {
+        const weft_array *wide[] = {weft_astype(a, wider), weft_astype(b, wider)};
+        status = wide[0] && wide[1] ? offer(wide[0], wide[1], &shape, wider, &product) : weft_failed();
+        if (status == WEFT_OK && weft_is_integer(dtype))
+            product = weft_astype(product, WEFT_I64);
+    }
+    if (status != WEFT_ERROR_UNSUPPORTED)
+        return weft_astype(product, dtype);
+    /* Everything here is used many times over, so nothing is left to be computed again. */
+    if (weft_eval_many((const weft_array *[]){a, b}, 2) != WEFT_OK)
+        return NULL;
+    product = weft_astype(compose(a, b, &shape), dtype);
+    return weft_eval(product) == WEFT_OK ? product : NULL;
+}

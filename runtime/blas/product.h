@@ -1,0 +1,42 @@
+/* Matrix products and triangular solves, for operands that are checked, have one type and device, and are stacks of
+ * matrices whose leading axes broadcast. They follow the rules of runtime/ops/compose.h. */
+#ifndef WEFT_BLAS_PRODUCT_H
+#define WEFT_BLAS_PRODUCT_H
+
+#include "kernels/tables.h"
+#include "runtime/ops/compose.h"
+
+/* a b as `dtype`, which is the operands' type or their weft_working_dtype. */
+weft_array *weft_multiply_matrices(const weft_array *a, const weft_array *b, weft_dtype dtype);
+
+/* The x for which a x = b, where only one triangle of `a` counts. The type is not f16 or bf16. */
+weft_array *weft_solve_triangle(const weft_array *a, const weft_array *b, bool upper, bool unit);
+
+/* The sum of a * b along `axis`, as a lazy array of the operands' weft_working_dtype. */
+weft_array *weft_sum_products(const weft_array *a, const weft_array *b, int axis);
+
+/* The shape of a stack of matrices, and their number. */
+typedef struct weft_stack_shape {
+    int rank;
+    int64_t extents[WEFT_MAX_RANK];
+    int64_t count;
+} weft_stack_shape;
+
+static inline weft_dims weft_stack_dims(const weft_stack_shape *shape) {
+    return (weft_dims){shape->rank, shape->extents};
+}
+
+/* Writes the leading axes of `a` and `b`, broadcast, then the rows of `a` and the columns of `b`. */
+bool weft_product_shape(const weft_array *a, const weft_array *b, weft_stack_shape *shape);
+
+/* The matrices of `array`, broadcast to the leading axes of `shape`, along one axis. */
+weft_array *weft_flat_stack(const weft_array *array, const weft_stack_shape *shape);
+
+/* The same, evaluated, and lying as <weft/call_blas.h> requires. It is copied only if it does not. */
+weft_array *weft_vendor_stack(const weft_array *array, const weft_stack_shape *shape);
+
+static inline bool weft_is_processor(const weft_array *array) {
+    return weft_device_describe(weft_device_of(array))->type == WEFT_DEVICE_CPU;
+}
+
+#endif

@@ -54,7 +54,9 @@ struct weft_host {
 typedef struct weft_queue weft_queue;
 typedef struct weft_kernel weft_kernel;
 
-/* Work that is not a program. Views are contiguous and row-major, none is empty, and no output overlaps an input. */
+/* Work that is not a program. No view is empty, and no output overlaps an input. Views are contiguous and row-major
+ * unless the call says otherwise. <weft/call_blas.h> has the numbers 16 to 31, <weft/call_linalg.h> 32 to 63 and
+ * <weft/call_fft.h> 64 to 79. */
 typedef enum weft_call_op {
     /* Inclusive scan along axis 1. Input and output: (outer, length, inner), of one type, never f16 or bf16.
      * params[0]: a weft_fold from SUM to MAX. */
@@ -84,7 +86,7 @@ typedef struct weft_view {
 /* Valid only during `call`. */
 typedef struct weft_call {
     uint32_t size; /* of this struct, which grows only at its end */
-    uint32_t op;   /* a weft_call_op */
+    uint32_t op;   /* a weft_call_op, or a number from one of those headers */
     uint32_t input_count;
     uint32_t output_count;
     const weft_view *inputs;

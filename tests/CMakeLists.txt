@@ -35,6 +35,8 @@ foreach(source ${backend_tests})
   weft_add_backend_test(${name} test_${name})
 endforeach()
 
+weft_add_backend_test(laziness.in_german bash ${CMAKE_CURRENT_SOURCE_DIR}/io/in_german.sh $<TARGET_FILE:test_laziness>)
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   get_filename_component(folder ${suite} DIRECTORY)

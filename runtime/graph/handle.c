@@ -6,6 +6,11 @@
 static _Thread_local weft_scope depth;
 static _Thread_local weft_array *newest;
 
+static void count_handle(weft_node *node, int change) {
+    int count = atomic_load_explicit(&node->handles, memory_order_relaxed);
+    atomic_store_explicit(&node->handles, count + change, memory_order_relaxed);
+}
+
 weft_array *weft_handle(weft_node *node) {
     if (!node)
         return NULL;
@@ -15,6 +20,7 @@ weft_array *weft_handle(weft_node *node) {
         return weft_fail_null(WEFT_ERROR_MEMORY, "out of host memory for a handle");
     }
     *array = (weft_array){node, depth, depth ? newest : NULL, NULL};
+    count_handle(node, 1);
     if (depth) {
         if (newest)
             newest->newer = array;
@@ -28,6 +34,8 @@ weft_status weft_rebind(weft_array *array, weft_node *node) {
         return weft_failed();
     weft_node *old = array->node;
     array->node = node;
+    count_handle(node, 1);
+    count_handle(old, -1);
     weft_node_release(old);
     return WEFT_OK;
 }
@@ -50,6 +58,7 @@ void weft_release(weft_array *array) {
         return;
     weft_node *node = weft_keep(array)->node;
     free(array);
+    count_handle(node, -1);
     weft_node_release(node);
 }
 

@@ -11,13 +11,14 @@
 
 typedef struct weft_node {
     atomic_int references;
+    atomic_int handles;   /* among the references; a hint, since threads may lose each other's updates */
     atomic_int weight;    /* no less than the number of nodes that it depends on, itself included */
     _Atomic uint8_t kind; /* a weft_term_kind */
     atomic_bool exposed;  /* others can write its memory, so no lazy node may be left depending on it */
     uint8_t dtype, rank, op, operand_count;
     bool seen;
     uint16_t mark;           /* during a walk, its term's number plus 1 */
-    uint32_t leaf_mebibytes; /* about the size of the stored arrays that it depends on, or more */
+    uint32_t leaf_kibibytes; /* about the size of the stored arrays that it depends on, or more */
     int64_t size;
     weft_device *device;   /* NULL for a weak scalar */
     weft_storage *storage; /* if stored, unless it is empty */

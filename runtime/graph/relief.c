@@ -5,7 +5,7 @@
 #include "runtime/graph/evaluate.h"
 #include "runtime/graph/snapshot.h"
 
-enum { MEBIBYTE_BITS = 20 };
+enum { KIBIBYTE_BITS = 10 };
 
 static uint64_t stored_bytes(const weft_node *node) { return (uint64_t)node->size * weft_dtypes[node->dtype].bytes; }
 
@@ -47,19 +47,32 @@ static weft_node *choose_cut(const weft_snapshot *snapshot) {
     return snapshot->nodes[heaviest[top]];
 }
 
+/* The bytes of the stored terms that the program can no longer name. Those that another lazy formula also reads count
+ * too: two running totals of one series would otherwise each leave its terms to the other. */
+static uint64_t orphaned_bytes(const weft_snapshot *snapshot) {
+    const weft_formula *formula = &snapshot->formula;
+    bool named[WEFT_MAX_TERMS] = {false};
+    uint64_t bytes = 0;
+    for (int t = formula->term_count - 1; t >= 0; t--) {
+        const weft_term *term = &formula->terms[t];
+        named[t] |= atomic_load_explicit(&snapshot->nodes[t]->handles, memory_order_relaxed) > 0;
+        if (term->kind == WEFT_TERM_VIEW)
+            named[term->operands[0]] |= named[t];
+        else if (term->kind == WEFT_TERM_STORED && !named[t])
+            bytes += stored_bytes(snapshot->nodes[t]);
+    }
+    return bytes;
+}
+
 /* Counts exactly, and tells what to store next: NULL if the node is light enough as it is. */
 static weft_node *recount(weft_snapshot *snapshot, weft_node *node) {
     weft_snapshot_add(snapshot, node);
     weft_snapshot_end(snapshot);
-    uint64_t leaves = 0, orphans = 0;
-    for (int t = 0; t < snapshot->formula.term_count; t++) {
-        const weft_term *term = &snapshot->formula.terms[t];
-        uint64_t bytes = term->kind == WEFT_TERM_STORED ? stored_bytes(snapshot->nodes[t]) : 0;
-        leaves += bytes;
-        orphans += term->flags & WEFT_TERM_HELD ? 0 : bytes;
-    }
+    uint64_t leaves = 0, orphans = orphaned_bytes(snapshot);
+    for (int t = 0; t < snapshot->formula.term_count; t++)
+        leaves += snapshot->formula.terms[t].kind == WEFT_TERM_STORED ? stored_bytes(snapshot->nodes[t]) : 0;
     node->weight = snapshot->formula.term_count;
-    node->leaf_mebibytes = (uint32_t)(leaves >> MEBIBYTE_BITS);
+    node->leaf_kibibytes = (uint32_t)(leaves >> KIBIBYTE_BITS);
     if (node->weight <= WEFT_MAX_WEIGHT && orphans <= allowance(node))
         return NULL;
     weft_node *cut = choose_cut(snapshot);
@@ -85,14 +98,14 @@ static weft_status relieve(weft_node *node) {
 
 weft_status weft_weigh(weft_node *node) {
     int weight = 1;
-    uint64_t mebibytes = 0;
+    uint64_t kibibytes = 0;
     for (int i = 0; i < node->operand_count; i++) {
         const weft_node *operand = node->operands[i];
         weight += atomic_load_explicit(&operand->weight, memory_order_relaxed);
-        mebibytes += weft_node_kind(operand) == WEFT_TERM_STORED ? stored_bytes(operand) >> MEBIBYTE_BITS
-                                                                 : operand->leaf_mebibytes;
+        kibibytes += weft_node_kind(operand) == WEFT_TERM_STORED ? stored_bytes(operand) >> KIBIBYTE_BITS
+                                                                 : operand->leaf_kibibytes;
     }
     atomic_store_explicit(&node->weight, weight, memory_order_relaxed);
-    node->leaf_mebibytes = mebibytes < UINT32_MAX ? (uint32_t)mebibytes : UINT32_MAX;
-    return weight > WEFT_MAX_WEIGHT || mebibytes > allowance(node) >> MEBIBYTE_BITS ? relieve(node) : WEFT_OK;
+    node->leaf_kibibytes = kibibytes < UINT32_MAX ? (uint32_t)kibibytes : UINT32_MAX;
+    return weight > WEFT_MAX_WEIGHT || kibibytes > allowance(node) >> KIBIBYTE_BITS ? relieve(node) : WEFT_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "runtime/graph/node.h"
 
-/* Sets the weight and leaf_mebibytes of a new node that nobody else can see yet. If either is too large, stores some of
+/* Sets the weight and leaf_kibibytes of a new node that nobody else can see yet. If either is too large, stores some of
  * what the node depends on. */
 weft_status weft_weigh(weft_node *node);
 

@@ -1,178 +1,151 @@
-/* Which device holds an array, and what becomes of its memory: when it runs short, when it is shared, and at exit. */
-#include "tests/support/testing.h"
+/* Who owns a handle and a device, and what is left of them at exit and after a fork. */
+#include "tests/support/operands.h"
 
-#include <pthread.h>
+#include <spawn.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-static uint64_t bytes_in_use(weft_device *device) {
-    weft_stats stats;
-    assert_ok(weft_device_stats(device, &stats, sizeof stats));
-    return stats.bytes_in_use;
-}
+/* The pool's smallest buffer, which each array here takes. */
+enum { BUFFER = 256 };
 
-static weft_device *open_another(void) {
-    weft_device *current = weft_current_device();
-    weft_device *device = weft_device_open(weft_device_backend(current), weft_device_index(current));
-    assert_non_null(device);
-    return device;
-}
+static weft_device *use_new_queue(void) { return test_use_queue("runtime", "memory_limit", "1M"); }
 
-/* Until `leave_device`, this thread works on a queue of its own with that much memory. */
-static void enter_device_with(const char *limit) {
-    assert_ok(weft_configure("runtime", "memory_limit", limit));
-    weft_set_thread_device(open_another());
-    assert_ok(weft_configure("runtime", "memory_limit", NULL));
-}
-
-static void leave_device(void) { weft_device_close(weft_set_thread_device(NULL)); }
-
-static weft_array *stored_ones(int64_t count) {
-    weft_array *ones = weft_ones(WEFT_F32, WEFT_DIMS(count));
-    assert_ok(weft_eval(ones));
-    return ones;
-}
-
-static void the_device_that_made_an_array_frees_it(void **state) {
+static void a_scope_frees_all_but_what_is_kept_or_set(void **state) {
     (void)state;
-    weft_device *first = weft_current_device(), *second = weft_device_open("cpu", 0);
-    uint64_t before = bytes_in_use(first);
-    weft_array *array = VECTOR(WEFT_F32, 1, 2, 3);
-    assert_true(bytes_in_use(first) > before);
-
-    weft_set_thread_device(second);
-    weft_array *other = VECTOR(WEFT_F32, 4, 5, 6);
-    uint64_t others = bytes_in_use(second);
-    assert_error(!weft_add(array, other), WEFT_ERROR_MIXED_DEVICES, weft_device_backend(first));
-    weft_release(array);
-    assert_int_equal(bytes_in_use(first), before);
-    assert_int_equal(bytes_in_use(second), others);
-    leave_device();
-    assert_values(other, 4, 5, 6);
+    use_new_queue();
+    weft_array *outer = weft_zeros(WEFT_F32, WEFT_NO_DIMS);
+    weft_scope scope = weft_scope_begin();
+    weft_array *early = VECTOR(WEFT_F32, 0), *kept = weft_keep(VECTOR(WEFT_F32, 1));
+    assert_ok(weft_set(outer, VECTOR(WEFT_F32, 2, 3)));
+    weft_scope_begin(); /* left open */
+    VECTOR(WEFT_F32, 4);
+    assert_int_equal(test_stats().bytes_in_use, 4 * BUFFER);
+    weft_release(early);
+    weft_scope_end(scope);
+    assert_int_equal(test_stats().bytes_in_use, 2 * BUFFER);
+    assert_values(kept, 1);
+    assert_values(outer, 2, 3);
+    weft_release(kept);
+    weft_release(outer);
+    assert_int_equal(test_stats().bytes_in_use, 0);
 }
 
-static void *device_of_a_new_array(void *unused) {
-    (void)unused;
-    weft_array *array = weft_zeros(WEFT_F32, WEFT_DIMS(1));
-    weft_device *device = weft_device_of(array);
-    weft_release(array);
-    return device;
-}
-
-static void a_new_thread_uses_the_chosen_device(void **state) {
+static void a_formula_holds_its_operands_until_it_is_computed(void **state) {
     (void)state;
-    weft_device *usual = weft_current_device(), *chosen = open_another();
-    assert_ok(weft_set_default_device(chosen));
-    pthread_t thread;
-    void *used;
-    assert_int_equal(pthread_create(&thread, NULL, device_of_a_new_array, NULL), 0);
-    assert_int_equal(pthread_join(thread, &used), 0);
-    assert_ok(weft_set_default_device(usual));
-    assert_ptr_equal(used, chosen);
+    use_new_queue();
+    weft_array *a = VECTOR(WEFT_F32, 1, 2), *b = VECTOR(WEFT_F32, 10, 20), *sum = weft_add(a, b);
+    weft_release(a);
+    weft_release(b);
+    VECTOR(WEFT_F32, -1, -1);
+    assert_values(sum, 11, 22);
+    assert_int_equal(test_stats().bytes_in_use, 2 * BUFFER);
 }
 
-static void a_memory_limit_is_met_by_freeing_idle_buffers(void **state) {
+static void a_failed_set_keeps_the_old_value(void **state) {
     (void)state;
-    enter_device_with("64M");
-    for (int64_t round = 0; round < 1000; round++) {
-        weft_scope scope = weft_scope_begin();
-        stored_ones(1500000 + round * 7919 % 1000 * 2000);
-        weft_scope_end(scope);
+    weft_array *a = VECTOR(WEFT_F32, 1, 2);
+    assert_error(weft_set(a, weft_add(a, VECTOR(WEFT_F32, 1, 2, 3))) != WEFT_OK, WEFT_ERROR_SHAPE, "(2,) and (3,)");
+    assert_values(a, 1, 2);
+}
+
+static void an_array_stays_with_the_device_that_made_it(void **state) {
+    (void)state;
+    weft_device *first = use_new_queue(), *host = weft_device_get("cpu", 0);
+    weft_array *a = VECTOR(WEFT_F32, 1, 2);
+    weft_set_thread_device(host);
+    weft_array *doubled = weft_mul(a, weft_scalar(2)), *moved = weft_to_device(doubled, host);
+    assert_ptr_equal(weft_device_of(doubled), first);
+    assert_error(!weft_add(a, moved), WEFT_ERROR_MIXED_DEVICES, weft_device_describe(first)->name);
+    assert_values(weft_add(moved, VECTOR(WEFT_F32, 1, 1)), 3, 5);
+    weft_release(a);
+    weft_release(doubled);
+    weft_set_thread_device(first);
+    assert_int_equal(test_stats().bytes_in_use, 0);
+    assert_int_equal(test_stats().bytes_cached, 2 * BUFFER);
+}
+
+static void a_closed_queue_lasts_as_long_as_its_arrays(void **state) {
+    (void)state;
+    use_new_queue();
+    weft_array *pending = weft_negative(VECTOR(WEFT_F32, 1, 2));
+    weft_device_close(weft_set_thread_device(NULL));
+    assert_values(weft_mul(pending, weft_scalar(2)), -2, -4);
+}
+
+static void assert_succeeds(pid_t child) {
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
+static weft_array *leftovers[3];
+
+static void release_leftovers(void) {
+    weft_release(leftovers[0]);
+    weft_release(leftovers[1]);
+}
+
+/* The handler is installed first, so it runs after any of the driver's. */
+static int exit_with_live_arrays(void) {
+    atexit(release_leftovers);
+    for (int i = 0; i < 3; i++) {
+        weft_device *queue = i == 1 ? weft_device_open(getenv("WEFT_BACKEND"), WEFT_CONFIGURED_DEVICE) : NULL;
+        weft_set_thread_device(queue);
+        leftovers[i] = weft_arange(0, 100000, 1, WEFT_I64);
+        weft_device_close(weft_set_thread_device(NULL));
+        if (weft_eval(leftovers[i]) != WEFT_OK)
+            return EXIT_FAILURE;
     }
-    weft_stats stats = test_stats();
-    leave_device();
-    assert_in_range(stats.bytes_in_use + stats.bytes_cached, 1, 64 << 20);
+    return EXIT_SUCCESS;
 }
 
-static void an_array_that_fills_most_of_memory_is_scaled_in_place(void **state) {
+static void a_process_may_exit_with_live_arrays_and_queued_work(void **state) {
     (void)state;
-    enter_device_with("64M");
-    weft_array *array = stored_ones(10000000);
-    leave_device();
-    weft_scope scope = weft_scope_begin();
-    assert_ok(weft_set(array, weft_mul(array, weft_scalar(3))));
-    weft_scope_end(scope);
-    assert_ok(weft_eval(array));
-    assert_values(weft_slice(array, WEFT_INDEX(WEFT_STEP(0, WEFT_OPEN, 9999999))), 3, 3);
+    pid_t child = 0;
+    assert_int_equal(posix_spawn(&child, "/proc/self/exe", NULL, NULL, (char *[]){"self", "exit", NULL}, environ), 0);
+    assert_succeeds(child);
 }
 
-static void an_evaluation_that_ran_out_of_memory_can_be_repeated(void **state) {
+static bool child_behaves(weft_array *inherited, bool survives) {
+    double total = 0;
+    weft_status status = weft_item_real(weft_sum(inherited, WEFT_ALL_AXES, false), &total);
+    bool right = survives ? status == WEFT_OK && total == 6e6
+                          : status == WEFT_ERROR_DEVICE && strstr(weft_last_error(), "fork") != NULL;
+    weft_release(inherited);
+    weft_set_thread_device(weft_device_get("cpu", 0));
+    weft_array *own = weft_from_host((const float[]){1, 2, 3}, WEFT_F32, WEFT_DIMS(3));
+    return right && weft_item_real(weft_sum(own, WEFT_ALL_AXES, false), &total) == WEFT_OK && total == 6;
+}
+
+/* The array is large enough to have started the CPU's threads, which the child lacks. */
+static void a_forked_child_computes_or_is_told_why_not(void **state) {
     (void)state;
-    enter_device_with("4352");
-    weft_array *s = VECTOR(WEFT_F32, 2, 4), *ballast = stored_ones(1024);
-    leave_device();
-    weft_array *energy = weft_mul(weft_mul(weft_scalar(0.5), s), s);
-    assert_error(weft_eval(energy) != WEFT_OK, WEFT_ERROR_MEMORY, "memory_limit is 4352");
-    weft_release(ballast);
-    assert_values(energy, 2, 8);
+    weft_array *a = test_filled(6, WEFT_F32, WEFT_DIMS(1000000));
+    bool survives = weft_device_describe(weft_current_device())->features & WEFT_FEATURE_SURVIVES_FORK;
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        _exit(child_behaves(a, survives) ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    assert_succeeds(child);
+    assert_values(weft_sum(a, WEFT_ALL_AXES, false), 6e6);
 }
 
-static void a_lock_outlasts_formulas_an_inner_lock_and_a_trim(void **state) {
-    (void)state;
-    weft_array *array = VECTOR(WEFT_F32, 1, 2, 3);
-    weft_native outer, inner;
-    assert_ok(weft_lock(array, &outer));
-    assert_values(weft_add(array, array), 2, 4, 6);
-    assert_ok(weft_lock(array, &inner));
-    assert_ok(weft_unlock(array));
-    assert_ptr_equal(inner.handle, outer.handle);
-    assert_ok(weft_trim(weft_current_device()));
-    assert_ok(weft_assign(array, WEFT_INDEX(WEFT_AT(0)), weft_scalar(7)));
-
-    weft_array *seen =
-        weft_borrow(&(weft_loan){.handle = outer.handle, .offset = outer.offset}, WEFT_F32, WEFT_DIMS(3));
-    assert_values(seen, 7, 2, 3);
-    weft_release(seen);
-    assert_ok(weft_unlock(array));
-    assert_error(weft_unlock(array) != WEFT_OK, WEFT_ERROR_ARGUMENT, "not locked");
-}
-
-static void count_release(void *count) { ++*(int *)count; }
-
-/* Another queue's locked array stands for the caller's buffer, since it is the driver's own kind on every backend. */
-static void borrowed_memory_is_written_through_and_left_to_its_owner(void **state) {
-    (void)state;
-    weft_set_thread_device(open_another());
-    weft_array *mine = VECTOR(WEFT_F32, 1, 2);
-    leave_device();
-    weft_native native;
-    assert_ok(weft_lock(mine, &native));
-    assert_ok(weft_sync(weft_device_of(mine)));
-
-    static int releases;
-    weft_scope scope = weft_scope_begin();
-    weft_loan loan = {.handle = native.handle, .offset = native.offset, .release = count_release, .context = &releases};
-    weft_array *array = weft_borrow(&loan, WEFT_F32, WEFT_DIMS(2));
-    assert_ok(weft_assign(array, WEFT_WHOLE, weft_mul(array, weft_scalar(2))));
-    assert_int_equal(releases, 0);
-    weft_scope_end(scope);
-    assert_int_equal(releases, 1);
-    assert_ok(weft_trim(weft_current_device()));
-    assert_values(mine, 2, 4);
-    assert_ok(weft_unlock(mine));
-}
-
-static weft_array *released_at_exit, *never_released;
-
-static void release_at_exit(void) { weft_release(released_at_exit); }
-
-/* The exit status is part of the test. The handler is registered before any driver's, so it runs after them. */
-int main(void) {
-    atexit(release_at_exit);
+int main(int argc, char **argv) {
+    (void)argv;
+    if (argc > 1)
+        return exit_with_live_arrays();
     require_backend();
     const struct CMUnitTest tests[] = {
-        SCOPED_TEST(the_device_that_made_an_array_frees_it),
-        SCOPED_TEST(a_new_thread_uses_the_chosen_device),
-        SCOPED_TEST(a_memory_limit_is_met_by_freeing_idle_buffers),
-        SCOPED_TEST(an_array_that_fills_most_of_memory_is_scaled_in_place),
-        SCOPED_TEST(an_evaluation_that_ran_out_of_memory_can_be_repeated),
-        SCOPED_TEST(a_lock_outlasts_formulas_an_inner_lock_and_a_trim),
-        SCOPED_TEST(borrowed_memory_is_written_through_and_left_to_its_owner),
+        SCOPED_TEST(a_scope_frees_all_but_what_is_kept_or_set),
+        SCOPED_TEST(a_formula_holds_its_operands_until_it_is_computed),
+        SCOPED_TEST(a_failed_set_keeps_the_old_value),
+        SCOPED_TEST(an_array_stays_with_the_device_that_made_it),
+        SCOPED_TEST(a_closed_queue_lasts_as_long_as_its_arrays),
+        SCOPED_TEST(a_process_may_exit_with_live_arrays_and_queued_work),
+        SCOPED_TEST(a_forked_child_computes_or_is_told_why_not),
     };
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-
-    never_released = weft_from_host((float[]){1, 2}, WEFT_F32, WEFT_DIMS(2));
-    weft_set_thread_device(weft_device_open(weft_device_backend(weft_current_device()), WEFT_CONFIGURED_DEVICE));
-    released_at_exit = weft_from_host((float[]){3, 4}, WEFT_F32, WEFT_DIMS(2));
-    leave_device();
-    return failures || !never_released || !released_at_exit;
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

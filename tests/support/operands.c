@@ -19,6 +19,25 @@ weft_array *test_counting(weft_dtype dtype, weft_dims shape) {
     return array;
 }
 
+weft_array *test_filled(double value, weft_dtype dtype, weft_dims shape) {
+    weft_scope scope = weft_scope_begin();
+    weft_array *kept = weft_keep(weft_contiguous(weft_full(weft_scalar(value), dtype, shape)));
+    weft_scope_end(scope);
+    assert_ok(weft_eval(kept));
+    weft_array *array = weft_copy(kept);
+    weft_release(kept);
+    return array;
+}
+
+void test_assert_all(const weft_array *array, double value, const char *file, int line) {
+    size_t size = array ? (size_t)weft_size(array) : 0;
+    double *values = calloc(size + 1, sizeof *values);
+    for (size_t i = 0; i < size; i++)
+        values[i] = value;
+    test_assert_close(array, 0, values, size, file, line);
+    free(values);
+}
+
 static size_t column_major(size_t position, weft_dims shape) {
     size_t result = 0;
     for (int axis = shape.count - 1; axis >= 0; axis--) {

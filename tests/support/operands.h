@@ -7,6 +7,13 @@
 /* A stored array of 0, 1, 2 and so on, so that each element tells where it came from. */
 weft_array *test_counting(weft_dtype dtype, weft_dims shape);
 
+/* A stored array of one value. */
+weft_array *test_filled(double value, weft_dtype dtype, weft_dims shape);
+
+/* Every element of `array` equals `value`, as the host sees it. */
+#define assert_all(array, value) test_assert_all(array, value, __FILE__, __LINE__)
+void test_assert_all(const weft_array *array, double value, const char *file, int line);
+
 /* Ways to hold the same elements. */
 typedef enum test_form {
     FORM_STORED,

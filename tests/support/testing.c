@@ -6,8 +6,9 @@
 
 #define HOST_TYPES(X) \
     X(BOOL, bool) \
-    X(I8, int8_t) X(I16, int16_t) X(I32, int32_t) X(I64, int64_t) X(U8, uint8_t) X(U16, uint16_t) X(U32, uint32_t) \
-        X(U64, uint64_t) X(F32, float) X(F64, double)
+    X(I8, int8_t) \
+    X(I16, int16_t) X(I32, int32_t) X(I64, int64_t) X(U8, uint8_t) X(U16, uint16_t) X(U32, uint32_t) X(U64, uint64_t) \
+        X(F32, float) X(F64, double)
 
 static weft_scope test_scope;
 
@@ -20,6 +21,7 @@ int test_scope_begin(void **state) {
 int test_scope_end(void **state) {
     (void)state;
     weft_scope_end(test_scope);
+    weft_device_close(weft_set_thread_device(NULL));
     return 0;
 }
 
@@ -31,6 +33,16 @@ void require_backend(void) {
     bool absent = weft_last_status() == WEFT_ERROR_NO_DEVICE || weft_last_status() == WEFT_ERROR_PLUGIN;
     printf("%s: %s\n", optional && absent ? "skipped" : "failed", weft_last_error());
     exit(optional && absent ? 77 : 1);
+}
+
+weft_device *test_use_queue(const char *section, const char *key, const char *value) {
+    const weft_device *current = weft_current_device();
+    assert_ok(weft_configure(section, key, value));
+    weft_device *queue = weft_device_open(weft_device_backend(current), weft_device_index(current));
+    assert_ok(weft_configure(section, key, NULL));
+    assert_ok(queue ? WEFT_OK : weft_last_status());
+    weft_device_close(weft_set_thread_device(queue));
+    return queue;
 }
 
 weft_array *test_array(weft_dtype dtype, weft_dims shape, const double *values, size_t count) {

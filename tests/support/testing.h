@@ -18,6 +18,10 @@ int test_scope_end(void **state);
 /* Exits with status 77, saying why, if the configured backend was not built or has no device here. */
 void require_backend(void);
 
+/* Opens a further queue on the configured device with one setting changed, and makes it this thread's device until the
+ * test ends or opens another. Its pool and its counters start empty. */
+weft_device *test_use_queue(const char *section, const char *key, const char *value);
+
 /* ARRAY(WEFT_F32, WEFT_DIMS(2, 2), 1, 2, 3, 4) is a stored array, converted on the host. Not for 16-bit floats or
  * complex types. VECTOR(WEFT_I32, 1, 2, 3) is one of rank 1. */
 #define NUMBERS(...) (const double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double)

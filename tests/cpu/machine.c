@@ -1,0 +1,129 @@
+/* The CPU plugin's limits, read from made-up cgroup trees. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "plugins/cpu/machine.h"
+#include <cmocka.h>
+#include <ftw.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { ALL_THREADS = 64 };
+static const uint64_t all_memory = UINT64_C(1) << 40;
+static char root[32];
+
+static int make_root(void **state) {
+    (void)state;
+    snprintf(root, sizeof root, "cgroups-XXXXXX");
+    return !mkdtemp(root);
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
+}
+
+static int remove_root(void **state) {
+    (void)state;
+    return nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+static void put(const char *name, const char *text) {
+    char path[256];
+    snprintf(path, sizeof path, "%s/%s", root, name);
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0700);
+    }
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fputs(text, file);
+    fclose(file);
+}
+
+static void assert_limits(int threads, uint64_t memory_bytes) {
+    char membership[64];
+    snprintf(membership, sizeof membership, "%s/membership", root);
+    cpu_limits limits = {ALL_THREADS, all_memory};
+    cpu_apply_cgroups(&limits, membership, root);
+    assert_int_equal(limits.threads, threads);
+    assert_int_equal(limits.memory_bytes, memory_bytes);
+}
+
+static void the_tightest_ancestor_sets_each_limit(void **state) {
+    (void)state;
+    put("membership", "0::/pod/job\n");
+    put("pod/cpu.max", "400000 100000\n");
+    put("pod/memory.max", "8000000000\n");
+    put("pod/job/cpu.max", "max 100000\n");
+    put("pod/job/memory.max", "5000000000\n");
+    put("pod/other/cpu.max", "100000 100000\n");
+    assert_limits(4, 5000000000);
+}
+
+static void a_part_of_a_processor_counts_as_one(void **state) {
+    (void)state;
+    put("membership", "0::/\n");
+    put("cpu.max", "125000 50000\n");
+    assert_limits(3, all_memory);
+    put("cpu.max", "1000 100000\n");
+    assert_limits(1, all_memory);
+}
+
+static void version_1_has_a_tree_for_each_controller(void **state) {
+    (void)state;
+    put("membership", "7:pids:/job\n5:cpuset:/job\n4:cpu,cpuacct:/job\n3:memory:/job\n1:name=systemd:/job\n0::/job\n");
+    put("cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+    put("cpu,cpuacct/job/cpu.cfs_quota_us", "200000\n");
+    put("cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
+    put("memory/memory.limit_in_bytes", "9223372036854771712\n");
+    put("memory/job/memory.limit_in_bytes", "1073741824\n");
+    assert_limits(2, 1073741824);
+}
+
+static void a_container_may_see_its_own_group_as_the_root(void **state) {
+    (void)state;
+    put("membership", "3:memory:/docker/abc\n");
+    put("memory/memory.limit_in_bytes", "536870912\n");
+    assert_limits(ALL_THREADS, 536870912);
+}
+
+static void absent_damaged_and_generous_limits_change_nothing(void **state) {
+    (void)state;
+    assert_limits(ALL_THREADS, all_memory);
+    put("membership", "nonsense\n\n0::/a/b\n");
+    put("cpu.max", "100000\n");
+    put("a/cpu.max", "100000 0\n");
+    put("a/memory.max", "");
+    put("a/b/cpu.max", "9223372036854775807 1\n");
+    put("a/b/memory.max", "max\n");
+    assert_limits(ALL_THREADS, all_memory);
+}
+
+static void the_affinity_mask_bounds_the_threads(void **state) {
+    (void)state;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    assert_int_equal(cpu_machine_limits().threads, 1);
+}
+
+#define IN_A_TREE(function) cmocka_unit_test_setup_teardown(function, make_root, remove_root)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_A_TREE(the_tightest_ancestor_sets_each_limit),
+        IN_A_TREE(a_part_of_a_processor_counts_as_one),
+        IN_A_TREE(version_1_has_a_tree_for_each_controller),
+        IN_A_TREE(a_container_may_see_its_own_group_as_the_root),
+        IN_A_TREE(absent_damaged_and_generous_limits_change_nothing),
+        cmocka_unit_test(the_affinity_mask_bounds_the_threads),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -41,10 +41,12 @@ static void stored_elements_past_2_to_the_31_are_read_and_written(void **state) 
     skip_unless_fast((uint64_t)beyond);
     weft_array *a = test_filled(1, WEFT_U8, WEFT_DIMS(beyond));
     assert_ok(weft_assign(a, WEFT_INDEX(WEFT_AT(-1)), weft_scalar(2)));
+    weft_scope readers = weft_scope_begin(); /* which would make the next assignment copy the array */
     assert_values(weft_sum(weft_add(a, a), WEFT_ALL_AXES, false), 4294967308);
     assert_values(weft_argmax(a, WEFT_ALL_AXES, false), 2147483652);
     assert_values(weft_slice(a, WEFT_INDEX(WEFT_STEP(WEFT_OPEN, WEFT_OPEN, -(INT64_C(1) << 30)))), 2, 1, 1);
     assert_values(weft_take(a, VECTOR(WEFT_I64, 2147483652, -2), 0), 2, 1);
+    weft_scope_end(readers);
     assert_ok(weft_assign(a, WEFT_INDEX(WEFT_BY(VECTOR(WEFT_I64, 2147483650))), weft_scalar(3)));
     assert_values(weft_slice(a, WEFT_INDEX(WEFT_RANGE(-4, WEFT_OPEN))), 1, 3, 1, 2);
 }

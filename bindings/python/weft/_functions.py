@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from . import _core
 from ._core import Array, DType
+from ._dtypes import dtype_of
 from ._errors import ArgumentError
 from ._types import DeviceLike, Ints, Operand
 
@@ -29,7 +30,7 @@ def arange(
         first, last, stride = map(operator.index, bounds)
         if all(-(1 << 63) <= bound < 1 << 63 for bound in (first, last, stride)):
             return _core._arange(first, last, stride, dtype, device)
-        if dtype is None or dtype.kind.endswith("integer"):
+        if dtype is None or dtype_of("arange", dtype).kind.endswith("integer"):
             return _wide_arange(range(first, last, stride), dtype or _core._dtypes["int64"], device)
     return _core._arange_real(bounds[0], bounds[1], bounds[2], dtype, device)
 

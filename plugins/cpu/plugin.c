@@ -106,7 +106,7 @@ static weft_status allocate(weft_queue *queue, size_t bytes, weft_buffer **buffe
     if (huge)
         madvise(block, bytes, MADV_HUGEPAGE);
     weft_status status = wrap(queue, block, bytes + SLACK, buffer);
-    if (status == WEFT_OK)
+    if (*buffer)
         (*buffer)->block = block;
     else
         free(block);

@@ -36,7 +36,7 @@ weft_status weft_vfail(weft_status status, const char *format, va_list arguments
     return status;
 }
 
-weft_status weft_fail(weft_status status, const char *format, ...) {
+weft_status(weft_fail)(weft_status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     weft_vfail(status, format, arguments);
@@ -44,7 +44,7 @@ weft_status weft_fail(weft_status status, const char *format, ...) {
     return status;
 }
 
-weft_status weft_failed(void) {
+weft_status(weft_failed)(void) {
     return last_status != WEFT_OK ? last_status : weft_fail(WEFT_ERROR_ARGUMENT, "an argument is NULL");
 }
 

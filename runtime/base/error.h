@@ -20,6 +20,17 @@ weft_status weft_vfail(weft_status status, const char *format, va_list arguments
  */
 weft_status weft_failed(void);
 
+#ifdef __clang_analyzer__
+/* The analyser sees one file at a time, so it must be told that neither function returns WEFT_OK. */
+static inline weft_status weft_never_ok(weft_status status) {
+    if (status == WEFT_OK)
+        __builtin_unreachable();
+    return status;
+}
+#define weft_fail(...) weft_never_ok(weft_fail(__VA_ARGS__))
+#define weft_failed() weft_never_ok(weft_failed())
+#endif
+
 /* calloc for one block, with the error set if it fails. */
 void *weft_allocate(size_t bytes);
 

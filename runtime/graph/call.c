@@ -43,6 +43,7 @@ static weft_status dispatch(weft_device *device, weft_call *call, weft_node *con
     status = weft_dispatch_call(device, call, optional);
     for (uint32_t output = 0; status == WEFT_OK && output < call->output_count; output++)
         for (uint32_t input = 0; input < call->input_count; input++)
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it supposes that a count is negative */
             weft_faults_pass_on(device, stored[call->input_count + output]->storage, stored[input]->storage);
     weft_device_leave(device);
     return status;

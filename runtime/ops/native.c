@@ -126,13 +126,13 @@ static weft_node *borrow(const weft_loan *loan, weft_device *device, weft_dtype 
 weft_array *weft_borrow(const weft_loan *loan, weft_dtype dtype, weft_dims shape) {
     weft_operation operation = weft_begin("borrow");
     weft_device *device = loan ? weft_current_device() : weft_fail_null(WEFT_ERROR_ARGUMENT, "the loan is NULL");
-    bool valid = weft_check_dtype(device, dtype) && weft_check_shape(shape) && check_sharing(device);
+    bool valid = device && weft_check_dtype(device, dtype) && weft_check_shape(shape) && check_sharing(device);
     bool empty = valid && weft_shape_size(shape) == 0;
     weft_node *node = !valid  ? NULL
                       : empty ? weft_node_allocate(device, dtype, shape)
                               : borrow(loan, device, dtype, shape);
     weft_end_status(operation, WEFT_OK);
-    weft_array *array = weft_handle(node);
+    weft_array *array = node ? weft_handle(node) : NULL;
     if (array && !empty) {
         holder_of(node)->storage->release = loan->release;
         holder_of(node)->storage->context = loan->context;

@@ -195,7 +195,7 @@ static int lower_gather(weft_draft *draft, int term, const weft_place *place, in
 /* The offset of point `number` of a small box. */
 static int64_t offset_of_point(int64_t number, const weft_map *box) {
     int64_t offset = 0;
-    for (int axis = box->rank - 1; axis >= 0; axis--) {
+    for (int axis = box->rank; axis-- > 0;) {
         offset += number % box->extents[axis] * box->strides[axis];
         number /= box->extents[axis];
     }

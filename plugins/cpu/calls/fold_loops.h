@@ -64,6 +64,7 @@ static void LOOP(scan)(const cpu_sweep *sweep, const cpu_piece *piece) {
             *output = value;
             int64_t row = 1;
             /* Pairs halve the chain of folds that wait for each other. A wider carry hides the change of order. */
+            /* NOLINTNEXTLINE(misc-redundant-expression): for some types the two are the same */
             for (; sizeof(CARRY) > sizeof(T) && row + 1 < rows; row += 2) {
                 CARRY next = input[row], pair = COMBINE(next, input[row + 1]);
                 output[row] = COMBINE(value, next);

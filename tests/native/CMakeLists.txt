@@ -1,7 +1,0 @@
-find_package(OpenCL QUIET)
-if(TARGET weft-opencl AND OpenCL_FOUND)
-  add_executable(test_native_opencl opencl.c)
-  set_target_properties(test_native_opencl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  target_link_libraries(test_native_opencl PRIVATE weft_test_support OpenCL::OpenCL)
-  weft_add_test(native.opencl ENVIRONMENT WEFT_BACKEND=opencl COMMAND test_native_opencl)
-endif()

@@ -23,7 +23,7 @@ static const cli_option options[] = {
     {"graphs", 0, "COUNT", "Random graphs to run (6, or 64 with --full)", NULL, &given.graphs},
     {"seed", 0, "NUMBER", "The seed of the first random graph (1)", NULL, &given.seed},
     {"accuracy", 0, NULL, "Report the largest ulp error of each function and type", &given.accuracy, NULL},
-    {"no-host", 0, NULL, "Fail if any work falls back to the host", &given.no_host, NULL},
+    {"no-host", 0, NULL, "Fail if work other than a factorization falls back to the host", &given.no_host, NULL},
     {"device", 'd', "INDEX", "The backend's device (the configured one)", NULL, &given.device},
     {"timeout", 0, "SECONDS", "Call a case hung after this long (300)", NULL, &given.timeout},
     {0}};
@@ -101,8 +101,9 @@ static int check(worker *child) {
     }
     run_suite(child, &results);
     report all = {child, &results, given.accuracy, .passed = results.ending.verdict == VERDICT_NATIVE};
-    for (verdict bad = given.no_host ? VERDICT_HOST : VERDICT_WRONG; bad < VERDICT_END; bad++)
-        all.passed &= count_verdicts(list, &results, bad) == 0;
+    for (int i = 0; i < list->count; i++)
+        all.passed &=
+            results.of[i].verdict < (given.no_host && !list->cases[i].may_use_host ? VERDICT_HOST : VERDICT_WRONG);
     (given.json ? report_json : report_text)(&all);
     free(results.of);
     return all.passed ? 0 : CLI_FAILURE;

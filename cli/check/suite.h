@@ -29,7 +29,8 @@ struct check_case {
     uint64_t seed;
 
     guard guard;
-    bool batched; /* may be evaluated with the batched cases next to it, up to a suite_break */
+    bool may_use_host; /* even with --no-host */
+    bool batched;      /* may be evaluated with the batched cases next to it, up to a suite_break */
 
     /* Set by suite_add. */
     int batch;
@@ -70,6 +71,7 @@ void add_index_cases(suite *list);
 void add_reduction_cases(suite *list);
 void add_program_cases(suite *list);
 void add_call_cases(suite *list);
+void add_linalg_cases(suite *list);
 void add_random_cases(suite *list);
 void add_graph_cases(suite *list);
 

@@ -148,7 +148,7 @@ static const weft_table_header *extension(const char *name) {
 }
 
 const weft_plugin *weft_plugin_entry(void) {
-    static const char *const settings[] = {"threads", "simd", "blas", NULL};
+    static const char *const settings[] = {"threads", "simd", "blas", "lapack", NULL};
     static const weft_plugin plugin = {
         .header = WEFT_TABLE_HEADER(weft_plugin),
         .settings = settings,

@@ -27,6 +27,7 @@ SECTIONS = {
     "reduce": "Reductions and scans",
     "sort": "Sorting and sets",
     "blas": "Matrix products and BLAS",
+    "linalg": "Linear algebra",
     "random": "Random numbers",
     "io": "Files and text",
     "array": "Handles and evaluation",
@@ -60,7 +61,8 @@ def python_signatures() -> dict[str, str]:
     for path in [PACKAGE / "_core.pyi", *sorted(PACKAGE.glob("*.py"))]:
         for node in ast.parse(path.read_text()).body:
             if isinstance(node, ast.FunctionDef) and path.name != "_methods.py":
-                signatures[node.name] = untyped_signature(node)
+                prefix = "" if path.name.startswith("_") else f"{path.stem}."
+                signatures[node.name] = prefix + untyped_signature(node)
             elif isinstance(node, ast.ClassDef):
                 for method in node.body:
                     if isinstance(method, ast.FunctionDef):
@@ -68,6 +70,7 @@ def python_signatures() -> dict[str, str]:
                         signatures[f"{node.name}.{method.name}"] = f"{node.name}.{signature}"
     exported = re.findall(r" as (\w+)$", (PACKAGE / "__init__.py").read_text(), re.MULTILINE)
     exported += re.findall(r"^def (\w+)", (PACKAGE / "_core.pyi").read_text(), re.MULTILINE)
+    exported += re.findall(r"^def ([a-z]\w+)", (PACKAGE / "linalg.py").read_text(), re.MULTILINE)
     return {name: signature for name, signature in signatures.items() if name.split(".")[0] in exported}
 
 

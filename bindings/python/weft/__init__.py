@@ -3,6 +3,7 @@
 import math as _math
 
 from . import _core, _methods
+from . import linalg as linalg
 from ._convert import Native as Native
 from ._convert import asarray as asarray
 from ._convert import borrow as borrow
@@ -20,11 +21,13 @@ from ._dtypes import result_type as result_type
 from ._errors import ArgumentError as ArgumentError
 from ._errors import AxisError as AxisError
 from ._errors import ConfigError as ConfigError
+from ._errors import ConvergenceError as ConvergenceError
 from ._errors import DeviceError as DeviceError
 from ._errors import Error as Error
 from ._errors import FallbackError as FallbackError
 from ._errors import FileError as FileError
 from ._errors import FormatError as FormatError
+from ._errors import IndefiniteError as IndefiniteError
 from ._errors import IndexingError as IndexingError
 from ._errors import LimitError as LimitError
 from ._errors import MixedDevicesError as MixedDevicesError
@@ -33,6 +36,7 @@ from ._errors import OutOfMemoryError as OutOfMemoryError
 from ._errors import PluginError as PluginError
 from ._errors import ScalarOverflowError as ScalarOverflowError
 from ._errors import ShapeError as ShapeError
+from ._errors import SingularError as SingularError
 from ._errors import TypeMismatchError as TypeMismatchError
 from ._errors import UnsupportedError as UnsupportedError
 from ._functions import Random as Random

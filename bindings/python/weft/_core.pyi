@@ -611,6 +611,104 @@ def _unique_inverse(x: Array, /) -> tuple[Array, Array]:
 def _unique_all(x: Array, /) -> tuple[Array, Array, Array, Array]:
     """weft_unique_all."""
 
+# Linear algebra, which weft.linalg presents
+
+@_waits
+def _cholesky(x: Operand, upper: bool, /) -> Array:
+    """weft_cholesky."""
+
+@_lazy
+def _cross(x1: Operand, x2: Operand, axis: Axis, /) -> Array:
+    """weft_cross."""
+
+@_waits
+def _det(x: Operand, /) -> Array:
+    """weft_det."""
+
+@_lazy
+def _diagonal(x: Operand, offset: int, /) -> Array:
+    """weft_diagonal."""
+
+@_waits
+def _eig(x: Operand, /) -> tuple[Array, Array]:
+    """weft_eig."""
+
+@_waits
+def _eigh(x: Operand, /) -> tuple[Array, Array]:
+    """weft_eigh."""
+
+@_waits
+def _eigvals(x: Operand, /) -> Array:
+    """weft_eigvals."""
+
+@_waits
+def _eigvalsh(x: Operand, /) -> Array:
+    """weft_eigvalsh."""
+
+@_waits
+def _inv(x: Operand, /) -> Array:
+    """weft_inv."""
+
+@_waits
+def _lstsq(x1: Operand, x2: Operand, rtol: Operand, /) -> tuple[Array, Array, Array, Array]:
+    """weft_lstsq."""
+
+@_waits
+def _lu(x: Operand, /) -> tuple[Array, Array, Array]:
+    """weft_lu."""
+
+@_waits
+def _lu_factor(x: Operand, /) -> tuple[Array, Array]:
+    """weft_lu_factor."""
+
+@_waits
+def _lu_solve(factors: Operand, pivots: Operand, x: Operand, /) -> Array:
+    """weft_lu_solve."""
+
+@_waits
+def _matrix_norm(x: Operand, keepdims: bool, norm: int, /) -> Array:
+    """weft_matrix_norm."""
+
+@_waits
+def _matrix_power(x: Operand, n: int, /) -> Array:
+    """weft_matrix_power."""
+
+@_waits
+def _matrix_rank(x: Operand, rtol: Operand, /) -> Array:
+    """weft_matrix_rank."""
+
+@_lazy
+def _outer(x1: Operand, x2: Operand, /) -> Array:
+    """weft_outer."""
+
+@_waits
+def _pinv(x: Operand, rtol: Operand, /) -> Array:
+    """weft_pinv."""
+
+@_waits
+def _qr(x: Operand, mode: Literal["reduced", "complete"], /) -> tuple[Array, Array]:
+    """weft_qr."""
+
+@_waits
+def _slogdet(x: Operand, /) -> tuple[Array, Array]:
+    """weft_slogdet."""
+
+@_waits
+def _solve(x1: Operand, x2: Operand, /) -> Array:
+    """weft_solve."""
+
+@_waits
+def _svd(x: Operand, full_matrices: bool, /) -> tuple[Array, Array, Array]:
+    """weft_svd."""
+
+@_waits
+def _svdvals(x: Operand, /) -> Array:
+    """weft_svdvals."""
+
+@_lazy
+def _vector_norm(x: Operand, axis: Ints | None, keepdims: bool, ord: float, /) -> Array:
+    """weft_vector_norm."""
+
 # Files, text and memory outside Weft
 
 @_waits

@@ -82,6 +82,22 @@ class LimitError(Error, ValueError, code="LIMIT"):
     """A stated limit is exceeded."""
 
 
+class LinAlgError(ValueError):
+    """What the three errors that come from a matrix's values have in common, under NumPy's name."""
+
+
+class SingularError(Error, LinAlgError, code="SINGULAR"):
+    """A matrix is singular."""
+
+
+class IndefiniteError(Error, LinAlgError, code="INDEFINITE"):
+    """A matrix is not positive definite."""
+
+
+class ConvergenceError(Error, LinAlgError, code="CONVERGENCE"):
+    """Eigenvalues or singular values cannot be found."""
+
+
 def _class_of(code: str) -> type[Error]:
     """The extension raises what this returns."""
     return next((kind for kind in Error.__subclasses__() if kind.code == code), Error)

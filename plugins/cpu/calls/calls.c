@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <weft/call_blas.h>
+#include <weft/call_linalg.h>
 
 weft_status cpu_call(weft_queue *queue, const weft_call *call) {
     switch (call->op) {
@@ -10,6 +11,13 @@ weft_status cpu_call(weft_queue *queue, const weft_call *call) {
     case WEFT_CALL_SCATTER: return cpu_scatter(queue, call);
     case WEFT_CALL_GEMM: return cpu_gemm(queue, call);
     case WEFT_CALL_TRSM: return cpu_trsm(queue, call);
+    case WEFT_CALL_LU:
+    case WEFT_CALL_LU_SOLVE:
+    case WEFT_CALL_CHOLESKY:
+    case WEFT_CALL_QR:
+    case WEFT_CALL_EIGH:
+    case WEFT_CALL_EIG:
+    case WEFT_CALL_SVD: return cpu_linalg(queue, call);
     default: return queue->host->fail(queue->host, WEFT_ERROR_UNSUPPORTED, "the CPU has no call number %u", call->op);
     }
 }

@@ -11,8 +11,9 @@ weft_status cpu_sort(weft_queue *queue, const weft_call *call);
 weft_status cpu_scatter(weft_queue *queue, const weft_call *call);
 weft_status cpu_gemm(weft_queue *queue, const weft_call *call);
 weft_status cpu_trsm(weft_queue *queue, const weft_call *call);
+weft_status cpu_linalg(weft_queue *queue, const weft_call *call); /* all of <weft/call_linalg.h> */
 
-extern const weft_vendor cpu_blas_vendor;
+extern const weft_vendor cpu_blas_vendor, cpu_lapack_vendor;
 
 /* About how many elements are worth a task. */
 enum { CPU_CALL_GRAIN = 1 << 15 };

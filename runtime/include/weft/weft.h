@@ -22,6 +22,7 @@
 #include <weft/error.h>
 #include <weft/index.h>
 #include <weft/io.h>
+#include <weft/linalg.h>
 #include <weft/native.h>
 #include <weft/random.h>
 #include <weft/reduce.h>

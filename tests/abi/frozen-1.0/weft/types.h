@@ -39,7 +39,10 @@
     X(14, ERROR_FALLBACK, "the work would run on the host, and fallback is error") \
     X(15, ERROR_FILE, "a file cannot be read or written") \
     X(16, ERROR_FORMAT, "a file is damaged or in a format that is not supported") \
-    X(17, ERROR_LIMIT, "a stated limit is exceeded")
+    X(17, ERROR_LIMIT, "a stated limit is exceeded") \
+    X(18, ERROR_SINGULAR, "a matrix is singular") \
+    X(19, ERROR_INDEFINITE, "a matrix is not positive definite") \
+    X(20, ERROR_CONVERGENCE, "eigenvalues or singular values cannot be found")
 
 typedef enum weft_status {
 #define WEFT_STATUS_ENUM(number, NAME, meaning) WEFT_##NAME = (number),

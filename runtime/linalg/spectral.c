@@ -1,0 +1,118 @@
+/* Eigenvalues and singular values: the factorizations that iterate. */
+#include "runtime/linalg/matrices.h"
+
+/* On a NaN or an infinity LAPACK may print, or never return, so none may reach a plugin. `outputs` start with
+ * `failures`. */
+static bool iterate(const weft_matrices *of, uint32_t op, weft_array *const *outputs, int count) {
+    weft_matrices stored = *of;
+    const weft_array *input = weft_contiguous(weft_call_input(of));
+    if (weft_eval(input) != WEFT_OK)
+        return false;
+    stored.array = weft_from_call(of, input);
+    const weft_array *spoilt = weft_any(weft_logical_not(weft_isfinite(input)), WEFT_DIMS(1, 2), false);
+    return weft_check_failures(of, spoilt, WEFT_ERROR_CONVERGENCE, "holds a NaN or an infinity") &&
+           weft_factor(&stored, op, outputs, count) &&
+           weft_check_failures(of, outputs[0], WEFT_ERROR_CONVERGENCE, "defeats the iteration, which did not converge");
+}
+
+/* Writes the values and, if `count` is 2, the vectors. On failure it leaves `results` alone. */
+typedef void eigen_solver(const weft_array *array, weft_array **results, int count);
+
+static void hermitian(const weft_array *array, weft_array **results, int count) {
+    weft_matrices of;
+    if (!weft_check_square(array) || !weft_matrices_of(weft_tril(array, 0), &of))
+        return;
+    weft_array *outputs[] = {weft_call_failures(&of), weft_call_vectors(&of, weft_part_dtype(of.dtype), of.rows),
+                             count == 2 ? weft_call_matrices(&of, of.rows, of.rows) : NULL};
+    if (iterate(&of, WEFT_CALL_EIGH, outputs, 1 + count))
+        for (int i = 0; i < count; i++)
+            results[i] = weft_rounded(&of, weft_from_call(&of, outputs[1 + i]));
+}
+
+/* The complex eigenvectors of real matrices, from the outputs of WEFT_CALL_EIG. */
+static weft_array *unpack_pairs(const weft_array *values, const weft_array *packed) {
+    const weft_array *side = weft_append_axes(weft_imag(values), 1), *zero = weft_scalar(0);
+    const weft_array *is_first = weft_greater(side, zero), *is_second = weft_less(side, zero);
+    const weft_array *next = weft_roll(packed, WEFT_DIMS(-1), WEFT_DIMS(1));
+    const weft_array *previous = weft_roll(packed, WEFT_DIMS(1), WEFT_DIMS(1));
+    return weft_make_complex(weft_where(is_second, previous, packed),
+                             weft_where(is_first, next, weft_where(is_second, weft_negative(packed), zero)));
+}
+
+static void general(const weft_array *array, weft_array **results, int count) {
+    weft_matrices of;
+    if (!weft_squares_of(array, &of))
+        return;
+    weft_array *outputs[] = {weft_call_failures(&of),
+                             weft_call_vectors(&of, weft_promote_types(of.dtype, WEFT_C64), of.rows),
+                             count == 2 ? weft_call_matrices(&of, of.rows, of.rows) : NULL};
+    if (!iterate(&of, WEFT_CALL_EIG, outputs, 1 + count))
+        return;
+    results[0] = weft_from_call(&of, outputs[1]);
+    if (count == 2)
+        results[1] = weft_from_call(&of, weft_is_complex(of.dtype) ? outputs[2] : unpack_pairs(outputs[1], outputs[2]));
+}
+
+static weft_array *eigenvalues(const char *name, eigen_solver *solve, const weft_array *array) {
+    weft_operation operation = weft_begin(name);
+    weft_array *values = NULL;
+    solve(array, &values, 1);
+    return weft_end(operation, values);
+}
+
+static weft_status eigenpairs(const char *name, eigen_solver *solve, const weft_array *array, weft_array **values,
+                              weft_array **vectors) {
+    weft_operation operation = weft_begin(name);
+    weft_array *results[2] = {NULL};
+    solve(array, results, 2);
+    return weft_end_each(operation, results, (weft_array * *const[]){values, vectors}, 2);
+}
+
+weft_array *weft_eigvalsh(const weft_array *array) { return eigenvalues("eigvalsh", hermitian, array); }
+weft_array *weft_eigvals(const weft_array *array) { return eigenvalues("eigvals", general, array); }
+
+weft_status weft_eigh(const weft_array *array, weft_array **values, weft_array **vectors) {
+    return eigenpairs("eigh", hermitian, array, values, vectors);
+}
+
+weft_status weft_eig(const weft_array *array, weft_array **values, weft_array **vectors) {
+    return eigenpairs("eig", general, array, values, vectors);
+}
+
+/* A wide matrix is decomposed as its transpose, which exchanges the two sets of vectors. */
+bool weft_decompose(const weft_matrices *of, bool full, weft_array **u, weft_array **s, weft_array **vh) {
+    weft_matrices tall = *of;
+    bool is_wide = of->rows < of->columns;
+    if (is_wide && !weft_matrices_of(weft_matrix_transpose(of->array), &tall))
+        return false;
+    weft_array *outputs[] = {weft_call_failures(of), weft_call_vectors(of, weft_part_dtype(of->dtype), of->least),
+                             u ? weft_call_matrices(of, tall.rows, full ? tall.rows : of->least) : NULL,
+                             u ? weft_call_matrices(of, of->least, of->least) : NULL};
+    if (!iterate(&tall, WEFT_CALL_SVD, outputs, u ? 4 : 2))
+        return false;
+    *s = weft_from_call(of, outputs[1]);
+    if (u) {
+        weft_array *left = weft_from_call(of, outputs[2]), *right = weft_adjoint(weft_from_call(of, outputs[3]));
+        *u = is_wide ? weft_matrix_transpose(right) : left;
+        *vh = is_wide ? weft_matrix_transpose(left) : right;
+    }
+    return *s != NULL;
+}
+
+weft_status weft_svd(const weft_array *array, bool full, weft_array **u, weft_array **s, weft_array **vh) {
+    weft_operation operation = weft_begin("svd");
+    weft_matrices of;
+    weft_array *results[3] = {NULL};
+    if (weft_matrices_of(array, &of) && weft_decompose(&of, full, &results[0], &results[1], &results[2]))
+        for (int i = 0; i < 3; i++)
+            results[i] = weft_rounded(&of, results[i]);
+    return weft_end_each(operation, results, (weft_array * *const[]){u, s, vh}, 3);
+}
+
+weft_array *weft_svdvals(const weft_array *array) {
+    weft_operation operation = weft_begin("svdvals");
+    weft_matrices of;
+    weft_array *s;
+    bool found = weft_matrices_of(array, &of) && weft_decompose(&of, false, NULL, &s, NULL);
+    return weft_end(operation, found ? weft_rounded(&of, s) : NULL);
+}

@@ -74,7 +74,7 @@ static void a_round_of_kmeans_stores_nothing_of_n_by_k(void **state) {
         weft_array *sums = weft_sum(weft_mul(new_axis(member, 2), new_axis(x, 1)), WEFT_DIMS(0), false);
         assert_peak_below(sums, (uint64_t)weft_size(d) * sizeof(float) / 4);
 
-        double *points = test_read(x), *means = test_read(centres), nearest[POINTS], totals[CENTRES * 64] = {0};
+        double *points = test_read(x), *means = test_read(centres), nearest[POINTS] = {0}, totals[CENTRES * 64] = {0};
         for (int i = 0; i < POINTS; i++) {
             double least = 1e30;
             for (int k = 0; k < CENTRES; k++) {

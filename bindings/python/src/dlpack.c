@@ -1,4 +1,4 @@
-/* DLPack capsules of host memory, both ways. weft/_dlpack.py negotiates devices and versions. */
+/* DLPack capsules, both ways. weft/_dlpack.py negotiates devices, streams and versions. */
 #include "bindings/python/src/dlpack.h"
 
 #include "bindings/python/src/host.h"
@@ -37,8 +37,9 @@ static void destroy_capsule(PyObject *capsule) {
 typedef struct exported {
     dlpack_versioned versioned;
     dlpack_legacy legacy;
-    weft_array *locked; /* an alias of the array whose memory is shared, or NULL */
-    void *copy;         /* or else the copy */
+    weft_array *locked; /* an alias of the array whose memory is handed out, or NULL */
+    void *copy;         /* or else a copy on the host */
+    bool is_copy;
     int64_t extents[WEFT_MAX_RANK], strides[WEFT_MAX_RANK];
 } exported;
 
@@ -64,8 +65,10 @@ static weft_status share_memory(weft_array *array, exported *self, dlpack_tensor
         weft_unlock(array);
         return weft_last_status();
     }
-    /* Some consumers ignore byte_offset. */
-    tensor->data = native.handle ? (char *)native.handle + native.offset : NULL;
+    /* Some consumers ignore byte_offset, so it is used only where the handle is no address. */
+    tensor->byte_offset = tensor->device_type == DLPACK_OPENCL ? native.offset : 0;
+    tensor->data = native.handle ? (char *)native.handle + (native.offset - tensor->byte_offset) : NULL;
+    /* After this wait, any stream of the consumer's may read it. */
     return weft_sync(weft_device_of(array));
 }
 
@@ -90,8 +93,7 @@ static void describe(const weft_array *array, exported *self, dlpack_tensor *ten
         self->strides[axis] = stride;
         stride *= shape.values[axis] ? shape.values[axis] : 1;
     }
-    *tensor = (dlpack_tensor){.device_type = DLPACK_CPU,
-                              .rank = shape.count,
+    *tensor = (dlpack_tensor){.rank = shape.count,
                               .code = code_of(dtype),
                               .bits = (uint8_t)(8 * weft_dtype_size(dtype)),
                               .lanes = 1,
@@ -104,7 +106,10 @@ static weft_status fill_export(const py_to_capsule_arguments *in, exported *self
     weft_array *array = in->x->handle;
     dlpack_tensor *tensor = in->versioned ? &self->versioned.tensor : &self->legacy.tensor;
     describe(array, self, tensor);
-    if (!py_has_host_memory(weft_device_of(array))) {
+    tensor->device_type = (int32_t)in->device_type;
+    tensor->device_id = (int32_t)in->index;
+    bool to_host = in->device_type == DLPACK_CPU;
+    if (to_host && !py_has_host_memory(weft_device_of(array))) {
         *obstacle = "it is not in host memory";
     } else if (in->x->read_only && !in->versioned) {
         *obstacle = "it is read-only, which DLPack can only say from version 1";
@@ -114,7 +119,10 @@ static weft_status fill_export(const py_to_capsule_arguments *in, exported *self
             return status;
         *obstacle = "it is borrowed memory that is not contiguous";
     }
-    return in->share == 1 ? WEFT_ERROR_ARGUMENT : copy_memory(in->call, array, self, tensor);
+    if (in->share == 1)
+        return WEFT_ERROR_ARGUMENT;
+    self->is_copy = true;
+    return to_host ? copy_memory(in->call, array, self, tensor) : share_memory(weft_copy(array), self, tensor);
 }
 
 PyObject *py_to_capsule(const py_to_capsule_arguments *in) {
@@ -128,8 +136,8 @@ PyObject *py_to_capsule(const py_to_capsule_arguments *in) {
     py_take_turn(in->x);
     py_detach(in->call);
     bool filled = py_end_write(in->call, in->x, fill_export(in, self, &obstacle));
-    in->x->shared |= self->locked != NULL;
-    if (self->copy)
+    in->x->shared |= self->locked && !self->is_copy;
+    if (self->is_copy)
         self->versioned.flags = DLPACK_IS_COPIED;
     else if (in->x->read_only)
         self->versioned.flags = DLPACK_READ_ONLY;
@@ -146,10 +154,18 @@ PyObject *py_to_capsule(const py_to_capsule_arguments *in) {
     return capsule;
 }
 
+static bool is_on_current_gpu(const dlpack_tensor *tensor) {
+    const weft_device *device = weft_current_device();
+    return tensor->device_type == DLPACK_CUDA && strcmp(weft_device_backend(device), "cuda") == 0 &&
+           weft_device_index(device) == tensor->device_id;
+}
+
 static bool read_tensor(const dlpack_tensor *tensor, py_host_view *view) {
     int device = tensor->device_type;
-    if (device != DLPACK_CPU && device != DLPACK_CUDA_HOST && device != DLPACK_ROCM_HOST)
-        return PyErr_Format(PyExc_BufferError, "from_dlpack: the tensor is on device type %d, not the host", device);
+    view->on_device = is_on_current_gpu(tensor);
+    if (!view->on_device && device != DLPACK_CPU && device != DLPACK_CUDA_HOST && device != DLPACK_ROCM_HOST)
+        return PyErr_Format(PyExc_BufferError, "from_dlpack: the tensor is on device type %d, which was not asked for",
+                            device);
     for (weft_dtype dtype = WEFT_BOOL; dtype < WEFT_DTYPE_END; dtype++)
         if (tensor->code == code_of(dtype) && tensor->bits == 8 * weft_dtype_size(dtype) && tensor->lanes == 1)
             view->dtype = dtype;

@@ -9,6 +9,8 @@ enum { DLPACK_MAJOR = 1, DLPACK_MINOR = 3 };
 /* The device types whose memory the host can address. */
 enum { DLPACK_CPU = 1, DLPACK_CUDA_HOST = 3, DLPACK_ROCM_HOST = 11 };
 
+enum { DLPACK_CUDA = 2, DLPACK_OPENCL = 4 };
+
 enum { DLPACK_INT = 0, DLPACK_UINT = 1, DLPACK_FLOAT = 2, DLPACK_BFLOAT = 4, DLPACK_COMPLEX = 5, DLPACK_BOOL = 6 };
 
 enum { DLPACK_READ_ONLY = 1, DLPACK_IS_COPIED = 2 };

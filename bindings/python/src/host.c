@@ -44,7 +44,7 @@ static size_t part_size(weft_dtype dtype) {
 }
 
 static const char *obstacle_to_sharing(const py_host_view *view) {
-    if (!py_has_host_memory(weft_current_device()))
+    if (!view->on_device && !py_has_host_memory(weft_current_device()))
         return "the device does not work in host memory";
     if (view->swapped)
         return "its bytes are in the other order";
@@ -56,7 +56,8 @@ static const char *obstacle_to_sharing(const py_host_view *view) {
     return NULL;
 }
 
-static PyObject *borrow(py_call *call, const py_host_view *view) {
+/* Without `share`, the loan lasts only until the device has copied the elements. */
+static PyObject *borrow(py_call *call, const py_host_view *view, bool share) {
     int64_t strides[WEFT_MAX_RANK];
     size_t offset = 0; /* a loan begins at its lowest address */
     for (int axis = 0; axis < view->rank; axis++) {
@@ -68,10 +69,16 @@ static PyObject *borrow(py_call *call, const py_host_view *view) {
     if (!item)
         return PyErr_NoMemory();
     item->owner = Py_NewRef(view->owner);
-    weft_loan terms = {view->data - offset, offset, strides, view->constant, end_loan, item};
+    weft_loan terms = {view->data - offset, offset, strides, share && view->constant, end_loan, item};
     weft_array *handle = weft_borrow(&terms, view->dtype, shape_of(view));
     if (!handle)
         end_loan(item);
+    if (!share) {
+        py_detach(call);
+        weft_array *copy = weft_copy(handle);
+        weft_release(handle);
+        return py_give_array(call, copy);
+    }
     py_array *array = (py_array *)py_give_array(call, handle);
     if (array && !view->constant) {
         array->shared = true;
@@ -129,9 +136,11 @@ PyObject *py_import(py_call *call, const py_host_view *view, int share, PyObject
     weft_array *zeros = weft_zeros(view->dtype, shape_of(view));
     if (!zeros || weft_size(zeros) == 0)
         return py_give_array(call, zeros);
-    const char *obstacle = share ? obstacle_to_sharing(view) : "";
+    const char *obstacle = share || view->on_device ? obstacle_to_sharing(view) : "";
     if (!obstacle)
-        return borrow(call, view);
+        return borrow(call, view, share);
+    if (view->on_device)
+        return PyErr_Format(error, "the device's memory cannot be read: %s", obstacle);
     if (share == 1)
         return PyErr_Format(error, "the memory cannot be used without a copy: %s", obstacle);
     py_detach(call);

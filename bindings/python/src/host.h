@@ -1,4 +1,4 @@
-/* Another library's host memory, as an array on the current device. */
+/* Another library's memory, as an array on the current device. */
 #ifndef WEFT_PYTHON_HOST_H
 #define WEFT_PYTHON_HOST_H
 
@@ -11,6 +11,7 @@ typedef struct py_host_view {
     int rank;
     int64_t extents[WEFT_MAX_RANK];
     int64_t strides[WEFT_MAX_RANK]; /* in bytes */
+    bool on_device;                 /* `data` is an address on the current device, which the host cannot read */
     bool swapped;                   /* in the other byte order */
     bool read_only;                 /* for Weft; its owner may still write it */
     bool constant;                  /* nobody will write it */

@@ -13,6 +13,7 @@ import weft
 shares = weft.current_device().has_host_memory
 on_host = pytest.mark.skipif(not shares, reason="the device cannot share host memory")
 off_host = pytest.mark.skipif(shares, reason="the device works in host memory")
+on_cuda = pytest.mark.skipif(weft.current_device().backend != "cuda", reason="the backend is not cuda")
 
 Deleter = ctypes.CFUNCTYPE(None, c_void_p)
 VERSIONED = b"dltensor_versioned"
@@ -63,7 +64,7 @@ class Legacy:
         self.array, self.__dlpack_device__ = array, array.__dlpack_device__
 
     def __dlpack__(self, stream=None):
-        return self.array.__dlpack__()
+        return self.array.__dlpack__(stream=stream)
 
 
 @pytest.mark.parametrize("offset", [0, 1, 2])
@@ -85,7 +86,6 @@ def test_honours_offsets_null_strides_and_any_alignment_and_deletes_once(offset)
         ({"rank": 33}, "rank 33"),
         ({"device_type": 2}, "device type 2"),
         ({"offset": 1}, "not aligned"),
-        ({"device": (2, 0)}, "only be copied"),
     ],
 )
 def test_refuses_what_it_cannot_share(changes, message):
@@ -98,6 +98,8 @@ def test_asks_another_device_for_a_host_copy():
     producer = Producer(device=(10, 0))
     with pytest.raises(BufferError, match="pass a device"):
         weft.from_dlpack(producer)
+    with pytest.raises(BufferError, match="only be copied"):
+        weft.from_dlpack(producer, device=weft.current_device(), copy=False)
     assert weft.from_dlpack(producer, device=weft.current_device(), copy=True).tolist()[1] == [4, 5, 6]
     assert producer.options["dl_device"] == (1, 0)
 
@@ -190,12 +192,47 @@ def test_describes_a_copy_in_full():
 
 
 @off_host
-def test_device_memory_is_only_exported_as_a_copy_to_the_host():
+def test_device_memory_reaches_the_host_only_as_a_copy():
     x = weft.asarray([1, 2])
     assert x.__dlpack_device__()[0] != 1
     assert np.from_dlpack(x, device="cpu").tolist() == [1, 2]
-    for options in ({}, {"device": "cpu", "copy": False}):
-        with pytest.raises(BufferError):
-            np.from_dlpack(x, **options)
+    with pytest.raises(BufferError, match="not in host memory"):
+        x.__dlpack__(dl_device=(1, 0), copy=False)
     with pytest.raises(BufferError, match="host memory"):
         weft.from_dlpack(np.arange(2), device=x.device, copy=False)
+
+
+@off_host
+def test_device_memory_is_exported_under_its_native_handle():
+    x = weft.asarray([1, 2])
+    capsules = [x.__dlpack__(max_version=(1, 0), copy=copy) for copy in (False, True)]
+    shared, copied = (capsule_pointer(capsule, VERSIONED).contents for capsule in capsules)
+    assert (shared.device_type, shared.device_id) == (copied.device_type, copied.device_id) == x.__dlpack_device__()
+    assert (shared.flags, copied.flags) == (0, IS_COPIED)
+    with weft.lock(x) as native:
+        assert shared.data == native.handle != copied.data
+
+
+@on_cuda
+def test_shares_cuda_memory_both_ways():
+    x = weft.asarray([1, 2, 3])
+    shared, copied = weft.from_dlpack(Legacy(x)), weft.from_dlpack(Legacy(x), copy=True)
+    shared[0] = 9
+    assert (x.tolist(), copied.tolist(), shared.device) == ([9, 2, 3], [1, 2, 3], x.device)
+
+
+@on_cuda
+@pytest.mark.parametrize("name", ["cupy", "torch"])
+def test_shares_cuda_memory_with_another_library_in_stream_order(name):
+    other = pytest.importorskip(name)
+    wait = other.cuda.synchronize if name == "torch" else other.cuda.Device().synchronize
+    x = weft.zeros(1 << 24, dtype=weft.float32) + 1
+    theirs = other.from_dlpack(x)
+    for _ in range(200):  # still running when Weft is handed the array
+        theirs += 1
+    unaligned, strided = weft.from_dlpack(theirs[1:]), weft.from_dlpack(theirs[3::2])
+    assert [float(weft.min(y * 2)) for y in (unaligned, strided)] == [402, 402]
+    wait()
+    unaligned += 1
+    weft.sync()
+    assert theirs[:3].tolist() == x[:3].tolist() == [201, 202, 202]

@@ -737,11 +737,11 @@ def _from_buffer(view: object, share: bool | None, constant: bool, device: Devic
 
 @_objects
 def _from_capsule(capsule: object, share: bool | None, device: DeviceLike | None, /) -> Array:
-    """Consume a DLPack capsule of host memory. share is as for _from_buffer."""
+    """Consume a DLPack capsule of host memory, or of the device's if it is a CUDA one. share is as for _from_buffer."""
 
 @_objects
-def _to_capsule(x: Array, versioned: bool, share: bool | None, /) -> object:
-    """A DLPack capsule of host memory. share is as for _from_buffer."""
+def _to_capsule(x: Array, versioned: bool, share: bool | None, device_type: int, index: int, /) -> object:
+    """A DLPack capsule, on the host or on the array's own device. share is as for _from_buffer."""
 
 @_objects
 def _lock(x: Array, /) -> tuple[int, int, int, int]:

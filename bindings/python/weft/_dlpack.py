@@ -1,4 +1,4 @@
-"""The DLPack protocol. Host memory is shared; that of other devices is copied through the host if the caller allows."""
+"""The DLPack protocol. Memory is shared on the host and on CUDA; between devices it is copied through the host."""
 
 import enum
 from typing import Any
@@ -39,17 +39,29 @@ def device_of(x: Array) -> tuple[int, int]:
 def export(
     x: Array, stream: Any, max_version: tuple[int, int] | None, dl_device: tuple[Any, int] | None, copy: bool | None
 ) -> object:
-    wanted = device_of(x) if dl_device is None else (_number(dl_device[0]), dl_device[1])
-    if wanted != _HOST:
-        raise BufferError(f"an array on {x.device} can only be exported to the host, which dl_device=(1, 0) asks for")
-    if stream is not None:
-        raise ArgumentError(f"__dlpack__: host memory has no stream, so stream must be None, not {stream!r}")
-    return _core._to_capsule(x, max_version is not None and max_version[0] >= 1, None if copy is None else not copy)
+    own = device_of(x)
+    wanted = own if dl_device is None else (_number(dl_device[0]), dl_device[1])
+    if wanted not in (own, _HOST) or wanted[0] == DeviceType.OTHER:
+        raise BufferError(f"an array on {x.device} cannot be exported to {wanted}; dl_device=(1, 0) asks for the host")
+    # The export waits for the array, so there is nothing more to do for the consumer's stream.
+    if stream is not None and not (wanted[0] == DeviceType.CUDA and isinstance(stream, int) and stream >= -1):
+        raise ArgumentError(f"__dlpack__: {stream!r} is not a stream of device type {wanted[0]}")
+    versioned = max_version is not None and max_version[0] >= 1
+    return _core._to_capsule(x, versioned, None if copy is None else not copy, *wanted)
+
+
+def _stream_of(device: Device) -> int:
+    """The CUDA stream of a queue, by the standard's numbering, in which the default stream is 1."""
+    token = _core.empty(0, dtype=_core._dtypes["bool"], device=device)
+    stream = _core._lock(token)[2]
+    _core._unlock(token)
+    return stream or 1
 
 
 def _same_device(device_type: int, index: int) -> Device:
     if device_type == DeviceType.CUDA:
-        return Device("cuda", index)
+        current = _core.current_device()
+        return current if (current.backend, current.index) == ("cuda", index) else Device("cuda", index)
     if device_type not in _ON_HOST:
         raise BufferError(f"from_dlpack: no backend stands for device type {device_type}; pass a device to copy to")
     current = _core.current_device()
@@ -57,23 +69,25 @@ def _same_device(device_type: int, index: int) -> Device:
 
 
 def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Array:
-    """An array from another library's. Host memory is shared where it can be, unless copy is True."""
+    """An array from another library's. Its memory is shared where it can be, unless copy is True."""
     if isinstance(x, Array):
         if copy is False and device is not None and resolve(device) != x.device:
             raise BufferError(f"from_dlpack: going from {x.device} to {device} needs a copy")
         return _core.astype(x, x.dtype, copy=bool(copy), device=device)
     device_type, index = x.__dlpack_device__()
     device_type = _number(device_type)
-    if device_type not in _ON_HOST and copy is False:
-        raise BufferError(f"from_dlpack: memory of device type {device_type} can only be copied, through the host")
     target = _same_device(device_type, index) if device is None else resolve(device)
-    options: dict[str, Any] = {"max_version": VERSION}
-    if device_type not in _ON_HOST:
+    on_target = device_type == DeviceType.CUDA and (target.backend, target.index) == ("cuda", index)
+    ordering = {"stream": _stream_of(target)} if on_target else {}
+    options: dict[str, Any] = {"max_version": VERSION, **ordering}
+    if device_type not in _ON_HOST and not on_target:
+        if copy is False:
+            raise BufferError(f"from_dlpack: memory of device type {device_type} can only be copied to {target}")
         options["dl_device"] = _HOST
     if copy is False:
         options["copy"] = False
     try:
         capsule = x.__dlpack__(**options)
     except TypeError:  # a producer from before these arguments
-        capsule = x.__dlpack__()
+        capsule = x.__dlpack__(**ordering)
     return _core._from_capsule(capsule, None if copy is None else not copy, target)

@@ -97,7 +97,8 @@ GROUP_FUNCTION void rank_items(SHARED_POINTER Shared *memory, u32 *digits) {
 
 #else
 
-/* A thread ranks its own neighbours, and has a word for each pair of digits d and d + 8, with their counts as halves. */
+/* A thread ranks its own neighbours, and has a word for each pair of digits d and d + 8, with their counts as
+ * halves. */
 #define HELD(k) (THREAD * ITEMS + (k))
 
 GROUP_FUNCTION void rank_items(SHARED_POINTER Shared *memory, u32 *digits) {

@@ -46,8 +46,8 @@ GROUP_FUNCTION void find_bases(SHARED_POINTER Shared *memory, GLOBAL const COUNT
         memory->bases[digit] += before;
 }
 
-GROUP_FUNCTION void store_tile(SHARED_POINTER Shared *memory, GLOBAL KEY *output, GLOBAL const i64 *from, GLOBAL i64 *to,
-                               Words words, Tile tile, u32 count) {
+GROUP_FUNCTION void store_tile(SHARED_POINTER Shared *memory, GLOBAL KEY *output, GLOBAL const i64 *from,
+                               GLOBAL i64 *to, Words words, Tile tile, u32 count) {
     output += words.output_offset + tile.row_start;
     UNROLL
     for (u32 k = 0; k < ITEMS; k++) {

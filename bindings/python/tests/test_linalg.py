@@ -11,18 +11,7 @@ from weft import linalg
 BACKEND = weft.current_device().backend
 DTYPES = ["float32", "float64", "complex64", "complex128"] if BACKEND == "cpu" else ["complex64"]
 ORDERS = [3, 20] if BACKEND == "cpu" else [20]
-
-
-@pytest.fixture(autouse=True, scope="module")
-def host_fallback_on_opencl():
-    if BACKEND != "opencl":
-        yield
-        return
-    weft.configure("runtime", "fallback", "allow")
-    device = weft.Device(BACKEND, new_queue=True)
-    weft.configure("runtime", "fallback", None)
-    with weft.using(device):
-        yield
+pytestmark = pytest.mark.usefixtures("host_fallback_on_opencl")
 
 
 def magnitudes(xp, parts):

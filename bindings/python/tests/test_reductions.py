@@ -1,5 +1,7 @@
 """Reductions, scans, sorts, searches and sets agree with NumPy."""
 
+import operator
+
 import numpy as np
 import pytest
 import weft
@@ -96,6 +98,30 @@ def position(draw, name):
 def truth(draw, name):
     x = draw.array(ties=True)
     like_numpy(name, x, **over_axes(draw, x))
+
+
+@properties.of("matmul", "__matmul__", "__imatmul__", "vecdot", "tensordot")
+def inner_products(draw, name):
+    """Small whole numbers, so that the order of a sum does not matter."""
+
+    def factor(shape):
+        values = draw.values(dtype, shape, ties=True)
+        return draw.operand(np.sign(values) if dtype == np.float16 else values)
+
+    dtype, shape = draw.dtype(NUMERIC), draw.shape(min_rank=1)
+    x, columns = factor(shape), draw.randint(0, 4)
+    if name == "vecdot":
+        like_numpy(name, x, factor((*draw.broadcastable(shape[:-1]), shape[-1])))
+    elif name == "tensordot":
+        axes = draw.sample(range(x.ndim), draw.randint(0, x.ndim))
+        y = factor((columns, *(shape[axis] for axis in axes)))
+        like_numpy(name, x, y, axes=(axes, list(range(1, y.ndim))))
+    elif name == "__imatmul__":
+        x = factor((*shape, columns))
+        check(lambda a, b: operator.imatmul(a[...], b), np.matmul, x, factor((columns, columns)))
+    else:
+        y = factor(draw.choice([shape[-1:], (*draw.broadcastable(shape[:-2]), shape[-1], columns)]))
+        check(weft.matmul if name == "matmul" else operator.matmul, np.matmul, x, y)
 
 
 def scan_oracle(name):

@@ -1,0 +1,20 @@
+import os
+
+import pytest
+import weft
+
+# SciPy reads this when it is first imported.
+os.environ["SCIPY_ARRAY_API"] = "1"
+
+
+@pytest.fixture(scope="module")
+def host_fallback_on_opencl():
+    """OpenCL has no solvers of its own, so tests of them run on a queue that may use the host."""
+    if weft.current_device().backend != "opencl":
+        yield
+        return
+    weft.configure("runtime", "fallback", "allow")
+    device = weft.Device("opencl", new_queue=True)
+    weft.configure("runtime", "fallback", None)
+    with weft.using(device):
+        yield

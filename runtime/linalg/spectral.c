@@ -1,18 +1,46 @@
 /* Eigenvalues and singular values: the factorizations that iterate. */
 #include "runtime/linalg/matrices.h"
 
-/* On a NaN or an infinity LAPACK may print, or never return, so none may reach a plugin. `outputs` start with
- * `failures`. */
-static bool iterate(const weft_matrices *of, uint32_t op, weft_array *const *outputs, int count) {
-    weft_matrices stored = *of;
+/* The largest real or imaginary part in each of a call's matrices; NaN if there is one. */
+static weft_array *largest_parts(const weft_array *input) {
+    const weft_array *parts = weft_abs(weft_real(input));
+    if (weft_is_complex(weft_dtype_of(input)))
+        parts = weft_maximum(parts, weft_abs(weft_imag(input)));
+    return weft_max(parts, WEFT_DIMS(1, 2), false);
+}
+
+static weft_array *divided(const weft_array *array, const weft_array *real) {
+    if (!weft_is_complex(weft_dtype_of(array)))
+        return weft_div(array, real);
+    return weft_make_complex(weft_div(weft_real(array), real), weft_div(weft_imag(array), real));
+}
+
+/* Runs a call whose first outputs are `failures` and values that scale with the matrix. On a NaN or an infinity LAPACK
+ * may print or never return, and not every library guards its squares against overflow, so none is given either. */
+static bool iterate(const weft_matrices *of, uint32_t op, weft_array **outputs, int count) {
+    if (weft_size(of->array) == 0)
+        return true;
     const weft_array *input = weft_contiguous(weft_call_input(of));
     if (weft_eval(input) != WEFT_OK)
         return false;
-    stored.array = weft_from_call(of, input);
-    const weft_array *spoilt = weft_any(weft_logical_not(weft_isfinite(input)), WEFT_DIMS(1, 2), false);
-    return weft_check_failures(of, spoilt, WEFT_ERROR_CONVERGENCE, "holds a NaN or an infinity") &&
-           weft_factor(&stored, op, outputs, count) &&
-           weft_check_failures(of, outputs[0], WEFT_ERROR_CONVERGENCE, "defeats the iteration, which did not converge");
+    double limit = weft_needs_f64(of->dtype) ? 0x1p200 : 0x1p20;
+    const weft_array *largest = largest_parts(input), *sizes = weft_where(largest, largest, weft_scalar(1));
+    const weft_array *scales = NULL;
+    const weft_array *moderate = weft_equal(sizes, weft_clip(sizes, weft_scalar(1 / limit), weft_scalar(limit)));
+    bool all_moderate;
+    if (weft_item_bool(weft_all(moderate, WEFT_ALL_AXES, false), &all_moderate) != WEFT_OK)
+        return false;
+    if (!all_moderate) {
+        if (!weft_check_failures(of, weft_logical_not(weft_isfinite(sizes)), WEFT_ERROR_CONVERGENCE,
+                                 "holds a NaN or an infinity"))
+            return false;
+        scales = weft_append_axes(weft_where(moderate, weft_scalar(1), sizes), 1);
+        input = divided(input, weft_append_axes(scales, 1));
+    }
+    if (weft_run_call(op, &input, 1, outputs, count, NULL) != WEFT_OK)
+        return false;
+    outputs[1] = all_moderate ? outputs[1] : weft_mul(outputs[1], scales);
+    return weft_check_failures(of, outputs[0], WEFT_ERROR_CONVERGENCE, "defeats the iteration, which did not converge");
 }
 
 /* Writes the values and, if `count` is 2, the vectors. On failure it leaves `results` alone. */
@@ -46,11 +74,12 @@ static void general(const weft_array *array, weft_array **results, int count) {
     weft_array *outputs[] = {weft_call_failures(&of),
                              weft_call_vectors(&of, weft_promote_types(of.dtype, WEFT_C64), of.rows),
                              count == 2 ? weft_call_matrices(&of, of.rows, of.rows) : NULL};
+    const weft_array *unscaled = outputs[1]; /* in which no imaginary part has underflowed */
     if (!iterate(&of, WEFT_CALL_EIG, outputs, 1 + count))
         return;
     results[0] = weft_from_call(&of, outputs[1]);
     if (count == 2)
-        results[1] = weft_from_call(&of, weft_is_complex(of.dtype) ? outputs[2] : unpack_pairs(outputs[1], outputs[2]));
+        results[1] = weft_from_call(&of, weft_is_complex(of.dtype) ? outputs[2] : unpack_pairs(unscaled, outputs[2]));
 }
 
 static weft_array *eigenvalues(const char *name, eigen_solver *solve, const weft_array *array) {

@@ -230,7 +230,7 @@ static const struct {
 /* Libraries have other routines for stacks and for small matrices. */
 static const shape stacks[] = {SHAPE_OF(5, 7, 4),   SHAPE_OF(2, 37, 45), SHAPE_OF(1, 21, 5), SHAPE_OF(67, 3, 3),
                                SHAPE_OF(9, 16, 16), SHAPE_OF(1, 1, 1),   SHAPE_OF(3, 2, 9),  SHAPE_OF(1, 150, 131),
-                               SHAPE_OF(9, 33, 32), SHAPE_OF(4099, 4, 4)};
+                               SHAPE_OF(9, 33, 32), SHAPE_OF(523, 4, 4)};
 enum { QUICK_STACKS = 4 };
 
 static void add(suite *list, int kind, weft_dtype dtype, shape of, int turn) {

@@ -1,7 +1,6 @@
 /* Products and triangular solves through a CBLAS. */
 #include "kernels/blas.h"
 #include "plugins/cpu/calls/calls.h"
-#include <dlfcn.h>
 #include <string.h>
 
 enum { COLUMN_MAJOR = 102, AS_STORED = 111, TRANSPOSED, UPPER = 121, LOWER, NOT_UNIT = 131, UNIT, RIGHT = 142 };
@@ -40,15 +39,7 @@ static weft_status load(weft_queue *queue, const cblas **loaded) {
     cblas *blas = cpu_call_state(queue, CPU_FAMILY_BLAS, sizeof *blas, NULL);
     if (!(*loaded = blas))
         return WEFT_ERROR_MEMORY;
-    bool first = !blas->library.tried;
-    weft_status status = weft_vendor_load(queue->host, &cpu_blas_vendor, &blas->library, &blas->functions);
-    /* OpenBLAS has one count for the whole process, so it is left alone unless the user has chosen one. */
-    if (first && status == WEFT_OK && queue->host->setting(queue->host, "threads")) {
-        void (*set_threads)(int) = (void (*)(int))dlsym(blas->library.handle, "openblas_set_num_threads");
-        if (set_threads)
-            set_threads(queue->threads);
-    }
-    return status;
+    return cpu_load_library(queue, &cpu_blas_vendor, &blas->library, &blas->functions);
 }
 
 static void *matrix(const weft_blas_stack *stack, int index) {

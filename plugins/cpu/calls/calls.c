@@ -1,5 +1,6 @@
 #include "plugins/cpu/calls/calls.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <weft/call_blas.h>
 #include <weft/call_linalg.h>
@@ -40,4 +41,16 @@ void *cpu_call_state(weft_queue *queue, cpu_family family, size_t bytes, void (*
     if (!state->data)
         queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory for a queue's state");
     return state->data;
+}
+
+weft_status cpu_load_library(weft_queue *queue, const weft_vendor *vendor, weft_library *library, void *table) {
+    bool first = !library->tried;
+    weft_status status = weft_vendor_load(queue->host, vendor, library, table);
+    /* OpenBLAS has one count for the whole process, so it is left alone unless the user has chosen one. */
+    if (first && status == WEFT_OK && queue->host->setting(queue->host, "threads")) {
+        void (*set_threads)(int) = (void (*)(int))dlsym(library->handle, "openblas_set_num_threads");
+        if (set_threads)
+            set_threads(queue->threads);
+    }
+    return status;
 }

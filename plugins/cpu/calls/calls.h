@@ -33,4 +33,7 @@ weft_status cpu_call_scratch(weft_queue *queue, int64_t count, size_t bytes, cha
  * unless that is NULL, and freed. NULL, with WEFT_ERROR_MEMORY recorded, if memory is short. */
 void *cpu_call_state(weft_queue *queue, cpu_family family, size_t bytes, void (*close)(void *state));
 
+/* weft_vendor_load for a BLAS or LAPACK, which is also told the `threads` setting. */
+weft_status cpu_load_library(weft_queue *queue, const weft_vendor *vendor, weft_library *library, void *table);
+
 #endif

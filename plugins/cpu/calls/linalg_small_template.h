@@ -32,25 +32,31 @@ UNROLLED FN(factor_lu)(int n, const T *restrict input, T *restrict a, int *restr
     }
 }
 
-UNROLLED FN(substitute)(int n, const T *restrict a, const int *restrict swaps, const T *restrict b, T *restrict x) {
-    memcpy(x, b, sizeof(T) * (size_t)n);
-    for (int k = 0; k < n; k++) {
-        T displaced = x[k];
-        x[k] = x[swaps[k] - 1];
-        x[swaps[k] - 1] = displaced;
+/* `value` less the products of a matrix's `row` and `x`, from `first` up to `end`. */
+static inline T FN(reduced)(T value, const T *row, int n, const T *x, int first, int end) {
+    for (int k = first; k < end; k++)
+        value -= row[k * n] * x[k];
+    return value;
+}
+
+/* Each row is done for every side before the next, since the sides do not wait for each other. */
+UNROLLED FN(substitute)(int n, const T *restrict a, const int *restrict swaps, const T *restrict b,
+                        T *restrict solutions, int sides) {
+    const T *end = solutions + n * sides;
+    memcpy(solutions, b, sizeof(T) * (size_t)(n * sides));
+    for (int i = 0; i < n; i++) {
+        for (T *x = solutions; x < end; x += n) {
+            T displaced = x[i];
+            x[i] = x[swaps[i] - 1];
+            x[swaps[i] - 1] = displaced;
+        }
     }
-    for (int i = 1; i < n; i++) {
-        T sum = x[i];
-        for (int k = 0; k < i; k++)
-            sum -= a[k * n + i] * x[k];
-        x[i] = sum;
-    }
-    for (int i = n - 1; i >= 0; i--) {
-        T sum = x[i];
-        for (int k = n - 1; k > i; k--)
-            sum -= a[k * n + i] * x[k];
-        x[i] = sum / a[i * n + i];
-    }
+    for (int i = 1; i < n; i++)
+        for (T *x = solutions; x < end; x += n)
+            x[i] = FN(reduced)(x[i], a + i, n, x, 0, i);
+    for (int i = n - 1; i >= 0; i--)
+        for (T *x = solutions; x < end; x += n)
+            x[i] = FN(reduced)(x[i], a + i, n, x, i + 1, n) / a[i * n + i];
 }
 
 UNROLLED FN(factor_cholesky)(int n, const T *restrict input, T *restrict a, int *restrict failure) {
@@ -80,11 +86,8 @@ static void FN(lu)(const cpu_matrices *of, int64_t matrix, const cpu_workspace *
 static void FN(lu_solve)(const cpu_matrices *of, int64_t matrix, const cpu_workspace *room) {
     (void)room;
     const weft_view *in = of->call->inputs;
-    const T *a = cpu_entry(&in[0], matrix), *b = cpu_entry(&in[2], matrix);
-    const int *swaps = cpu_entry(&in[1], matrix);
-    T *x = cpu_entry(of->call->outputs, matrix);
-    for (int64_t side = 0; side < in[2].extents[1]; side++, b += of->rows, x += of->rows)
-        FOR_ORDER(of->rows, FN(substitute), a, swaps, b, x)
+    FOR_ORDER(of->rows, FN(substitute), cpu_entry(&in[0], matrix), cpu_entry(&in[1], matrix), cpu_entry(&in[2], matrix),
+              cpu_entry(of->call->outputs, matrix), (int)in[2].extents[1])
 }
 
 static void FN(cholesky)(const cpu_matrices *of, int64_t matrix, const cpu_workspace *room) {

@@ -26,7 +26,8 @@ enum {
     /* geqrf and orgqr. Outputs: R, m x n, with anything below the diagonal; Q, m x k or m x m. */
     WEFT_CALL_QR = 35,
 
-    /* The inputs of these three are finite, and `failures` marks an iteration that did not converge. */
+    /* The inputs of these three are finite, and scaled so that squares stay far inside the type's range.
+     * `failures` marks an iteration that did not converge. */
 
     /* syevd of the lower triangle. Outputs: `failures`; the ascending eigenvalues, (count, n) real; if there is a
      * third, the eigenvectors, n x n. */

@@ -247,6 +247,37 @@ static void a_stack_is_one_fallback_where_there_is_no_solver(void **state) {
     assert_int_equal(test_stats().fallbacks - before, runs_on_host());
 }
 
+/* Long enough to be shared among threads, and to be cut into batches on a GPU. */
+static void each_matrix_of_a_long_stack_gets_its_own_answer(void **state) {
+    (void)state;
+    enum { COUNT = 33001 };
+    static double scales[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        scales[i] = 1 + i % 251;
+    weft_array *k = test_array(WEFT_F32, WEFT_DIMS(COUNT, 1, 1), scales, COUNT);
+    weft_array *a = weft_mul(k, MATRIX(2, 2, 1, 2, 2, 5));
+    weft_array *x = weft_solve(a, weft_mul(weft_square(k), MATRIX(2, 1, 3, 7)));
+    weft_array *last = weft_slice(weft_cholesky(a, false), WEFT_INDEX(WEFT_ALL, WEFT_AT(1), WEFT_AT(1)));
+    assert_elements(weft_mean(x, WEFT_DIMS(1, 2), false), 1e-4, scales, COUNT);
+    assert_elements(weft_square(last), 1e-4, scales, COUNT);
+    assert_elements(weft_div(weft_sum(weft_eigvalsh(a), WEFT_DIMS(1), false), weft_scalar(6)), 1e-4, scales, COUNT);
+    assert_elements(weft_div(weft_sum(weft_svdvals(a), WEFT_DIMS(1), false), weft_scalar(6)), 1e-4, scales, COUNT);
+}
+
+static void a_missing_lapack_is_named(void **state) {
+    (void)state;
+    const char *settings[] = {"off", "libabsent.so"};
+    for (int i = 0; i < 2; i++) {
+        assert_ok(weft_configure("cpu", "lapack", settings[i]));
+        weft_device *device = weft_device_open("cpu", 0);
+        weft_array *a = weft_to_device(MATRIX(2, 2, 1, 2, 3, 4), device);
+        assert_error(!weft_svdvals(a), i ? WEFT_ERROR_CONFIG : WEFT_ERROR_UNSUPPORTED, settings[i]);
+        assert_near(weft_det(a), -2);
+        weft_device_close(device);
+    }
+    assert_ok(weft_configure("cpu", "lapack", NULL));
+}
+
 int main(void) {
     if (runs_on_host())
         weft_configure("runtime", "fallback", "allow");
@@ -267,6 +298,8 @@ int main(void) {
         SCOPED_TEST(other_types_are_computed_as_floats),
         SCOPED_TEST(bad_arguments_are_named),
         SCOPED_TEST(a_stack_is_one_fallback_where_there_is_no_solver),
+        SCOPED_TEST(each_matrix_of_a_long_stack_gets_its_own_answer),
+        SCOPED_TEST(a_missing_lapack_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

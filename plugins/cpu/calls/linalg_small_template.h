@@ -9,8 +9,9 @@ UNROLLED FN(factor_lu)(int n, const T *restrict input, T *restrict a, int *restr
         int row = k;
         for (int i = k + 1; i < n; i++) {
             T magnitude = FN(abs)(column[i]);
-            row = magnitude > largest ? i : row;
-            largest = magnitude > largest ? magnitude : largest;
+            bool wins = (magnitude > largest) | isnan(magnitude); /* so that a NaN is never taken for a zero */
+            row = wins ? i : row;
+            largest = wins ? magnitude : largest;
         }
         swaps[k] = row + 1;
         if (largest == 0) {

@@ -64,6 +64,10 @@ bool weft_misspells(const char *word, const char *name) {
     return !weft_same_name(word, name) && within_edits(word, name, strlen(name) > 5 ? 2 : 1);
 }
 
+bool weft_is_slip(const char *word, const char *name) {
+    return same_letter(word[0], name[0]) && !weft_same_name(word, name) && within_edits(word, name, 1);
+}
+
 void weft_append(char *buffer, size_t size, const char *format, ...) {
     size_t used = strlen(buffer);
     va_list arguments;

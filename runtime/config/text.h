@@ -24,6 +24,9 @@ bool weft_contains_name(const char *text, const char *part);
 /* Whether `word` is a slip of the hand away from `name`, and not the same. */
 bool weft_misspells(const char *word, const char *name);
 
+/* Nearer still: one edit, and not of the first letter. So "npu" is no slip for "cpu". */
+bool weft_is_slip(const char *word, const char *name);
+
 /* Adds to the text in `buffer`, cutting what does not fit. */
 void weft_append(char *buffer, size_t size, const char *format, ...) __attribute__((format(printf, 3, 4)));
 

@@ -8,8 +8,21 @@
 
 enum { MOST_SUGGESTIONS = 64 };
 
+static bool names_a_backend(const char *name) {
+    const weft_entry *library;
+    weft_attempt attempt = {0};
+    stpcpy(attempt.name, name);
+    return weft_find_name(name, weft_own_backends) >= 0 ||
+           (weft_backend_entry(name, "library", &library) == WEFT_OK && library) ||
+           weft_find_plugin(&attempt) == WEFT_OK;
+}
+
+/* One file may serve machines with different plugins, so an unknown section is an error only if it is a plain slip. */
 static weft_status check_key(const weft_entry *entry, void *context) {
     const weft_backend *backend = ((const weft_selection *)context)->backend;
+    if (weft_is_slip(entry->section, backend->name) && !names_a_backend(entry->section))
+        return weft_fail_at(entry->origin, "'%s' is in the section [%s], which no backend has; did you mean [%s]?",
+                            entry->key, entry->section, backend->name);
     const char *const *declared = backend->plugin.settings;
     const char *keys[MOST_SUGGESTIONS + 3] = {"library", "device"};
     if (!weft_same_name(entry->section, backend->name) || weft_find_name(entry->key, keys) >= 0 ||

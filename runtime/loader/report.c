@@ -185,6 +185,7 @@ static bool sets_key(const char *variable, const char *section, const char *key,
     weft_variable_name(section, key, name);
     size_t prefix = strlen("WEFT_");
     if (weft_same_name(variable, name) || weft_misspells(variable + prefix, name + prefix) ||
+        weft_same_name(variable + prefix, key) ||
         (weft_starts_with(variable, "WEFT_RUNTIME_") && weft_same_name(variable + strlen("WEFT_RUNTIME_"), key)))
         memcpy(meant, name, sizeof name);
     return strcmp(variable, name) == 0;

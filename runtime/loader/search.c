@@ -79,7 +79,9 @@ static weft_status fail_absent(const char *name, const weft_runtime_settings *se
     alternatives known = {.wanted = name};
     weft_each_plugin_name(settings, add_alternative, &known);
     char hint[WEFT_NAME_BYTES + 32] = "";
-    if (known.closest[0])
+    if (strcmp(name, "gpu") == 0)
+        snprintf(hint, sizeof hint, "; 'auto' takes a GPU if there is one");
+    else if (known.closest[0])
         snprintf(hint, sizeof hint, "; did you mean '%s'?", known.closest);
     if (!known.names[0])
         snprintf(known.names, sizeof known.names, " none,");

@@ -109,9 +109,9 @@ class Doctor(Command):
         self.assertEqual(backends["other_major"]["abi"]["major"], 2)
 
     def test_backends_that_only_settings_name_are_listed(self) -> None:
-        self.configure("[cpuu]\ndevice = 0\n")
+        self.configure("[npu]\ndevice = 0\n")
         backends = self.report("doctor", WEFT_MY_CARD_LIBRARY=self.cpu)["backends"]
-        self.assertIn("did you mean 'cpu'?", backends["cpuu"]["error"])
+        self.assertIn("did you mean 'cpu'?", backends["npu"]["error"])
         self.assertEqual(backends["my_card"]["status"], "WEFT_OK")
 
     def test_an_invalid_file_is_reported_with_what_came_before_it(self) -> None:
@@ -131,9 +131,11 @@ class Doctor(Command):
         for variable, meant in [
             ("WEFT_BAKEND", "WEFT_BACKEND"),
             ("WEFT_RUNTIME_LOG", "WEFT_LOG"),
+            ("WEFT_FIRMWARE", "WEFT_[A-Z]+_FIRMWARE"),
             ("WEFT_CPU_FIRMWAR", "WEFT_CPU_FIRMWARE"),
         ]:
-            self.assertIn(f"{variable} has no effect; did you mean {meant}?", self.weft("doctor", **{variable: "1"}))
+            output = self.weft("doctor", **{variable: "1"})
+            self.assertRegex(output, f"{variable} has no effect; did you mean {meant}[?]")
         (self.root / "work").chmod(0o777)
         self.assertIn("others can write", self.weft("doctor", WEFT_CACHE_DIR=self.root / "work"))
 

@@ -82,6 +82,14 @@ class Devices(Case):
             self.assertEqual(other, "cpu 0")
             self.assert_fails(failure, "CONFIG", f"{path}:3", key, fix)
 
+    def test_a_slip_in_a_backends_section_is_an_error_unless_it_names_another_backend(self) -> None:
+        for section in ["stubs", "sutb", "stb"]:
+            path = self.configure(f"[{section}]\ndevice = 3\n")
+            self.assert_fails(self.get("stub"), "CONFIG", f"{path}:2", f"[{section}]", "did you mean [stub]?")
+        self.install("good", "stub2")
+        self.configure("[stub2]\ndevice = 3\n[stub3]\nlibrary = elsewhere.so\n[npu]\nthreads = 2\n")
+        self.assertEqual(self.probe("get", "stub", "get", "cpu", "error"), ["stub 1", "cpu 0", ""])
+
     def test_a_key_reaches_the_plugin_however_it_is_spelt(self) -> None:
         self.configure("[Stub]\nOpen-Mode = busy\n")
         self.assert_fails(self.get("stub"), "DEVICE", "the card is busy")

@@ -28,6 +28,9 @@ class Failures(Case):
         parts = ["weft-acne.so", self.root / "plugins", BUILD / "lib/weft", " cpu", "did you mean 'acme'?"]
         self.assert_fails(self.get("acne"), "PLUGIN", *parts)
 
+    def test_asking_for_a_gpu_does_not_suggest_the_cpu(self) -> None:
+        self.assertTrue(self.get("gpu").endswith("; 'auto' takes a GPU if there is one"))
+
     def test_an_absent_library_names_the_setting(self) -> None:
         path = self.configure("[cpu]\nlibrary = gone.so\n")
         self.assert_fails(self.get("cpu"), "PLUGIN", f"{path}:2", path.parent / "gone.so")

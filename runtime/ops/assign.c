@@ -83,7 +83,7 @@ static weft_status fill_masked(weft_array *array, weft_subscript subscript, cons
 }
 
 static weft_status assign(weft_array *array, weft_subscript subscript, const weft_array *value) {
-    if (weft_size(value) == 1 && weft_only_mask(subscript))
+    if (weft_size(value) == 1 && weft_size(weft_only_mask(subscript)) > 0)
         return fill_masked(array, subscript, value);
     weft_region region;
     if (!weft_find_region(array, subscript, &region))

@@ -138,8 +138,9 @@ static bool read_indices(reader *state, const weft_array *indices) {
 
 static bool read_mask(reader *state, const weft_array *mask) {
     weft_dims shape = weft_shape(mask);
+    /* The standard lets an extent of 0 stand for any; such a mask selects nothing. */
     for (int i = 0; i < shape.count; i++)
-        if (shape.values[i] != state->shape.values[state->axis + i]) {
+        if (shape.values[i] != 0 && shape.values[i] != state->shape.values[state->axis + i]) {
             weft_fail(WEFT_ERROR_INDEX, "a mask of shape %s does not match shape %s from axis %d",
                       weft_dims_text(shape).text, weft_dims_text(state->shape).text, state->axis);
             return false;

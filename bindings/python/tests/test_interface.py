@@ -136,6 +136,18 @@ def test_subscripts_take_lists_numpy_values_and_huge_bounds():
         np.testing.assert_array_equal(np.asarray(x[key]), values[key], strict=True)
 
 
+def test_an_empty_mask_fits_any_extent_and_selects_nothing():
+    x = weft.ones((2, 3, 4))
+    for shape, selected in {(0,): (0, 3, 4), (2, 0): (0, 4), (0, 3, 0): (0,)}.items():
+        mask = weft.zeros(shape, dtype=weft.bool)
+        assert x[mask].shape == selected
+        x[mask] = 5
+        x[mask] = weft.zeros(selected)
+    assert np.all(np.asarray(x) == 1)
+    with pytest.raises(IndexError, match="mask of shape"):
+        x[weft.zeros((0, 2), dtype=weft.bool)]
+
+
 def test_operators_take_numpy_values_lists_and_wide_integers():
     x = weft.asarray([1, 2], dtype=weft.float32)
     for result in (np.float32(2) * x, x * np.int8(2), np.full(2, 2, np.float32) * x):

@@ -165,6 +165,10 @@ def test_arange_reaches_the_ends_of_the_integer_types():
         weft.arange(2**63, 2**63 + 2)
 
 
+def test_a_diagonal_may_lie_at_any_distance():
+    assert weft.eye(2, k=2**70).tolist() == weft.eye(2, k=-(2**70)).tolist() == [[0, 0], [0, 0]]
+
+
 def test_type_functions_agree_with_numpy():
     for name in FLOATING:
         ours, theirs = weft.finfo(PUBLIC[name]), np.finfo(name)

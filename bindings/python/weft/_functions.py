@@ -53,6 +53,7 @@ def eye(
     device: DeviceLike | None = None,
 ) -> Array:
     """Ones on diagonal k, and zeros elsewhere."""
+    k = max(-(1 << 62), min(operator.index(k), 1 << 62))  # no array reaches further
     return _core._eye(n_rows, n_rows if n_cols is None else n_cols, k, dtype, device)
 
 

@@ -11,6 +11,7 @@ include(cmake/Settings.cmake)
 add_subdirectory(kernels)
 add_subdirectory(runtime)
 add_subdirectory(plugins)
+add_subdirectory(bindings/cblas)
 
 get_property(WEFT_PLUGINS GLOBAL PROPERTY WEFT_PLUGINS)
 add_custom_target(weft_plugins)

@@ -16,11 +16,36 @@ static const cli_command command = {
 static const char *const source_names[] = {"default", "file", "environment", "api"};
 static const char *const place_names[] = {"file", "drop-ins", "plugins", "cache"};
 
+/* Steps through the vendor libraries of a backend that has devices. */
+static bool next_library(const weft_backend_report *backend, int *index, weft_library_info *info) {
+    info->size = sizeof *info;
+    return backend->devices && weft_inspect_library(backend->name, (*index)++, info);
+}
+
+static void write_libraries(json_writer *json, const weft_report *report) {
+    json_array(json, "libraries");
+    for (const weft_backend_report *backend = report->backends; backend; backend = backend->next) {
+        weft_library_info library;
+        for (int index = 0; next_library(backend, &index, &library);) {
+            bool loads = library.status == WEFT_OK;
+            json_object(json, NULL);
+            json_string(json, "backend", backend->name);
+            json_string(json, "name", library.name);
+            json_string(json, "path", loads ? library.detail : NULL);
+            json_string(json, "error", loads ? NULL : library.detail);
+            json_string(json, "without", library.without);
+            json_end(json);
+        }
+    }
+    json_end(json);
+}
+
 static void write_report(const weft_report *report) {
     json_writer json = {0};
     json_object(&json, NULL);
     json_string(&json, "version", weft_version());
     write_backends(&json, report);
+    write_libraries(&json, report);
     json_array(&json, "settings");
     for (const weft_setting_report *setting = report->settings; setting; setting = setting->next) {
         json_object(&json, NULL);
@@ -83,6 +108,15 @@ static void print_backend(const weft_report *report, const weft_backend_report *
     for (const weft_device_report *device = backend->devices; device; device = device->next)
         printf("  %c device %d: %s (%s; %s)\n", is_chosen(report, backend, device) ? '*' : ' ', device->index,
                device->info->name, device_type_name(device->info), device->info->driver);
+    weft_library_info library;
+    for (int index = 0; next_library(backend, &index, &library);) {
+        if (library.status == WEFT_OK)
+            printf("    %s: %s\n", library.name, library.detail);
+        else if (library.status == WEFT_ERROR_CONFIG)
+            printf("    problem: %s\n", library.detail);
+        else
+            printf("    note: %s\n          so %s\n", library.detail, library.without);
+    }
     if (backend->status != WEFT_OK)
         printf("    problem: %s\n    to fix:  %s\n", backend->error, backend->advice);
 }
@@ -106,9 +140,14 @@ static void print_report(const weft_report *report) {
 }
 
 static bool is_healthy(const weft_report *report) {
-    for (const weft_backend_report *backend = report->backends; backend; backend = backend->next)
+    for (const weft_backend_report *backend = report->backends; backend; backend = backend->next) {
         if (backend->status == WEFT_ERROR_CONFIG)
             return false;
+        weft_library_info library;
+        for (int index = 0; next_library(backend, &index, &library);)
+            if (library.status == WEFT_ERROR_CONFIG)
+                return false;
+    }
     return report->status == WEFT_OK;
 }
 

@@ -26,6 +26,9 @@ install(TARGETS weft weft_headers weft_kernels weft_plugin EXPORT weft
   LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
   ARCHIVE COMPONENT development)
 
+set_target_properties(weft_cblas PROPERTIES EXPORT_NAME cblas INSTALL_RPATH $ORIGIN)
+install(TARGETS weft_cblas EXPORT weft LIBRARY COMPONENT runtime NAMELINK_COMPONENT development)
+
 list(TRANSFORM WEFT_PLUGINS REPLACE "^weft-" "" OUTPUT_VARIABLE WEFT_BACKENDS)
 foreach(backend ${WEFT_BACKENDS})
   install(TARGETS weft-${backend} LIBRARY DESTINATION ${WEFT_PLUGIN_DIR} COMPONENT ${backend})

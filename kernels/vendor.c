@@ -20,7 +20,8 @@ static bool open_file(const char *file, const weft_vendor *vendor, weft_library 
             snprintf(cause, CAUSE_BYTES, "%s has no function %s", file, vendor->symbols[i]);
             return false;
         }
-        memcpy((char *)table + i * sizeof address, &address, sizeof address);
+        if (table)
+            memcpy((char *)table + i * sizeof address, &address, sizeof address);
     }
     Dl_info place;
     snprintf(library->text, sizeof library->text, "%s", dladdr(address, &place) ? place.dli_fname : file);
@@ -61,4 +62,16 @@ weft_status weft_vendor_load(const weft_host *host, const weft_vendor *vendor, w
         pthread_mutex_unlock(&lock);
     }
     return library->status == WEFT_OK ? WEFT_OK : host->fail(host, library->status, "%s", library->text);
+}
+
+bool weft_vendor_probe(const weft_host *host, const weft_vendor *const *vendors, int index, weft_library_info *info) {
+    for (int i = 0; i <= index; i++)
+        if (!vendors[i])
+            return false;
+    weft_library library = {0};
+    info->status = open_library(host, vendors[index], &library, NULL);
+    snprintf(info->name, sizeof info->name, "%s", vendors[index]->title);
+    snprintf(info->detail, sizeof info->detail, "%s", library.text);
+    snprintf(info->without, sizeof info->without, "%s", vendors[index]->without ? vendors[index]->without : "");
+    return true;
 }

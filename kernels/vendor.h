@@ -43,4 +43,7 @@ typedef struct weft_library {
  * which declines a call, if the library is off or none of the sonames can be used. */
 weft_status weft_vendor_load(const weft_host *host, const weft_vendor *vendor, weft_library *library, void *table);
 
+/* The `probe` of a weft_libraries_extension, for a list of `vendors` that ends in NULL. */
+bool weft_vendor_probe(const weft_host *host, const weft_vendor *const *vendors, int index, weft_library_info *info);
+
 #endif

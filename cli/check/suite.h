@@ -71,6 +71,7 @@ void add_index_cases(suite *list);
 void add_reduction_cases(suite *list);
 void add_program_cases(suite *list);
 void add_call_cases(suite *list);
+void add_blas_cases(suite *list);
 void add_linalg_cases(suite *list);
 void add_random_cases(suite *list);
 void add_graph_cases(suite *list);

@@ -1,5 +1,5 @@
 /* The CPU backend's table: its one device, its settings and its memory. */
-#include "plugins/cpu/cpu.h"
+#include "plugins/cpu/calls/calls.h"
 #include "plugins/cpu/machine.h"
 #include "plugins/cpu/simd/simd.h"
 #include <stdio.h>
@@ -142,8 +142,15 @@ static void unwrap(weft_queue *queue, weft_buffer *buffer, void **handle, void *
     *handle = buffer->data;
 }
 
+static bool probe(const weft_host *host, int index, weft_library_info *info) {
+    return weft_vendor_probe(host, (const weft_vendor *[]){&cpu_blas_vendor, &cpu_lapack_vendor, NULL}, index, info);
+}
+
 static const weft_table_header *extension(const char *name) {
     static const weft_memory_extension memory = {WEFT_TABLE_HEADER(weft_memory_extension), unwrap, wrap};
+    static const weft_libraries_extension libraries = {WEFT_TABLE_HEADER(weft_libraries_extension), probe};
+    if (strcmp(name, WEFT_EXTENSION_LIBRARIES) == 0)
+        return &libraries.header;
     return strcmp(name, WEFT_EXTENSION_MEMORY) == 0 ? &memory.header : NULL;
 }
 

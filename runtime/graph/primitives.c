@@ -50,6 +50,14 @@ bool weft_weak_integer(const weft_array *array, int64_t *value) {
     return true;
 }
 
+bool weft_weak_complex(const weft_array *array, double parts[2]) {
+    weft_value value;
+    if (!array || !weft_node_is_weak(array->node) || !weft_weak_value(array->node, WEFT_C128, &value))
+        return false;
+    memcpy(parts, &value, sizeof value);
+    return true;
+}
+
 weft_array *weft_iota(weft_device *device, int64_t count) {
     return device ? weft_handle(
                         weft_node_finish(weft_node_create(WEFT_TERM_IOTA, device, WEFT_I64, WEFT_DIMS(count)), NULL, 0))

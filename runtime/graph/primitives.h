@@ -36,6 +36,9 @@ weft_array *weft_convert(const weft_array *array, weft_device *device, weft_dtyp
 /* Reads a weak integer or bool scalar without using a device. False, with no error, for anything else. */
 bool weft_weak_integer(const weft_array *array, int64_t *value);
 
+/* Likewise any weak scalar, as its real and imaginary parts. */
+bool weft_weak_complex(const weft_array *array, double parts[2]);
+
 /* The i64 vector 0, 1, ... count - 1. It costs no memory. */
 weft_array *weft_iota(weft_device *device, int64_t count);
 

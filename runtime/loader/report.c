@@ -287,6 +287,25 @@ weft_report *weft_inspect(void) {
     return weft_fail_null(WEFT_ERROR_MEMORY, "weft_inspect: out of host memory");
 }
 
+bool weft_inspect_library(const char *name, int index, weft_library_info *info) {
+    if (!name || index < 0 || !info)
+        return false;
+    weft_saved_error saved;
+    weft_error_save(&saved);
+    weft_attempt attempt;
+    const weft_backend *backend = weft_backend_load(name, &attempt);
+    const weft_libraries_extension *libraries =
+        backend ? weft_backend_extension(backend, WEFT_EXTENSION_LIBRARIES, sizeof *libraries) : NULL;
+    weft_host_context host;
+    weft_host_init(&host, backend);
+    weft_library_info whole = {.size = info->size < sizeof whole ? info->size : sizeof whole};
+    bool exists = libraries && libraries->probe(&host.table, index, &whole);
+    if (exists)
+        memcpy(info, &whole, whole.size);
+    weft_error_restore(&saved);
+    return exists;
+}
+
 void weft_report_free(weft_report *report) {
     if (!report)
         return;

@@ -167,6 +167,41 @@ def vecdot(x1: Operand, x2: Operand, /, *, axis: Axis = -1) -> Array:
 def _tensordot(x1: Operand, x2: Operand, axes1: Ints, axes2: Ints, /) -> Array:
     """weft_tensordot."""
 
+@_waits
+def _blas(
+    routine: str,
+    form: int,
+    a: Operand,
+    b: Operand | None = None,
+    c: Operand | None = None,
+    d: Operand | None = None,
+    e: Operand | None = None,
+    /,
+) -> Array:
+    """The BLAS routine of that name, with its operands in the order of the C function."""
+
+@_lazy
+def _gbmv(
+    form: int, columns: int, below: int, alpha: Operand, a: Operand, x: Operand, beta: Operand, y: Operand, /
+) -> Array:
+    """weft_gbmv."""
+
+@_lazy
+def _rotg(a: Operand, b: Operand, /) -> tuple[Array, Array, Array]:
+    """weft_rotg."""
+
+@_lazy
+def _rot(x: Operand, y: Operand, c: Operand, s: Operand, /) -> tuple[Array, Array]:
+    """weft_rot."""
+
+@_objects
+def _rotmg(d1: float, d2: float, x1: float, y1: float, /) -> tuple[float, float, float, tuple[float, ...]]:
+    """weft_rotmg."""
+
+@_lazy
+def _rotm(x: Operand, y: Operand, parameters: Operand, /) -> tuple[Array, Array]:
+    """weft_rotm."""
+
 # Evaluation, devices and settings
 
 @_waits

@@ -29,7 +29,7 @@ typedef struct cblas {
 } cblas;
 
 const weft_vendor cpu_blas_vendor = {
-    .title = "a CBLAS",
+    .title = "CBLAS",
     .setting = "blas",
     .sonames = WEFT_VENDOR_LIST("libopenblas.so.0", "libcblas.so.3", "libblas.so.3"),
     .symbols = (const char *const[]){EACH_TYPE(NAMES) NULL},

@@ -152,6 +152,15 @@ typedef struct weft_memory_extension {
     weft_status (*wrap)(weft_queue *queue, void *handle, size_t bytes, weft_buffer **buffer);
 } weft_memory_extension;
 
+/* The extension by which `weft doctor` learns of a plugin's vendor libraries. */
+#define WEFT_EXTENSION_LIBRARIES "weft.libraries"
+typedef struct weft_libraries_extension {
+    weft_table_header header;
+
+    /* Tries to load a library, and fills `info`, which is zeroed apart from its size. False past the last one. */
+    bool (*probe)(const weft_host *host, int index, weft_library_info *info);
+} weft_libraries_extension;
+
 /* The one export of a plugin. Returns a static table and does nothing else. */
 WEFT_API const weft_plugin *weft_plugin_entry(void);
 

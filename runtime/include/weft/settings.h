@@ -91,4 +91,8 @@ WEFT_API weft_report *weft_inspect(void);
 /* Frees a report and all that it points to. NULL is ignored. */
 WEFT_API void weft_report_free(weft_report *report);
 
+/* Tries to load vendor library `index` of a backend, and describes the outcome in `info`, whose `size` the caller sets.
+ * False, with no error, past the last library or if the backend's plugin does not load. */
+WEFT_API bool weft_inspect_library(const char *backend, int index, weft_library_info *info);
+
 #endif

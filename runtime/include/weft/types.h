@@ -112,6 +112,15 @@ typedef struct weft_device_info {
     char driver[128]; /* the platform, driver or instruction set, with its version */
 } weft_device_info;
 
+/* A vendor library that a backend loads on first use. Grows only at its end. */
+typedef struct weft_library_info {
+    uint32_t size;     /* as in weft_device_info */
+    uint32_t status;   /* WEFT_OK if it loads; WEFT_ERROR_CONFIG if a setting names one that does not */
+    char name[64];     /* "cuBLAS" */
+    char detail[512];  /* its file, or why there is none */
+    char without[192]; /* what its absence means */
+} weft_library_info;
+
 typedef enum weft_log_level {
     WEFT_LOG_OFF = 0,
     WEFT_LOG_WARN = 1, /* host fallbacks when fallback is warn; a disk cache that cannot be used */

@@ -1,0 +1,49 @@
+/* Symmetric, Hermitian, triangular, banded and packed matrices, as lazy formulas over what is stored. */
+#ifndef WEFT_BLAS_MATRIX_H
+#define WEFT_BLAS_MATRIX_H
+
+#include "runtime/blas/routine.h"
+
+typedef enum weft_packing { WEFT_SQUARE, WEFT_BANDED, WEFT_PACKED } weft_packing;
+typedef enum weft_structure { WEFT_GENERAL, WEFT_SYMMETRIC, WEFT_HERMITIAN, WEFT_TRIANGULAR } weft_structure;
+
+/* The extents are those of the stored matrix, whatever `form` says about transposing it. */
+typedef struct weft_matrix {
+    weft_packing packing;
+    weft_structure structure;
+    unsigned form;
+    weft_input data;
+    int64_t rows, columns;
+    int64_t below; /* of a band */
+} weft_matrix;
+
+/* Checks `data`, which has enough axes, and works out the extents. A general band brings `columns` and `below`. */
+bool weft_measure(weft_matrix *matrix);
+
+/* The matrix with all its elements, as the form says to use it. Not for bands. */
+weft_input weft_dense(const weft_matrix *matrix);
+
+/* A block of a triangular band's matrix, as the form says to use it. */
+weft_input weft_band_block(const weft_matrix *band, int64_t row, int64_t rows, int64_t column, int64_t columns);
+
+/* The matrix times vectors of the right length. Elements that do not count take no part, not even as zeros. */
+weft_array *weft_matrix_times(const weft_matrix *matrix, weft_input x);
+
+/* The x for which matrix x = b, for a triangular matrix that is not a band, and matrices `b`. */
+weft_array *weft_matrix_solve(const weft_matrix *matrix, weft_input b);
+
+/* The i64 row and column of each stored element of a matrix that is not a band. They broadcast against the data. */
+void weft_stored_places(const weft_matrix *matrix, weft_input *row, weft_input *column);
+
+/* x[..., positions], for i64 positions that are in range. */
+weft_array *weft_pick(weft_input x, weft_input positions);
+
+/* The data with `values` in the triangle that counts, and a real diagonal if it is Hermitian. */
+weft_array *weft_with_triangle(const weft_matrix *matrix, weft_input values);
+
+/* Whether a triangular matrix is an upper one, as the form says to use it. */
+static inline bool weft_acts_as_upper(unsigned form) {
+    return !(form & WEFT_BLAS_UPPER) != !(form & WEFT_BLAS_TRANSPOSE);
+}
+
+#endif

@@ -1,0 +1,24 @@
+"""What weft doctor says about the CPU plugin's vendor libraries."""
+
+import json
+
+from harness import BUILD, Case, main
+
+
+class Libraries(Case):
+    def doctor(self, *arguments: str, blas: str, status: int = 0) -> str:
+        command = self.start(BUILD / "bin/weft", "doctor", *arguments, WEFT_BACKEND="cpu", WEFT_CPU_BLAS=blas)
+        return self.finish(command, status)
+
+    def test_without_a_blas_products_are_said_to_be_composed(self) -> None:
+        self.assertRegex(self.doctor(blas="off"), "blas = off\n +so matrix products .* composed programs")
+        libraries = json.loads(self.doctor("--json", blas="off"))["libraries"]
+        self.assertEqual([library["path"] for library in libraries if library["name"] == "CBLAS"], [None])
+
+    def test_a_named_library_that_cannot_be_used_is_a_problem(self) -> None:
+        self.assertIn("problem: cannot load CBLAS: libabsent.so: ", self.doctor(blas="libabsent.so", status=1))
+        self.assertIn("libm.so.6 has no function cblas_sgemm", self.doctor(blas="libm.so.6", status=1))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,6 @@
 include(CheckCSourceCompiles)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c calls/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c calls/*.c fft/*.c)
 weft_add_plugin(cpu ${sources})
 
 set(instruction_sets baseline)
@@ -25,4 +25,14 @@ foreach(set ${instruction_sets})
   # Neither errno nor floating-point traps are part of a result, and both keep loops from being vectorised.
   target_compile_options(weft_cpu_${set} PRIVATE -O2 -g0 -fopenmp-simd -fno-math-errno -fno-trapping-math ${${set}_flags})
   target_sources(weft-cpu PRIVATE $<TARGET_OBJECTS:weft_cpu_${set}>)
+
+  # A transform is never fused with anything, so it may contract.
+  foreach(bytes 4 8)
+    set(loops cpu_fft_${bytes}_${set})
+    add_library(weft_${loops} OBJECT fft/simd/loops.c)
+    target_link_libraries(weft_${loops} PRIVATE weft_kernels)
+    target_compile_definitions(weft_${loops} PRIVATE FFT_PART_BYTES=${bytes} FFT_LOOPS=${loops})
+    target_compile_options(weft_${loops} PRIVATE -O2 -ffp-contract=fast ${${set}_flags})
+    target_sources(weft-cpu PRIVATE $<TARGET_OBJECTS:weft_${loops}>)
+  endforeach()
 endforeach()

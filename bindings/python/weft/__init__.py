@@ -4,6 +4,7 @@ import math as _math
 
 from . import _core, _methods
 from . import blas as blas
+from . import fft as fft
 from . import linalg as linalg
 from ._convert import Native as Native
 from ._convert import asarray as asarray

@@ -603,6 +603,36 @@ def diff(
 # Sorting, searching and sets
 
 @_waits
+def _fft(
+    form: Literal["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"],
+    x: Array,
+    n: int,
+    axis: Axis,
+    norm: Literal["backward", "ortho", "forward"],
+    /,
+) -> Array:
+    """weft_fft and its kin."""
+
+@_waits
+def _fftn(
+    form: Literal["fftn", "ifftn", "rfftn", "irfftn"],
+    x: Array,
+    s: Ints,
+    axes: Ints | None,
+    norm: Literal["backward", "ortho", "forward"],
+    /,
+) -> Array:
+    """weft_fftn and its kin."""
+
+@_lazy
+def _fftfreq(half: bool, n: int, d: float, dtype: DType | None, device: DeviceLike | None, /) -> Array:
+    """weft_fftfreq or weft_rfftfreq."""
+
+@_lazy
+def _fftshift(inverse: bool, x: Array, axes: Ints | None, /) -> Array:
+    """weft_fftshift or weft_ifftshift."""
+
+@_waits
 def sort(x: Array, /, *, axis: Axis = -1, descending: bool = False, stable: bool = True) -> Array:
     """The elements in order along an axis, with NaN as the largest. Always stable."""
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <weft/call_blas.h>
+#include <weft/call_fft.h>
 #include <weft/call_linalg.h>
 
 weft_status cpu_call(weft_queue *queue, const weft_call *call) {
@@ -19,6 +20,9 @@ weft_status cpu_call(weft_queue *queue, const weft_call *call) {
     case WEFT_CALL_EIGH:
     case WEFT_CALL_EIG:
     case WEFT_CALL_SVD: return cpu_linalg(queue, call);
+    case WEFT_CALL_FFT:
+    case WEFT_CALL_RFFT:
+    case WEFT_CALL_IRFFT: return cpu_fft(queue, call);
     default: return queue->host->fail(queue->host, WEFT_ERROR_UNSUPPORTED, "the CPU has no call number %u", call->op);
     }
 }

@@ -12,6 +12,7 @@ weft_status cpu_scatter(weft_queue *queue, const weft_call *call);
 weft_status cpu_gemm(weft_queue *queue, const weft_call *call);
 weft_status cpu_trsm(weft_queue *queue, const weft_call *call);
 weft_status cpu_linalg(weft_queue *queue, const weft_call *call); /* all of <weft/call_linalg.h> */
+weft_status cpu_fft(weft_queue *queue, const weft_call *call);    /* all of <weft/call_fft.h> */
 
 extern const weft_vendor cpu_blas_vendor, cpu_lapack_vendor;
 

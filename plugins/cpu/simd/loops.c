@@ -192,6 +192,7 @@ static void fence_streams(void) {
 #define TEXT_NOW(name) #name
 #define TEXT(name) TEXT_NOW(name)
 #define TYPED_ROW(type) [DTYPE_OF(type)] = &loops_##type,
+extern const struct cpu_fft_loops PASTE(cpu_fft_4_, CPU_SIMD), PASTE(cpu_fft_8_, CPU_SIMD);
 const cpu_simd PASTE(cpu_simd_, CPU_SIMD) = {
     .name = TEXT(CPU_SIMD),
     .typed = {CAST_SOURCES(TYPED_ROW) TYPED_ROW(c64) TYPED_ROW(c128)},
@@ -201,4 +202,5 @@ const cpu_simd PASTE(cpu_simd_, CPU_SIMD) = {
     .check = check_indices,
     .stream = stream_bytes,
     .fence = fence_streams,
+    .fft = {&PASTE(cpu_fft_4_, CPU_SIMD), &PASTE(cpu_fft_8_, CPU_SIMD)},
 };

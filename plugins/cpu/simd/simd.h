@@ -64,6 +64,7 @@ typedef struct cpu_simd {
     /* memcpy for memory that will not be read soon; `fence` must follow before another thread reads it. */
     void (*stream)(void *memory, const void *lanes, size_t bytes);
     void (*fence)(void);
+    const struct cpu_fft_loops *fft[2]; /* for single and double precision */
 } cpu_simd;
 
 extern const cpu_simd cpu_simd_baseline, cpu_simd_avx2, cpu_simd_avx512;

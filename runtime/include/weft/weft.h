@@ -20,6 +20,7 @@
 #include <weft/device.h>
 #include <weft/elementwise.h>
 #include <weft/error.h>
+#include <weft/fft.h>
 #include <weft/index.h>
 #include <weft/io.h>
 #include <weft/linalg.h>

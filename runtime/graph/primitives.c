@@ -5,6 +5,7 @@
 #include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
 #include "runtime/graph/handle.h"
+#include "runtime/plan/traits.h"
 #include <weft/create.h>
 #include <weft/elementwise.h>
 
@@ -128,14 +129,29 @@ weft_array *weft_gather(const weft_array *array, const weft_array *const *coordi
     return derived(result, base);
 }
 
+/* One load has room for only a few seams, so further axes are rolled by further nodes. */
 weft_array *weft_rotate(const weft_array *array, const int64_t *shifts) {
-    weft_node *node = weft_node_of(weft_strong(array, NULL)), *base = look_through(node, WEFT_TERM_ROLL);
-    weft_node *roll = base ? weft_node_create(WEFT_TERM_ROLL, node->device, node->dtype, weft_node_shape(node)) : NULL;
-    for (int axis = 0; roll && roll->size > 0 && axis < node->rank; axis++) {
-        int64_t earlier = base == node ? 0 : node->numbers[node->rank + axis];
-        roll->numbers[node->rank + axis] = (shifts[axis] + earlier) % node->numbers[axis];
+    weft_node *node = weft_node_of(weft_strong(array, NULL)), *rolled = look_through(node, WEFT_TERM_ROLL);
+    int64_t totals[WEFT_MAX_RANK];
+    int left = 0;
+    for (int axis = 0; rolled && axis < node->rank; axis++) {
+        int64_t earlier = rolled == node ? 0 : node->numbers[node->rank + axis];
+        totals[axis] = node->size > 0 ? (shifts[axis] + earlier) % node->numbers[axis] : 0;
+        left += totals[axis] != 0;
     }
-    return derived(weft_node_finish(roll, &base, 1), base);
+    for (bool first = true; rolled && (first || left > 0); first = false) {
+        weft_node *base = rolled;
+        weft_node *roll = weft_node_create(WEFT_TERM_ROLL, node->device, node->dtype, weft_node_shape(node));
+        for (int axis = 0, seams = 0; roll && axis < node->rank; axis++) {
+            int64_t shift = roll->numbers[node->rank + axis] = seams < WEFT_MAX_UNROLL ? totals[axis] : 0;
+            totals[axis] -= shift;
+            seams += shift != 0;
+        }
+        left -= WEFT_MAX_UNROLL;
+        rolled = weft_node_finish(roll, &base, 1);
+        weft_node_release(base);
+    }
+    return weft_handle(rolled);
 }
 
 weft_array *weft_fold_axes(const weft_array *array, weft_fold fold, uint32_t mask, bool keepdims) {

@@ -1,6 +1,16 @@
 /* Rolling, padding, tiling, repeating and joining. */
 #include "tests/support/operands.h"
 
+static void roll_takes_any_number_of_axes(void **state) {
+    (void)state;
+    double expected[512];
+    for (int n = 0; n < 512; n++)
+        expected[n] = 511 - n;
+    weft_array *a = test_counting(WEFT_I32, WEFT_DIMS(2, 2, 2, 2, 2, 2, 2, 2, 2));
+    a = weft_roll(weft_roll(a, WEFT_DIMS(1), WEFT_DIMS(0, 1, 2)), WEFT_DIMS(1), WEFT_DIMS(3, 4, 5, 6, 7, 8));
+    assert_elements(a, 0, expected, 512);
+}
+
 static void roll_matches_a_loop_in_every_form(void **state) {
     (void)state;
     double values[210], expected[210], flat[210];
@@ -193,6 +203,7 @@ static void arrays_of_another_device_are_refused(void **state) {
 int main(void) {
     require_backend();
     const struct CMUnitTest tests[] = {
+        SCOPED_TEST(roll_takes_any_number_of_axes),
         SCOPED_TEST(roll_matches_a_loop_in_every_form),
         SCOPED_TEST(shifts_of_any_size_add_up),
         SCOPED_TEST(pad_matches_a_loop_with_widths_beyond_the_extent),

@@ -49,7 +49,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=10, help="the best of this many is reported")
     rounds = parser.parse_args().rounds
     threads = weft.Device("cpu").compute_units
-    print(f"{weft.current_device().backend}: {weft.current_device().name}; SciPy {scipy.__version__}, {threads} threads")
+    print(
+        f"{weft.current_device().backend}: {weft.current_device().name}; SciPy {scipy.__version__}, {threads} threads"
+    )
     print(f"{'transform':<28}{'weft ms':>9}{'scipy ms':>10}{'ratio':>7}{'difference':>12}")
     generator = np.random.default_rng(0)
     for name, shape in CASES:

@@ -134,8 +134,8 @@ static void every_short_length_matches_the_definition(void **state) {
 
 static void long_lines_and_columns_match_the_definition(void **state) {
     (void)state;
-    static const int64_t shapes[][3] = {{2, 360, 5},  {1, 4099, 3},  {1, 1 << 16, 1}, {37, 1024, 1}, {1, 512, 35},
-                                        {7, 16, 2},   {1, 1001, 1},  {3, 5000, 17},   {2, 131, 19},  {1, 70001, 1},
+    static const int64_t shapes[][3] = {{2, 360, 5},   {1, 4099, 3},  {1, 1 << 16, 1},  {37, 1024, 1}, {1, 512, 35},
+                                        {7, 16, 2},    {1, 1001, 1},  {3, 5000, 17},    {2, 131, 19},  {1, 70001, 1},
                                         {70, 2310, 1}, {300, 262, 1}, {1, 127 * 127, 1}};
     for (size_t i = 0; i < (plans_are_cheap() ? COUNT_OF(shapes) : 3); i++) {
         check_complex(i % 2 ? WEFT_C64 : WEFT_C128, shapes[i][0], shapes[i][1], shapes[i][2]);
@@ -167,7 +167,8 @@ static void real_transforms_halve_the_last_axis_named(void **state) {
     (void)state;
     weft_array *x = noise(WEFT_F32, WEFT_DIMS(5, 6));
     weft_array *half = weft_rfftn(x, WEFT_NO_DIMS, WEFT_DIMS(1, 0), WEFT_FFT_ORTHO);
-    assert_alike(half, weft_slice(weft_fftn(x, WEFT_NO_DIMS, WEFT_ALL_AXES, WEFT_FFT_ORTHO), WEFT_INDEX(WEFT_RANGE(0, 3))));
+    assert_alike(half,
+                 weft_slice(weft_fftn(x, WEFT_NO_DIMS, WEFT_ALL_AXES, WEFT_FFT_ORTHO), WEFT_INDEX(WEFT_RANGE(0, 3))));
     assert_alike(weft_irfftn(half, WEFT_DIMS(WHOLE, 5), WEFT_DIMS(1, 0), WEFT_FFT_ORTHO), x);
 }
 

@@ -10,9 +10,7 @@ NORMS = ["backward", "ortho", "forward"]
 
 
 def operand(draw, name):
-    return draw.array(
-        ["float32", "float64"] if name in ("rfft", "rfftn", "ihfft") else COMPLEX, draw.shape(min_rank=1)
-    )
+    return draw.array(["float32", "float64"] if name in ("rfft", "rfftn", "ihfft") else COMPLEX, draw.shape(min_rank=1))
 
 
 def like_numpy(name, x, **options):

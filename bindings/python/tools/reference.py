@@ -28,6 +28,7 @@ SECTIONS = {
     "sort": "Sorting and sets",
     "blas": "Matrix products and BLAS",
     "linalg": "Linear algebra",
+    "fft": "Fourier transforms",
     "random": "Random numbers",
     "io": "Files and text",
     "array": "Handles and evaluation",
@@ -70,7 +71,8 @@ def python_signatures() -> dict[str, str]:
                         signatures[f"{node.name}.{method.name}"] = f"{node.name}.{signature}"
     exported = re.findall(r" as (\w+)$", (PACKAGE / "__init__.py").read_text(), re.MULTILINE)
     exported += re.findall(r"^def (\w+)", (PACKAGE / "_core.pyi").read_text(), re.MULTILINE)
-    exported += re.findall(r"^def ([a-z]\w+)", (PACKAGE / "linalg.py").read_text(), re.MULTILINE)
+    for extension in ("fft.py", "linalg.py"):
+        exported += re.findall(r"^def ([a-z]\w+)", (PACKAGE / extension).read_text(), re.MULTILINE)
     return {name: signature for name, signature in signatures.items() if name.split(".")[0] in exported}
 
 

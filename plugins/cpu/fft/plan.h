@@ -53,7 +53,8 @@ typedef struct cpu_fft_slabs {
 /* The queue's plan for `lines` transforms of `length` points. It lasts until the next is asked for. NULL on failure. */
 const cpu_fft_plan *cpu_fft_plan_for(cpu_fft_job *job, int64_t length, int64_t lines, bool real);
 
-/* Transforms `outer` slabs along their first axis. Complex ones may be done in place. Real ones have an `inner` of 1. */
+/* Transforms `outer` slabs along their first axis. Complex ones may be done in place. Real ones have an `inner` of 1.
+ */
 void cpu_fft_run(cpu_fft_job *job, const cpu_fft_plan *plan, cpu_fft_slabs in, cpu_fft_slabs out, int64_t outer,
                  int64_t inner, bool inverse);
 

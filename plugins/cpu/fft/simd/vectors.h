@@ -41,7 +41,8 @@ typedef struct pack {
 #elif LANES == 8
 #define EACH_LANE(X) X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7)
 #else
-#define EACH_LANE(X) X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15)
+#define EACH_LANE(X) \
+    X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15)
 #endif
 
 /* Lane i of the result is lane FROM(i) of `a` followed by `b`. */

@@ -34,10 +34,6 @@ bool py_bind(py_call *call, const py_signature *signature, PyObject *const *args
     return true;
 }
 
-bool py_wrong_type(py_call *call, const char *what, PyObject *object, const char *expected) {
-    return py_refuse(call, WEFT_ERROR_TYPE, "%s must be %s, not %s", what, expected, Py_TYPE(object)->tp_name);
-}
-
 bool py_to_object(py_call *call, const char *what, PyObject *object, PyObject **out) {
     (void)call, (void)what;
     *out = object;

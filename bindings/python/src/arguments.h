@@ -29,7 +29,10 @@ bool py_bind(py_call *call, const py_signature *signature, PyObject *const *args
              PyObject **given);
 
 /* Refuses `object` because it is not `expected`. */
-bool py_wrong_type(py_call *call, const char *what, PyObject *object, const char *expected);
+static inline bool py_wrong_type(py_call *call, const char *what, PyObject *object, const char *expected) {
+    py_refuse(call, WEFT_ERROR_TYPE, "%s must be %s, not %s", what, expected, Py_TYPE(object)->tp_name);
+    return false;
+}
 
 bool py_to_object(py_call *call, const char *what, PyObject *object, PyObject **out);
 bool py_to_flag(py_call *call, const char *what, PyObject *object, int *out);

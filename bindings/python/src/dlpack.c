@@ -194,6 +194,8 @@ PyObject *py_from_capsule(const py_from_capsule_arguments *in) {
         return PyErr_Format(PyExc_BufferError, "from_dlpack: %R is not an unused DLPack capsule", in->capsule);
     const char *name = is_versioned ? VERSIONED_NAME : LEGACY_NAME;
     void *managed = PyCapsule_GetPointer(in->capsule, name);
+    if (!managed)
+        return NULL;
     const dlpack_versioned *versioned = is_versioned ? managed : NULL;
     if (versioned && versioned->major != DLPACK_MAJOR)
         return PyErr_Format(PyExc_BufferError, "from_dlpack: version %u.%u is not supported", versioned->major,

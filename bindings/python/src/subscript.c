@@ -64,7 +64,7 @@ static bool to_subscript(py_call *call, PyObject *key, weft_subscript *out) {
 }
 
 static PyObject *get_item(PyObject *self, PyObject *key) {
-    weft_subscript subscript;
+    weft_subscript subscript = WEFT_WHOLE;
     py_call call;
     py_begin(&call, "slice", &self, 1);
     if (!to_subscript(&call, key, &subscript))
@@ -84,7 +84,7 @@ static int set_item(PyObject *self, PyObject *key, PyObject *object) {
         return -1;
     }
     py_array *array = (py_array *)self;
-    weft_subscript subscript;
+    weft_subscript subscript = WEFT_WHOLE;
     const weft_array *value = NULL;
     py_call call;
     py_begin(&call, "assign", &self, 1);

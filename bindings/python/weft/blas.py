@@ -62,6 +62,8 @@ def axpy(alpha: Operand, x: Operand, y: Operand, /) -> Array:
 
 def swap(x: Array, y: Array, /) -> None:
     """Exchange the values of two arrays of one shape and type."""
+    if not (isinstance(x, Array) and isinstance(y, Array)):
+        raise TypeMismatchError(f"swap: both must be Weft arrays, not {type(x).__name__} and {type(y).__name__}")
     if x.shape != y.shape:
         raise ShapeError(f"swap: the shapes {x.shape} and {y.shape} do not fit together")
     if x.dtype != y.dtype:

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    LONGEST_DIRECT = 2048, /* the two buffers of a tile then take half a megabyte */
+    LONGEST_DIRECT = 4096, /* the two buffers of a tile then take a megabyte */
     SHORTEST_SPLIT = 256   /* below this, idle lanes cost less than a second sweep */
 };
 

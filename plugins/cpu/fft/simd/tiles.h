@@ -5,7 +5,7 @@
 
 #include "plugins/cpu/fft/simd/butterflies.h"
 
-enum { PREFETCH_AHEAD = 12, LONGEST_TWIST_RUN = 32 };
+enum { PREFETCH_AHEAD = 24, LONGEST_TWIST_RUN = 32 };
 
 /* Lanes without a line of their own repeat the last one. */
 typedef struct tile_side {
@@ -19,7 +19,7 @@ INLINE pack oriented(pack a, bool inverse) { return inverse ? (pack){a.im, a.re}
 INLINE void prefetch_pack(const element *memory) {
     UNROLL
     for (size_t offset = 0; offset < sizeof(pack); offset += 64)
-        __builtin_prefetch((const char *)memory + offset);
+        __builtin_prefetch((const char *)memory + offset, 0, 2);
 }
 
 INLINE void load_tile(const tile_side *from, int lines, int64_t length, bool inverse, pack *restrict packs) {

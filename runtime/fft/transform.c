@@ -77,9 +77,40 @@ static const weft_array *resized(const weft_array *array, const int64_t *extents
     return weft_pad(array, WEFT_DIMS(0), (weft_dims){rank, after}, WEFT_PAD_CONSTANT, weft_scalar_int(0));
 }
 
-static weft_array *call(int op, const weft_array *input, weft_dtype dtype, weft_dims shape, bool inverse) {
-    weft_array *output = input ? weft_uninitialized(weft_device_of(input), dtype, shape) : NULL;
-    return weft_run_call(op, &input, 1, &output, 1, (const int64_t[]){inverse}) == WEFT_OK ? output : NULL;
+/* `input` is (outer, n1, ..., inner). */
+static weft_array *complex_call(const weft_array *input, bool inverse) {
+    weft_array *output =
+        input ? weft_uninitialized(weft_device_of(input), weft_dtype_of(input), weft_shape(input)) : NULL;
+    return weft_run_call(WEFT_CALL_FFT, &input, 1, &output, 1, (const int64_t[]){inverse}) == WEFT_OK ? output : NULL;
+}
+
+/* All `length` terms of each row of a Hermitian spectrum, from the first half. */
+static weft_array *mirrored(const weft_array *half, int64_t length) {
+    const weft_array *term = weft_reshape(weft_iota(weft_device_of(half), length), WEFT_DIMS(1, length));
+    const weft_array *opposite = weft_sub(weft_scalar_int(length), term);
+    const weft_array *values = weft_gather_along(half, weft_minimum(term, opposite), 1), *imag = weft_imag(values);
+    const weft_array *is_real = weft_logical_or(weft_equal(term, weft_scalar_int(0)), weft_equal(term, opposite));
+    imag = weft_where(weft_less(term, opposite), imag, weft_negative(imag));
+    return weft_make_complex(weft_real(values), weft_where(is_real, weft_scalar_int(0), imag));
+}
+
+/* `input` is a matrix, and `dtype` the complex type. If the plugin declines, a complex transform does the work. */
+static weft_array *real_call(const weft_array *input, weft_dtype dtype, int64_t length, bool inverse) {
+    if (!input)
+        return NULL;
+    int64_t rows = weft_extent(input, 0), width = inverse ? length : length / 2 + 1;
+    weft_array *output =
+        weft_uninitialized(weft_device_of(input), inverse ? part_dtype(dtype) : dtype, WEFT_DIMS(rows, width));
+    if (!output || rows == 0)
+        return output;
+    weft_status status =
+        weft_offer_call(WEFT_CALL_OPTIONAL, inverse ? WEFT_CALL_IRFFT : WEFT_CALL_RFFT, &input, 1, &output, 1, NULL);
+    if (status != WEFT_ERROR_UNSUPPORTED)
+        return status == WEFT_OK ? output : NULL;
+    weft_release(output);
+    input = inverse ? mirrored(input, length) : weft_astype(input, dtype);
+    output = complex_call(weft_reshape(input, WEFT_DIMS(rows, length, 1)), inverse);
+    return inverse ? weft_real(output) : weft_narrow(output, 1, 0, width);
 }
 
 /* Neighbouring axes go into one call. An axis of extent 1 is its own transform. */
@@ -98,8 +129,7 @@ static const weft_array *complex_transform(const weft_array *array, uint32_t mas
                 *--first = shape.values[start - 1];
         *--first = weft_span(shape, 0, start);
         weft_dims blocks = {(int)(extents + WEFT_CALL_FFT_AXES + 2 - first), first};
-        weft_dtype dtype = weft_dtype_of(array);
-        array = weft_reshape(call(WEFT_CALL_FFT, weft_reshape(array, blocks), dtype, blocks, inverse), shape);
+        array = weft_reshape(complex_call(weft_reshape(array, blocks), inverse), shape);
         end = start + 1;
     }
     return array;
@@ -115,13 +145,10 @@ static const weft_array *real_transform(const weft_array *array, const request *
         return NULL;
     weft_layout layout;
     weft_layout_whole(&layout, weft_shape(array));
-    int64_t width = inverse ? asked->real_length : asked->real_length / 2 + 1;
-    int64_t rows = weft_size(array) / layout.extents[layout.rank - 1];
-    layout.extents[layout.rank - 1] = width;
-    dtype = inverse ? part_dtype(dtype) : dtype;
-    array = rows == 0 ? weft_uninitialized(weft_device_of(array), dtype, WEFT_DIMS(0))
-                      : call(inverse ? WEFT_CALL_IRFFT : WEFT_CALL_RFFT, weft_reshape(array, WEFT_DIMS(rows, -1)),
-                             dtype, WEFT_DIMS(rows, width), inverse);
+    int64_t *width = &layout.extents[layout.rank - 1];
+    array = real_call(weft_reshape(array, WEFT_DIMS(weft_size(array) / *width, *width)), dtype, asked->real_length,
+                      inverse);
+    *width = inverse ? asked->real_length : asked->real_length / 2 + 1;
     return weft_moveaxis(weft_reshape(array, weft_layout_shape(&layout)), WEFT_DIMS(-1), WEFT_DIMS(asked->halved));
 }
 

@@ -3,3 +3,6 @@ set_target_properties(test_cpu_machine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMA
 target_include_directories(test_cpu_machine PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_cpu_machine PRIVATE PkgConfig::CMOCKA)
 weft_add_test(cpu.machine COMMAND test_cpu_machine)
+
+# The transforms shuffle lanes differently at each vector width. The default run has the widest.
+weft_add_test(fft.cpu.baseline ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_SIMD=baseline WEFT_CPU_THREADS=3 COMMAND test_fft)

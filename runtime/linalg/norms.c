@@ -15,7 +15,33 @@ static weft_array *scale_of(const weft_array *magnitudes, weft_dims axes, double
     return weft_where(weft_logical_and(dominant, weft_isfinite(dominant)), dominant, weft_scalar(1));
 }
 
+/* weft_nrm2 works along the last axis, so `axes` are joined there. */
+static weft_array *euclidean(const weft_array *values, weft_dims axes, bool keepdims) {
+    uint32_t mask;
+    if (!values || !weft_check_axes(axes, weft_rank(values), &mask))
+        return NULL;
+    weft_dims shape = weft_shape(values);
+    int64_t order[WEFT_MAX_RANK], result[WEFT_MAX_RANK], joined[WEFT_MAX_RANK];
+    int kept = 0, next = shape.count - __builtin_popcount(mask), rank = 0;
+    int64_t length = 1;
+    for (int axis = 0; axis < shape.count; axis++) {
+        bool reduced = mask >> axis & 1;
+        if (reduced)
+            length *= shape.values[axis];
+        else
+            joined[kept] = shape.values[axis];
+        order[reduced ? next++ : kept++] = axis;
+        if (!reduced || keepdims)
+            result[rank++] = reduced ? 1 : shape.values[axis];
+    }
+    joined[kept] = length;
+    values = weft_reshape(weft_permute_dims(values, (weft_dims){shape.count, order}), (weft_dims){kept + 1, joined});
+    return weft_reshape(weft_nrm2(values), (weft_dims){rank, result});
+}
+
 static weft_array *norm_of_order(const weft_array *values, weft_dims axes, bool keepdims, double order) {
+    if (order == 2 && axes.count != 0)
+        return euclidean(values, axes, keepdims);
     const weft_array *magnitudes = weft_abs(values);
     if (order == 0)
         return weft_astype(weft_count_nonzero(values, axes, keepdims), weft_dtype_of(magnitudes));

@@ -66,13 +66,17 @@
         total->position = position; \
     }
 
-/* Across lanes, the place of the extreme is searched for only when it takes the lead. */
+/* Across lanes, the extreme and its place are searched for only when some value takes the lead. */
 #define DEFINE_ARG_LOOPS(fold) \
     static void FN(across_arg_##fold)(cpu_total * total, const void *values, int64_t count, int64_t position) { \
-        T held, best = FN(reduce_##fold)(values, count); \
+        T held; \
         memcpy(&held, &total->value, sizeof held); \
-        if (total->position >= 0 && !FN(beats_##fold)(best, held)) \
+        int leads = total->position < 0; \
+        _Pragma("omp simd reduction(| : leads)") for (int64_t j = 0; j < count; j++) leads |= \
+            FN(beats_##fold)(((const T *)values)[j], held); \
+        if (!leads) \
             return; \
+        T best = FN(reduce_##fold)(values, count); \
         int64_t lane = 0; \
         while (FN(beats_##fold)(best, ((const T *)values)[lane])) \
             lane++; \

@@ -5,8 +5,7 @@
 #include "kernels/tables.h"
 #include <limits.h>
 
-/* Describes the transposes of the matrices of `view`. */
-static bool read_stack(const weft_view *view, weft_blas_stack *stack) {
+bool weft_blas_read_stack(const weft_view *view, weft_blas_stack *stack) {
     int64_t rows = view->extents[1], columns = view->extents[2];
     bool by_rows = columns == 1 || view->strides[2] == 1;
     int64_t leading = !by_rows ? view->strides[2] : rows == 1 ? columns : view->strides[1];
@@ -19,8 +18,8 @@ bool weft_blas_read_gemm(const weft_call *call, weft_blas_gemm *gemm) {
     const int64_t *result = call->outputs[0].extents;
     *gemm = (weft_blas_gemm){
         .batch = (int)result[0], .m = (int)result[2], .n = (int)result[1], .k = (int)call->inputs[0].extents[2]};
-    if (!read_stack(&call->inputs[1], &gemm->a) || !read_stack(&call->inputs[0], &gemm->b) ||
-        !read_stack(&call->outputs[0], &gemm->c))
+    if (!weft_blas_read_stack(&call->inputs[1], &gemm->a) || !weft_blas_read_stack(&call->inputs[0], &gemm->b) ||
+        !weft_blas_read_stack(&call->outputs[0], &gemm->c))
         return false;
     /* Evenly spaced columns against one matrix are one product. */
     if (gemm->a.step == 0 && !gemm->b.transposed && gemm->b.step == result[1] * gemm->b.leading &&
@@ -35,7 +34,7 @@ bool weft_blas_read_trsm(const weft_call *call, weft_blas_trsm *trsm) {
     const int64_t *result = call->outputs[0].extents;
     *trsm =
         (weft_blas_trsm){.batch = (int)result[0], .m = (int)result[2], .n = (int)result[1], .unit = call->params[1]};
-    bool fits = read_stack(&call->inputs[0], &trsm->a) && read_stack(&call->outputs[0], &trsm->b);
+    bool fits = weft_blas_read_stack(&call->inputs[0], &trsm->a) && weft_blas_read_stack(&call->outputs[0], &trsm->b);
     trsm->upper = (call->params[0] != 0) == trsm->a.transposed;
     return fits;
 }

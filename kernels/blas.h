@@ -27,7 +27,9 @@ typedef struct weft_blas_trsm {
     weft_blas_stack a, b;
 } weft_blas_trsm;
 
-/* False if a number does not fit 32 bits; the plugin then declines. */
+/* False if a number does not fit 32 bits; the plugin then declines. The first describes the transposes of a view's
+ * matrices, and the last serves WEFT_CALL_TRMM too. */
+bool weft_blas_read_stack(const weft_view *view, weft_blas_stack *stack);
 bool weft_blas_read_gemm(const weft_call *call, weft_blas_gemm *gemm);
 bool weft_blas_read_trsm(const weft_call *call, weft_blas_trsm *trsm);
 

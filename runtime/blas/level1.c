@@ -27,21 +27,20 @@ static weft_array *root_of_squares(parts x) {
         sum_along(x.count == 1 ? weft_square(x.of[0]) : weft_add(weft_square(x.of[0]), weft_square(x.of[1]))));
 }
 
-/* Blue's method: small, middling and large values have a sum each, scaled so that 2^46 squares stay in range. */
+/* One pass makes three sums: of the squares as they are, scaled up, and scaled down. The second counts if the norm is
+ * below `low`. The third counts if the first overflows, and beside such a sum `high` is nothing; it only keeps the
+ * terms from turning subnormal, which is slow. */
 static weft_array *scaled_norm(parts x, bool wide) {
-    weft_input low = weft_scalar_real(wide ? 0x1p-500 : 0x1p-60), up = weft_scalar_real(wide ? 0x1p600 : 0x1p96);
-    weft_input high = weft_scalar_real(wide ? 0x1p480 : 0x1p40), down = weft_scalar_real(wide ? 0x1p-544 : 0x1p-88);
-    weft_input zero = weft_scalar_bool(false);
-    parts small = x, middle = x, large = x;
+    weft_input low = weft_scalar_real(wide ? 0x1p-450 : 0x1p-40), up = weft_scalar_real(wide ? 0x1p600 : 0x1p87);
+    weft_input high = weft_scalar_real(wide ? 0x1p33 : 0x1p25), down = weft_scalar_real(wide ? 0x1p-544 : 0x1p-88);
+    parts small = x, large = x;
     for (int i = 0; i < x.count; i++) {
-        weft_input size = weft_abs(x.of[i]), is_small = weft_less(size, low), is_large = weft_greater(size, high);
-        small.of[i] = weft_mul(weft_where(is_small, size, zero), up);
-        middle.of[i] = weft_where(weft_logical_or(is_small, is_large), zero, size);
-        large.of[i] = weft_mul(weft_where(is_large, size, zero), down);
+        small.of[i] = weft_mul(x.of[i], up);
+        large.of[i] = weft_mul(weft_maximum(weft_abs(x.of[i]), high), down);
     }
-    weft_input norm = root_of_squares(middle);
-    weft_input rest = weft_hypot(weft_div(root_of_squares(small), up), weft_div(root_of_squares(large), down));
-    return weft_where(weft_isnan(norm), norm, weft_hypot(norm, rest));
+    weft_input norm = root_of_squares(x);
+    return weft_where(weft_less(norm, low), weft_div(root_of_squares(small), up),
+                      weft_where(weft_isfinite(norm), norm, weft_div(root_of_squares(large), down)));
 }
 
 static weft_array *nrm2(weft_input x) {
@@ -49,8 +48,8 @@ static weft_array *nrm2(weft_input x) {
     if (!dtype)
         return NULL;
     parts values = parts_of(x);
-    /* The squares of f16 fit f32, and those of f32 fit f64, which only a processor is sure to be quick in. */
-    bool widen = !weft_needs_f64(dtype) && dtype != WEFT_F16 && weft_is_processor(x) &&
+    /* The squares of f16 fit f32, and those of f32 fit f64, which only the host is sure to be quick in. */
+    bool widen = !weft_needs_f64(dtype) && dtype != WEFT_F16 && weft_is_on_host(x) &&
                  weft_default_dtype(weft_device_of(x), WEFT_KIND_REAL) == WEFT_F64;
     for (int i = 0; widen && i < values.count; i++)
         values.of[i] = weft_astype(values.of[i], WEFT_F64);

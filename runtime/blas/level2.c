@@ -83,6 +83,9 @@ static weft_array *solve(weft_matrix a, weft_input b) {
     weft_dtype dtype = WEFT_BLAS_OPERANDS(a.packing == WEFT_PACKED ? "vv" : "mv", &a.data, &b);
     if (!dtype || !check_vector(&a, TRIANGULAR_FORMS, b))
         return NULL;
+    weft_array *x;
+    if (weft_offer_matvec(&a, b, true, &x))
+        return weft_astype(x, dtype);
     b = weft_as_column(b);
     return weft_astype(without_column(a.packing == WEFT_BANDED ? solve_band(&a, b) : weft_matrix_solve(&a, b)), dtype);
 }

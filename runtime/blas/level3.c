@@ -1,4 +1,4 @@
-/* Level 3. Each routine is one general product or solve, with programs before and after it. */
+/* Level 3. Each routine is one product or solve, with programs before and after it. */
 #include "runtime/blas/matrix.h"
 
 enum {
@@ -31,11 +31,23 @@ static bool check_beside(weft_matrix *a, weft_input b) {
            weft_check_fitting(a->rows == weft_extent(b, a->form & WEFT_BLAS_RIGHT ? -1 : -2), a->data, b);
 }
 
+/* b a is the transpose of transpose(a) transpose(b). */
+static weft_matrix on_the_left(weft_matrix a, weft_input *b) {
+    *b = weft_transpose_if(a.form & WEFT_BLAS_RIGHT, *b);
+    a.form ^= a.form & WEFT_BLAS_RIGHT ? WEFT_BLAS_TRANSPOSE : 0;
+    return a;
+}
+
 static weft_array *multiply(weft_structure structure, unsigned form, weft_input alpha, weft_input a, weft_input b,
                             weft_input beta, weft_input c) {
     weft_matrix matrix = {.structure = structure, .form = form, .data = a};
     if (!WEFT_BLAS_OPERANDS("sMMsa", &alpha, &matrix.data, &b, &beta, &c) || !check_beside(&matrix, b))
         return NULL;
+    weft_array *product;
+    weft_input right = b;
+    weft_matrix left = on_the_left(matrix, &right);
+    if (structure == WEFT_TRIANGULAR && weft_offer_trmm(&left, right, &product))
+        return weft_copy(weft_scaled(alpha, weft_transpose_if(form & WEFT_BLAS_RIGHT, product)));
     a = weft_dense(&matrix);
     return form & WEFT_BLAS_RIGHT ? add_product(alpha, b, a, beta, c) : add_product(alpha, a, b, beta, c);
 }
@@ -51,10 +63,8 @@ static weft_array *trsm(unsigned form, weft_input alpha, weft_input a, weft_inpu
     weft_dtype dtype = WEFT_BLAS_OPERANDS("smm", &alpha, &matrix.data, &b);
     if (!dtype || !check_beside(&matrix, b))
         return NULL;
-    /* x a = b is transpose(a) transpose(x) = transpose(b). */
-    bool right = form & WEFT_BLAS_RIGHT;
-    matrix.form ^= right ? WEFT_BLAS_TRANSPOSE : 0;
-    weft_input x = weft_transpose_if(right, weft_matrix_solve(&matrix, weft_transpose_if(right, b)));
+    matrix = on_the_left(matrix, &b);
+    weft_input x = weft_transpose_if(form & WEFT_BLAS_RIGHT, weft_matrix_solve(&matrix, b));
     return weft_astype(weft_scaled(alpha, x), dtype);
 }
 WEFT_ROUTINE(trsm, (unsigned form, weft_input alpha, weft_input a, weft_input b), trsm(form, alpha, a, b))
@@ -73,7 +83,9 @@ static weft_array *update(weft_structure structure, int rank, unsigned form, wef
         .structure = structure, .form = form, .data = c, .rows = weft_extent(a, transposed ? -1 : -2)};
     weft_input left = transposed ? weft_matrix_transpose(weft_conj_if(hermitian, a)) : a;
     weft_input right = transposed ? b : weft_matrix_transpose(weft_conj_if(hermitian, b));
-    weft_input product = weft_multiply_matrices(left, right, weft_working_dtype(dtype));
+    weft_array *product;
+    if (rank == 2 || !weft_offer_syrk(&target, left, &product))
+        product = weft_multiply_matrices(left, right, weft_working_dtype(dtype));
     weft_input sum = weft_combine(alpha, product, beta, c);
     if (rank == 2)
         sum = weft_combine(weft_conj_factor(hermitian, alpha), weft_conj_if(hermitian, weft_matrix_transpose(product)),

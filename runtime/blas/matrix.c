@@ -110,11 +110,6 @@ static weft_input with_diagonal(const weft_matrix *matrix, weft_input entries, w
     return weft_make_complex(weft_real(entries), weft_where(weft_equal(row, column), number(0), weft_imag(entries)));
 }
 
-static weft_input as_used(const weft_matrix *matrix, weft_input stored) {
-    return weft_transpose_if(matrix->form & WEFT_BLAS_TRANSPOSE,
-                             weft_conj_if(matrix->form & WEFT_BLAS_CONJUGATE, stored));
-}
-
 weft_input weft_dense(const weft_matrix *matrix) {
     weft_input row, column;
     square_places(matrix, &row, &column);
@@ -123,14 +118,14 @@ weft_input weft_dense(const weft_matrix *matrix) {
                            ? number(0)
                            : weft_conj_if(matrix->structure == WEFT_HERMITIAN, weft_matrix_transpose(square));
     square = weft_where(in_triangle(matrix, row, column, false), square, other);
-    return as_used(matrix, with_diagonal(matrix, square, row, column));
+    return weft_as_used(matrix, with_diagonal(matrix, square, row, column));
 }
 
 weft_array *weft_matrix_solve(const weft_matrix *matrix, weft_input b) {
     weft_input row, column;
     square_places(matrix, &row, &column);
-    return weft_solve_triangle(as_used(matrix, square_of(matrix, row, column)), b, weft_acts_as_upper(matrix->form),
-                               matrix->form & WEFT_BLAS_UNIT);
+    return weft_solve_triangle(weft_as_used(matrix, square_of(matrix, row, column)), b,
+                               weft_acts_as_upper(matrix->form), matrix->form & WEFT_BLAS_UNIT);
 }
 
 weft_array *weft_with_triangle(const weft_matrix *matrix, weft_input values) {
@@ -151,7 +146,7 @@ weft_input weft_band_block(const weft_matrix *band, int64_t row, int64_t rows, i
     weft_input j = count_from(band, (flipped ? row : column) + band->below, flipped ? rows : columns);
     weft_input slot = weft_sub(j, i), inside = is_within(slot, weft_extent(band->data, -1));
     weft_input entries = pick_last(band->data, (weft_input[]){i, weft_where(inside, slot, number(0))}, 2, 2);
-    return as_used(band, weft_where(inside, entries, number(0)));
+    return weft_as_used(band, weft_where(inside, entries, number(0)));
 }
 
 /* The products that make up the stored part, or its transpose, times x; and which of them count. */
@@ -199,7 +194,10 @@ static weft_array *part_times(const weft_matrix *matrix, weft_input x, bool tran
 
 weft_array *weft_matrix_times(const weft_matrix *matrix, weft_input x) {
     bool conjugate = matrix->form & WEFT_BLAS_CONJUGATE;
-    weft_array *product = part_times(matrix, x, matrix->form & WEFT_BLAS_TRANSPOSE, conjugate, false);
+    weft_array *product;
+    if (weft_offer_matvec(matrix, x, false, &product))
+        return product;
+    product = part_times(matrix, x, matrix->form & WEFT_BLAS_TRANSPOSE, conjugate, false);
     if (matrix->structure == WEFT_GENERAL || matrix->structure == WEFT_TRIANGULAR)
         return product;
     return weft_add(product, part_times(matrix, x, true, conjugate != (matrix->structure == WEFT_HERMITIAN), true));

@@ -4,9 +4,6 @@
 
 #include "runtime/blas/routine.h"
 
-typedef enum weft_packing { WEFT_SQUARE, WEFT_BANDED, WEFT_PACKED } weft_packing;
-typedef enum weft_structure { WEFT_GENERAL, WEFT_SYMMETRIC, WEFT_HERMITIAN, WEFT_TRIANGULAR } weft_structure;
-
 /* The extents are those of the stored matrix, whatever `form` says about transposing it. */
 typedef struct weft_matrix {
     weft_packing packing;
@@ -32,6 +29,17 @@ weft_array *weft_matrix_times(const weft_matrix *matrix, weft_input x);
 /* The x for which matrix x = b, for a triangular matrix that is not a band, and matrices `b`. */
 weft_array *weft_matrix_solve(const weft_matrix *matrix, weft_input b);
 
+/* The next three offer work to a device on the host, as weft_offer_stacks does. */
+
+/* The matrix, or with `solve` its inverse, times vectors. */
+bool weft_offer_matvec(const weft_matrix *matrix, weft_input x, bool solve, weft_array **result);
+
+/* A triangular matrix that is square times matrices. */
+bool weft_offer_trmm(const weft_matrix *matrix, weft_input b, weft_array **result);
+
+/* `a` times its transpose, or its adjoint, but only in the triangle of `target`: the other holds anything. */
+bool weft_offer_syrk(const weft_matrix *target, weft_input a, weft_array **result);
+
 /* The i64 row and column of each stored element of a matrix that is not a band. They broadcast against the data. */
 void weft_stored_places(const weft_matrix *matrix, weft_input *row, weft_input *column);
 
@@ -40,6 +48,12 @@ weft_array *weft_pick(weft_input x, weft_input positions);
 
 /* The data with `values` in the triangle that counts, and a real diagonal if it is Hermitian. */
 weft_array *weft_with_triangle(const weft_matrix *matrix, weft_input values);
+
+/* `stored`, transposed and conjugated as the form says. */
+static inline weft_input weft_as_used(const weft_matrix *matrix, weft_input stored) {
+    return weft_transpose_if(matrix->form & WEFT_BLAS_TRANSPOSE,
+                             weft_conj_if(matrix->form & WEFT_BLAS_CONJUGATE, stored));
+}
 
 /* Whether a triangular matrix is an upper one, as the form says to use it. */
 static inline bool weft_acts_as_upper(unsigned form) {

@@ -1,8 +1,6 @@
 /* The choice between a vendor's product and a fused program. */
 #include "runtime/blas/product.h"
 
-#include <weft/call_blas.h>
-
 bool weft_product_shape(const weft_array *a, const weft_array *b, weft_stack_shape *shape) {
     weft_dims left = weft_shape(a), right = weft_shape(b);
     weft_dims leading[] = {{left.count - 2, left.values}, {right.count - 2, right.values}};
@@ -70,25 +68,29 @@ static weft_array *compose(const weft_array *a, const weft_array *b, const weft_
     return weft_reshape(weft_sum_products(rows, columns, -1), weft_stack_dims(shape));
 }
 
-/* Sets `*product` unless the plugin declines. */
-static weft_status offer(const weft_array *a, const weft_array *b, const weft_stack_shape *shape, weft_dtype dtype,
-                         weft_array **product) {
-    const weft_array *stacks[] = {weft_vendor_stack(a, shape), weft_vendor_stack(b, shape)};
+bool weft_offer_stacks(uint32_t op, const weft_array *const *stacks, int count, const int64_t *params,
+                       const weft_array *start, weft_dtype dtype, const weft_stack_shape *shape, weft_array **result) {
     const int64_t *matrix = shape->extents + shape->rank - 2;
-    weft_array *output = weft_uninitialized(weft_device_of(a), dtype, WEFT_DIMS(shape->count, matrix[0], matrix[1]));
-    weft_status status =
-        weft_offer_call(WEFT_CALL_STRIDED | WEFT_CALL_OPTIONAL, WEFT_CALL_GEMM, stacks, 2, &output, 1, NULL);
-    if (status == WEFT_OK)
-        *product = weft_reshape(output, weft_stack_dims(shape));
+    weft_array *output =
+        start ? weft_flat_stack(start, shape)
+              : weft_uninitialized(weft_device_of(stacks[0]), dtype, WEFT_DIMS(shape->count, matrix[0], matrix[1]));
+    weft_status status = weft_offer_call(WEFT_CALL_STRIDED | WEFT_CALL_OPTIONAL, op, stacks, count, &output, 1, params);
+    *result = status == WEFT_OK ? weft_reshape(output, weft_stack_dims(shape)) : NULL;
     weft_release(output);
-    return status;
+    return status != WEFT_ERROR_UNSUPPORTED;
+}
+
+static bool offer(const weft_array *a, const weft_array *b, const weft_stack_shape *shape, weft_dtype dtype,
+                  weft_array **product) {
+    const weft_array *stacks[] = {weft_vendor_stack(a, shape), weft_vendor_stack(b, shape)};
+    return weft_offer_stacks(WEFT_CALL_GEMM, stacks, 2, NULL, NULL, dtype, shape, product);
 }
 
 /* A program fuses with whatever makes the operands and uses the result, but loads two elements for each multiplication.
- * On a GPU it wins while there are few multiplications for each element that has to move anyway. On a processor it wins
+ * On a GPU it wins while there are few multiplications for each element that has to move anyway. On the host it wins
  * only for outer and inner products, and for matrices that take less time than a call. */
 static bool program_is_faster(const weft_array *a, double m, double n, double k) {
-    return weft_is_processor(a) ? k == 1 || m * n == 1 || m * n * k <= 27 : m * n * k <= 4 * (m * n + m * k + n * k);
+    return weft_is_on_host(a) ? k == 1 || m * n == 1 || m * n * k <= 27 : m * n * k <= 4 * (m * n + m * k + n * k);
 }
 
 /* The floating type in which a vendor can form sums of `length` products of `dtype`, or WEFT_AUTO. */
@@ -110,18 +112,12 @@ weft_array *weft_multiply_matrices(const weft_array *a, const weft_array *b, wef
     if (program_is_faster(a, (double)weft_extent(a, -2), (double)weft_extent(b, -1), (double)length))
         return weft_astype(compose(a, b, &shape), dtype);
 
-    weft_array *product = NULL;
-    weft_status status =
-        weft_kind_of(a) >= WEFT_KIND_REAL ? offer(a, b, &shape, dtype, &product) : WEFT_ERROR_UNSUPPORTED;
+    weft_array *product;
+    if (weft_kind_of(a) >= WEFT_KIND_REAL && offer(a, b, &shape, dtype, &product))
+        return product;
     weft_dtype wider = stand_in(device, weft_dtype_of(a), length);
-    if (status == WEFT_ERROR_UNSUPPORTED && wider != WEFT_AUTO) {
-        const weft_array *wide[] = {weft_astype(a, wider), weft_astype(b, wider)};
-        status = wide[0] && wide[1] ? offer(wide[0], wide[1], &shape, wider, &product) : weft_failed();
-        if (status == WEFT_OK && weft_is_integer(dtype))
-            product = weft_astype(product, WEFT_I64);
-    }
-    if (status != WEFT_ERROR_UNSUPPORTED)
-        return weft_astype(product, dtype);
+    if (wider && offer(weft_astype(a, wider), weft_astype(b, wider), &shape, wider, &product))
+        return weft_astype(weft_is_integer(dtype) ? weft_astype(product, WEFT_I64) : product, dtype);
     /* Everything here is used many times over, so nothing is left to be computed again. */
     if (weft_eval_many((const weft_array *[]){a, b}, 2) != WEFT_OK)
         return NULL;

@@ -5,6 +5,7 @@
 
 #include "kernels/tables.h"
 #include "runtime/ops/compose.h"
+#include <weft/call_blas.h>
 
 /* a b as `dtype`, which is the operands' type or their weft_working_dtype. */
 weft_array *weft_multiply_matrices(const weft_array *a, const weft_array *b, weft_dtype dtype);
@@ -35,8 +36,14 @@ weft_array *weft_flat_stack(const weft_array *array, const weft_stack_shape *sha
 /* The same, evaluated, and lying as <weft/call_blas.h> requires. It is copied only if it does not. */
 weft_array *weft_vendor_stack(const weft_array *array, const weft_stack_shape *shape);
 
-static inline bool weft_is_processor(const weft_array *array) {
-    return weft_device_describe(weft_device_of(array))->type == WEFT_DEVICE_CPU;
+/* Offers a call, whose inputs are such stacks, to the plugin. The output is `start`, as a flat stack, or if that is
+ * NULL a new one of `dtype`. Unless the call is declined, `*result` becomes the output, at `shape`, or NULL after an
+ * error. */
+bool weft_offer_stacks(uint32_t op, const weft_array *const *stacks, int count, const int64_t *params,
+                       const weft_array *start, weft_dtype dtype, const weft_stack_shape *shape, weft_array **result);
+
+static inline bool weft_is_on_host(const weft_array *array) {
+    return weft_device_describe(weft_device_of(array))->features & WEFT_FEATURE_HOST_MEMORY;
 }
 
 #endif

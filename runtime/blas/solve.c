@@ -1,8 +1,6 @@
 /* Triangular solves: the vendor's, or substitution composed of programs and products. */
 #include "runtime/blas/product.h"
 
-#include <weft/call_blas.h>
-
 /* Substitution takes one launch for each row. Larger triangles are halved, which leaves most work to products. */
 enum { SWEPT_ROWS = 32 };
 
@@ -56,17 +54,10 @@ weft_array *weft_solve_triangle(const weft_array *a, const weft_array *b, bool u
     if (weft_is_empty_shape(weft_stack_dims(&shape)))
         return weft_broadcast_to(b, weft_stack_dims(&shape));
     const weft_array *triangles = weft_vendor_stack(a, &shape);
-    weft_array *x = weft_flat_stack(b, &shape);
-    if (!triangles || !x)
-        return NULL;
+    weft_array *x;
     /* A GPU's vendor takes launches for each matrix, and substitution one for each row of them all. */
-    weft_status status = shape.count > weft_extent(a, -1) && !weft_is_processor(a)
-                             ? WEFT_ERROR_UNSUPPORTED
-                             : weft_offer_call(WEFT_CALL_STRIDED | WEFT_CALL_OPTIONAL, WEFT_CALL_TRSM, &triangles, 1,
-                                               &x, 1, (const int64_t[]){upper, unit});
-    if (status == WEFT_ERROR_UNSUPPORTED)
-        x = substitute(triangles, x, upper, unit);
-    else if (status != WEFT_OK)
-        return NULL;
-    return weft_reshape(x, weft_stack_dims(&shape));
+    if ((shape.count <= weft_extent(a, -1) || weft_is_on_host(a)) &&
+        weft_offer_stacks(WEFT_CALL_TRSM, &triangles, 1, (const int64_t[]){upper, unit}, b, WEFT_AUTO, &shape, &x))
+        return x;
+    return weft_reshape(substitute(triangles, weft_flat_stack(b, &shape), upper, unit), weft_stack_dims(&shape));
 }

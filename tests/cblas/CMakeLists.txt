@@ -1,5 +1,5 @@
 if(WEFT_BUILD_TOOLS)
   set(testers bash ${CMAKE_CURRENT_SOURCE_DIR}/testers.sh $<TARGET_FILE:weft_cblas> $<TARGET_FILE:weft_cli>)
   weft_add_test(cblas.testers.cpu ENVIRONMENT WEFT_BACKEND=cpu COMMAND ${testers})
-  weft_add_test(cblas.testers.composed ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_BLAS=off COMMAND ${testers} s2 z3)
+  weft_add_test(cblas.testers.composed ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_BLAS=off COMMAND ${testers} s2 z2 s3 z3)
 endif()

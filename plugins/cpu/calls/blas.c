@@ -1,132 +1,227 @@
-/* Products and triangular solves through a CBLAS. */
+/* The calls of <weft/call_blas.h>, through a CBLAS. */
 #include "kernels/blas.h"
 #include "plugins/cpu/calls/calls.h"
 #include <string.h>
 
-enum { COLUMN_MAJOR = 102, AS_STORED = 111, TRANSPOSED, UPPER = 121, LOWER, NOT_UNIT = 131, UNIT, RIGHT = 142 };
+enum {
+    ROW_MAJOR = 101,
+    COLUMN_MAJOR,
+    AS_STORED = 111,
+    TRANSPOSED,
+    UPPER = 121,
+    LOWER,
+    NOT_UNIT = 131,
+    UNIT,
+    RIGHT = 142
+};
 
-/* X(letter, the type of a scalar argument, 1, 0), in the order of weft_blas_type. */
-#define EACH_TYPE(X) \
-    X(s, float, 1, 0) \
-    X(d, double, 1, 0) \
-    X(c, const void *, weft_blas_one(WEFT_C64), weft_blas_zero()) \
-    X(z, const void *, weft_blas_one(WEFT_C128), weft_blas_zero())
-
+/* X(its name for complex types, and for real ones) */
 /* clang-format off */
-#define POINTERS(t, scalar, ...) \
-    void (*t##gemm)(int, int, int, int, int, int, scalar, const void *, int, const void *, int, scalar, void *, int); \
-    void (*t##gemv)(int, int, int, int, scalar, const void *, int, const void *, int, scalar, void *, int); \
-    void (*t##trsm)(int, int, int, int, int, int, int, scalar, const void *, int, void *, int); \
-    void (*t##trsv)(int, int, int, int, int, const void *, int, void *, int);
-#define NAMES(t, ...) "cblas_" #t "gemm", "cblas_" #t "gemv", "cblas_" #t "trsm", "cblas_" #t "trsv",
+#define ROUTINES(X) \
+    X(gemm, gemm) X(gemv, gemv) X(trsm, trsm) X(trmm, trmm) X(syrk, syrk) X(herk, syrk) X(gbmv, gbmv) \
+    X(hemv, symv) X(hbmv, sbmv) X(hpmv, spmv) X(trmv, trmv) X(tbmv, tbmv) X(tpmv, tpmv) \
+    X(trsv, trsv) X(tbsv, tbsv) X(tpsv, tpsv)
+#define POINTERS(name, real) function *name[WEFT_BLAS_TYPES];
+#define NAMES(name, real) "cblas_s" #real, "cblas_d" #real, "cblas_c" #name, "cblas_z" #name,
 /* clang-format on */
 
+typedef void function(void);
 typedef struct cblas {
-    struct {
-        EACH_TYPE(POINTERS)
-    } functions;
-    weft_library library;
+    ROUTINES(POINTERS)
 } cblas;
 
 const weft_vendor cpu_blas_vendor = {
     .title = "CBLAS",
     .setting = "blas",
     .sonames = WEFT_VENDOR_LIST("libopenblas.so.0", "libcblas.so.3", "libblas.so.3"),
-    .symbols = (const char *const[]){EACH_TYPE(NAMES) NULL},
+    .symbols = (const char *const[]){ROUTINES(NAMES) NULL},
     .without = "matrix products and triangular solves run as composed programs, which are much slower"};
 
-static weft_status load(weft_queue *queue, const cblas **loaded) {
-    cblas *blas = cpu_call_state(queue, CPU_FAMILY_BLAS, sizeof *blas, NULL);
-    if (!(*loaded = blas))
-        return WEFT_ERROR_MEMORY;
-    return cpu_load_library(queue, &cpu_blas_vendor, &blas->library, &blas->functions);
-}
+typedef const void *data;
+
+/* Calls `routine` as a function of `parameters`. Those of the type `scalar` take `one` or `zero`: a real value, or the
+ * address of a complex one. */
+#define INVOKE_AS(type, unit, none, routine, parameters, ...) \
+    { \
+        typedef type scalar; \
+        __attribute__((unused)) scalar one = unit, zero = none; \
+        ((void(*) parameters)(routine))(__VA_ARGS__); \
+    }
+#define INVOKE(dtype, ...) \
+    do { \
+        if ((dtype) == WEFT_F32) \
+            INVOKE_AS(float, 1, 0, __VA_ARGS__) \
+        else if ((dtype) == WEFT_F64) \
+            INVOKE_AS(double, 1, 0, __VA_ARGS__) \
+        else \
+            INVOKE_AS(data, weft_blas_one(dtype), weft_blas_zero(), __VA_ARGS__) \
+    } while (0)
 
 static void *matrix(const weft_blas_stack *stack, int index) {
     return stack->buffer->data + weft_blas_offset(stack, index) * weft_dtypes[stack->dtype].bytes;
 }
 
 static int transposition(bool transposed) { return transposed ? TRANSPOSED : AS_STORED; }
+static int triangle(bool upper) { return upper ? UPPER : LOWER; }
+static int diagonal(bool unit) { return unit ? UNIT : NOT_UNIT; }
 
-/* A product with one row or one column: `stack` times a vector, as gemv wants it. */
-typedef struct vector_product {
-    const weft_blas_stack *stack, *vector;
-    bool transposed;
-    int rows, columns, increment;
-} vector_product;
-
-static vector_product as_vector_product(const weft_blas_gemm *gemm) {
-    bool column = gemm->n == 1;
-    vector_product product = {column ? &gemm->a : &gemm->b, column ? &gemm->b : &gemm->a, false, 0, 0, 0};
-    int outer = column ? gemm->m : gemm->n;
-    product.transposed = product.stack->transposed == column;
-    product.rows = product.transposed ? gemm->k : outer;
-    product.columns = product.transposed ? outer : gemm->k;
-    product.increment = product.vector->transposed == column ? product.vector->leading : 1;
-    return product;
+/* Some libraries scale the old contents of a vector by zero, which keeps a NaN. */
+static void clear(const weft_view *output) {
+    memset(cpu_view_data(output), 0,
+           (size_t)(output->extents[0] * output->strides[0]) * weft_dtypes[output->dtype].bytes);
 }
 
-/* clang-format off */
-#define DEFINE_ROUTINES(t, scalar, one, zero) \
-    static void t##_gemm(const cblas *blas, const weft_blas_gemm *g, int i) { \
-        blas->functions.t##gemm(COLUMN_MAJOR, transposition(g->a.transposed), transposition(g->b.transposed), g->m, \
-                                g->n, g->k, one, matrix(&g->a, i), g->a.leading, matrix(&g->b, i), g->b.leading, zero, \
-                                matrix(&g->c, i), g->c.leading); \
-    } \
-    static void t##_gemv(const cblas *blas, const vector_product *p, int i, void *result) { \
-        blas->functions.t##gemv(COLUMN_MAJOR, transposition(p->transposed), p->rows, p->columns, one, \
-                                matrix(p->stack, i), p->stack->leading, matrix(p->vector, i), p->increment, zero, \
-                                result, 1); \
-    } \
-    static void t##_solve(const cblas *blas, const weft_blas_trsm *s, int i) { \
-        int triangle = s->upper ? UPPER : LOWER, diagonal = s->unit ? UNIT : NOT_UNIT; \
-        if (s->m == 1) \
-            blas->functions.t##trsv(COLUMN_MAJOR, triangle, transposition(!s->a.transposed), diagonal, s->n, \
-                                    matrix(&s->a, i), s->a.leading, matrix(&s->b, i), 1); \
-        else \
-            blas->functions.t##trsm(COLUMN_MAJOR, RIGHT, triangle, transposition(s->a.transposed), diagonal, s->m, \
-                                    s->n, one, matrix(&s->a, i), s->a.leading, matrix(&s->b, i), s->b.leading); \
+/* A product with one row or one column. */
+static void multiply_vector(function *gemv, const weft_blas_gemm *product, int index) {
+    bool column = product->n == 1;
+    const weft_blas_stack *stack = column ? &product->a : &product->b, *vector = column ? &product->b : &product->a;
+    bool transposed = stack->transposed == column;
+    int outer = column ? product->m : product->n, increment = vector->transposed == column ? vector->leading : 1;
+    INVOKE(stack->dtype, gemv, (int, int, int, int, scalar, data, int, data, int, scalar, void *, int), COLUMN_MAJOR,
+           transposition(transposed), transposed ? product->k : outer, transposed ? outer : product->k, one,
+           matrix(stack, index), stack->leading, matrix(vector, index), increment, zero, matrix(&product->c, index), 1);
+}
+
+/* This and the next three give false to decline. */
+static bool gemm(const cblas *blas, int type, const weft_call *call) {
+    weft_blas_gemm g;
+    if (!weft_blas_read_gemm(call, &g))
+        return false;
+    bool has_vector = g.m == 1 || g.n == 1;
+    if (has_vector)
+        clear(&call->outputs[0]);
+    for (int i = 0; i < g.batch; i++) {
+        if (has_vector)
+            multiply_vector(blas->gemv[type], &g, i);
+        else
+            INVOKE(g.a.dtype, blas->gemm[type],
+                   (int, int, int, int, int, int, scalar, data, int, data, int, scalar, void *, int), COLUMN_MAJOR,
+                   transposition(g.a.transposed), transposition(g.b.transposed), g.m, g.n, g.k, one, matrix(&g.a, i),
+                   g.a.leading, matrix(&g.b, i), g.b.leading, zero, matrix(&g.c, i), g.c.leading);
     }
-EACH_TYPE(DEFINE_ROUTINES)
+    return true;
+}
 
-static const struct routines {
-    void (*gemm)(const cblas *, const weft_blas_gemm *, int);
-    void (*gemv)(const cblas *, const vector_product *, int, void *);
-    void (*solve)(const cblas *, const weft_blas_trsm *, int);
-} routines[WEFT_BLAS_TYPES] = {
-#define ROUTINES(t, ...) {t##_gemm, t##_gemv, t##_solve},
-    EACH_TYPE(ROUTINES)};
-/* clang-format on */
+typedef void square_routine(int, int, int, int, int, data, int, void *, int);
 
-weft_status cpu_gemm(weft_queue *queue, const weft_call *call) {
-    weft_blas_gemm gemm;
-    const cblas *blas;
+static bool triangular(const cblas *blas, int type, const weft_call *call) {
+    weft_blas_trsm t;
+    if (!weft_blas_read_trsm(call, &t))
+        return false;
+    bool solves = call->op == WEFT_CALL_TRSM;
+    for (int i = 0; i < t.batch; i++) {
+        if (t.m == 1)
+            ((square_routine *)(solves ? blas->trsv : blas->trmv)[type])(
+                COLUMN_MAJOR, triangle(t.upper), transposition(!t.a.transposed), diagonal(t.unit), t.n, matrix(&t.a, i),
+                t.a.leading, matrix(&t.b, i), 1);
+        else
+            INVOKE(t.a.dtype, (solves ? blas->trsm : blas->trmm)[type],
+                   (int, int, int, int, int, int, int, scalar, data, int, void *, int), COLUMN_MAJOR, RIGHT,
+                   triangle(t.upper), transposition(t.a.transposed), diagonal(t.unit), t.m, t.n, one, matrix(&t.a, i),
+                   t.a.leading, matrix(&t.b, i), t.b.leading);
+    }
+    return true;
+}
+
+static bool syrk(const cblas *blas, int type, const weft_call *call) {
+    weft_blas_stack a, c;
+    bool hermitian = call->params[1] && weft_is_complex(call->inputs[0].dtype);
+    if (!weft_blas_read_stack(&call->inputs[0], &a) || !weft_blas_read_stack(&call->outputs[0], &c) ||
+        (hermitian && a.transposed))
+        return false;
+    const int64_t *extents = call->inputs[0].extents;
+    weft_dtype factors = hermitian ? weft_part_dtype(a.dtype) : a.dtype;
+    for (int i = 0; i < extents[0]; i++)
+        INVOKE(factors, (hermitian ? blas->herk : blas->syrk)[type],
+               (int, int, int, int, int, scalar, data, int, scalar, void *, int), ROW_MAJOR, triangle(call->params[0]),
+               transposition(a.transposed), (int)extents[1], (int)extents[2], one, matrix(&a, i), a.leading, zero,
+               matrix(&c, i), c.leading);
+    return true;
+}
+
+/* One matrix of a WEFT_CALL_MATVEC, and its vectors. */
+typedef struct matvec {
+    const int64_t *params;
+    weft_dtype dtype;
+    int layout, rows, width, leading;
+    data a, x;
+    void *y;
+} matvec;
+
+static void triangular_matvec(const cblas *blas, int type, const matvec *m) {
+    const int64_t *params = m->params;
+    int half = triangle(params[WEFT_MATVEC_UPPER]), operation = transposition(params[WEFT_MATVEC_TRANSPOSED]);
+    int unit = diagonal(params[WEFT_MATVEC_UNIT]), n = m->rows;
+    bool solves = params[WEFT_MATVEC_SOLVE];
+    memcpy(m->y, m->x, (size_t)n * weft_dtypes[m->dtype].bytes);
+    if (params[WEFT_MATVEC_PACKING] == WEFT_SQUARE)
+        ((square_routine *)(solves ? blas->trsv : blas->trmv)[type])(m->layout, half, operation, unit, n, m->a,
+                                                                     m->leading, m->y, 1);
+    else if (params[WEFT_MATVEC_PACKING] == WEFT_BANDED)
+        ((void (*)(int, int, int, int, int, int, data, int, void *, int))(solves ? blas->tbsv : blas->tbmv)[type])(
+            m->layout, half, operation, unit, n, m->width - 1, m->a, m->leading, m->y, 1);
+    else
+        ((void (*)(int, int, int, int, int, data, void *, int))(solves ? blas->tpsv : blas->tpmv)[type])(
+            m->layout, half, operation, unit, n, m->a, m->y, 1);
+}
+
+static void other_matvec(const cblas *blas, int type, const matvec *m) {
+    const int64_t *params = m->params;
+    int half = triangle(params[WEFT_MATVEC_UPPER]), below = (int)params[WEFT_MATVEC_BELOW];
+    if (params[WEFT_MATVEC_STRUCTURE] == WEFT_GENERAL)
+        INVOKE(m->dtype, blas->gbmv[type],
+               (int, int, int, int, int, int, scalar, data, int, data, int, scalar, void *, int), m->layout,
+               transposition(params[WEFT_MATVEC_TRANSPOSED]), m->rows, (int)params[WEFT_MATVEC_COLUMNS], below,
+               m->width - 1 - below, one, m->a, m->leading, m->x, 1, zero, m->y, 1);
+    else if (params[WEFT_MATVEC_PACKING] == WEFT_SQUARE)
+        INVOKE(m->dtype, blas->hemv[type], (int, int, int, scalar, data, int, data, int, scalar, void *, int),
+               m->layout, half, m->rows, one, m->a, m->leading, m->x, 1, zero, m->y, 1);
+    else if (params[WEFT_MATVEC_PACKING] == WEFT_BANDED)
+        INVOKE(m->dtype, blas->hbmv[type], (int, int, int, int, scalar, data, int, data, int, scalar, void *, int),
+               m->layout, half, m->rows, m->width - 1, one, m->a, m->leading, m->x, 1, zero, m->y, 1);
+    else
+        INVOKE(m->dtype, blas->hpmv[type], (int, int, int, scalar, data, data, int, scalar, void *, int), m->layout,
+               half, m->rows, one, m->a, m->x, 1, zero, m->y, 1);
+}
+
+static bool structured(const cblas *blas, int type, const weft_call *call) {
+    weft_blas_stack a, x, y;
+    const int64_t *params = call->params, *extents = call->inputs[0].extents;
+    if (!weft_blas_read_stack(&call->inputs[0], &a) || !weft_blas_read_stack(&call->inputs[1], &x) ||
+        !weft_blas_read_stack(&call->outputs[0], &y) ||
+        (params[WEFT_MATVEC_STRUCTURE] == WEFT_SYMMETRIC && weft_is_complex(a.dtype)))
+        return false;
+    matvec m = {.params = params,
+                .dtype = a.dtype,
+                .layout = a.transposed ? COLUMN_MAJOR : ROW_MAJOR,
+                .rows = (int)params[WEFT_MATVEC_ROWS],
+                .width = (int)extents[2],
+                .leading = a.leading};
+    clear(&call->outputs[0]);
+    for (int i = 0; i < extents[0]; i++) {
+        m.a = matrix(&a, i);
+        m.x = matrix(&x, i);
+        m.y = matrix(&y, i);
+        (params[WEFT_MATVEC_STRUCTURE] == WEFT_TRIANGULAR ? triangular_matvec : other_matvec)(blas, type, &m);
+    }
+    return true;
+}
+
+weft_status cpu_blas(weft_queue *queue, const weft_call *call) {
     int type = weft_blas_type(call->inputs[0].dtype);
-    if (type < 0 || !weft_blas_read_gemm(call, &gemm))
+    if (type < 0)
         return WEFT_ERROR_UNSUPPORTED;
-    weft_status status = load(queue, &blas);
+    struct {
+        cblas functions;
+        weft_library library;
+    } *state = cpu_call_state(queue, CPU_FAMILY_BLAS, sizeof *state, NULL);
+    weft_status status =
+        state ? cpu_load_library(queue, &cpu_blas_vendor, &state->library, &state->functions) : WEFT_ERROR_MEMORY;
     if (status != WEFT_OK)
         return status;
-    if (gemm.m > 1 && gemm.n > 1) {
-        for (int i = 0; i < gemm.batch; i++)
-            routines[type].gemm(blas, &gemm, i);
-        return WEFT_OK;
-    }
-    /* Some libraries scale the old contents by zero, which keeps a NaN. */
-    memset(matrix(&gemm.c, 0), 0, (size_t)gemm.batch * gemm.m * gemm.n * weft_dtypes[gemm.c.dtype].bytes);
-    vector_product product = as_vector_product(&gemm);
-    for (int i = 0; i < gemm.batch; i++)
-        routines[type].gemv(blas, &product, i, matrix(&gemm.c, i));
-    return WEFT_OK;
-}
-
-weft_status cpu_trsm(weft_queue *queue, const weft_call *call) {
-    weft_blas_trsm trsm;
-    const cblas *blas;
-    if (!weft_blas_read_trsm(call, &trsm))
-        return WEFT_ERROR_UNSUPPORTED;
-    weft_status status = load(queue, &blas);
-    for (int i = 0; status == WEFT_OK && i < trsm.batch; i++)
-        routines[weft_blas_type(trsm.a.dtype)].solve(blas, &trsm, i);
-    return status;
+    bool (*run)(const cblas *, int, const weft_call *) = call->op == WEFT_CALL_GEMM     ? gemm
+                                                         : call->op == WEFT_CALL_SYRK   ? syrk
+                                                         : call->op == WEFT_CALL_MATVEC ? structured
+                                                                                        : triangular;
+    return run(&state->functions, type, call) ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
 }

@@ -11,8 +11,11 @@ weft_status cpu_call(weft_queue *queue, const weft_call *call) {
     case WEFT_CALL_SCAN: return cpu_scan(queue, call);
     case WEFT_CALL_SORT: return cpu_sort(queue, call);
     case WEFT_CALL_SCATTER: return cpu_scatter(queue, call);
-    case WEFT_CALL_GEMM: return cpu_gemm(queue, call);
-    case WEFT_CALL_TRSM: return cpu_trsm(queue, call);
+    case WEFT_CALL_GEMM:
+    case WEFT_CALL_TRSM:
+    case WEFT_CALL_TRMM:
+    case WEFT_CALL_SYRK:
+    case WEFT_CALL_MATVEC: return cpu_blas(queue, call);
     case WEFT_CALL_LU:
     case WEFT_CALL_LU_SOLVE:
     case WEFT_CALL_CHOLESKY:

@@ -21,6 +21,14 @@ bool weft_outline_supports(const weft_program *program) {
     return supported;
 }
 
+static int cost_of(const weft_outline *outline, const weft_instruction *instruction) {
+    enum { RANDOM_COST = 40, COMPLEX_FACTOR = 4 };
+    if (instruction->code == WEFT_CODE_APPLY)
+        return weft_ops[instruction->op].cost *
+               (weft_is_complex(outline->instructions[instruction->args[0]].dtype) ? COMPLEX_FACTOR : 1);
+    return instruction->code == WEFT_CODE_RANDOM ? RANDOM_COST : 1;
+}
+
 static void note(weft_outline *outline, int i) {
     const weft_instruction *instruction = &outline->instructions[i];
     outline->dtypes |= instruction->dtype ? 1U << instruction->dtype : 0;
@@ -30,9 +38,13 @@ static void note(weft_outline *outline, int i) {
     if (instruction->code == WEFT_CODE_LOOP) {
         outline->loops[instruction->slot].parent = instruction->loop;
         outline->loops[instruction->slot].first = i + 1;
+        outline->loops[instruction->slot].is_leaf = true;
+        outline->loops[instruction->loop].is_leaf = false;
     } else if (instruction->code == WEFT_CODE_END) {
         outline->loops[instruction->slot].end = i;
+        outline->loops[instruction->loop].cost += outline->loops[instruction->slot].cost;
     }
+    outline->loops[instruction->loop].cost += cost_of(outline, instruction);
     bool late = instruction->code == WEFT_CODE_STORE;
     for (int arg = 0; arg < instruction->arg_count; arg++)
         late |= outline->late[instruction->args[arg]];
@@ -50,6 +62,7 @@ weft_outline *weft_outline_create(const weft_program *program) {
     outline->operand_count = (int)program->operand_count;
     outline->scalar_count = (int)program->scalar_count;
     outline->loop_count = (int)program->loop_count;
+    outline->loops[0].is_leaf = true;
     outline->splittable = program->loop_count > 1;
     for (int i = 0; i < outline->instruction_count; i++)
         note(outline, i);

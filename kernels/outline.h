@@ -17,6 +17,8 @@ typedef struct weft_outline {
     struct {
         int parent;
         int first, end; /* the instructions of its body */
+        int cost;       /* of those, each counted once, in additions */
+        bool is_leaf;   /* has no loop inside */
     } loops[WEFT_OUTLINE_LOOPS];
     uint16_t accesses[WEFT_OUTLINE_OPERANDS]; /* the instruction of each operand */
     bool late[WEFT_OUTLINE_INSTRUCTIONS];     /* is a store, or needs a result of a loop in loop 0 */

@@ -1,0 +1,43 @@
+/* The arguments of a generated kernel. The emitter lists what its text refers to, and each launch fills in that list. */
+#ifndef WEFT_KERNELS_GPU_ARGUMENTS_H
+#define WEFT_KERNELS_GPU_ARGUMENTS_H
+
+#include "kernels/gpu/variant.h"
+
+typedef enum weft_gpu_word_kind {
+    WEFT_GPU_EXTENT,       /* of `axis` */
+    WEFT_GPU_AXIS_STEPS,   /* of `axis`, in the loop `owner` */
+    WEFT_GPU_AXIS_INVERSE, /* what divides by that, as `quotient` in device/program.h takes it */
+    WEFT_GPU_STEPS,        /* of the loop `owner` */
+    WEFT_GPU_PART_STEPS,
+    WEFT_GPU_PARTS,
+    WEFT_GPU_ROWS,
+    WEFT_GPU_ROW_GROUPS,
+    WEFT_GPU_OFFSET, /* of the operand `owner` */
+    WEFT_GPU_LENGTH,
+    WEFT_GPU_STRIDE,    /* on `axis` */
+    WEFT_GPU_SEAM_FROM, /* of its seam number `nth` on `axis` */
+    WEFT_GPU_SEAM_JUMP,
+    WEFT_GPU_SCALAR, /* word `nth` of the scalar `owner` */
+    WEFT_GPU_FAULT_SLOT
+} weft_gpu_word_kind;
+
+typedef struct weft_gpu_word {
+    uint16_t kind, owner, axis, nth;
+} weft_gpu_word;
+
+/* Buffers other than those of operands. */
+enum { WEFT_GPU_FAULTS = WEFT_OUTLINE_OPERANDS, WEFT_GPU_TOTALS, WEFT_GPU_SPILLED_WORDS };
+
+enum { WEFT_GPU_MAX_WORDS = 4096 };
+
+typedef struct weft_gpu_signature {
+    int buffer_count, word_count;
+    bool spills;                           /* the words do not fit among the parameters, and come in the last buffer */
+    uint8_t buffers[WEFT_GPU_MAX_BUFFERS]; /* each an operand or one of the above */
+    weft_gpu_word words[WEFT_GPU_MAX_WORDS];
+} weft_gpu_signature;
+
+uint64_t weft_gpu_word_value(const weft_gpu_layout *layout, weft_gpu_word word);
+
+#endif

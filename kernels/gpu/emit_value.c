@@ -1,0 +1,194 @@
+/* The text of single instructions and of their addresses. */
+#include "kernels/gpu/emitter.h"
+
+#include <string.h>
+
+int weft_emit_word(weft_emitter *emitter, weft_gpu_word word) {
+    weft_gpu_signature *signature = emitter->signature;
+    for (int i = 0; i < signature->word_count; i++)
+        if (memcmp(&signature->words[i], &word, sizeof word) == 0)
+            return i;
+    emitter->overflowed |= signature->word_count == WEFT_GPU_MAX_WORDS;
+    if (emitter->overflowed)
+        return 0;
+    signature->words[signature->word_count] = word;
+    return signature->word_count++;
+}
+
+void weft_emit_buffer(weft_emitter *emitter, int buffer) {
+    weft_gpu_signature *signature = emitter->signature;
+    if (!memchr(signature->buffers, buffer, (size_t)signature->buffer_count))
+        signature->buffers[signature->buffer_count++] = (uint8_t)buffer;
+}
+
+int weft_emit_lane_axis(const weft_emitter *emitter, int loop) {
+    int owner = emitter->variant->along ? weft_outer_loop(emitter->outline, loop) : 0;
+    return weft_gpu_has_lanes(emitter->variant, emitter->outline, owner) ? emitter->variant->first_axis[owner + 1] - 1
+                                                                         : -1;
+}
+
+void weft_emit_find_wide(weft_emitter *emitter) {
+    const weft_outline *outline = emitter->outline;
+    for (int i = 0; i < outline->instruction_count; i++) {
+        const weft_instruction *instruction = &outline->instructions[i];
+        int axis = weft_emit_lane_axis(emitter, instruction->loop);
+        bool wide = instruction->code == WEFT_CODE_STORE;
+        for (int arg = 0; arg < instruction->arg_count; arg++)
+            wide |= emitter->wide[instruction->args[arg]];
+        if (axis >= 0 && (instruction->code == WEFT_CODE_LOAD || instruction->code == WEFT_CODE_COORDINATE)) {
+            const weft_gpu_access *access = weft_gpu_access_of(emitter->variant, instruction->slot);
+            wide = access->axes[axis].stride != WEFT_GPU_STILL || access->axes[axis].seams;
+        }
+        if (instruction->code == WEFT_CODE_REDUCE)
+            axis = weft_emit_lane_axis(emitter, outline->loops[instruction->loop].parent);
+        emitter->wide[i] = wide && axis >= 0;
+    }
+}
+
+weft_gpu_name weft_emit_name(const weft_emitter *emitter, int index) {
+    weft_gpu_name name;
+    snprintf(name.text, sizeof name.text, "v%d%s", (uint16_t)index, emitter->wide[index] ? "[l]" : "");
+    return name;
+}
+
+static const char *type_of(const weft_emitter *emitter, int index) {
+    return weft_scalar_type_name(emitter->outline->instructions[index].dtype);
+}
+
+void weft_emit_definition(weft_emitter *emitter, int index) {
+    if (emitter->wide[index])
+        fprintf(emitter->out, "%s v%d[LANES]; EACH(LANES) v%d[l] = ", type_of(emitter, index), index, index);
+    else
+        fprintf(emitter->out, "%s v%d = ", type_of(emitter, index), index);
+}
+
+/* The position of an operand, computed in `type`: that of lane l, or of all lanes if they are packed. */
+static void write_position(weft_emitter *emitter, int index, const char *type) {
+    const weft_instruction *instruction = &emitter->outline->instructions[index];
+    uint16_t slot = instruction->slot;
+    const weft_gpu_access *access = weft_gpu_access_of(emitter->variant, slot);
+    int lanes = access->packed ? -1 : weft_emit_lane_axis(emitter, instruction->loop);
+    fprintf(emitter->out, "(%s)WORD(%d)", type, WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_OFFSET, .owner = slot));
+    for (uint16_t axis = 0; axis < emitter->variant->axis_count; axis++) {
+        weft_gpu_name coordinate = {"lane[l]"};
+        if (axis != lanes)
+            snprintf(coordinate.text, sizeof coordinate.text, "c%d", axis);
+        if (access->axes[axis].stride != WEFT_GPU_STILL)
+            fprintf(emitter->out, " + %s", coordinate.text);
+        if (access->axes[axis].stride == WEFT_GPU_STRIDED)
+            fprintf(emitter->out, " * (%s)WORD(%d)", type, WEFT_EMIT_WORD(emitter, WEFT_GPU_STRIDE, slot, axis, 0));
+        for (uint16_t nth = 0; nth < access->axes[axis].seams; nth++) {
+            int from = WEFT_EMIT_WORD(emitter, WEFT_GPU_SEAM_FROM, slot, axis, nth);
+            fprintf(emitter->out, " + (%s >= AT(%d) ? AT(%d) : 0)", coordinate.text, from,
+                    WEFT_EMIT_WORD(emitter, WEFT_GPU_SEAM_JUMP, slot, axis, nth));
+        }
+    }
+}
+
+static int packed_bytes(const weft_emitter *emitter, const weft_instruction *instruction) {
+    return emitter->variant->lanes * weft_dtypes[instruction->dtype].bytes;
+}
+
+static void write_load(weft_emitter *emitter, int index) {
+    const weft_instruction *instruction = &emitter->outline->instructions[index];
+    const weft_gpu_access *access = weft_gpu_access_of(emitter->variant, instruction->slot);
+    const char *type = type_of(emitter, index), *lane = emitter->wide[index] ? "l" : "0";
+    if (access->twin && access->twin - 1 != instruction->slot) {
+        weft_emit_definition(emitter, index);
+        fprintf(emitter->out, "kept%d[trip][%s];", access->twin - 1, lane);
+        return;
+    }
+    weft_emit_buffer(emitter, instruction->slot);
+    if (access->packed) {
+        fprintf(emitter->out, "%s v%d[LANES]; LOAD_PACKED(%s, %d, v%d, ", type, index, type,
+                packed_bytes(emitter, instruction), index);
+    } else {
+        weft_emit_definition(emitter, index);
+        fputs("*(", emitter->out);
+    }
+    fprintf(emitter->out, "p%d + (", instruction->slot);
+    write_position(emitter, index, "ix");
+    fputs("));", emitter->out);
+    if (access->twin)
+        fprintf(emitter->out, " EACH(LANES) kept%d[trip][l] = %s;", instruction->slot,
+                weft_emit_name(emitter, index).text);
+}
+
+static void write_store(weft_emitter *emitter, int index) {
+    const weft_instruction *instruction = &emitter->outline->instructions[index];
+    weft_gpu_name value = weft_emit_name(emitter, instruction->args[0]);
+    const char *writer = instruction->loop == 0 ? " && turn == 0" : "";
+    bool packed = weft_gpu_access_of(emitter->variant, instruction->slot)->packed;
+    weft_emit_buffer(emitter, instruction->slot);
+    if (packed)
+        fprintf(emitter->out, "if (live[0]%s) STORE_PACKED(%s, %d, ", writer, type_of(emitter, index),
+                packed_bytes(emitter, instruction));
+    else
+        fprintf(emitter->out, "EACH(%s) if (live[l]%s) *(", emitter->wide[index] ? "LANES" : "1", writer);
+    fprintf(emitter->out, "p%d + (", instruction->slot);
+    write_position(emitter, index, "ix");
+    fprintf(emitter->out, packed ? "), %s)" : ")) = %s;", value.text);
+}
+
+static void write_scalar(weft_emitter *emitter, const weft_instruction *instruction) {
+    int low = WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_SCALAR, .owner = instruction->slot);
+    switch (instruction->dtype) {
+    case WEFT_F32: fprintf(emitter->out, "f32_of_bits((u32)WORD(%d))", low); break;
+    case WEFT_F64: fprintf(emitter->out, "f64_of_bits(WORD(%d))", low); break;
+    case WEFT_C64:
+        fprintf(emitter->out, "make_complex_f32(f32_of_bits((u32)WORD(%d)), f32_of_bits((u32)(WORD(%d) >> 32)))", low,
+                low);
+        break;
+    case WEFT_C128:
+        fprintf(emitter->out, "make_complex_f64(f64_of_bits(WORD(%d)), f64_of_bits(WORD(%d)))", low,
+                WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_SCALAR, .owner = instruction->slot, .nth = 1));
+        break;
+    default: fprintf(emitter->out, "(%s)WORD(%d)", weft_scalar_type_name(instruction->dtype), low);
+    }
+}
+
+static void write_expression(weft_emitter *emitter, int index) {
+    const weft_instruction *instruction = &emitter->outline->instructions[index];
+    FILE *out = emitter->out;
+    weft_gpu_name args[3] = {{""}, {""}, {""}};
+    for (int i = 0; i < instruction->arg_count; i++)
+        args[i] = weft_emit_name(emitter, instruction->args[i]);
+    const char *a = args[0].text, *b = args[1].text, *c = args[2].text;
+    switch (instruction->code) {
+    case WEFT_CODE_SCALAR: write_scalar(emitter, instruction); break;
+    case WEFT_CODE_COORDINATE: write_position(emitter, index, "i64"); break;
+    case WEFT_CODE_GATHER:
+        weft_emit_buffer(emitter, instruction->slot);
+        fprintf(out, "p%d[gather_position(%s, (i64)WORD(%d))]", instruction->slot, a,
+                WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_LENGTH, .owner = instruction->slot));
+        break;
+    case WEFT_CODE_INDEX:
+        weft_emit_buffer(emitter, WEFT_GPU_FAULTS);
+        fprintf(out, "checked_index(%s, %s, live[%s], faults + 3 * WORD(%d))", a, b, emitter->wide[index] ? "l" : "0",
+                WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_FAULT_SLOT));
+        break;
+    case WEFT_CODE_APPLY:
+        fprintf(out, "%s_%s(%s%s%s%s%s)", weft_ops[instruction->op].name, type_of(emitter, instruction->args[0]), a,
+                *b ? ", " : "", b, *c ? ", " : "", c);
+        break;
+    case WEFT_CODE_CAST:
+        fprintf(out, "CAST(%s, %s, %s)", type_of(emitter, index), type_of(emitter, instruction->args[0]), a);
+        break;
+    case WEFT_CODE_SELECT: fprintf(out, "%s ? %s : %s", a, b, c); break;
+    default: fprintf(out, "philox(%s, %s)", a, b);
+    }
+}
+
+void weft_emit_value(weft_emitter *emitter, int index) {
+    int code = emitter->outline->instructions[index].code;
+    if (code == WEFT_CODE_LOAD) {
+        write_load(emitter, index);
+    } else if (code == WEFT_CODE_STORE) {
+        write_store(emitter, index);
+    } else {
+        weft_emit_definition(emitter, index);
+        write_expression(emitter, index);
+        fputc(';', emitter->out);
+    }
+    fputc('\n', emitter->out);
+}

@@ -1,0 +1,48 @@
+/* The state of writing one kernel, shared by emit.c, which writes its frame and loops, and emit_value.c.
+ *
+ * Names in the text: vN is the value of instruction N, pN the buffer of operand N, and cN the coordinate on axis N.
+ * A value that differs between lanes is an array, indexed by l. */
+#ifndef WEFT_KERNELS_GPU_EMITTER_H
+#define WEFT_KERNELS_GPU_EMITTER_H
+
+#include "kernels/gpu/arguments.h"
+#include <stdio.h>
+
+typedef struct weft_emitter {
+    FILE *out;
+    const weft_outline *outline;
+    const weft_gpu_variant *variant;
+    weft_gpu_signature *signature;
+    bool overflowed;
+    bool wide[WEFT_OUTLINE_INSTRUCTIONS]; /* differs between lanes */
+} weft_emitter;
+
+typedef struct weft_gpu_name {
+    char text[16];
+} weft_gpu_name;
+
+/* Writes the kernel of a variant, to follow the scalar functions, and lists its arguments. `*text` is from malloc.
+ * Fails, with no message, for want of memory, or as unsupported if it needs too many words. */
+weft_status weft_gpu_emit(const weft_gpu *gpu, const weft_outline *outline, const weft_gpu_variant *variant,
+                          weft_gpu_signature *signature, char **text);
+
+/* Add an argument to the signature unless it is there. The first gives the word's number. */
+int weft_emit_word(weft_emitter *emitter, weft_gpu_word word);
+void weft_emit_buffer(weft_emitter *emitter, int buffer);
+
+/* The axis that has the lanes inside `loop`, or -1. */
+int weft_emit_lane_axis(const weft_emitter *emitter, int loop);
+
+/* Fills in `wide`. */
+void weft_emit_find_wide(weft_emitter *emitter);
+
+/* How to refer to the value of an instruction, and how to start the statement that defines it. */
+weft_gpu_name weft_emit_name(const weft_emitter *emitter, int index);
+void weft_emit_definition(weft_emitter *emitter, int index);
+
+/* The statement of any instruction but LOOP, END and REDUCE. */
+void weft_emit_value(weft_emitter *emitter, int index);
+
+#define WEFT_EMIT_WORD(emitter, ...) weft_emit_word(emitter, (weft_gpu_word){__VA_ARGS__})
+
+#endif

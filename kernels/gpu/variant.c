@@ -1,0 +1,314 @@
+/* The launch planner. Its choices depend on the program, the layout and the device alone, so sums are reproducible. */
+#include "kernels/gpu/variant.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SMALL_WORK = 16384, /* below this many elements speed is the launch's, so few and plain variants serve */
+    SHORT_LOOP = 16,
+    WARP = 32,
+    PACK_BYTES = 16,
+    MOST_LANES = 8,
+    MOST_TRIPS = 8,
+    KEPT_BYTES = 256,     /* of registers, for loads that a later loop repeats */
+    UNROLLED_COST = 2048, /* additions that a loop may be unrolled to */
+    LANES_COST = 1024,
+    THREADS_PER_UNIT = 1024,
+    GROUPS_PER_UNIT = 16 /* enough that the last, partly filled wave of groups costs little */
+};
+
+static const int64_t NARROW_LIMIT = (int64_t)1 << 30; /* seams let a position pass twice its buffer's length */
+
+int64_t weft_gpu_axis_steps(const weft_gpu_layout *layout, int loop, int axis) {
+    const weft_gpu_variant *variant = &layout->variant;
+    int64_t steps = layout->launch->extents[axis];
+    if (axis == variant->crossing)
+        return weft_divide_up(steps, variant->group_size / WEFT_GPU_TILE_WIDTH);
+    if (axis != weft_inner_axis(layout->launch, loop))
+        return steps;
+    if (weft_gpu_has_lanes(variant, layout->outline, loop))
+        steps = weft_divide_up(steps, (int64_t)variant->span * variant->lanes) * variant->span;
+    return loop == 0 && variant->crossing >= 0 ? weft_divide_up(steps, WEFT_GPU_TILE_WIDTH) : steps;
+}
+
+int64_t weft_gpu_steps_of(const weft_gpu_layout *layout, int loop) {
+    int64_t steps = 1;
+    for (int axis = (int)layout->launch->first_axis[loop]; axis <= weft_inner_axis(layout->launch, loop); axis++)
+        steps *= weft_gpu_axis_steps(layout, loop, axis);
+    return steps;
+}
+
+int64_t weft_gpu_row_groups(const weft_gpu_layout *layout) {
+    const weft_gpu_variant *variant = &layout->variant;
+    int64_t steps = weft_gpu_steps_of(layout, 0);
+    return variant->crossing >= 0 ? steps : weft_divide_up(steps, variant->group_size / variant->fold_threads);
+}
+
+int64_t weft_gpu_part_steps(const weft_gpu_layout *layout, int loop) {
+    int64_t threads = layout->variant.fold_threads;
+    return weft_divide_up(weft_gpu_steps_of(layout, loop), layout->parts * threads) * threads;
+}
+
+static const weft_instruction *access_instruction(const weft_gpu_layout *layout, int operand) {
+    return &layout->outline->instructions[layout->outline->accesses[operand]];
+}
+
+static int element_bytes(const weft_gpu_layout *layout, int operand) {
+    return weft_dtypes[access_instruction(layout, operand)->dtype].bytes;
+}
+
+static bool is_streamed(const weft_gpu_layout *layout, int operand) {
+    int code = access_instruction(layout, operand)->code;
+    return code == WEFT_CODE_LOAD || code == WEFT_CODE_STORE;
+}
+
+/* Notes how the operands move, and returns the iterations of the busiest loop. */
+static double describe(weft_gpu_layout *layout) {
+    const weft_outline *outline = layout->outline;
+    const weft_launch *launch = layout->launch;
+    weft_gpu_variant *variant = &layout->variant;
+    bool inner[WEFT_OUTLINE_AXES] = {false};
+    double iterations[WEFT_OUTLINE_LOOPS], work = 0;
+    for (int loop = 0; loop < outline->loop_count; loop++) {
+        int64_t size = weft_loop_size(launch, loop);
+        variant->first_axis[loop + 1] = (uint8_t)launch->first_axis[loop + 1];
+        variant->narrow &= size < NARROW_LIMIT;
+        inner[weft_inner_axis(launch, loop)] = true;
+        iterations[loop] = (double)size * (loop ? iterations[outline->loops[loop].parent] : 1);
+        work = iterations[loop] > work ? iterations[loop] : work;
+    }
+    for (int i = 0; i < outline->operand_count; i++) {
+        const weft_operand *operand = &launch->operands[i];
+        weft_gpu_access *access = weft_gpu_access_of(variant, i);
+        memset(access, 0, sizeof *access + variant->axis_count);
+        variant->narrow &= operand->length < NARROW_LIMIT;
+        for (int axis = 0; axis < variant->axis_count; axis++)
+            access->axes[axis].stride = operand->strides[axis] == 0                  ? WEFT_GPU_STILL
+                                        : operand->strides[axis] == 1 && inner[axis] ? WEFT_GPU_UNIT
+                                                                                     : WEFT_GPU_STRIDED;
+        for (int64_t seam = 0; seam < operand->seam_count; seam++)
+            access->axes[operand->seams[seam].axis].seams++;
+    }
+    return work;
+}
+
+/* Whether neighbouring threads should take neighbouring steps of `loop`, rather than neighbouring rows. */
+static bool runs_along(const weft_gpu_layout *layout, int loop) {
+    const weft_launch *launch = layout->launch;
+    int across = weft_inner_axis(launch, 0), along = weft_inner_axis(launch, loop);
+    const weft_operand *largest = NULL;
+    for (int i = 0; i < layout->outline->operand_count; i++) {
+        const weft_operand *operand = &launch->operands[i];
+        if (is_streamed(layout, i) && operand->strides[across] != 0 && operand->strides[along] != 0 &&
+            (!largest || operand->length > largest->length))
+            largest = operand;
+    }
+    return largest ? llabs(largest->strides[along]) < llabs(largest->strides[across])
+                   : weft_loop_size(launch, 0) < WARP;
+}
+
+static void fix_short_loops(weft_gpu_layout *layout, int longest) {
+    const weft_outline *outline = layout->outline;
+    const weft_launch *launch = layout->launch;
+    bool all_short = weft_loop_size(launch, longest) <= SHORT_LOOP && !layout->variant.along;
+    for (int loop = 1; loop < outline->loop_count; loop++) {
+        int64_t size = weft_loop_size(launch, loop);
+        /* A loop in loop 0 stays shared if threads would repeat its stores, or if it might have to be split. */
+        bool own = outline->loops[loop].parent != 0 || all_short;
+        if (own && size <= SHORT_LOOP && size == launch->extents[weft_inner_axis(launch, loop)] &&
+            outline->loops[loop].is_leaf && size * outline->loops[loop].cost <= UNROLLED_COST / 4)
+            layout->variant.fixed[loop] = (uint8_t)size;
+    }
+}
+
+/* The axis on which the lanes of an operand would lie. */
+static int lane_axis(const weft_gpu_layout *layout, int operand) {
+    int loop = layout->variant.along ? weft_outer_loop(layout->outline, access_instruction(layout, operand)->loop) : 0;
+    return layout->variant.along && loop == 0 ? -1 : weft_inner_axis(layout->launch, loop);
+}
+
+static bool moves_with_lanes(const weft_gpu_layout *layout, int operand) {
+    int axis = lane_axis(layout, operand);
+    return axis >= 0 && is_streamed(layout, operand) && layout->launch->operands[operand].strides[axis] != 0;
+}
+
+static bool can_pack(const weft_gpu *gpu, const weft_gpu_layout *layout, int index, int lanes) {
+    const weft_operand *operand = &layout->launch->operands[index];
+    int axis = lane_axis(layout, index);
+    int64_t bits = operand->offset;
+    for (int other = 0; other < layout->variant.axis_count; other++)
+        bits |= other == axis ? 0 : operand->strides[other];
+    for (const weft_seam *seam = operand->seams; seam < operand->seams + operand->seam_count; seam++)
+        bits |= seam->jump | (seam->axis == axis ? seam->from : 0);
+    return operand->strides[axis] == 1 && (bits & (lanes - 1)) == 0 &&
+           lanes * element_bytes(layout, index) <= PACK_BYTES && gpu->driver->aligned(operand->buffer);
+}
+
+/* As many lanes as make a full access of the widest type that the innermost work moves. */
+static int wanted_lanes(const weft_gpu_layout *layout) {
+    const weft_outline *outline = layout->outline;
+    int widest = 0;
+    for (int i = 0; i < outline->operand_count; i++)
+        if (moves_with_lanes(layout, i) && (outline->loop_count == 1 || access_instruction(layout, i)->loop != 0))
+            widest = (int)weft_most(widest, element_bytes(layout, i));
+    /* Across rows, the totals of every lane need shared memory. */
+    int most = outline->loop_count > 1 && !layout->variant.along ? MOST_LANES / 2 : MOST_LANES;
+    int lanes = widest ? (int)weft_least(PACK_BYTES / widest, most) : 1;
+    while (lanes > 1 && lanes * outline->loops[0].cost > LANES_COST)
+        lanes /= 2;
+    return lanes;
+}
+
+static void choose_lanes(const weft_gpu *gpu, weft_gpu_layout *layout, int longest) {
+    const weft_outline *outline = layout->outline;
+    const weft_launch *launch = layout->launch;
+    weft_gpu_variant *variant = &layout->variant;
+    int lanes = wanted_lanes(layout), balance = 0;
+    if (lanes == 1)
+        return;
+    variant->lanes = (uint8_t)lanes;
+    bool divides = true;
+    for (int loop = 0; loop < outline->loop_count; loop++)
+        divides &= !weft_gpu_has_lanes(variant, outline, loop) || launch->extents[weft_inner_axis(launch, loop)] % lanes == 0;
+    /* A contiguous operand that cannot be packed is read far better by interleaved threads. */
+    for (int i = 0; divides && i < outline->operand_count; i++)
+        if (moves_with_lanes(layout, i)) {
+            bool packed = weft_gpu_access_of(variant, i)->packed = can_pack(gpu, layout, i, lanes);
+            balance += packed ? 1 : llabs(launch->operands[i].strides[lane_axis(layout, i)]) == 1 ? -1 : 0;
+        }
+    if (balance > 0)
+        return;
+    for (int i = 0; i < outline->operand_count; i++)
+        weft_gpu_access_of(variant, i)->packed = false;
+    int span = variant->crossing >= 0 ? WEFT_GPU_TILE_WIDTH : WARP;
+    int64_t extent = launch->extents[weft_inner_axis(launch, variant->along ? longest : 0)];
+    if (!gpu->is_processor && extent >= (int64_t)2 * span * lanes)
+        variant->span = (uint8_t)span;
+    else
+        variant->lanes = 1;
+}
+
+/* The fewest threads, a power of four, that leave each no more than `most` of the steps. */
+static uint16_t threads_for(const weft_gpu_variant *variant, int64_t steps, int64_t most) {
+    int64_t threads = 1;
+    while (threads < variant->group_size && steps > most * threads)
+        threads *= 4;
+    return (uint16_t)weft_least(threads, variant->group_size);
+}
+
+static void share_rows(const weft_gpu *gpu, weft_gpu_layout *layout, int longest) {
+    weft_gpu_variant *variant = &layout->variant;
+    int64_t rows = weft_gpu_steps_of(layout, 0), steps = weft_gpu_steps_of(layout, longest);
+    int64_t wanted = weft_divide_up((int64_t)gpu->compute_units * THREADS_PER_UNIT, rows);
+    if (variant->along) {
+        variant->fold_threads = (uint16_t)weft_most(threads_for(variant, steps, MOST_TRIPS),
+                                                    threads_for(variant, weft_least(wanted, steps / 2), 1));
+    } else if (wanted > 1 && steps > SHORT_LOOP) {
+        int64_t side_by_side = rows > WARP / 2 ? WARP : threads_for(variant, rows, 1);
+        variant->fold_threads = (uint16_t)weft_most(variant->group_size / side_by_side, 1);
+    }
+}
+
+static void split_rows(const weft_gpu *gpu, weft_gpu_layout *layout, int longest) {
+    weft_gpu_variant *variant = &layout->variant;
+    int64_t groups = weft_gpu_row_groups(layout), steps = weft_gpu_steps_of(layout, longest);
+    int64_t least_steps = gpu->is_processor ? 1024 : 4;
+    int64_t parts = weft_least((int64_t)gpu->compute_units * GROUPS_PER_UNIT / groups,
+                               steps / (variant->fold_threads * least_steps));
+    if (!layout->outline->splittable || parts < 4)
+        return;
+    layout->parts = parts;
+    layout->parts = weft_divide_up(steps, weft_gpu_part_steps(layout, longest));
+    variant->phase = WEFT_GPU_PARTIAL;
+}
+
+static bool is_twin(const weft_gpu_layout *layout, int first, int second) {
+    const weft_operand *a = &layout->launch->operands[first], *b = &layout->launch->operands[second];
+    const weft_instruction *early = access_instruction(layout, first), *late = access_instruction(layout, second);
+    return early->code == WEFT_CODE_LOAD && late->code == WEFT_CODE_LOAD && early->dtype == late->dtype &&
+           early->loop != 0 && early->loop < late->loop && a->buffer == b->buffer && a->offset == b->offset &&
+           a->seam_count + b->seam_count == 0 && moves_with_lanes(layout, first) &&
+           a->strides[lane_axis(layout, first)] == b->strides[lane_axis(layout, second)] &&
+           memcmp(a->strides, b->strides, layout->launch->first_axis[1] * sizeof *a->strides) == 0;
+}
+
+/* Stages read their row again and again. If it fits, it stays in registers instead. */
+static void keep_rows(weft_gpu_layout *layout, int longest) {
+    const weft_outline *outline = layout->outline;
+    const weft_launch *launch = layout->launch;
+    weft_gpu_variant *variant = &layout->variant;
+    int64_t trips = 1, needed = weft_divide_up(weft_gpu_steps_of(layout, longest), variant->fold_threads);
+    while (trips < needed)
+        trips *= 2;
+    if (trips > MOST_TRIPS || trips * variant->lanes * outline->loops[0].cost > UNROLLED_COST)
+        return;
+    for (int loop = 1; loop < outline->loop_count; loop++)
+        if (!outline->loops[loop].is_leaf || launch->first_axis[loop + 1] != launch->first_axis[loop] + 1 ||
+            weft_loop_size(launch, loop) != weft_loop_size(launch, longest))
+            return;
+    int64_t room = KEPT_BYTES;
+    for (int first = 0; first < outline->operand_count; first++) {
+        int64_t bytes = trips * variant->lanes * weft_most(element_bytes(layout, first), 4);
+        weft_gpu_access *kept = weft_gpu_access_of(variant, first);
+        if (kept->twin || bytes > room)
+            continue;
+        for (int second = 0; second < outline->operand_count; second++)
+            if (!weft_gpu_access_of(variant, second)->twin && is_twin(layout, first, second))
+                weft_gpu_access_of(variant, second)->twin = kept->twin = (uint8_t)(first + 1);
+        if (kept->twin) {
+            room -= bytes;
+            variant->trips = (uint8_t)trips;
+        }
+    }
+}
+
+void weft_gpu_lay_out(const weft_gpu *gpu, const weft_outline *outline, const weft_launch *launch,
+                      weft_gpu_layout *layout) {
+    weft_gpu_variant *variant = &layout->variant;
+    layout->outline = outline;
+    layout->launch = launch;
+    layout->parts = 1;
+    memset(variant, 0, offsetof(weft_gpu_variant, operands));
+    variant->group_size = (uint16_t)gpu->group_size;
+    variant->fold_threads = variant->lanes = variant->span = 1;
+    variant->narrow = true;
+    variant->crossing = -1;
+    variant->axis_count = (uint8_t)launch->axis_count;
+
+    bool small = describe(layout) < SMALL_WORK;
+    int longest = weft_longest_loop(outline, launch);
+    int64_t length = longest ? weft_loop_size(launch, longest) : 0;
+    if (small) {
+        if (length > WARP && !gpu->is_processor)
+            variant->fold_threads = (uint16_t)weft_least(length > WARP * SHORT_LOOP ? 256 : 16, gpu->group_size);
+        variant->along = variant->fold_threads > 1;
+        return;
+    }
+    if (longest) {
+        variant->along = (length > SHORT_LOOP || length % 4 == 0) && runs_along(layout, longest);
+        fix_short_loops(layout, longest);
+    } else if (gpu->group_size >= 2 * WEFT_GPU_TILE_WIDTH) {
+        variant->crossing = (int8_t)weft_crossing_axis(outline, launch);
+    }
+    choose_lanes(gpu, layout, longest);
+    if (!longest)
+        return;
+    if (!gpu->is_processor)
+        share_rows(gpu, layout, longest);
+    else if (weft_gpu_row_groups(layout) < (int64_t)gpu->compute_units * GROUPS_PER_UNIT)
+        variant->group_size = 1;
+    split_rows(gpu, layout, longest);
+    if (variant->along && variant->phase == WEFT_GPU_WHOLE && !gpu->is_processor)
+        keep_rows(layout, longest);
+}
+
+void weft_gpu_lay_out_finish(const weft_gpu *gpu, weft_gpu_layout *layout) {
+    weft_gpu_variant *variant = &layout->variant;
+    variant->phase = WEFT_GPU_FINISH;
+    variant->along = false;
+    variant->lanes = variant->span = 1;
+    variant->fold_threads = gpu->is_processor ? 1 : threads_for(variant, layout->parts, 4);
+    for (int i = 0; i < layout->outline->operand_count; i++)
+        weft_gpu_access_of(variant, i)->packed = false;
+}

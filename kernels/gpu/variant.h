@@ -1,0 +1,92 @@
+/* How a launch is laid over threads. A variant holds all that a kernel's text depends on besides its program, and so it
+ * is the key under which the kernel is kept. Extents, offsets and most strides stay out of it.
+ *
+ * A group of threads covers some rows, the iterations of loop 0. `fold_threads` threads share each row: they take turns
+ * through every loop in loop 0, and then combine their totals. Deeper loops run within one thread. Each thread also has
+ * `lanes` neighbouring elements in hand at once, either along those shared loops or across the rows, whichever way
+ * memory runs. */
+#ifndef WEFT_KERNELS_GPU_VARIANT_H
+#define WEFT_KERNELS_GPU_VARIANT_H
+
+#include "kernels/gpu/gpu.h"
+#include "kernels/outline.h"
+
+/* With too few rows to fill the device, several groups each total a part of a row, and a second kernel finishes. */
+typedef enum weft_gpu_phase { WEFT_GPU_WHOLE, WEFT_GPU_PARTIAL, WEFT_GPU_FINISH } weft_gpu_phase;
+
+typedef enum weft_gpu_stride { WEFT_GPU_STILL, WEFT_GPU_UNIT, WEFT_GPU_STRIDED } weft_gpu_stride;
+
+enum {
+    WEFT_GPU_TILE_WIDTH = 8,  /* threads along the last axis of a tile */
+    WEFT_GPU_TOTAL_BYTES = 16 /* room for any partial total */
+};
+
+typedef struct weft_gpu_variant {
+    uint16_t group_size;
+    uint16_t fold_threads;
+    uint8_t phase;
+    bool narrow; /* every count and position fits 32 bits */
+    bool along;
+    uint8_t lanes;
+    uint8_t span;    /* between a thread's lanes. If 1, they divide the extent; otherwise threads interleave */
+    uint8_t trips;   /* if not 0, the shared loops are unrolled to this length and keep what they load in registers */
+    int8_t crossing; /* the axis that forms tiles with the last one of loop 0, or -1 */
+    uint8_t axis_count;
+    uint8_t first_axis[WEFT_OUTLINE_LOOPS + 1];
+    uint8_t fixed[WEFT_OUTLINE_LOOPS]; /* the length of a short loop that each thread unrolls for itself, else 0 */
+    uint8_t operands[WEFT_OUTLINE_OPERANDS * (2 + WEFT_OUTLINE_AXES)]; /* a weft_gpu_access for each */
+} weft_gpu_variant;
+
+typedef struct weft_gpu_access {
+    bool packed;  /* all lanes move in one aligned access */
+    uint8_t twin; /* 1 + the first operand that loads the same elements, if any do so twice; else 0 */
+    struct {
+        uint8_t stride : 2; /* a weft_gpu_stride */
+        uint8_t seams : 6;
+    } axes[];
+} weft_gpu_access;
+
+static inline weft_gpu_access *weft_gpu_access_of(const weft_gpu_variant *variant, int operand) {
+    return (weft_gpu_access *)(variant->operands + (size_t)operand * (sizeof(weft_gpu_access) + variant->axis_count));
+}
+
+/* The leading bytes of a variant that are in use. */
+static inline size_t weft_gpu_variant_bytes(const weft_gpu_variant *variant, const weft_outline *outline) {
+    return (size_t)((const char *)weft_gpu_access_of(variant, outline->operand_count) - (const char *)variant);
+}
+
+static inline bool weft_gpu_is_shared(const weft_gpu_variant *variant, const weft_outline *outline, int loop) {
+    return loop != 0 && outline->loops[loop].parent == 0 && !variant->fixed[loop];
+}
+
+/* Whether the lanes lie on the last axis of `loop`. */
+static inline bool weft_gpu_has_lanes(const weft_gpu_variant *variant, const weft_outline *outline, int loop) {
+    return variant->lanes > 1 && (variant->along ? weft_gpu_is_shared(variant, outline, loop) : loop == 0);
+}
+
+/* A variant with the launch that it was chosen for. */
+typedef struct weft_gpu_layout {
+    const weft_outline *outline;
+    const weft_launch *launch;
+    int64_t parts; /* of each row; 1 unless the work is split */
+    weft_gpu_variant variant;
+} weft_gpu_layout;
+
+/* Lays out a launch, as a whole or as the partial phase. */
+void weft_gpu_lay_out(const weft_gpu *gpu, const weft_outline *outline, const weft_launch *launch,
+                      weft_gpu_layout *layout);
+
+/* Turns the layout of a partial phase into that of its finish. */
+void weft_gpu_lay_out_finish(const weft_gpu *gpu, weft_gpu_layout *layout);
+
+/* The steps that cover one axis of a loop, or all its axes. A step is one thread's lanes, or in loop 0 maybe a tile. */
+int64_t weft_gpu_axis_steps(const weft_gpu_layout *layout, int loop, int axis);
+int64_t weft_gpu_steps_of(const weft_gpu_layout *layout, int loop);
+
+/* The groups that cover loop 0 once. */
+int64_t weft_gpu_row_groups(const weft_gpu_layout *layout);
+
+/* The steps of a shared loop that fall to each part. */
+int64_t weft_gpu_part_steps(const weft_gpu_layout *layout, int loop);
+
+#endif

@@ -1,1 +1,10 @@
+option(WEFT_BUILD_OPENCL "Build the OpenCL plugin if its headers and loader are found" ON)
+option(WEFT_BUILD_CUDA "Build the CUDA plugin if the toolkit's headers are found" ON)
+
 add_subdirectory(cpu)
+if(WEFT_BUILD_OPENCL)
+  add_subdirectory(opencl)
+endif()
+if(WEFT_BUILD_CUDA)
+  add_subdirectory(cuda)
+endif()

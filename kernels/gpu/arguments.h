@@ -1,4 +1,5 @@
-/* The arguments of a generated kernel. The emitter lists what its text refers to, and each launch fills in that list. */
+/* The arguments of a generated kernel. The emitter lists what its text refers to, and each launch fills in that list.
+ */
 #ifndef WEFT_KERNELS_GPU_ARGUMENTS_H
 #define WEFT_KERNELS_GPU_ARGUMENTS_H
 

@@ -149,7 +149,8 @@ static void write_range(weft_emitter *emitter, int loop) {
     }
 }
 
-/* Opens the blocks that run through a loop's steps. Returns whether they do so in rounds, which takes one block more. */
+/* Opens the blocks that run through a loop's steps. Returns whether they do so in rounds, which takes one block more.
+ */
 static bool open_loop(weft_emitter *emitter, int loop) {
     const weft_gpu_variant *variant = emitter->variant;
     FILE *out = emitter->out;
@@ -227,8 +228,8 @@ static void write_loop(weft_emitter *emitter, int loop) {
         int lanes = total_lanes(emitter, id);
         fprintf(out, "Total%d total%d[%d]; EACH(%d) total%d[l] = start%d();\n", id, id, lanes, lanes, id, id);
         if (adds_exactly(emitter, id))
-            fprintf(out, "Total%d sum%d[%d], lost%d[%d]; EACH(%d) sum%d[l] = lost%d[l] = 0;\n", id, id, lanes, id, lanes,
-                    lanes, id, id);
+            fprintf(out, "Total%d sum%d[%d], lost%d[%d]; EACH(%d) sum%d[l] = lost%d[l] = 0;\n", id, id, lanes, id,
+                    lanes, lanes, id, id);
     }
     fputs("{\n", out);
     bool rounds = open_loop(emitter, loop);
@@ -321,7 +322,8 @@ static void write_head(weft_emitter *emitter) {
             variant->fold_threads, variant->along);
     fprintf(out, "#define LANES %d\n#define SPAN %d\n#define NARROW %d\n", variant->lanes, variant->span,
             variant->narrow);
-    fprintf(out, "#define WORD(number) %s[number]\n%s", signature->spills ? "spilled" : "words.at", weft_source_program);
+    fprintf(out, "#define WORD(number) %s[number]\n%s", signature->spills ? "spilled" : "words.at",
+            weft_source_program);
     for (int id = 0; id < emitter->outline->instruction_count; id++) {
         const weft_instruction *reduce = instruction_at(emitter, id);
         if (reduce->code == WEFT_CODE_REDUCE)

@@ -61,6 +61,9 @@ weft_status weft_gpu_run(weft_gpu *gpu, weft_kernel *kernel, const weft_launch *
 void weft_gpu_discard(weft_gpu *gpu, weft_kernel *kernel);
 weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call);
 
+/* To be called before a driver is first used. Fails in the child of a process that has used it, where drivers hang. */
+weft_status weft_gpu_claim_process(const weft_host *host);
+
 /* Unloads what `call` has built. */
 void weft_gpu_close(weft_gpu *gpu);
 

@@ -128,7 +128,8 @@ static weft_status run_phase(weft_gpu *gpu, weft_kernel *kernel, const weft_gpu_
     }
     for (int i = 0; i < variant->buffer_count; i++) {
         int buffer = variant->buffers[i];
-        buffers[i] = buffer < WEFT_GPU_FAULTS ? layout->launch->operands[buffer].buffer : others[buffer - WEFT_GPU_FAULTS];
+        buffers[i] =
+            buffer < WEFT_GPU_FAULTS ? layout->launch->operands[buffer].buffer : others[buffer - WEFT_GPU_FAULTS];
     }
     weft_gpu_launch launch = {.groups = (uint32_t)groups,
                               .group_size = layout->variant.group_size,

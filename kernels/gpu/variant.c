@@ -170,7 +170,8 @@ static void choose_lanes(const weft_gpu *gpu, weft_gpu_layout *layout, int longe
     variant->lanes = (uint8_t)lanes;
     bool divides = true;
     for (int loop = 0; loop < outline->loop_count; loop++)
-        divides &= !weft_gpu_has_lanes(variant, outline, loop) || launch->extents[weft_inner_axis(launch, loop)] % lanes == 0;
+        divides &=
+            !weft_gpu_has_lanes(variant, outline, loop) || launch->extents[weft_inner_axis(launch, loop)] % lanes == 0;
     /* A contiguous operand that cannot be packed is read far better by interleaved threads. */
     for (int i = 0; divides && i < outline->operand_count; i++)
         if (moves_with_lanes(layout, i)) {

@@ -10,7 +10,9 @@ typedef u64 ux;
 #endif
 
 #define AT(word) ((ix)WORD(word))
-#define EACH(count) UNROLL for (int l = 0; l < (count); l++)
+#define EACH(count) \
+    UNROLL \
+    for (int l = 0; l < (count); l++)
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL_BY(count) PRAGMA(unroll count)
 
@@ -116,8 +118,9 @@ SCALAR i64 checked_index(i64 index, i64 extent, bool live, GLOBAL i64 *fault) {
 
 /* Merges `count` totals in pairs, and leaves the outcome in the first. */
 #define PAIRWISE(id, totals, count) \
-    UNROLL for (int j = 0; j + 1 < (count); j++) totals[j] = \
-        merge##id(totals[2 * j % (count)], totals[(2 * j + 1) % (count)]); \
+    UNROLL \
+    for (int j = 0; j + 1 < (count); j++) \
+        totals[j] = merge##id(totals[2 * j % (count)], totals[(2 * j + 1) % (count)]); \
     totals[0] = totals[(2 * (count)-2) % (count)];
 
 #define RADIX (FOLD_THREADS < 16 ? FOLD_THREADS : 16)
@@ -125,7 +128,9 @@ SCALAR i64 checked_index(i64 index, i64 extent, bool live, GLOBAL i64 *fault) {
 #define COLLECT(id, lanes, first, count, stride) \
     EACH(lanes) { \
         Total##id some[count]; \
-        UNROLL for (int j = 0; j < (count); j++) some[j] = POSTED(id, (first) + j * (stride)); \
+        UNROLL \
+        for (int j = 0; j < (count); j++) \
+            some[j] = POSTED(id, (first) + j * (stride)); \
         PAIRWISE(id, some, count) \
         total##id[l] = some[0]; \
     }

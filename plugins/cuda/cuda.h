@@ -1,0 +1,58 @@
+/* The CUDA plugin's queue and buffers, and the driver's functions. */
+#ifndef WEFT_CUDA_CUDA_H
+#define WEFT_CUDA_CUDA_H
+
+#include "kernels/gpu/gpu.h"
+#include "kernels/state.h"
+#include "kernels/vendor.h"
+#include <cuda.h>
+
+/* clang-format off */
+#define CUDA_DRIVER_FUNCTIONS(X) \
+    X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString) \
+    X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) \
+    X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) X(cuCtxPushCurrent) X(cuCtxPopCurrent) \
+    X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) \
+    X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) \
+    X(cuPointerGetAttributes) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel)
+/* clang-format on */
+
+/* Filled in once a device has been described or opened. */
+extern struct cuda_functions { CUDA_DRIVER_FUNCTIONS(WEFT_VENDOR_POINTER) } cuda;
+
+struct weft_buffer {
+    CUdeviceptr address;
+    bool owned;
+};
+
+struct weft_queue {
+    const weft_host *host;
+    CUdevice device;
+    CUcontext context; /* the device's primary one, which other libraries share */
+    CUstream stream;
+    int architecture; /* 90 for sm_90 */
+    weft_gpu gpu;
+    weft_state states[WEFT_FAMILY_COUNT];
+};
+
+/* WEFT_OK for CUDA_SUCCESS; otherwise fails, naming `action` and the code. */
+weft_status cuda_check(const weft_host *host, CUresult code, const char *action);
+
+/* Every slot of the plugin's table makes the queue's context current, and then restores the caller's. */
+static inline void cuda_enter(const weft_queue *queue) { cuda.cuCtxPushCurrent(queue->context); }
+static inline weft_status cuda_leave(weft_status status) {
+    CUcontext own;
+    cuda.cuCtxPopCurrent(&own);
+    return status;
+}
+
+weft_status cuda_describe(const weft_host *host, int index, weft_device_info *info);
+
+/* Fills in what the queue knows of device `index` before it has a context. */
+weft_status cuda_choose_device(weft_queue *queue, int index);
+
+extern const weft_gpu_driver cuda_driver;
+
+weft_status cuda_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes);
+
+#endif

@@ -1,0 +1,60 @@
+/* The driver calls behind kernels/gpu. */
+#include "plugins/cuda/compiler.h"
+#include "plugins/cuda/cuda.h"
+
+struct weft_gpu_function {
+    CUmodule module;
+    CUfunction entry;
+};
+
+static void unload(weft_queue *queue, weft_gpu_function *function) {
+    cuda.cuStreamSynchronize(queue->stream);
+    if (function->module)
+        cuda.cuModuleUnload(function->module);
+    free(function);
+}
+
+static CUresult load_cubin(weft_queue *queue, const void *cubin, weft_gpu_function **loaded) {
+    weft_gpu_function *function = calloc(1, sizeof *function);
+    CUresult code = function ? cuda.cuModuleLoadData(&function->module, cubin) : CUDA_ERROR_OUT_OF_MEMORY;
+    if (code == CUDA_SUCCESS)
+        code = cuda.cuModuleGetFunction(&function->entry, function->module, "weft_main");
+    if (function && code != CUDA_SUCCESS)
+        unload(queue, function);
+    *loaded = code == CUDA_SUCCESS ? function : NULL;
+    return code;
+}
+
+static weft_status build(weft_queue *queue, const char *source, weft_gpu_function **function, void **binary,
+                         size_t *bytes) {
+    weft_status status = cuda_compile(queue->host, queue->architecture, source, binary, bytes);
+    return status == WEFT_OK ? cuda_check(queue->host, load_cubin(queue, *binary, function), "load a kernel") : status;
+}
+
+static weft_gpu_function *load(weft_queue *queue, const void *binary, size_t bytes) {
+    (void)bytes;
+    weft_gpu_function *function;
+    load_cubin(queue, binary, &function);
+    return function;
+}
+
+static weft_status launch_kernel(weft_queue *queue, weft_gpu_function *function, const weft_gpu_launch *launch) {
+    static const CUdeviceptr none = 0;
+    void *parameters[WEFT_GPU_MAX_BUFFERS + 1];
+    for (uint32_t i = 0; i < launch->buffer_count; i++)
+        parameters[i] = (void *)(launch->buffers[i] ? &launch->buffers[i]->address : &none);
+    parameters[launch->buffer_count] = (void *)launch->words;
+    CUresult code = cuda.cuLaunchKernel(function->entry, launch->groups, 1, 1, launch->group_size, 1, 1, 0,
+                                        queue->stream, parameters, NULL);
+    return cuda_check(queue->host, code, "launch a kernel");
+}
+
+static bool aligned(const weft_buffer *buffer) { return buffer->address % 16 == 0; }
+
+const weft_gpu_driver cuda_driver = {.prelude = weft_source_cuda,
+                                     .build = build,
+                                     .load = load,
+                                     .unload = unload,
+                                     .launch = launch_kernel,
+                                     .upload = cuda_upload,
+                                     .aligned = aligned};

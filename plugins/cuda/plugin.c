@@ -1,0 +1,179 @@
+/* The CUDA backend's table: its queues and its memory. */
+#include "plugins/cuda/compiler.h"
+#include "plugins/cuda/cuda.h"
+#include <stdio.h>
+#include <string.h>
+
+static void close_queue(weft_queue *queue) {
+    if (queue->stream) {
+        cuda_enter(queue);
+        cuda.cuStreamSynchronize(queue->stream);
+        weft_states_close(queue->states);
+        weft_gpu_close(&queue->gpu);
+        cuda.cuStreamDestroy(queue->stream);
+        cuda_leave(WEFT_OK);
+    }
+    if (queue->context)
+        cuda.cuDevicePrimaryCtxRelease(queue->device);
+    free(queue);
+}
+
+static weft_status open_queue(const weft_host *host, int index, weft_queue **opened) {
+    weft_queue *queue = calloc(1, sizeof *queue);
+    if (!queue)
+        return host->fail(host, WEFT_ERROR_MEMORY, "out of host memory for a queue");
+    queue->host = host;
+    weft_status status = cuda_choose_device(queue, index);
+    if (status == WEFT_OK)
+        status = cuda_check(host, cuda.cuDevicePrimaryCtxRetain(&queue->context, queue->device), "open the device");
+    if (status == WEFT_OK) {
+        cuda_enter(queue);
+        status =
+            cuda_leave(cuda_check(host, cuda.cuStreamCreate(&queue->stream, CU_STREAM_NON_BLOCKING), "make a stream"));
+    }
+    if (status == WEFT_OK)
+        *opened = queue;
+    else
+        close_queue(queue);
+    return status;
+}
+
+static weft_status describe_buffer(weft_queue *queue, weft_buffer description, weft_buffer **buffer) {
+    if (!(*buffer = malloc(sizeof **buffer)))
+        return queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory for a buffer's description");
+    **buffer = description;
+    return WEFT_OK;
+}
+
+static weft_status allocate(weft_queue *queue, size_t bytes, weft_buffer **buffer) {
+    weft_status status = describe_buffer(queue, (weft_buffer){.owned = true}, buffer);
+    if (status != WEFT_OK)
+        return status;
+    cuda_enter(queue);
+    CUresult code = cuda.cuMemAlloc(&(*buffer)->address, bytes);
+    if (code == CUDA_SUCCESS)
+        return cuda_leave(WEFT_OK);
+    free(*buffer);
+    char action[64];
+    snprintf(action, sizeof action, "allocate %zu bytes", bytes);
+    return cuda_leave(cuda_check(queue->host, code, action));
+}
+
+static void free_buffer(weft_queue *queue, weft_buffer *buffer) {
+    if (buffer->owned) {
+        cuda_enter(queue);
+        cuda.cuStreamSynchronize(queue->stream);
+        cuda.cuMemFree(buffer->address);
+        cuda_leave(WEFT_OK);
+    }
+    free(buffer);
+}
+
+/* Waits for the stream, unless the call that was to queue something has failed with `code`. */
+static weft_status wait_and_leave(weft_queue *queue, CUresult code, const char *action) {
+    return cuda_leave(
+        cuda_check(queue->host, code == CUDA_SUCCESS ? cuda.cuStreamSynchronize(queue->stream) : code, action));
+}
+
+weft_status cuda_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes) {
+    cuda_enter(queue);
+    return wait_and_leave(queue, cuda.cuMemcpyHtoDAsync(buffer->address + offset, data, bytes, queue->stream),
+                          "copy to the device");
+}
+
+static weft_status download(weft_queue *queue, weft_buffer *buffer, size_t offset, void *data, size_t bytes) {
+    cuda_enter(queue);
+    return wait_and_leave(queue, cuda.cuMemcpyDtoHAsync(data, buffer->address + offset, bytes, queue->stream),
+                          "copy from the device");
+}
+
+static weft_status synchronize(weft_queue *queue) {
+    cuda_enter(queue);
+    return wait_and_leave(queue, CUDA_SUCCESS, "finish its work");
+}
+
+static weft_status prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel) {
+    return weft_gpu_prepare(&queue->gpu, program, kernel);
+}
+
+static weft_status run(weft_queue *queue, weft_kernel *kernel, const weft_launch *launch) {
+    cuda_enter(queue);
+    return cuda_leave(weft_gpu_run(&queue->gpu, kernel, launch));
+}
+
+static void discard(weft_queue *queue, weft_kernel *kernel) {
+    cuda_enter(queue);
+    weft_gpu_discard(&queue->gpu, kernel);
+    cuda_leave(WEFT_OK);
+}
+
+static weft_status choose_call(weft_queue *queue, const weft_call *call) {
+    switch (call->op) {
+    default: return weft_gpu_call(&queue->gpu, call);
+    }
+}
+
+static weft_status run_call(weft_queue *queue, const weft_call *call) {
+    cuda_enter(queue);
+    return cuda_leave(choose_call(queue, call));
+}
+
+static void unwrap(weft_queue *queue, weft_buffer *buffer, void **handle, void **native_queue, void **context) {
+    memcpy(handle, &buffer->address, sizeof *handle);
+    *native_queue = queue->stream;
+    *context = queue->context;
+}
+
+/* A stray access would end all use of CUDA in the process, so the driver is asked about the memory first. */
+static weft_status wrap(weft_queue *queue, void *handle, size_t bytes, weft_buffer **buffer) {
+    CUdeviceptr address = (CUdeviceptr)handle, reachable = 0, start = 0;
+    size_t size = 0;
+    CUpointer_attribute names[] = {CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                   CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    void *answers[] = {&reachable, &start, &size};
+    cuda_enter(queue);
+    cuda.cuPointerGetAttributes(sizeof names / sizeof *names, names, answers, address);
+    cuda_leave(WEFT_OK);
+    if (reachable != address)
+        return queue->host->fail(queue->host, WEFT_ERROR_ARGUMENT, "%p is not memory that this CUDA device can use",
+                                 handle);
+    if (size != 0 && bytes > start + size - address)
+        return queue->host->fail(queue->host, WEFT_ERROR_ARGUMENT, "the array needs %zu bytes, and %p has %llu", bytes,
+                                 handle, start + size - address);
+    return describe_buffer(queue, (weft_buffer){.address = address}, buffer);
+}
+
+static bool probe(const weft_host *host, int index, weft_library_info *info) {
+    static const weft_vendor *const vendors[] = {&cuda_nvrtc, NULL};
+    return weft_vendor_probe(host, vendors, index, info);
+}
+
+static const weft_table_header *extension(const char *name) {
+    static const weft_memory_extension memory = {WEFT_TABLE_HEADER(weft_memory_extension), unwrap, wrap};
+    static const weft_libraries_extension libraries = {WEFT_TABLE_HEADER(weft_libraries_extension), probe};
+    if (strcmp(name, WEFT_EXTENSION_LIBRARIES) == 0)
+        return &libraries.header;
+    return strcmp(name, WEFT_EXTENSION_MEMORY) == 0 ? &memory.header : NULL;
+}
+
+const weft_plugin *weft_plugin_entry(void) {
+    static const char *const settings[] = {"nvrtc", NULL};
+    static const weft_plugin plugin = {
+        .header = WEFT_TABLE_HEADER(weft_plugin),
+        .settings = settings,
+        .describe = cuda_describe,
+        .open = open_queue,
+        .close = close_queue,
+        .alloc = allocate,
+        .free = free_buffer,
+        .upload = cuda_upload,
+        .download = download,
+        .prepare = prepare,
+        .run = run,
+        .discard = discard,
+        .sync = synchronize,
+        .call = run_call,
+        .extension = extension,
+    };
+    return &plugin;
+}

@@ -1,0 +1,126 @@
+/* The devices of every platform, numbered in the loader's order. */
+#include "plugins/opencl/opencl.h"
+
+#include <CL/cl_ext.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <strings.h>
+
+enum { MOST_PLATFORMS = 32, MOST_DEVICES = 64, TEXT_BYTES = 1024 };
+
+static weft_status search(const weft_host *host, int index, cl_platform_id *platform, cl_device_id *device) {
+    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_uint platform_count = 0, passed = 0;
+    cl_int code = clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count);
+    if (code == CL_PLATFORM_NOT_FOUND_KHR || (code == CL_SUCCESS && platform_count == 0))
+        return host->fail(host, WEFT_ERROR_NO_DEVICE, "no OpenCL platform is installed");
+    if (code != CL_SUCCESS)
+        return opencl_check(host, code, "list its platforms");
+    for (cl_uint i = 0; i < platform_count && i < MOST_PLATFORMS; i++) {
+        cl_device_id devices[MOST_DEVICES];
+        cl_uint count = 0;
+        code = clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count);
+        if (code != CL_SUCCESS) {
+            host->log(host, code == CL_DEVICE_NOT_FOUND ? WEFT_LOG_INFO : WEFT_LOG_WARN,
+                      "platform %u lists no devices (code %d)", i, code);
+            continue;
+        }
+        count = count < MOST_DEVICES ? count : MOST_DEVICES;
+        if ((cl_uint)index - passed < count) {
+            *platform = platforms[i];
+            *device = devices[(cl_uint)index - passed];
+            return WEFT_OK;
+        }
+        passed += count;
+    }
+    return host->fail(host, WEFT_ERROR_NO_DEVICE, "the %u OpenCL platforms have %u devices", platform_count, passed);
+}
+
+/* Some drivers set themselves up in the first of these calls, and not safely for threads. */
+static weft_status find(const weft_host *host, int index, cl_platform_id *platform, cl_device_id *device) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    weft_status status = weft_gpu_claim_process(host);
+    if (status != WEFT_OK)
+        return status;
+    pthread_mutex_lock(&lock);
+    status = search(host, index, platform, device);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+/* These leave `variable` as it is if the device does not answer. */
+#define ASK(device, name, variable) clGetDeviceInfo(device, CL_##name, sizeof(variable), &(variable), NULL)
+
+static void fill_info(cl_platform_id platform, cl_device_id device, weft_device_info *info) {
+    cl_device_type type = 0;
+    cl_device_fp_config single = 0, twice = 0, exact = CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    cl_device_id usual = NULL;
+    char name[TEXT_BYTES] = "", maker[TEXT_BYTES] = "", version[TEXT_BYTES] = "";
+    ASK(device, DEVICE_TYPE, type);
+    ASK(device, DEVICE_SINGLE_FP_CONFIG, single);
+    ASK(device, DEVICE_DOUBLE_FP_CONFIG, twice);
+    ASK(device, DEVICE_MAX_COMPUTE_UNITS, info->compute_units);
+    ASK(device, DEVICE_GLOBAL_MEM_SIZE, info->memory_bytes);
+    ASK(device, DEVICE_NAME, name);
+    ASK(device, DRIVER_VERSION, version);
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof maker, maker, NULL);
+    clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &usual, NULL);
+    info->type = type & CL_DEVICE_TYPE_GPU   ? WEFT_DEVICE_GPU
+                 : type & CL_DEVICE_TYPE_CPU ? WEFT_DEVICE_CPU
+                                             : WEFT_DEVICE_ACCELERATOR;
+    info->features = (twice ? WEFT_FEATURE_F64 : 0) | ((single & exact) == exact ? WEFT_FEATURE_EXACT : 0) |
+                     (usual == device ? WEFT_FEATURE_DEFAULT : 0);
+    snprintf(info->name, sizeof info->name, "%.127s", name);
+    snprintf(info->driver, sizeof info->driver, "%.63s %.63s", maker, version);
+}
+
+weft_status opencl_describe(const weft_host *host, int index, weft_device_info *info) {
+    cl_platform_id platform = NULL;
+    cl_device_id device = NULL;
+    weft_status status = find(host, index, &platform, &device);
+    if (status == WEFT_OK)
+        fill_info(platform, device, info);
+    return status;
+}
+
+static weft_status choose_schedule(const weft_host *host, const weft_device_info *info, bool *is_processor) {
+    const char *wanted = host->setting(host, "schedule");
+    bool automatic = !wanted || strcasecmp(wanted, "auto") == 0;
+    *is_processor = automatic ? info->type == WEFT_DEVICE_CPU : strcasecmp(wanted, "cpu") == 0;
+    return automatic || *is_processor || strcasecmp(wanted, "gpu") == 0
+               ? WEFT_OK
+               : host->reject_setting(host, "schedule", "auto, gpu or cpu");
+}
+
+weft_status opencl_choose_device(weft_queue *queue, int index) {
+    weft_status status = find(queue->host, index, &queue->platform, &queue->device);
+    if (status != WEFT_OK)
+        return status;
+    weft_device_info info = {.size = sizeof info};
+    cl_device_fp_config single = 0;
+    size_t largest_group = 1, parameter_bytes = 256;
+    char release[TEXT_BYTES] = "";
+    fill_info(queue->platform, queue->device, &info);
+    ASK(queue->device, DEVICE_SINGLE_FP_CONFIG, single);
+    ASK(queue->device, DEVICE_MAX_WORK_GROUP_SIZE, largest_group);
+    ASK(queue->device, DEVICE_MAX_PARAMETER_SIZE, parameter_bytes);
+    ASK(queue->device, DEVICE_MAX_MEM_ALLOC_SIZE, queue->largest_buffer);
+    clGetPlatformInfo(queue->platform, CL_PLATFORM_VERSION, sizeof release, release, NULL);
+    /* Without -w, some compilers print a count of warnings on the program's standard error. */
+    queue->options = single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+                         ? "-w -cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt"
+                         : "-w -cl-std=CL1.2";
+    weft_gpu *gpu = &queue->gpu;
+    *gpu = (weft_gpu){.driver = &opencl_driver,
+                      .host = queue->host,
+                      .queue = queue,
+                      .compute_units = info.compute_units ? info.compute_units : 1,
+                      .group_size = 256,
+                      .parameter_bytes = parameter_bytes < 4096 ? (uint32_t)parameter_bytes : 4096,
+                      .has_f64 = info.features & WEFT_FEATURE_F64};
+    while (gpu->group_size > 1 && gpu->group_size > largest_group)
+        gpu->group_size /= 2;
+    snprintf(gpu->identity, sizeof gpu->identity, "%s; %s; %.160s; %.80s", info.name, info.driver, release,
+             queue->options);
+    return choose_schedule(queue->host, &info, &gpu->is_processor);
+}

@@ -1,0 +1,141 @@
+/* The OpenCL backend's table: its queues and its memory. */
+#include "kernels/vendor.h"
+#include "plugins/opencl/opencl.h"
+#include <inttypes.h>
+#include <string.h>
+
+static void close_queue(weft_queue *queue) {
+    if (queue->commands)
+        clFinish(queue->commands);
+    weft_states_close(queue->states);
+    weft_gpu_close(&queue->gpu);
+    if (queue->commands)
+        clReleaseCommandQueue(queue->commands);
+    if (queue->context)
+        clReleaseContext(queue->context);
+    free(queue);
+}
+
+static weft_status open_queue(const weft_host *host, int index, weft_queue **opened) {
+    weft_queue *queue = calloc(1, sizeof *queue);
+    if (!queue)
+        return host->fail(host, WEFT_ERROR_MEMORY, "out of host memory for a queue");
+    queue->host = host;
+    weft_status status = opencl_choose_device(queue, index);
+    if (status == WEFT_OK) {
+        cl_int code;
+        cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)queue->platform, 0};
+        queue->context = clCreateContext(properties, 1, &queue->device, NULL, NULL, &code);
+        if (code == CL_SUCCESS)
+            queue->commands = clCreateCommandQueue(queue->context, queue->device, 0, &code);
+        status = opencl_check(host, code, "open the device");
+    }
+    if (status == WEFT_OK)
+        *opened = queue;
+    else
+        close_queue(queue);
+    return status;
+}
+
+static weft_status allocate(weft_queue *queue, size_t bytes, weft_buffer **buffer) {
+    if (bytes > queue->largest_buffer)
+        return queue->host->fail(queue->host, WEFT_ERROR_MEMORY,
+                                 "an array needs %zu bytes, and this OpenCL device allows %" PRIu64 " in one buffer",
+                                 bytes, (uint64_t)queue->largest_buffer);
+    cl_int code;
+    *buffer = (weft_buffer *)clCreateBuffer(queue->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
+    return opencl_check(queue->host, code == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : code,
+                        "allocate an array");
+}
+
+static void free_buffer(weft_queue *queue, weft_buffer *buffer) {
+    (void)queue;
+    clReleaseMemObject(opencl_memory(buffer));
+}
+
+weft_status opencl_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes) {
+    cl_int code =
+        clEnqueueWriteBuffer(queue->commands, opencl_memory(buffer), CL_TRUE, offset, bytes, data, 0, NULL, NULL);
+    return opencl_check(queue->host, code, "copy to the device");
+}
+
+static weft_status download(weft_queue *queue, weft_buffer *buffer, size_t offset, void *data, size_t bytes) {
+    cl_int code =
+        clEnqueueReadBuffer(queue->commands, opencl_memory(buffer), CL_TRUE, offset, bytes, data, 0, NULL, NULL);
+    return opencl_check(queue->host, code, "copy from the device");
+}
+
+static weft_status prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel) {
+    return weft_gpu_prepare(&queue->gpu, program, kernel);
+}
+
+static weft_status run(weft_queue *queue, weft_kernel *kernel, const weft_launch *launch) {
+    return weft_gpu_run(&queue->gpu, kernel, launch);
+}
+
+static void discard(weft_queue *queue, weft_kernel *kernel) { weft_gpu_discard(&queue->gpu, kernel); }
+
+static weft_status synchronize(weft_queue *queue) {
+    return opencl_check(queue->host, clFinish(queue->commands), "finish its work");
+}
+
+static weft_status run_call(weft_queue *queue, const weft_call *call) {
+    switch (call->op) {
+    default: return weft_gpu_call(&queue->gpu, call);
+    }
+}
+
+static void unwrap(weft_queue *queue, weft_buffer *buffer, void **handle, void **native_queue, void **context) {
+    *handle = opencl_memory(buffer);
+    *native_queue = queue->commands;
+    *context = queue->context;
+}
+
+static weft_status wrap(weft_queue *queue, void *handle, size_t bytes, weft_buffer **buffer) {
+    const weft_host *host = queue->host;
+    cl_context context = NULL;
+    size_t size = 0;
+    if (clGetMemObjectInfo(handle, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL) != CL_SUCCESS ||
+        context != queue->context)
+        return host->fail(host, WEFT_ERROR_ARGUMENT, "the cl_mem does not belong to this device's context");
+    clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof size, &size, NULL);
+    if (size < bytes)
+        return host->fail(host, WEFT_ERROR_ARGUMENT, "the array needs %zu bytes, and the cl_mem has %zu", bytes, size);
+    *buffer = handle;
+    return opencl_check(host, clRetainMemObject(handle), "retain a buffer");
+}
+
+static bool probe(const weft_host *host, int index, weft_library_info *info) {
+    static const weft_vendor *const vendors[] = {NULL};
+    return weft_vendor_probe(host, vendors, index, info);
+}
+
+static const weft_table_header *extension(const char *name) {
+    static const weft_memory_extension memory = {WEFT_TABLE_HEADER(weft_memory_extension), unwrap, wrap};
+    static const weft_libraries_extension libraries = {WEFT_TABLE_HEADER(weft_libraries_extension), probe};
+    if (strcmp(name, WEFT_EXTENSION_LIBRARIES) == 0)
+        return &libraries.header;
+    return strcmp(name, WEFT_EXTENSION_MEMORY) == 0 ? &memory.header : NULL;
+}
+
+const weft_plugin *weft_plugin_entry(void) {
+    static const char *const settings[] = {"schedule", NULL};
+    static const weft_plugin plugin = {
+        .header = WEFT_TABLE_HEADER(weft_plugin),
+        .settings = settings,
+        .describe = opencl_describe,
+        .open = open_queue,
+        .close = close_queue,
+        .alloc = allocate,
+        .free = free_buffer,
+        .upload = opencl_upload,
+        .download = download,
+        .prepare = prepare,
+        .run = run,
+        .discard = discard,
+        .sync = synchronize,
+        .call = run_call,
+        .extension = extension,
+    };
+    return &plugin;
+}

@@ -34,5 +34,8 @@ foreach(backend ${WEFT_BACKENDS})
   set(CPACK_DEBIAN_${component}_DESCRIPTION "The ${backend} backend.")
   set(CPACK_DEBIAN_${component}_PACKAGE_DEPENDS "weft (>= ${PROJECT_VERSION})")
 endforeach()
+# Plugins open these on first use, so no dependency shows in their files.
+set(CPACK_DEBIAN_CPU_PACKAGE_RECOMMENDS "libopenblas0 | liblapack.so.3")
+set(CPACK_DEBIAN_OPENCL_PACKAGE_RECOMMENDS "opencl-icd, libclblast1")
 
 include(CPack)

@@ -7,6 +7,7 @@ build=$root/build
 has_command() { command -v "$1" >/dev/null; }
 has_library() { pkg-config --exists "$1" 2>/dev/null; }
 has_header() { echo "#include <$1>" | "${CC:-cc}" -E - >/dev/null 2>&1; }
+has_shared_library() { PATH=$PATH:/sbin ldconfig -p 2>/dev/null | grep -F "$1 " >/dev/null; }
 has_file() { compgen -G "$1" >/dev/null; }
 python_runs() { python3 -c "$1" 2>/dev/null; }
 
@@ -45,6 +46,7 @@ note_build_needs() {
     need "CMake 3.22 or later" cmake has_command cmake
     need "pkg-config" pkg-config has_command pkg-config
     need "the inih library and its header" libinih-dev has_library inih
+    want "OpenBLAS" libopenblas0 has_shared_library libopenblas.so.0
     want "the OpenCL headers and loader" ocl-icd-opencl-dev has_header CL/cl.h
     want "an OpenCL driver, such as PoCL" pocl-opencl-icd has_file "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}/*.icd"
 }
@@ -55,6 +57,7 @@ note_test_needs() {
     need "a C++ compiler" g++ has_command "${CXX:-c++}"
     need "git" git has_command git
     need "Python 3" python3 has_command python3
+    want "Netlib's CBLAS testers" libblas-test has_file "${CBLAS_TESTERS:-/usr/lib/*/blas}/xscblat1"
     want "abidiff" abigail-tools has_command abidiff
     want "the sources of locales" locales has_file /usr/share/i18n/locales/de_DE
     want "Debian's packaging tools" dpkg-dev has_command dpkg-shlibdeps

@@ -25,4 +25,5 @@ notices() {
 }
 notices plugin.h 's/const char \*const \*settings;/void *inserted; &/' inserted
 notices program.h 's/WEFT_CODE_STORE = 13/WEFT_CODE_STORE = 99/' WEFT_CODE_STORE
+notices call_blas.h 's/WEFT_CALL_GEMM = 16/WEFT_CALL_GEMM = 31/' WEFT_CALL_GEMM
 notices settings.h 's/weft_inspect(void)/weft_inspect(int flags)/' weft_inspect

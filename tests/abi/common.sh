@@ -17,6 +17,8 @@ describe_abi() (
         printf '#include <weft/%s>\n' "${headers[@]##*/}"
         exports "$1" | sed 's/.*/__typeof__(&) *function_&;/'
         sed -En 's/^(typedef )?((struct|union|enum) (weft_[a-z0-9_]+)) \{.*/\2 *type_\4;/p' "${headers[@]}" | sort
+        # The constants of an enum with no name, such as the numbers of calls, become the lengths of arrays.
+        sed -En '/^enum \{/,/\};/s/^ +(WEFT_[A-Z0-9_]+) =.*/char (*constant_\1)[\1 + 1];/p' "${headers[@]}" | sort
     } >"$work/abi.c"
     "${CC:-cc}" -std=c11 -gdwarf-4 -shared -fPIC -nostdlib "-I$2/runtime/include" "-I$2/kernels/include" \
         "$work/abi.c" -o "$work/abi.so" &&

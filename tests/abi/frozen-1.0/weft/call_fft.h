@@ -1,5 +1,7 @@
 /* The calls behind <weft/fft.h>, for plugins. Views are contiguous and row-major, none is empty, and no output overlaps
- * an input. No transform is scaled, and the input must be left as it is. Every transformed extent is at least 2. */
+ * an input. No transform is scaled, and the input must be left as it is. Every transformed extent is at least 2.
+ *
+ * A real transform that a plugin declines comes back as a complex one. */
 #ifndef WEFT_CALL_FFT_H
 #define WEFT_CALL_FFT_H
 

@@ -4,6 +4,9 @@
 
 #include <weft/call_blas.h>
 
+/* For weft_vendor.without. */
+#define WEFT_WITHOUT_BLAS "matrix products and triangular solves run as composed programs, which are much slower"
+
 /* A stack of column-major matrices. All is counted in elements. */
 typedef struct weft_blas_stack {
     weft_buffer *buffer;

@@ -55,4 +55,8 @@ extern const weft_gpu_driver cuda_driver;
 
 weft_status cuda_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes);
 
+/* WEFT_CALL_GEMM and WEFT_CALL_TRSM. */
+weft_status cuda_blas(weft_queue *queue, const weft_call *call);
+extern const weft_vendor cuda_cublas;
+
 #endif

@@ -3,6 +3,7 @@
 #include "plugins/cuda/cuda.h"
 #include <stdio.h>
 #include <string.h>
+#include <weft/call_blas.h>
 
 static void close_queue(weft_queue *queue) {
     if (queue->stream) {
@@ -109,6 +110,8 @@ static void discard(weft_queue *queue, weft_kernel *kernel) {
 
 static weft_status choose_call(weft_queue *queue, const weft_call *call) {
     switch (call->op) {
+    case WEFT_CALL_GEMM:
+    case WEFT_CALL_TRSM: return cuda_blas(queue, call);
     default: return weft_gpu_call(&queue->gpu, call);
     }
 }
@@ -144,7 +147,7 @@ static weft_status wrap(weft_queue *queue, void *handle, size_t bytes, weft_buff
 }
 
 static bool probe(const weft_host *host, int index, weft_library_info *info) {
-    static const weft_vendor *const vendors[] = {&cuda_nvrtc, NULL};
+    static const weft_vendor *const vendors[] = {&cuda_nvrtc, &cuda_cublas, NULL};
     return weft_vendor_probe(host, vendors, index, info);
 }
 
@@ -157,7 +160,7 @@ static const weft_table_header *extension(const char *name) {
 }
 
 const weft_plugin *weft_plugin_entry(void) {
-    static const char *const settings[] = {"nvrtc", NULL};
+    static const char *const settings[] = {"nvrtc", "cublas", NULL};
     static const weft_plugin plugin = {
         .header = WEFT_TABLE_HEADER(weft_plugin),
         .settings = settings,

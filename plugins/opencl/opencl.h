@@ -5,6 +5,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include "kernels/gpu/gpu.h"
 #include "kernels/state.h"
+#include "kernels/vendor.h"
 #include <CL/cl.h>
 
 struct weft_queue {
@@ -32,5 +33,9 @@ weft_status opencl_choose_device(weft_queue *queue, int index);
 extern const weft_gpu_driver opencl_driver;
 
 weft_status opencl_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes);
+
+/* WEFT_CALL_GEMM and WEFT_CALL_TRSM. */
+weft_status opencl_blas(weft_queue *queue, const weft_call *call);
+extern const weft_vendor opencl_clblast;
 
 #endif

@@ -3,6 +3,7 @@
 #include "plugins/opencl/opencl.h"
 #include <inttypes.h>
 #include <string.h>
+#include <weft/call_blas.h>
 
 static void close_queue(weft_queue *queue) {
     if (queue->commands)
@@ -81,6 +82,8 @@ static weft_status synchronize(weft_queue *queue) {
 
 static weft_status run_call(weft_queue *queue, const weft_call *call) {
     switch (call->op) {
+    case WEFT_CALL_GEMM:
+    case WEFT_CALL_TRSM: return opencl_blas(queue, call);
     default: return weft_gpu_call(&queue->gpu, call);
     }
 }
@@ -106,7 +109,7 @@ static weft_status wrap(weft_queue *queue, void *handle, size_t bytes, weft_buff
 }
 
 static bool probe(const weft_host *host, int index, weft_library_info *info) {
-    static const weft_vendor *const vendors[] = {NULL};
+    static const weft_vendor *const vendors[] = {&opencl_clblast, NULL};
     return weft_vendor_probe(host, vendors, index, info);
 }
 
@@ -119,7 +122,7 @@ static const weft_table_header *extension(const char *name) {
 }
 
 const weft_plugin *weft_plugin_entry(void) {
-    static const char *const settings[] = {"schedule", NULL};
+    static const char *const settings[] = {"schedule", "clblast", NULL};
     static const weft_plugin plugin = {
         .header = WEFT_TABLE_HEADER(weft_plugin),
         .settings = settings,

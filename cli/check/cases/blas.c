@@ -138,7 +138,8 @@ static void build_level_1(trial *run, const check_case *test) {
 
 static const shape products[] = {SHAPE_OF(1, 67, 33, 45), SHAPE_OF(3, 19, 37, 21), SHAPE_OF(1, 131, 70, 1),
                                  SHAPE_OF(50, 2, 3, 2),   SHAPE_OF(1, 1, 257, 65), SHAPE_OF(1, 17, 4099, 16),
-                                 SHAPE_OF(2, 40, 1, 30),  SHAPE_OF(2, 5, 0, 3),    SHAPE_OF(1, 257, 129, 131)};
+                                 SHAPE_OF(2, 40, 1, 30),  SHAPE_OF(2, 5, 0, 3),    SHAPE_OF(1, 257, 129, 131),
+                                 SHAPE_OF(5, 99, 101, 97)};
 enum { QUICK_PRODUCTS = 4 };
 
 static void add_cases_of(suite *list, weft_dtype dtype, bool full) {
@@ -167,6 +168,9 @@ static void add_cases_of(suite *list, weft_dtype dtype, bool full) {
     for (int bits = 0; dtype >= WEFT_F32 && bits < (full ? 8 : 1); bits++) {
         test = (check_case){"blas", "trsm", dtype, products[bits % 3], build_trsm, .which = bits};
         suite_add(list, test, "form%d", bits);
+        test.shape = SHAPE(1 + bits % 2, 197, 1, 131);
+        if (full)
+            suite_add(list, test, "form%d", bits);
     }
 }
 

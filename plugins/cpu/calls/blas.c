@@ -30,12 +30,11 @@ typedef struct cblas {
     ROUTINES(POINTERS)
 } cblas;
 
-const weft_vendor cpu_blas_vendor = {
-    .title = "CBLAS",
-    .setting = "blas",
-    .sonames = WEFT_VENDOR_LIST("libopenblas.so.0", "libcblas.so.3", "libblas.so.3"),
-    .symbols = (const char *const[]){ROUTINES(NAMES) NULL},
-    .without = "matrix products and triangular solves run as composed programs, which are much slower"};
+const weft_vendor cpu_blas_vendor = {.title = "CBLAS",
+                                     .setting = "blas",
+                                     .sonames = WEFT_VENDOR_LIST("libopenblas.so.0", "libcblas.so.3", "libblas.so.3"),
+                                     .symbols = (const char *const[]){ROUTINES(NAMES) NULL},
+                                     .without = WEFT_WITHOUT_BLAS};
 
 typedef const void *data;
 

@@ -1,0 +1,135 @@
+/* Products and triangular solves through CLBlast. */
+#include "kernels/blas.h"
+#include "plugins/opencl/opencl.h"
+#include <limits.h>
+#include <pthread.h>
+
+enum { COLUMN_MAJOR = 102, AS_STORED = 111, TRANSPOSED, UPPER = 121, LOWER, NOT_UNIT = 131, UNIT, RIGHT = 142 };
+
+/* CLBlast takes seconds to compile its kernels. Below this many multiplications a composed program is as good. */
+enum { LEAST_WORK = 1 << 22 };
+
+/* clang-format off */
+#define ROUTINES(X) X(GemmTempBufferSize) X(gemmWithTempBuffer) X(gemmStridedBatched) X(trsm)
+#define POINTERS(name) void (*name[WEFT_BLAS_TYPES])(void);
+#define NAMES(name) "CLBlastS" #name, "CLBlastD" #name, "CLBlastC" #name, "CLBlastZ" #name,
+/* clang-format on */
+
+typedef struct clblast {
+    ROUTINES(POINTERS)
+} clblast;
+
+const weft_vendor opencl_clblast = {.title = "CLBlast",
+                                    .setting = "clblast",
+                                    .sonames = WEFT_VENDOR_LIST("libclblast.so.1"),
+                                    .symbols = (const char *const[]){ROUTINES(NAMES) NULL},
+                                    .without = WEFT_WITHOUT_BLAS};
+
+/* Returns what `routine` does as a function of `parameters`. Those of the type `scalar` take `one` or `zero`. */
+#define INVOKE_AS(type, unit, routine, parameters, ...) \
+    { \
+        typedef type scalar; \
+        __attribute__((unused)) const scalar one = unit, zero = {0}; \
+        return ((cl_int(*) parameters)(routine))(__VA_ARGS__); \
+    }
+#define INVOKE(dtype, ...) \
+    switch (dtype) { \
+    case WEFT_F32: INVOKE_AS(cl_float, 1, __VA_ARGS__) \
+    case WEFT_F64: INVOKE_AS(cl_double, 1, __VA_ARGS__) \
+    case WEFT_C64: INVOKE_AS(cl_float2, {{1}}, __VA_ARGS__) \
+    default: INVOKE_AS(cl_double2, {{1}}, __VA_ARGS__) \
+    }
+
+#define MATRIX_TYPES cl_mem, size_t, size_t
+#define MATRIX(stack, index) opencl_memory((stack).buffer), weft_blas_offset(&(stack), index), (stack).leading
+#define PRODUCT_TYPES int, int, int, size_t, size_t, size_t
+#define PRODUCT(g) \
+    COLUMN_MAJOR, transposition((g)->a.transposed), transposition((g)->b.transposed), (g)->m, (g)->n, (g)->k
+
+static int transposition(bool transposed) { return transposed ? TRANSPOSED : AS_STORED; }
+
+static cl_int multiply_one(const clblast *blas, weft_queue *queue, const weft_blas_gemm *g, cl_mem workspace) {
+    INVOKE(g->a.dtype, blas->gemmWithTempBuffer[weft_blas_type(g->a.dtype)],
+           (PRODUCT_TYPES, scalar, MATRIX_TYPES, MATRIX_TYPES, scalar, MATRIX_TYPES, cl_command_queue *, cl_event *,
+            cl_mem),
+           PRODUCT(g), one, MATRIX(g->a, 0), MATRIX(g->b, 0), zero, MATRIX(g->c, 0), &queue->commands, NULL, workspace)
+}
+
+static cl_int multiply_many(const clblast *blas, weft_queue *queue, const weft_blas_gemm *g) {
+    INVOKE(g->a.dtype, blas->gemmStridedBatched[weft_blas_type(g->a.dtype)],
+           (PRODUCT_TYPES, scalar, MATRIX_TYPES, size_t, MATRIX_TYPES, size_t, scalar, MATRIX_TYPES, size_t, size_t,
+            cl_command_queue *, cl_event *),
+           PRODUCT(g), one, MATRIX(g->a, 0), g->a.step, MATRIX(g->b, 0), g->b.step, zero, MATRIX(g->c, 0), g->c.step,
+           g->batch, &queue->commands, NULL)
+}
+
+static cl_int solve_one(const clblast *blas, weft_queue *queue, const weft_blas_trsm *t, int index) {
+    INVOKE(
+        t->a.dtype, blas->trsm[weft_blas_type(t->a.dtype)],
+        (int, int, int, int, int, size_t, size_t, scalar, MATRIX_TYPES, MATRIX_TYPES, cl_command_queue *, cl_event *),
+        COLUMN_MAJOR, RIGHT, t->upper ? UPPER : LOWER, transposition(t->a.transposed), t->unit ? UNIT : NOT_UNIT, t->m,
+        t->n, one, MATRIX(t->a, index), MATRIX(t->b, index), &queue->commands, NULL)
+}
+
+static weft_status multiply(const clblast *blas, weft_queue *queue, const weft_blas_gemm *g) {
+    if (g->batch > 1)
+        return opencl_check(queue->host, multiply_many(blas, queue, g), "multiply through CLBlast");
+    size_t bytes = 0;
+    cl_int code = ((cl_int(*)(PRODUCT_TYPES, size_t, size_t, size_t, size_t, size_t, size_t, cl_command_queue *,
+                              size_t *))blas->GemmTempBufferSize[weft_blas_type(g->a.dtype)])(
+        PRODUCT(g), g->a.offset, g->a.leading, g->b.offset, g->b.leading, g->c.offset, g->c.leading, &queue->commands,
+        &bytes);
+    weft_buffer *workspace = NULL;
+    weft_status status = code == CL_SUCCESS && bytes ? queue->host->scratch(queue->host, bytes, &workspace) : WEFT_OK;
+    if (code == CL_SUCCESS && status == WEFT_OK)
+        code = multiply_one(blas, queue, g, opencl_memory(workspace));
+    return status == WEFT_OK ? opencl_check(queue->host, code, "multiply through CLBlast") : status;
+}
+
+static weft_status solve(const clblast *blas, weft_queue *queue, const weft_blas_trsm *t) {
+    cl_int code = CL_SUCCESS;
+    for (int i = 0; code == CL_SUCCESS && i < t->batch; i++)
+        code = solve_one(blas, queue, t, i);
+    /* The output may have changed by now, so the call must not be tried again. */
+    return opencl_check(queue->host, code, "solve through CLBlast") == WEFT_OK ? WEFT_OK : WEFT_ERROR_DEVICE;
+}
+
+/* CLBlast's kernels count in 32 bits, in the caller's buffers and in its workspace, where it pads each matrix. */
+static bool is_within_reach(const weft_call *call) {
+    double padded = 0;
+    for (uint32_t i = 0; i < call->input_count + call->output_count; i++) {
+        const weft_view *view = i < call->input_count ? &call->inputs[i] : call->outputs;
+        int64_t last = view->offset;
+        for (int axis = 0; axis < 3; axis++)
+            last += (view->extents[axis] - 1) * view->strides[axis];
+        padded += (double)view->extents[0] * (double)(view->extents[1] + 127) * (double)(view->extents[2] + 127);
+        if (last >= INT_MAX)
+            return false;
+    }
+    return padded < INT_MAX;
+}
+
+weft_status opencl_blas(weft_queue *queue, const weft_call *call) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    weft_blas_gemm gemm;
+    weft_blas_trsm trsm;
+    bool is_product = call->op == WEFT_CALL_GEMM;
+    const weft_view *output = call->outputs;
+    double work = (double)(output->extents[0] * output->strides[0]) * (double)call->inputs[0].extents[2];
+    if (work < LEAST_WORK || weft_blas_type(call->inputs[0].dtype) < 0 || !is_within_reach(call) ||
+        !(is_product ? weft_blas_read_gemm(call, &gemm) : weft_blas_read_trsm(call, &trsm)))
+        return WEFT_ERROR_UNSUPPORTED;
+    struct {
+        clblast functions;
+        weft_library library;
+    } *state = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_BLAS], sizeof *state, NULL);
+    weft_status status =
+        state ? weft_vendor_load(queue->host, &opencl_clblast, &state->library, &state->functions) : WEFT_ERROR_MEMORY;
+    if (status != WEFT_OK)
+        return status;
+    /* Its cache of kernels is not safe for threads before version 1.6.1. */
+    pthread_mutex_lock(&lock);
+    status = is_product ? multiply(&state->functions, queue, &gemm) : solve(&state->functions, queue, &trsm);
+    pthread_mutex_unlock(&lock);
+    return status;
+}

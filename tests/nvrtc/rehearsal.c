@@ -1,0 +1,85 @@
+/* A backend for machines without a GPU. The CPU plugin does its work; before that, each piece goes through kernels/gpu
+ * as it would on a large CUDA device, and NVRTC must compile every kernel that results. */
+#include "kernels/gpu/gpu.h"
+#include "plugins/cuda/compiler.h"
+#include <dlfcn.h>
+#include <stdlib.h>
+
+enum { OLDEST_ARCHITECTURE = 75 };
+
+static const weft_plugin *cpu;
+static weft_gpu gpu;
+
+static weft_status build(weft_queue *queue, const char *source, weft_gpu_function **function, void **binary,
+                         size_t *bytes) {
+    *function = (weft_gpu_function *)queue;
+    return cuda_compile(gpu.host, OLDEST_ARCHITECTURE, source, binary, bytes);
+}
+
+static weft_gpu_function *load(weft_queue *queue, const void *binary, size_t bytes) {
+    return binary && bytes ? (weft_gpu_function *)queue : NULL;
+}
+
+static void unload(weft_queue *queue, weft_gpu_function *function) { (void)queue, (void)function; }
+
+static weft_status launch(weft_queue *queue, weft_gpu_function *function, const weft_gpu_launch *arguments) {
+    (void)queue, (void)function;
+    bool fits = arguments->groups > 0 && arguments->word_count > 0 &&
+                (arguments->buffer_count + arguments->word_count) * 8 <= gpu.parameter_bytes;
+    return fits ? WEFT_OK : gpu.host->fail(gpu.host, WEFT_ERROR_DEVICE, "CUDA would refuse this launch");
+}
+
+static bool aligned(const weft_buffer *buffer) { return buffer != NULL; }
+
+static weft_status open_queue(const weft_host *host, int index, weft_queue **queue) {
+    static weft_gpu_driver driver;
+    driver = (weft_gpu_driver){weft_source_cuda, build, load, unload, launch, cpu->upload, aligned};
+    gpu = (weft_gpu){&driver, host, .compute_units = 16, .group_size = 256, .parameter_bytes = 4096, .has_f64 = true};
+    weft_status status = cuda_compiler_open(host, gpu.identity, sizeof gpu.identity);
+    if (status == WEFT_OK && (status = cpu->open(host, index, queue)) == WEFT_OK)
+        gpu.queue = *queue;
+    return status;
+}
+
+typedef struct pair {
+    weft_kernel *on_cpu, *on_gpu;
+} pair;
+
+static weft_status prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel) {
+    pair *both = malloc(sizeof *both);
+    if (!both || weft_gpu_prepare(&gpu, program, &both->on_gpu) != WEFT_OK ||
+        cpu->prepare(queue, program, &both->on_cpu) != WEFT_OK)
+        abort();
+    *kernel = (weft_kernel *)both;
+    return WEFT_OK;
+}
+
+static weft_status run(weft_queue *queue, weft_kernel *kernel, const weft_launch *work) {
+    weft_status status = weft_gpu_run(&gpu, ((pair *)kernel)->on_gpu, work);
+    return status == WEFT_OK ? cpu->run(queue, ((pair *)kernel)->on_cpu, work) : status;
+}
+
+static void discard(weft_queue *queue, weft_kernel *kernel) {
+    weft_gpu_discard(&gpu, ((pair *)kernel)->on_gpu);
+    cpu->discard(queue, ((pair *)kernel)->on_cpu);
+    free(kernel);
+}
+
+/* What kernels/gpu declines is for a vendor library. */
+static weft_status call(weft_queue *queue, const weft_call *work) {
+    weft_status status = weft_gpu_call(&gpu, work);
+    return status == WEFT_OK || status == WEFT_ERROR_UNSUPPORTED ? cpu->call(queue, work) : status;
+}
+
+const weft_plugin *weft_plugin_entry(void) {
+    static weft_plugin plugin;
+    const weft_plugin *(*entry)(void);
+    *(void **)&entry = dlsym(dlopen(CPU_PLUGIN, RTLD_NOW | RTLD_LOCAL), "weft_plugin_entry");
+    plugin = *(cpu = entry());
+    plugin.open = open_queue;
+    plugin.prepare = prepare;
+    plugin.run = run;
+    plugin.discard = discard;
+    plugin.call = call;
+    return &plugin;
+}

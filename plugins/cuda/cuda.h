@@ -14,7 +14,8 @@
     X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) X(cuCtxPushCurrent) X(cuCtxPopCurrent) \
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) \
     X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) \
-    X(cuPointerGetAttributes) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel)
+    X(cuPointerGetAttributes) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel) \
+    X(cuMemsetD2D32Async)
 /* clang-format on */
 
 /* Filled in once a device has been described or opened. */
@@ -58,5 +59,9 @@ weft_status cuda_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, c
 /* WEFT_CALL_GEMM and WEFT_CALL_TRSM. */
 weft_status cuda_blas(weft_queue *queue, const weft_call *call);
 extern const weft_vendor cuda_cublas;
+
+/* The calls of <weft/call_fft.h>. */
+extern const weft_vendor cuda_cufft;
+weft_status cuda_fft(weft_queue *queue, const weft_call *call);
 
 #endif

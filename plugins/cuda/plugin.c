@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <weft/call_blas.h>
+#include <weft/call_fft.h>
 
 static void close_queue(weft_queue *queue) {
     if (queue->stream) {
@@ -112,6 +113,9 @@ static weft_status choose_call(weft_queue *queue, const weft_call *call) {
     switch (call->op) {
     case WEFT_CALL_GEMM:
     case WEFT_CALL_TRSM: return cuda_blas(queue, call);
+    case WEFT_CALL_FFT:
+    case WEFT_CALL_RFFT:
+    case WEFT_CALL_IRFFT: return cuda_fft(queue, call);
     default: return weft_gpu_call(&queue->gpu, call);
     }
 }
@@ -147,7 +151,7 @@ static weft_status wrap(weft_queue *queue, void *handle, size_t bytes, weft_buff
 }
 
 static bool probe(const weft_host *host, int index, weft_library_info *info) {
-    static const weft_vendor *const vendors[] = {&cuda_nvrtc, &cuda_cublas, NULL};
+    static const weft_vendor *const vendors[] = {&cuda_nvrtc, &cuda_cublas, &cuda_cufft, NULL};
     return weft_vendor_probe(host, vendors, index, info);
 }
 
@@ -160,7 +164,7 @@ static const weft_table_header *extension(const char *name) {
 }
 
 const weft_plugin *weft_plugin_entry(void) {
-    static const char *const settings[] = {"nvrtc", "cublas", NULL};
+    static const char *const settings[] = {"nvrtc", "cublas", "cufft", NULL};
     static const weft_plugin plugin = {
         .header = WEFT_TABLE_HEADER(weft_plugin),
         .settings = settings,

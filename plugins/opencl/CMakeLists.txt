@@ -5,5 +5,17 @@ if(NOT OpenCL_FOUND)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/fft\\.c$")
 weft_add_plugin(opencl ${sources})
 target_link_libraries(weft-opencl PRIVATE OpenCL::OpenCL)
+
+find_path(WEFT_VKFFT_INCLUDE vkFFT.h DOC "The folder of VkFFT's header")
+if(WEFT_VKFFT_INCLUDE)
+  target_sources(weft-opencl PRIVATE fft.c)
+  target_include_directories(weft-opencl SYSTEM PRIVATE ${WEFT_VKFFT_INCLUDE})
+  target_compile_definitions(weft-opencl PRIVATE OPENCL_HAS_VKFFT)
+  # VkFFT is 30,000 lines that only write kernels, and optimising them takes minutes.
+  set_source_files_properties(fft.c PROPERTIES COMPILE_OPTIONS "-O0;-U_FORTIFY_SOURCE")
+else()
+  message(STATUS "The opencl plugin will run Fourier transforms on the host: no VkFFT (Debian: libvkfft-dev)")
+endif()

@@ -38,4 +38,7 @@ weft_status opencl_upload(weft_queue *queue, weft_buffer *buffer, size_t offset,
 weft_status opencl_blas(weft_queue *queue, const weft_call *call);
 extern const weft_vendor opencl_clblast;
 
+/* WEFT_CALL_FFT; built only with VkFFT. */
+weft_status opencl_fft(weft_queue *queue, const weft_call *call);
+
 #endif

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <weft/call_blas.h>
+#include <weft/call_fft.h>
 
 static void close_queue(weft_queue *queue) {
     if (queue->commands)
@@ -84,6 +85,9 @@ static weft_status run_call(weft_queue *queue, const weft_call *call) {
     switch (call->op) {
     case WEFT_CALL_GEMM:
     case WEFT_CALL_TRSM: return opencl_blas(queue, call);
+#ifdef OPENCL_HAS_VKFFT
+    case WEFT_CALL_FFT: return opencl_fft(queue, call);
+#endif
     default: return weft_gpu_call(&queue->gpu, call);
     }
 }

@@ -10,7 +10,7 @@
 #define WHOLE WEFT_FFT_WHOLE
 #define COUNT_OF(list) (sizeof(list) / sizeof *(list))
 
-/* Elsewhere a plan takes about a second to compile. */
+/* VkFFT takes seconds to compile a plan on PoCL. */
 static bool plans_are_cheap(void) { return strcmp(weft_device_backend(weft_current_device()), "opencl") != 0; }
 
 static bool is_complex(weft_dtype dtype) { return weft_dtype_kind(dtype) == WEFT_KIND_COMPLEX; }
@@ -134,12 +134,14 @@ static void every_short_length_matches_the_definition(void **state) {
 
 static void long_lines_and_columns_match_the_definition(void **state) {
     (void)state;
-    static const int64_t shapes[][3] = {{2, 360, 5},   {1, 4099, 3},  {1, 1 << 16, 1},  {37, 1024, 1}, {1, 512, 35},
-                                        {7, 16, 2},    {1, 1001, 1},  {3, 5000, 17},    {2, 131, 19},  {1, 70001, 1},
-                                        {70, 2310, 1}, {300, 262, 1}, {1, 127 * 127, 1}};
-    for (size_t i = 0; i < (plans_are_cheap() ? COUNT_OF(shapes) : 3); i++) {
+    static const int64_t shapes[][3] = {{2, 360, 5},   {1, 1 << 16, 1}, {1, 4099, 3},     {37, 1024, 1}, {1, 512, 35},
+                                        {7, 16, 2},    {1, 1001, 1},    {3, 5000, 17},    {2, 131, 19},  {1, 70001, 1},
+                                        {70, 2310, 1}, {300, 262, 1},   {1, 127 * 127, 1}};
+    for (size_t i = 0; i < (plans_are_cheap() ? COUNT_OF(shapes) : 2); i++) {
         check_complex(i % 2 ? WEFT_C64 : WEFT_C128, shapes[i][0], shapes[i][1], shapes[i][2]);
-        check_real(i % 2 ? WEFT_C128 : WEFT_C64, shapes[i][0], shapes[i][1], shapes[i][2]);
+        check_real(WEFT_C64, shapes[i][0], shapes[i][1], shapes[i][2]);
+        if (plans_are_cheap())
+            check_real(WEFT_C128, shapes[i][0], shapes[i][1], shapes[i][2]);
     }
 }
 

@@ -1,0 +1,188 @@
+/* The calls of <weft/call_fft.h>, through cuFFT. */
+#include "kernels/fft_cache.h"
+#include "kernels/tables.h"
+#include "plugins/cuda/cuda.h"
+#include <cufftXt.h>
+#include <string.h>
+#include <weft/call_fft.h>
+
+#define FUNCTIONS(X) \
+    X(cufftCreate) \
+    X(cufftDestroy) X(cufftSetAutoAllocation) X(cufftMakePlanMany64) X(cufftSetStream) X(cufftSetWorkArea) \
+        X(cufftXtExec)
+
+static struct { FUNCTIONS(WEFT_VENDOR_POINTER) } cufft;
+
+const weft_vendor cuda_cufft = {
+    .title = "cuFFT",
+    .setting = "cufft",
+    .sonames = WEFT_VENDOR_LIST("libcufft.so.12", "libcufft.so.11", "/usr/local/cuda/lib64/libcufft.so"),
+    .symbols = (const char *const[]){FUNCTIONS(WEFT_VENDOR_NAME) NULL},
+    .without = "Fourier transforms run on the host"};
+
+/* A slab of this many elements takes longer than its launch. */
+enum { LARGE_SLAB = 1 << 18 };
+
+/* `batch` transforms, `distance` apart, whose points lie `stride` apart. A distance of 0 means densely packed. */
+typedef struct layout {
+    long long type, rank, lengths[WEFT_CALL_FFT_AXES], stride, distance, batch;
+} layout;
+_Static_assert(sizeof(layout) == sizeof(weft_fft_key), "a layout is its plan's key");
+
+typedef struct plan {
+    weft_fft_entry entry;
+    cufftHandle handle;
+    CUstream stream;
+    size_t work_bytes;
+} plan;
+
+static weft_status check(const weft_host *host, cufftResult code, const char *action) {
+    switch (code) {
+    case CUFFT_SUCCESS: return WEFT_OK;
+    case CUFFT_ALLOC_FAILED: return host->fail(host, WEFT_ERROR_MEMORY, "cuFFT has no memory to %s", action);
+    case CUFFT_INVALID_SIZE:
+    case CUFFT_NOT_SUPPORTED: return host->fail(host, WEFT_ERROR_UNSUPPORTED, "cuFFT cannot %s of this size", action);
+    default: return host->fail(host, WEFT_ERROR_DEVICE, "cuFFT failed to %s: cufftResult %d", action, (int)code);
+    }
+}
+
+static void destroy(weft_fft_entry *entry) {
+    plan *old = (plan *)entry;
+    cuda.cuStreamSynchronize(old->stream);
+    cufft.cufftDestroy(old->handle);
+    free(old);
+}
+
+static void close_plans(void *plans) { weft_fft_cache_clear(plans); }
+
+static cufftResult configure(plan *made, layout wanted) {
+    long long *embedding = wanted.distance ? wanted.lengths : NULL;
+    cufftResult code = cufft.cufftSetAutoAllocation(made->handle, 0);
+    if (code == CUFFT_SUCCESS)
+        code = cufft.cufftMakePlanMany64(made->handle, (int)wanted.rank, wanted.lengths, embedding, wanted.stride,
+                                         wanted.distance, embedding, wanted.stride, wanted.distance,
+                                         (cufftType)wanted.type, wanted.batch, &made->work_bytes);
+    return code == CUFFT_SUCCESS ? cufft.cufftSetStream(made->handle, made->stream) : code;
+}
+
+static weft_status find_plan(weft_queue *queue, const layout *wanted, const plan **found) {
+    const weft_host *host = queue->host;
+    weft_fft_entry **plans = weft_state_get(host, &queue->states[WEFT_FAMILY_FFT], sizeof *plans, close_plans);
+    if (!plans)
+        return WEFT_ERROR_MEMORY;
+    weft_fft_key key;
+    memcpy(&key, wanted, sizeof key);
+    if ((*found = (plan *)weft_fft_cache_find(plans, &key)))
+        return WEFT_OK;
+    plan *made = malloc(sizeof *made);
+    if (!made)
+        return host->fail(host, WEFT_ERROR_MEMORY, "out of host memory for the plan of an FFT");
+    *made = (plan){.entry = {.key = key, .destroy = destroy}, .stream = queue->stream};
+    cufftResult code = cufft.cufftCreate(&made->handle);
+    if (code != CUFFT_SUCCESS) {
+        free(made);
+    } else if ((code = configure(made, *wanted)) != CUFFT_SUCCESS) {
+        destroy(&made->entry);
+    } else {
+        weft_fft_cache_add(plans, &made->entry);
+        host->log(host, WEFT_LOG_INFO, "planned an FFT of %lld points", wanted->lengths[wanted->rank - 1]);
+        *found = made;
+    }
+    if (code == CUFFT_ALLOC_FAILED)
+        weft_fft_cache_clear(plans);
+    return check(host, code, "plan a transform");
+}
+
+static void *pointer_to(CUdeviceptr address) {
+    void *pointer;
+    memcpy(&pointer, &address, sizeof pointer);
+    return pointer;
+}
+
+/* Runs a layout `count` times, each `step` bytes past the last. */
+static weft_status execute(weft_queue *queue, const layout *wanted, CUdeviceptr in, CUdeviceptr out, bool inverse,
+                           int64_t count, int64_t step) {
+    const weft_host *host = queue->host;
+    const plan *found = NULL;
+    weft_status status = find_plan(queue, wanted, &found);
+    if (!found)
+        return status;
+    weft_buffer *work;
+    if (found->work_bytes && (status = host->scratch(host, found->work_bytes, &work)) == WEFT_OK)
+        status = check(host, cufft.cufftSetWorkArea(found->handle, pointer_to(work->address)), "take its work area");
+    for (; status == WEFT_OK && count > 0; count--, in += step, out += step)
+        status = check(
+            host,
+            cufft.cufftXtExec(found->handle, pointer_to(in), pointer_to(out), inverse ? CUFFT_INVERSE : CUFFT_FORWARD),
+            "run a transform");
+    return status;
+}
+
+static CUdeviceptr address_of(const weft_view *view) {
+    return view->buffer->address + view->offset * weft_dtypes[view->dtype].bytes;
+}
+
+/* cuFFT has one axis for the batch, so with both an outer and an inner one, the launches count the other. */
+static weft_status complex_transform(weft_queue *queue, const weft_call *call) {
+    const weft_view *in = call->inputs;
+    int64_t outer = in->extents[0], inner = in->extents[in->rank - 1], slab = in->strides[0];
+    bool by_slabs = inner > 1 && (outer <= inner || slab >= LARGE_SLAB);
+    layout wanted = {.type = in->dtype == WEFT_C128 ? CUFFT_Z2Z : CUFFT_C2C,
+                     .rank = in->rank - 2,
+                     .stride = inner,
+                     .distance = inner == 1 ? 0
+                                 : by_slabs ? 1
+                                            : slab,
+                     .batch = by_slabs ? inner : outer};
+    for (int axis = 0; axis < wanted.rank; axis++)
+        wanted.lengths[axis] = in->extents[axis + 1];
+    return execute(queue, &wanted, address_of(in), address_of(call->outputs), call->params[0], by_slabs ? outer : inner,
+                   (by_slabs ? slab : 1) * weft_dtypes[in->dtype].bytes);
+}
+
+/* Zeroes the imaginary part of one term in each row of a dense copy of `half`. */
+static weft_status make_real(weft_queue *queue, const weft_view *half, CUdeviceptr copy, int64_t term) {
+    size_t part = weft_dtypes[half->dtype].bytes / 2, pitch = 2 * part * half->extents[1], rows = half->extents[0];
+    CUdeviceptr first = copy + (2 * term + 1) * part;
+    CUresult code = CUDA_SUCCESS;
+    if (pitch <= INT32_MAX)
+        code = cuda.cuMemsetD2D32Async(first, pitch, 0, part / 4, rows, queue->stream);
+    for (size_t row = 0; pitch > INT32_MAX && code == CUDA_SUCCESS && row < rows; row++)
+        code = cuda.cuMemsetD8Async(first + row * pitch, 0, part, queue->stream);
+    return cuda_check(queue->host, code, "clear imaginary parts");
+}
+
+/* The inverse overwrites its input, and is undefined for one that is not Hermitian. The forward transform needs its
+ * input aligned as a complex element is. Either may therefore work on a copy. */
+static weft_status real_transform(weft_queue *queue, const weft_call *call) {
+    const weft_view *in = call->inputs, *out = call->outputs;
+    bool inverse = call->op == WEFT_CALL_IRFFT, wide = weft_needs_f64(in->dtype);
+    int64_t length = (inverse ? out : in)->extents[1];
+    size_t element = weft_dtypes[in->dtype].bytes, bytes = in->extents[0] * in->extents[1] * element;
+    CUdeviceptr source = address_of(in);
+    weft_status status = WEFT_OK;
+    if (inverse || source % (2 * element) != 0) {
+        weft_buffer *copy;
+        if ((status = queue->host->scratch(queue->host, bytes, &copy)) != WEFT_OK)
+            return status;
+        status = cuda_check(queue->host, cuda.cuMemcpyDtoDAsync(copy->address, source, bytes, queue->stream),
+                            "copy the input of a transform");
+        source = copy->address;
+    }
+    if (status == WEFT_OK && inverse)
+        status = make_real(queue, in, source, 0);
+    if (status == WEFT_OK && inverse && length % 2 == 0)
+        status = make_real(queue, in, source, length / 2);
+    static const cufftType types[2][2] = {{CUFFT_R2C, CUFFT_D2Z}, {CUFFT_C2R, CUFFT_Z2D}};
+    layout wanted = {
+        .type = types[inverse][wide], .rank = 1, .lengths = {length}, .stride = 1, .batch = in->extents[0]};
+    return status == WEFT_OK ? execute(queue, &wanted, source, address_of(out), inverse, 1, 0) : status;
+}
+
+weft_status cuda_fft(weft_queue *queue, const weft_call *call) {
+    static weft_library library;
+    weft_status status = weft_vendor_load(queue->host, &cuda_cufft, &library, &cufft);
+    if (status != WEFT_OK)
+        return status;
+    return call->op == WEFT_CALL_FFT ? complex_transform(queue, call) : real_transform(queue, call);
+}

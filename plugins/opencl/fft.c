@@ -1,0 +1,160 @@
+/* WEFT_CALL_FFT, through VkFFT: the input is copied to the output, and transformed there one axis at a time. */
+#include "kernels/fft_cache.h"
+#include "kernels/tables.h"
+#include "plugins/opencl/opencl.h"
+#include <inttypes.h>
+#include <locale.h>
+#include <stdio.h>
+
+/* VkFFT sets the whole process's locale while it writes a kernel, and prints a kernel that does not compile. Here the
+ * planning thread alone takes the C locale, and the caller gets an error. */
+static char *keep_locale(int category, const char *name) {
+    (void)category, (void)name;
+    return NULL;
+}
+static int keep_quiet(const char *format, ...) {
+    (void)format;
+    return 0;
+}
+#undef printf
+#define printf keep_quiet
+#define setlocale keep_locale
+#define VKFFT_BACKEND 3
+#include <vkFFT.h>
+#undef printf
+#undef setlocale
+
+typedef struct plan {
+    weft_fft_entry entry;
+    VkFFTApplication application;
+    cl_mem data; /* the application keeps the addresses of these two */
+    uint64_t data_bytes;
+    size_t work_bytes;
+} plan;
+
+static weft_status check(const weft_host *host, VkFFTResult code, const char *action) {
+    switch (code) {
+    case VKFFT_SUCCESS: return WEFT_OK;
+    case VKFFT_ERROR_MALLOC_FAILED:
+    case VKFFT_ERROR_FAILED_TO_ALLOCATE:
+        return host->fail(host, WEFT_ERROR_MEMORY, "VkFFT has no memory to %s", action);
+    case VKFFT_ERROR_UNSUPPORTED_RADIX:
+    case VKFFT_ERROR_UNSUPPORTED_FFT_LENGTH:
+        return host->fail(host, WEFT_ERROR_UNSUPPORTED, "VkFFT cannot %s of this length", action);
+    default: return host->fail(host, WEFT_ERROR_DEVICE, "VkFFT failed to %s: VkFFTResult %d", action, (int)code);
+    }
+}
+
+static void destroy(weft_fft_entry *entry) {
+    deleteVkFFT(&((plan *)entry)->application);
+    free(entry);
+}
+
+static void close_plans(void *plans) { weft_fft_cache_clear(plans); }
+
+/* Tables of roots are more accurate than the device's fast sine. A failure leaves nothing to delete. */
+static VkFFTResult initialize(weft_queue *queue, plan *made, weft_dtype dtype, const int64_t extents[3], bool inverse) {
+    uint64_t length = extents[1], inner = extents[2];
+    VkFFTConfiguration wanted = {.FFTdim = inner > 1 ? 2 : 1,
+                                 .size = {inner > 1 ? inner : length, inner > 1 ? length : 1, 1},
+                                 .omitDimension = {inner > 1},
+                                 .numberBatches = extents[0],
+                                 .doublePrecision = dtype == WEFT_C128,
+                                 .useLUT = 1,
+                                 .makeForwardPlanOnly = !inverse,
+                                 .makeInversePlanOnly = inverse,
+                                 .platform = &queue->platform,
+                                 .device = &queue->device,
+                                 .context = &queue->context,
+                                 .buffer = &made->data,
+                                 .bufferSize = &made->data_bytes};
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return VKFFT_ERROR_MALLOC_FAILED;
+    locale_t own = uselocale(plain);
+    VkFFTResult code = initializeVkFFT(&made->application, wanted);
+    uselocale(own);
+    freelocale(plain);
+    return code;
+}
+
+/* Gives up the plan's own work buffer, which is as large as the array, for one from the pool at each launch. */
+static void settle_memory(plan *made, size_t element_bytes) {
+    VkFFTApplication *application = &made->application;
+    if (application->configuration.allocateTempBuffer) {
+        made->work_bytes = *application->configuration.tempBufferSize;
+        clReleaseMemObject(*application->configuration.tempBuffer);
+        *application->configuration.tempBuffer = NULL;
+    }
+    const VkFFTPlan *steps = application->localFFTPlan ? application->localFFTPlan : application->localFFTPlan_inverse;
+    uint64_t axis = application->lastAxis;
+    for (uint64_t upload = 0; upload < steps->numAxisUploads[axis]; upload++)
+        made->entry.bytes += steps->axes[axis][upload].bufferLUTSize;
+    if (application->useBluesteinFFT[axis])
+        made->entry.bytes += 2 * steps->actualFFTSizePerAxis[axis][axis] * element_bytes;
+}
+
+/* `extents` are outer, length and inner. */
+static weft_status find_plan(weft_queue *queue, const weft_view *array, const int64_t extents[3], bool inverse,
+                             plan **found) {
+    const weft_host *host = queue->host;
+    weft_fft_entry **plans = weft_state_get(host, &queue->states[WEFT_FAMILY_FFT], sizeof *plans, close_plans);
+    if (!plans)
+        return WEFT_ERROR_MEMORY;
+    weft_fft_key key = {{array->dtype, extents[0], extents[1], extents[2], inverse}};
+    if ((*found = (plan *)weft_fft_cache_find(plans, &key)))
+        return WEFT_OK;
+    plan *made = calloc(1, sizeof *made);
+    if (!made)
+        return host->fail(host, WEFT_ERROR_MEMORY, "out of host memory for the plan of an FFT");
+    size_t element_bytes = weft_dtypes[array->dtype].bytes;
+    made->entry = (weft_fft_entry){.key = key, .destroy = destroy};
+    made->data = opencl_memory(array->buffer);
+    made->data_bytes = extents[0] * extents[1] * extents[2] * element_bytes;
+    weft_status status = check(host, initialize(queue, made, array->dtype, extents, inverse), "plan a transform");
+    if (status != WEFT_OK) {
+        free(made);
+        if (status == WEFT_ERROR_MEMORY)
+            weft_fft_cache_clear(plans);
+        return status;
+    }
+    settle_memory(made, element_bytes);
+    weft_fft_cache_add(plans, &made->entry);
+    host->log(host, WEFT_LOG_INFO, "planned an FFT of %" PRId64 " points", extents[1]);
+    *found = made;
+    return WEFT_OK;
+}
+
+static weft_status transform_axis(weft_queue *queue, const weft_view *array, uint32_t axis, bool inverse) {
+    int64_t outer = array->extents[0] * array->strides[0] / array->strides[axis - 1];
+    plan *found = NULL;
+    weft_status status =
+        find_plan(queue, array, (int64_t[]){outer, array->extents[axis], array->strides[axis]}, inverse, &found);
+    weft_buffer *work = NULL;
+    if (!found || (found->work_bytes && (status = queue->host->scratch(queue->host, found->work_bytes, &work))))
+        return status;
+    found->data = opencl_memory(array->buffer);
+    cl_mem *work_slot = found->application.configuration.tempBuffer;
+    if (work)
+        *work_slot = opencl_memory(work);
+    VkFFTLaunchParams launch = {.commandQueue = &queue->commands};
+    status = check(queue->host, VkFFTAppend(&found->application, inverse ? 1 : -1, &launch), "run a transform");
+    if (work)
+        *work_slot = NULL;
+    return status;
+}
+
+/* A failure part of the way through does no harm, since another try starts from the input again. */
+weft_status opencl_fft(weft_queue *queue, const weft_call *call) {
+    const weft_view *in = call->inputs, *out = call->outputs;
+    if (out->offset != 0)
+        return WEFT_ERROR_UNSUPPORTED;
+    size_t element_bytes = weft_dtypes[in->dtype].bytes;
+    cl_int code = clEnqueueCopyBuffer(queue->commands, opencl_memory(in->buffer), opencl_memory(out->buffer),
+                                      in->offset * element_bytes, 0, in->extents[0] * in->strides[0] * element_bytes, 0,
+                                      NULL, NULL);
+    weft_status status = opencl_check(queue->host, code, "copy the input of a transform");
+    for (uint32_t axis = out->rank - 2; status == WEFT_OK && axis > 0; axis--)
+        status = transform_axis(queue, out, axis, call->params[0]);
+    return status;
+}

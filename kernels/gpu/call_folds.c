@@ -47,7 +47,7 @@ static int tile_items(folding how) {
 
 static weft_gpu_function *fold_kernel(weft_gpu_steps *steps, const char *skeleton, folding how) {
     return weft_gpu_steps_kernel(steps, skeleton, (const char *[]){weft_source_carry, NULL}, how.dtype,
-                                 "#define FOLD %s\n#define ITEMS %d\n%s%s", weft_fold_name(how.fold), tile_items(how),
+                                 "#define FOLD _%s\n#define ITEMS %d\n%s%s", weft_fold_name(how.fold), tile_items(how),
                                  how.defines, how.upper ? "#define UPPER\n" : "");
 }
 

@@ -70,7 +70,3 @@ const weft_array *apply_form(unsigned form, const weft_array *array) {
         array = weft_conj(array);
     return form & WEFT_BLAS_TRANSPOSE ? weft_matrix_transpose(array) : array;
 }
-
-weft_array *factor(number value) {
-    return cimag(value) == 0 ? weft_scalar_real(creal(value)) : weft_scalar_complex(creal(value), cimag(value));
-}

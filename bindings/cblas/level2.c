@@ -59,8 +59,8 @@ static void general_product(routine *call, int layout, int operation, int m, int
     input held = load_scaled(call, alpha, lines), old = load_scaled(call, beta, target);
     input operand = load_scaled(call, alpha, vector(call, x, transposed ? m : n, x_step));
     store(call, target,
-          band ? weft_gbmv(form, n, band[call->by_columns], factor(alpha), held, operand, factor(beta), old)
-               : weft_gemv(factor(alpha), apply_form(form, held), operand, factor(beta), old));
+          band ? weft_gbmv(form, n, band[call->by_columns], factor(call, alpha), held, operand, factor(call, beta), old)
+               : weft_gemv(factor(call, alpha), apply_form(form, held), operand, factor(call, beta), old));
 }
 
 static void symmetric_product(routine *call, __typeof__(weft_hemv) *product, int layout, int triangle, given a,
@@ -73,8 +73,8 @@ static void symmetric_product(routine *call, __typeof__(weft_hemv) *product, int
         return;
     block target = vector(call, y, a.order, y_step);
     store(call, target,
-          product(form, factor(alpha), load_scaled(call, alpha, stored(call, a)),
-                  load_scaled(call, alpha, vector(call, x, a.order, x_step)), factor(beta),
+          product(form, factor(call, alpha), load_scaled(call, alpha, stored(call, a)),
+                  load_scaled(call, alpha, vector(call, x, a.order, x_step)), factor(call, beta),
                   load_scaled(call, beta, target)));
 }
 
@@ -104,7 +104,7 @@ static void general_update(routine *call, unsigned y_form, int layout, int m, in
     input right = apply_form(y_form, load(call, vector(call, y, n, y_step)));
     if (call->by_columns)
         SWAP(left, right);
-    store(call, target, weft_ger(factor(alpha), left, right, load(call, target)));
+    store(call, target, weft_ger(factor(call, alpha), left, right, load(call, target)));
 }
 
 /* The Hermitian routines serve real types too. */
@@ -119,11 +119,11 @@ static void symmetric_update(routine *call, int rank, int layout, int triangle, 
     block target = stored(call, a);
     input old = load(call, target), left = apply_form(vector_form, load(call, vector(call, x, a.order, x_step))), sum;
     if (rank == 1) {
-        sum = (a.packing == PACKED ? weft_hpr : weft_her)(form, factor(alpha), left, old);
+        sum = (a.packing == PACKED ? weft_hpr : weft_her)(form, factor(call, alpha), left, old);
     } else {
         input right = apply_form(vector_form, load(call, vector(call, y, a.order, y_step)));
-        sum = (a.packing == PACKED ? weft_hpr2 : weft_her2)(form, factor(call->by_columns ? conj(alpha) : alpha), left,
-                                                            right, old);
+        sum = (a.packing == PACKED ? weft_hpr2 : weft_her2)(form, factor(call, call->by_columns ? conj(alpha) : alpha),
+                                                            left, right, old);
     }
     if (a.packing == PACKED)
         store(call, target, sum);

@@ -29,8 +29,8 @@ static void general_product(routine *call, int layout, int a_operation, int b_op
         SWAP(left_form, right_form);
     }
     store(call, target,
-          weft_gemm(factor(alpha), apply_form(left_form, load_scaled(call, alpha, left)),
-                    apply_form(right_form, load_scaled(call, alpha, right)), factor(beta),
+          weft_gemm(factor(call, alpha), apply_form(left_form, load_scaled(call, alpha, left)),
+                    apply_form(right_form, load_scaled(call, alpha, right)), factor(call, beta),
                     load_scaled(call, beta, target)));
 }
 
@@ -56,8 +56,8 @@ static void symmetric_product(routine *call, __typeof__(weft_symm) *product, int
     require_leading(call, 13, target);
     if (accepted(call) && m > 0 && n > 0 && !(alpha == 0 && beta == 1))
         store(call, target,
-              product(form, factor(alpha), load_scaled(call, alpha, square), load_scaled(call, alpha, other),
-                      factor(beta), load_scaled(call, beta, target)));
+              product(form, factor(call, alpha), load_scaled(call, alpha, square), load_scaled(call, alpha, other),
+                      factor(call, beta), load_scaled(call, beta, target)));
 }
 
 static void triangular(routine *call, __typeof__(weft_trmm) *apply, int layout, int side, int triangle, int operation,
@@ -70,7 +70,7 @@ static void triangular(routine *call, __typeof__(weft_trmm) *apply, int layout, 
     if (accepted(call) && m > 0 && n > 0)
         store(call, target,
               alpha == 0 ? load_scaled(call, 0, target)
-                         : apply(form, factor(alpha), load(call, square), load(call, target)));
+                         : apply(form, factor(call, alpha), load(call, square), load(call, target)));
 }
 
 static void update(routine *call, bool hermitian, int rank, int layout, int triangle, int operation, int n, int k,
@@ -90,11 +90,11 @@ static void update(routine *call, bool hermitian, int rank, int layout, int tria
     if (!accepted(call) || n == 0 || ((alpha == 0 || k == 0) && beta == 1))
         return;
     const weft_array *first = load_scaled(call, alpha, left), *old = load_scaled(call, beta, target);
-    const weft_array *scale = factor(hermitian && call->by_columns ? conj(alpha) : alpha);
+    const weft_array *scale = factor(call, hermitian && call->by_columns ? conj(alpha) : alpha);
     store_triangle(call, target, form,
-                   rank == 1 ? (hermitian ? weft_herk : weft_syrk)(form, scale, first, factor(beta), old)
+                   rank == 1 ? (hermitian ? weft_herk : weft_syrk)(form, scale, first, factor(call, beta), old)
                              : (hermitian ? weft_her2k : weft_syr2k)(
-                                   form, scale, first, load_scaled(call, alpha, right), factor(beta), old));
+                                   form, scale, first, load_scaled(call, alpha, right), factor(call, beta), old));
 }
 
 /* clang-format off */

@@ -65,13 +65,24 @@ static block compact_like(const routine *call, block model) {
 
 #define SHAPE_OF(of) ((weft_dims){(of).rank, (const int64_t[]){(of).lines, (of).length} + 2 - (of).rank})
 
-weft_array *load(const routine *call, block source) {
+static bool shares_memory(void) {
     const weft_device *device = weft_current_device();
-    if (!device)
-        return NULL;
+    return device && weft_device_describe(device)->features & WEFT_FEATURE_HOST_MEMORY;
+}
+
+/* A weak 0 or 1 saves a pass over memory, but makes another program. Where the operands have to be copied anyway, the
+ * pass is nothing and the compiling is dear. */
+weft_array *factor(const routine *call, number value) {
+    weft_dtype real = call->dtype == WEFT_F32 || call->dtype == WEFT_C64 ? WEFT_F32 : WEFT_F64;
+    bool is_real = cimag(value) == 0;
+    weft_array *weak = is_real ? weft_scalar_real(creal(value)) : weft_scalar_complex(creal(value), cimag(value));
+    return shares_memory() ? weak : weft_full(weak, is_real ? real : call->dtype, WEFT_NO_DIMS);
+}
+
+weft_array *load(const routine *call, block source) {
     if (bytes_of(call, source) == 0)
         return weft_zeros(call->dtype, SHAPE_OF(source));
-    if (weft_device_describe(device)->features & WEFT_FEATURE_HOST_MEMORY) {
+    if (shares_memory()) {
         char *lowest = address(call, source, 0, source.step < 0 ? source.length - 1 : 0);
         weft_loan loan = {.handle = lowest,
                           .offset = (size_t)((const char *)source.first - lowest),
@@ -91,7 +102,11 @@ weft_array *load(const routine *call, block source) {
 }
 
 weft_array *load_scaled(const routine *call, number scale, block source) {
-    return scale == 0 ? weft_zeros(call->dtype, SHAPE_OF(source)) : load(call, source);
+    if (scale != 0)
+        return load(call, source);
+    /* Stored zeros need no program of their own. */
+    weft_array *zeros = weft_zeros(call->dtype, SHAPE_OF(source));
+    return shares_memory() || weft_eval(zeros) == WEFT_OK ? zeros : NULL;
 }
 
 /* The elements of `value` in a block that the caller frees; or none. */

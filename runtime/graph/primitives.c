@@ -132,7 +132,7 @@ weft_array *weft_gather(const weft_array *array, const weft_array *const *coordi
 /* One load has room for only a few seams, so further axes are rolled by further nodes. */
 weft_array *weft_rotate(const weft_array *array, const int64_t *shifts) {
     weft_node *node = weft_node_of(weft_strong(array, NULL)), *rolled = look_through(node, WEFT_TERM_ROLL);
-    int64_t totals[WEFT_MAX_RANK];
+    int64_t totals[WEFT_MAX_RANK] = {0};
     int left = 0;
     for (int axis = 0; rolled && axis < node->rank; axis++) {
         int64_t earlier = rolled == node ? 0 : node->numbers[node->rank + axis];

@@ -15,7 +15,7 @@
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) \
     X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) \
     X(cuPointerGetAttributes) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel) \
-    X(cuMemsetD2D32Async)
+    X(cuMemsetD2D32Async) X(cuMemcpy2DAsync)
 /* clang-format on */
 
 /* Filled in once a device has been described or opened. */
@@ -63,5 +63,9 @@ extern const weft_vendor cuda_cublas;
 /* The calls of <weft/call_fft.h>. */
 extern const weft_vendor cuda_cufft;
 weft_status cuda_fft(weft_queue *queue, const weft_call *call);
+
+/* All of <weft/call_linalg.h>, in a build that defines CUDA_SOLVER. */
+weft_status cuda_linalg(weft_queue *queue, const weft_call *call);
+extern const weft_vendor cuda_cusolver;
 
 #endif

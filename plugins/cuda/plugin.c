@@ -5,6 +5,7 @@
 #include <string.h>
 #include <weft/call_blas.h>
 #include <weft/call_fft.h>
+#include <weft/call_linalg.h>
 
 static void close_queue(weft_queue *queue) {
     if (queue->stream) {
@@ -116,6 +117,15 @@ static weft_status choose_call(weft_queue *queue, const weft_call *call) {
     case WEFT_CALL_FFT:
     case WEFT_CALL_RFFT:
     case WEFT_CALL_IRFFT: return cuda_fft(queue, call);
+#ifdef CUDA_SOLVER
+    case WEFT_CALL_LU:
+    case WEFT_CALL_LU_SOLVE:
+    case WEFT_CALL_CHOLESKY:
+    case WEFT_CALL_QR:
+    case WEFT_CALL_EIGH:
+    case WEFT_CALL_EIG:
+    case WEFT_CALL_SVD: return cuda_linalg(queue, call);
+#endif
     default: return weft_gpu_call(&queue->gpu, call);
     }
 }
@@ -151,7 +161,11 @@ static weft_status wrap(weft_queue *queue, void *handle, size_t bytes, weft_buff
 }
 
 static bool probe(const weft_host *host, int index, weft_library_info *info) {
-    static const weft_vendor *const vendors[] = {&cuda_nvrtc, &cuda_cublas, &cuda_cufft, NULL};
+    static const weft_vendor *const vendors[] = {&cuda_nvrtc, &cuda_cublas, &cuda_cufft,
+#ifdef CUDA_SOLVER
+                                                 &cuda_cusolver,
+#endif
+                                                 NULL};
     return weft_vendor_probe(host, vendors, index, info);
 }
 
@@ -164,7 +178,7 @@ static const weft_table_header *extension(const char *name) {
 }
 
 const weft_plugin *weft_plugin_entry(void) {
-    static const char *const settings[] = {"nvrtc", "cublas", "cufft", NULL};
+    static const char *const settings[] = {"nvrtc", "cublas", "cufft", "cusolver", NULL};
     static const weft_plugin plugin = {
         .header = WEFT_TABLE_HEADER(weft_plugin),
         .settings = settings,

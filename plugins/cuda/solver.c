@@ -1,0 +1,154 @@
+#include "plugins/cuda/solver.h"
+
+#include "kernels/tables.h"
+#include <string.h>
+
+#define QUOTED(number) WEFT_VENDOR_QUOTE(number)
+#define SONAME "libcusolver.so." QUOTED(CUSOLVER_VER_MAJOR)
+
+/* The cuBLAS functions are those of the library that cuSOLVER itself loads. */
+const weft_vendor cuda_cusolver = {.title = "cuSOLVER",
+                                   .setting = "cusolver",
+                                   .sonames = WEFT_VENDOR_LIST(SONAME, "/usr/local/cuda/lib64/" SONAME),
+                                   .symbols = (const char *const[]){SOLVER_FUNCTIONS(WEFT_VENDOR_NAME) NULL},
+                                   .without = "factorizations and solvers run on the host"};
+
+static void close_solver(void *data) {
+    const cuda_solver *solver = data;
+    if (solver->blas)
+        solver->api.cublasDestroy(solver->blas);
+    if (solver->jacobi)
+        solver->api.cusolverDnDestroyGesvdjInfo(solver->jacobi);
+    if (solver->options)
+        solver->api.cusolverDnDestroyParams(solver->options);
+    if (solver->handle)
+        solver->api.cusolverDnDestroy(solver->handle);
+}
+
+/* After a failure, the next call makes only what is still missing. */
+static void make_handles(solver_job *job, cuda_solver *solver) {
+    if (!solver->handle)
+        CALL(cusolverDnCreate, &solver->handle);
+    if (!solver->options)
+        CALL(cusolverDnCreateParams, &solver->options);
+    if (!solver->jacobi)
+        CALL(cusolverDnCreateGesvdjInfo, &solver->jacobi);
+    if (!solver->blas)
+        CALL(cublasCreate, &solver->blas);
+    CALL(cusolverDnSetStream, solver->handle, job->queue->stream);
+    CALL(cublasSetStream, solver->blas, job->queue->stream);
+    solver->is_ready = job->status == WEFT_OK;
+}
+
+solver_job solver_begin(weft_queue *queue, const weft_call *call) {
+    cuda_solver *solver = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_LINALG], sizeof *solver, close_solver);
+    const weft_view *stack = &call->inputs[0];
+    solver_job job = {.queue = queue,
+                      .solver = solver,
+                      .call = call,
+                      .dtype = stack->dtype,
+                      .rows = (int)stack->extents[2],
+                      .columns = (int)stack->extents[1],
+                      .count = stack->extents[0],
+                      .status = WEFT_ERROR_MEMORY};
+    if (solver)
+        job.status = weft_vendor_load(queue->host, &cuda_cusolver, &solver->library, &solver->api);
+    if (solver && !solver->is_ready)
+        make_handles(&job, solver);
+    return job;
+}
+
+void solver_note(solver_job *job, const char *function, int result) {
+    if (result == 0 || job->status != WEFT_OK)
+        return;
+    bool is_blas = strncmp(function, "cublas", strlen("cublas")) == 0;
+    bool lacks_memory = result == (is_blas ? (int)CUBLAS_STATUS_ALLOC_FAILED : (int)CUSOLVER_STATUS_ALLOC_FAILED);
+    job->status = job->queue->host->fail(job->queue->host, lacks_memory ? WEFT_ERROR_MEMORY : WEFT_ERROR_DEVICE,
+                                         "%s failed with status %d on a %d x %d matrix of %s", function, result,
+                                         job->rows, job->columns, weft_dtypes[job->dtype].name);
+}
+
+static void *as_pointer(CUdeviceptr address) {
+    void *pointer;
+    memcpy(&pointer, &address, sizeof pointer);
+    return pointer;
+}
+
+size_t solver_entry_bytes(const weft_view *view) { return (size_t)view->strides[0] * weft_dtypes[view->dtype].bytes; }
+
+void *solver_entry(const weft_view *view, int64_t matrix) {
+    return as_pointer(view->buffer->address +
+                      (size_t)(view->offset + matrix * view->strides[0]) * weft_dtypes[view->dtype].bytes);
+}
+
+static weft_buffer *scratch(solver_job *job, size_t bytes) {
+    weft_buffer *buffer = NULL;
+    if (job->status == WEFT_OK)
+        job->status = job->queue->host->scratch(job->queue->host, bytes ? bytes : 1, &buffer);
+    return job->status == WEFT_OK ? buffer : NULL;
+}
+
+void *solver_room(solver_job *job, size_t bytes) {
+    const weft_buffer *buffer = scratch(job, bytes);
+    return buffer ? as_pointer(buffer->address) : NULL;
+}
+
+static void check_copy(solver_job *job, CUresult code) {
+    job->status = cuda_check(job->queue->host, code, "copy matrices");
+}
+
+void solver_copy(solver_job *job, void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t bytes) {
+    CUdeviceptr target = (CUdeviceptr)to, source = (CUdeviceptr)from;
+    CUstream stream = job->queue->stream;
+    if (job->status != WEFT_OK)
+        return;
+    if (to_pitch == bytes && from_pitch == bytes) {
+        check_copy(job, cuda.cuMemcpyDtoDAsync(target, source, (size_t)job->count * bytes, stream));
+    } else if (to_pitch <= INT32_MAX && from_pitch <= INT32_MAX) {
+        check_copy(job, cuda.cuMemcpy2DAsync(&(CUDA_MEMCPY2D){.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                                                              .srcDevice = source,
+                                                              .srcPitch = from_pitch,
+                                                              .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                                                              .dstDevice = target,
+                                                              .dstPitch = to_pitch,
+                                                              .WidthInBytes = bytes,
+                                                              .Height = (size_t)job->count},
+                                             stream));
+    } else {
+        for (size_t i = 0; i < (size_t)job->count && job->status == WEFT_OK; i++)
+            check_copy(job, cuda.cuMemcpyDtoDAsync(target + i * to_pitch, source + i * from_pitch, bytes, stream));
+    }
+}
+
+void *solver_clone(solver_job *job, const weft_view *view) {
+    size_t bytes = solver_entry_bytes(view);
+    void *clone = solver_room(job, (size_t)job->count * bytes);
+    solver_copy(job, clone, bytes, solver_entry(view, 0), bytes, bytes);
+    return clone;
+}
+
+void *solver_host_room(solver_job *job, size_t bytes) {
+    void *room = job->status == WEFT_OK && bytes ? malloc(bytes) : NULL;
+    if (job->status == WEFT_OK && bytes && !room)
+        job->status = job->queue->host->fail(job->queue->host, WEFT_ERROR_MEMORY,
+                                             "out of host memory for %zu bytes of workspace", bytes);
+    return room;
+}
+
+void solver_free_host_room(solver_job *job, void *room) {
+    CUresult code = room ? cuda.cuStreamSynchronize(job->queue->stream) : CUDA_SUCCESS;
+    if (job->status == WEFT_OK)
+        job->status = cuda_check(job->queue->host, code, "factor matrices");
+    free(room);
+}
+
+void *solver_addresses(solver_job *job, const weft_view *view) {
+    size_t bytes = (size_t)job->count * sizeof(void *);
+    void *on_device = solver_room(job, bytes), **addresses = solver_host_room(job, bytes);
+    for (int64_t i = 0; addresses && i < job->count; i++)
+        addresses[i] = solver_entry(view, i);
+    if (addresses)
+        check_copy(job, cuda.cuMemcpyHtoDAsync((CUdeviceptr)on_device, addresses, bytes, job->queue->stream));
+    solver_free_host_room(job, addresses);
+    return on_device;
+}

@@ -1,0 +1,83 @@
+/* cuSOLVER, with the routines of cuBLAS for stacks of small matrices, and the memory that they work in. */
+#ifndef WEFT_CUDA_SOLVER_H
+#define WEFT_CUDA_SOLVER_H
+
+#include "kernels/vendor.h"
+#include "plugins/cuda/cuda.h"
+#include <cublas_v2.h>
+#include <cusolverDn.h>
+
+/* A routine for each of the four types, of which the complex ones may have another name. */
+#define FOUR(X, prefix, real, complex) X(prefix##S##real) X(prefix##D##real) X(prefix##C##complex) X(prefix##Z##complex)
+#define SIZED(X, real, complex) \
+    FOUR(X, cusolverDn, real, complex) FOUR(X, cusolverDn, real##_bufferSize, complex##_bufferSize)
+
+/* clang-format off */
+#define SOLVER_FUNCTIONS(X) \
+    X(cusolverDnCreate) X(cusolverDnDestroy) X(cusolverDnSetStream) \
+    X(cusolverDnCreateParams) X(cusolverDnDestroyParams) X(cusolverDnCreateGesvdjInfo) X(cusolverDnDestroyGesvdjInfo) \
+    SIZED(X, getrf, getrf) FOUR(X, cusolverDn, getrs, getrs) \
+    SIZED(X, potrf, potrf) FOUR(X, cusolverDn, potrfBatched, potrfBatched) \
+    SIZED(X, geqrf, geqrf) SIZED(X, orgqr, ungqr) SIZED(X, syevd, heevd) \
+    SIZED(X, gesvd, gesvd) SIZED(X, gesvdjBatched, gesvdjBatched) \
+    X(cusolverDnXsyevBatched) X(cusolverDnXsyevBatched_bufferSize) X(cusolverDnXgeev) X(cusolverDnXgeev_bufferSize) \
+    X(cublasCreate) X(cublasDestroy) X(cublasSetStream) FOUR(X, cublas, geam, geam) \
+    FOUR(X, cublas, getrfBatched, getrfBatched) FOUR(X, cublas, getrsBatched, getrsBatched)
+/* clang-format on */
+
+typedef struct cuda_solver {
+    struct {
+        SOLVER_FUNCTIONS(WEFT_VENDOR_POINTER)
+    } api;
+    weft_library library;
+    cusolverDnHandle_t handle;
+    cusolverDnParams_t options;
+    gesvdjInfo_t jacobi;
+    cublasHandle_t blas;
+    bool is_ready;
+} cuda_solver;
+
+/* A call of <weft/call_linalg.h> in progress. After its first failure, the functions and macros below do nothing. */
+typedef struct solver_job {
+    weft_queue *queue;
+    const cuda_solver *solver;
+    const weft_call *call;
+    weft_dtype dtype;
+    int rows, columns; /* of input 0 */
+    int64_t count;
+    weft_status status;
+} solver_job;
+
+/* Loads the libraries on first use. */
+solver_job solver_begin(weft_queue *queue, const weft_call *call);
+
+/* Records the result of a function of either library. */
+void solver_note(solver_job *job, const char *function, int result);
+
+/* CALL(cusolverDnXgeev, ...) calls a function for `job`. TYPED picks one of FOUR by the job's type. */
+#define CALL(function, ...) \
+    (job->status == WEFT_OK ? solver_note(job, #function, (int)job->solver->api.function(__VA_ARGS__)) : (void)0)
+#define TYPED(prefix, real, complex, ...) \
+    (job->dtype == WEFT_F32   ? CALL(prefix##S##real, __VA_ARGS__) \
+     : job->dtype == WEFT_F64 ? CALL(prefix##D##real, __VA_ARGS__) \
+     : job->dtype == WEFT_C64 ? CALL(prefix##C##complex, __VA_ARGS__) \
+                              : CALL(prefix##Z##complex, __VA_ARGS__))
+
+/* The device address of entry `matrix` of a view's first axis, and the size of an entry. */
+void *solver_entry(const weft_view *view, int64_t matrix);
+size_t solver_entry_bytes(const weft_view *view);
+
+/* Device memory until the call ends: of any size, 0 too; or holding a copy of a whole view; or holding the address of
+ * each of its entries. */
+void *solver_room(solver_job *job, size_t bytes);
+void *solver_clone(solver_job *job, const weft_view *view);
+void *solver_addresses(solver_job *job, const weft_view *view);
+
+/* Copies the first `bytes` of each of the job's entries, which lie `pitch` bytes apart. */
+void solver_copy(solver_job *job, void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t bytes);
+
+/* Host memory for cuSOLVER. Freeing it waits for the queue. */
+void *solver_host_room(solver_job *job, size_t bytes);
+void solver_free_host_room(solver_job *job, void *room);
+
+#endif

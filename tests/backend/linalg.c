@@ -23,6 +23,12 @@ static void assert_within(const weft_array *array, const double *values, size_t 
 
 static bool runs_on_host(void) { return strcmp(weft_setting("runtime", "backend"), "opencl") == 0; }
 
+/* For tests of what the runtime composes, which take many kernels: PoCL needs a third of a second for each. */
+static void skip_where_compiling_is_slow(void) {
+    if (runs_on_host() && weft_device_describe(weft_current_device())->type == WEFT_DEVICE_CPU)
+        skip();
+}
+
 static void a_system_in_any_form_is_solved_and_left_alone(void **state) {
     (void)state;
     static const double a[] = {0, 2, 1, 1, 0, 3, 4, 1, 0}, b[] = {7, 10, 6};
@@ -49,6 +55,7 @@ static void stacks_broadcast_on_both_sides(void **state) {
 
 static void inverses_and_powers(void **state) {
     (void)state;
+    skip_where_compiling_is_slow();
     weft_array *a = MATRIX(2, 2, 1, 2, 3, 4);
     assert_near(weft_inv(a), -2, 1, 1.5, -0.5);
     assert_near(weft_matrix_power(a, -2), 5.5, -2.5, -3.75, 1.75);
@@ -62,6 +69,7 @@ static void inverses_and_powers(void **state) {
 
 static void a_determinant_in_range_survives_products_that_are_not(void **state) {
     (void)state;
+    skip_where_compiling_is_slow();
     weft_array *a = STACK(3, 2, 2, 0, 2, 3, 0, 2, 1, 0, 5, 1, 2, 2, 4), *sign, *logarithm;
     assert_values(weft_det(a), -6, 10, 0);
     assert_ok(weft_slogdet(a, &sign, &logarithm));
@@ -124,6 +132,7 @@ static void the_first_bad_matrix_is_named(void **state) {
 
 static void spectra_scale_with_the_matrix(void **state) {
     (void)state;
+    skip_where_compiling_is_slow();
     weft_array *a = STACK(2, 2, 2, 2, 1, 1, 2, 0, 4, 4, 6);
     for (int exponent = -30; exponent <= 30; exponent += 30) {
         double k = pow(10, exponent);
@@ -137,6 +146,7 @@ static void spectra_scale_with_the_matrix(void **state) {
 
 static void least_squares_give_the_shortest_best_fit(void **state) {
     (void)state;
+    skip_where_compiling_is_slow();
     weft_array *x, *residuals, *rank, *s, *usual = weft_scalar(-1);
     assert_ok(weft_lstsq(MATRIX(3, 2, 1, 0, 1, 1, 1, 2), VECTOR(WEFT_F32, 6, 0, 0), usual, &x, &residuals, &rank, &s));
     assert_shape(x, WEFT_DIMS(2));
@@ -158,6 +168,7 @@ static void least_squares_give_the_shortest_best_fit(void **state) {
 
 static void norms_neither_overflow_nor_underflow(void **state) {
     (void)state;
+    skip_where_compiling_is_slow();
     weft_array *v = MATRIX(3, 2, 3e30, -4e30, 3e-30, 4e-30, 0, -INFINITY);
     weft_dims rows = WEFT_DIMS(1);
     assert_close(weft_vector_norm(v, rows, false, 2), 1e-6, 5e30, 5e-30, INFINITY);
@@ -176,6 +187,7 @@ static void norms_neither_overflow_nor_underflow(void **state) {
 
 static void diagonals_and_products_of_vectors(void **state) {
     (void)state;
+    skip_where_compiling_is_slow();
     weft_array *a = test_counting(WEFT_I32, WEFT_DIMS(2, 3, 4));
     assert_values(weft_diagonal(a, 2), 2, 7, 14, 19);
     assert_values(weft_diagonal(weft_matrix_transpose(a), -1), 1, 6, 11, 13, 18, 23);
@@ -189,6 +201,7 @@ static void diagonals_and_products_of_vectors(void **state) {
 
 static void empty_matrices_have_their_usual_answers(void **state) {
     (void)state;
+    skip_where_compiling_is_slow();
     weft_array *none = weft_zeros(WEFT_F32, WEFT_DIMS(2, 0, 0)), *thin = weft_zeros(WEFT_F32, WEFT_DIMS(2, 0));
     weft_array *out[4];
     assert_values(weft_det(none), 1, 1);
@@ -210,6 +223,7 @@ static void empty_matrices_have_their_usual_answers(void **state) {
 
 static void other_types_are_computed_as_floats(void **state) {
     (void)state;
+    skip_where_compiling_is_slow();
     weft_array *a = ARRAY(WEFT_I8, WEFT_DIMS(2, 2), 2, 0, 0, 4), *inverse = weft_inv(weft_astype(a, WEFT_F16));
     assert_int_equal(weft_dtype_of(inverse), WEFT_F16);
     assert_values(weft_astype(inverse, WEFT_F32), 0.5, 0, 0, 0.25);
@@ -250,6 +264,7 @@ static void a_stack_is_one_fallback_where_there_is_no_solver(void **state) {
 /* Long enough to be shared among threads, and to be cut into batches on a GPU. */
 static void each_matrix_of_a_long_stack_gets_its_own_answer(void **state) {
     (void)state;
+    skip_where_compiling_is_slow();
     enum { COUNT = 33001 };
     static double scales[COUNT];
     for (int i = 0; i < COUNT; i++)

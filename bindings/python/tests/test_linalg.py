@@ -5,7 +5,7 @@ import inspect
 import numpy as np
 import pytest
 import weft
-from trials import FORMS, in_form
+from trials import COMPILES_SLOWLY, FORMS, in_form
 from weft import linalg
 
 BACKEND = weft.current_device().backend
@@ -69,6 +69,8 @@ def test_every_function_has_a_formula():
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("name", FORMULAS)
 def test_agrees_with_numpy(name, dtype, order):
+    if COMPILES_SLOWLY and name not in ("cholesky", "inv", "svdvals"):
+        pytest.skip("kernels take too long to compile on this device")
     parts = np.random.default_rng(order).uniform(-1, 1, (2, 4, order, order + 2))
     values = parts[0] + 1j * parts[1] if "complex" in dtype else parts[0]
     a = (values[..., 2:] * (1 - np.eye(order)) + np.diag(8.0 + 2 * np.arange(order))).astype(dtype)

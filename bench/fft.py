@@ -56,9 +56,9 @@ def main() -> None:
     generator = np.random.default_rng(0)
     for name, shape in CASES:
         for dtype in (np.float32, np.float64):
-            values = generator.standard_normal(shape).astype(dtype)
+            values: np.ndarray = generator.standard_normal(shape).astype(dtype)
             if not name.startswith("r"):
-                values = values + 1j * generator.standard_normal(shape).astype(dtype)
+                values = values + 1j * np.flip(values)
             ours = functools.partial(run_weft, name, weft.asarray(values))
             theirs = functools.partial(getattr(scipy.fft, name), values, workers=threads)
             difference = np.linalg.norm(np.asarray(ours()) - theirs()) / np.linalg.norm(theirs())

@@ -152,6 +152,19 @@ static void an_inverse_real_transform_leaves_its_input_alone(void **state) {
     assert_alike(half, noise(WEFT_C64, weft_shape(half)));
 }
 
+/* A library may save work by transforming two real rows as one complex row. */
+static void a_nan_stays_in_its_own_row(void **state) {
+    (void)state;
+    static const int64_t lengths[] = {15, 16, 131, 262, 4099, 6561, 70001};
+    for (size_t i = 0; i < (plans_are_cheap() ? COUNT_OF(lengths) : 1); i++) {
+        weft_array *x = weft_broadcast_to(ARRAY(WEFT_F32, WEFT_DIMS(4, 1), 1, NAN, 2, 3), WEFT_DIMS(4, lengths[i]));
+        weft_array *half = weft_rfft(x, WHOLE, 1, WEFT_FFT_BACKWARD);
+        assert_values(weft_any(weft_isnan(half), WEFT_DIMS(1), false), 0, 1, 0, 0);
+        weft_array *back = weft_irfft(x, lengths[i], 1, WEFT_FFT_BACKWARD);
+        assert_values(weft_any(weft_isnan(back), WEFT_DIMS(1), false), 0, 1, 0, 0);
+    }
+}
+
 static void several_axes_are_one_after_another(void **state) {
     (void)state;
     weft_array *x = noise(WEFT_C64, WEFT_DIMS(2, 3, 1, 5, 4, 3)), *wanted = x;
@@ -258,6 +271,7 @@ int main(void) {
         SCOPED_TEST(every_short_length_matches_the_definition),
         SCOPED_TEST(long_lines_and_columns_match_the_definition),
         SCOPED_TEST(an_inverse_real_transform_leaves_its_input_alone),
+        SCOPED_TEST(a_nan_stays_in_its_own_row),
         SCOPED_TEST(several_axes_are_one_after_another),
         SCOPED_TEST(real_transforms_halve_the_last_axis_named),
         SCOPED_TEST(lengths_cut_or_pad_and_norms_scale),

@@ -90,14 +90,11 @@ static void write_iteration(weft_emitter *emitter, int loop) {
 
 /* Where a part of the row keeps its total of a reduction. */
 static void write_partial_total(weft_emitter *emitter, int id, const char *part) {
-    int earlier = 0, parts = WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_PARTS);
+    int parts = WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_PARTS);
     int rows = WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_ROWS);
-    for (int i = 0; i < id; i++)
-        earlier += instruction_at(emitter, i)->code == WEFT_CODE_REDUCE &&
-                   is_shared(emitter, instruction_at(emitter, i)->loop);
     weft_emit_buffer(emitter, WEFT_GPU_TOTALS);
     fprintf(emitter->out, "((GLOBAL Total%d *)(totals + %d * WORD(%d) * WORD(%d)))[%s * AT(%d) + ", id,
-            earlier * WEFT_GPU_TOTAL_BYTES, parts, rows, part, rows);
+            weft_gpu_total_bytes(emitter->outline, id), parts, rows, part, rows);
     write_iteration(emitter, 0);
     fputc(']', emitter->out);
 }

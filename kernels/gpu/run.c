@@ -149,11 +149,9 @@ weft_status weft_gpu_run(weft_gpu *gpu, weft_kernel *kernel, const weft_launch *
     if (layout.variant.phase == WEFT_GPU_WHOLE)
         return run_phase(gpu, kernel, &layout, NULL);
 
-    size_t reductions = 0;
-    for (int i = 0; i < outline->instruction_count; i++)
-        reductions += outline->instructions[i].code == WEFT_CODE_REDUCE;
     weft_buffer *totals;
-    size_t bytes = reductions * (size_t)(layout.parts * weft_loop_size(launch, 0)) * WEFT_GPU_TOTAL_BYTES;
+    size_t bytes =
+        (size_t)(layout.parts * weft_loop_size(launch, 0) * weft_gpu_total_bytes(outline, outline->instruction_count));
     weft_status status = gpu->host->scratch(gpu->host, bytes, &totals);
     if (status != WEFT_OK || (status = run_phase(gpu, kernel, &layout, totals)) != WEFT_OK)
         return status;

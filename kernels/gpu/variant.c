@@ -50,6 +50,18 @@ int64_t weft_gpu_part_steps(const weft_gpu_layout *layout, int loop) {
     return weft_divide_up(weft_gpu_steps_of(layout, loop), layout->parts * threads) * threads;
 }
 
+int weft_gpu_total_bytes(const weft_outline *outline, int end) {
+    int earlier = 0, widest = 0;
+    for (int i = 0; i < outline->instruction_count; i++) {
+        const weft_instruction *reduce = &outline->instructions[i];
+        if (reduce->code == WEFT_CODE_REDUCE && outline->loops[reduce->loop].parent == 0) {
+            earlier += i < end;
+            widest = (int)weft_most(widest, weft_dtypes[reduce->dtype].bytes << weft_fold_is_arg(reduce->op));
+        }
+    }
+    return earlier * widest;
+}
+
 static const weft_instruction *access_instruction(const weft_gpu_layout *layout, int operand) {
     return &layout->outline->instructions[layout->outline->accesses[operand]];
 }
@@ -93,19 +105,22 @@ static double describe(weft_gpu_layout *layout) {
     return work;
 }
 
-/* Whether neighbouring threads should take neighbouring steps of `loop`, rather than neighbouring rows. */
-static bool runs_along(const weft_gpu_layout *layout, int loop) {
+/* Whether neighbouring threads should take neighbouring steps of the loops, rather than neighbouring rows. */
+static bool runs_along(const weft_gpu_layout *layout) {
     const weft_launch *launch = layout->launch;
-    int across = weft_inner_axis(launch, 0), along = weft_inner_axis(launch, loop);
-    const weft_operand *largest = NULL;
+    int across = weft_inner_axis(launch, 0);
+    int64_t largest = 0;
+    bool verdict = weft_loop_size(launch, 0) < WARP;
     for (int i = 0; i < layout->outline->operand_count; i++) {
         const weft_operand *operand = &launch->operands[i];
-        if (is_streamed(layout, i) && operand->strides[across] != 0 && operand->strides[along] != 0 &&
-            (!largest || operand->length > largest->length))
-            largest = operand;
+        int along = weft_inner_axis(launch, weft_outer_loop(layout->outline, access_instruction(layout, i)->loop));
+        if (is_streamed(layout, i) && along != across && operand->strides[across] != 0 &&
+            operand->strides[along] != 0 && operand->length > largest) {
+            largest = operand->length;
+            verdict = llabs(operand->strides[along]) < llabs(operand->strides[across]);
+        }
     }
-    return largest ? llabs(largest->strides[along]) < llabs(largest->strides[across])
-                   : weft_loop_size(launch, 0) < WARP;
+    return verdict;
 }
 
 static void fix_short_loops(weft_gpu_layout *layout, int longest) {
@@ -287,7 +302,7 @@ void weft_gpu_lay_out(const weft_gpu *gpu, const weft_outline *outline, const we
         return;
     }
     if (longest) {
-        variant->along = (length > SHORT_LOOP || length % 4 == 0) && runs_along(layout, longest);
+        variant->along = (length > SHORT_LOOP || length % 4 == 0) && runs_along(layout);
         fix_short_loops(layout, longest);
     } else if (gpu->group_size >= 2 * WEFT_GPU_TILE_WIDTH) {
         variant->crossing = (int8_t)weft_crossing_axis(outline, launch);

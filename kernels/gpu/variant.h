@@ -16,10 +16,7 @@ typedef enum weft_gpu_phase { WEFT_GPU_WHOLE, WEFT_GPU_PARTIAL, WEFT_GPU_FINISH 
 
 typedef enum weft_gpu_stride { WEFT_GPU_STILL, WEFT_GPU_UNIT, WEFT_GPU_STRIDED } weft_gpu_stride;
 
-enum {
-    WEFT_GPU_TILE_WIDTH = 8,  /* threads along the last axis of a tile */
-    WEFT_GPU_TOTAL_BYTES = 16 /* room for any partial total */
-};
+enum { WEFT_GPU_TILE_WIDTH = 8 }; /* threads along the last axis of a tile */
 
 typedef struct weft_gpu_variant {
     uint16_t group_size;
@@ -63,6 +60,10 @@ static inline bool weft_gpu_is_shared(const weft_gpu_variant *variant, const wef
 static inline bool weft_gpu_has_lanes(const weft_gpu_variant *variant, const weft_outline *outline, int loop) {
     return variant->lanes > 1 && (variant->along ? weft_gpu_is_shared(variant, outline, loop) : loop == 0);
 }
+
+/* Split work keeps an array of totals for each reduction of a shared loop. These are the bytes that the arrays of those
+ * before instruction `end` take, for each part of each row. */
+int weft_gpu_total_bytes(const weft_outline *outline, int end);
 
 /* A variant with the launch that it was chosen for. */
 typedef struct weft_gpu_layout {

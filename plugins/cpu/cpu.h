@@ -2,6 +2,7 @@
 #ifndef WEFT_CPU_CPU_H
 #define WEFT_CPU_CPU_H
 
+#include "kernels/state.h"
 #include "plugins/cpu/pool.h"
 #include <weft/plugin.h>
 
@@ -11,9 +12,6 @@ struct weft_buffer {
     void *block;     /* what to free; NULL for a caller's memory */
 };
 
-/* The families of calls that keep something between calls: a vendor's functions, plans. */
-typedef enum cpu_family { CPU_FAMILY_BLAS, CPU_FAMILY_LINALG, CPU_FAMILY_FFT, CPU_FAMILY_COUNT } cpu_family;
-
 struct weft_queue {
     const weft_host *host;
     const struct cpu_simd *simd;
@@ -21,10 +19,7 @@ struct weft_queue {
     cpu_pool *pool;
     char *workspace; /* the interpreter's, for all threads */
     size_t workspace_bytes;
-    struct cpu_state {
-        void *data;
-        void (*close)(void *data);
-    } states[CPU_FAMILY_COUNT];
+    weft_state states[WEFT_FAMILY_COUNT];
 };
 
 weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel);

@@ -80,11 +80,7 @@ static weft_status open_queue(const weft_host *host, int index, weft_queue **que
 }
 
 static void close_queue(weft_queue *queue) {
-    for (struct cpu_state *state = queue->states; state < queue->states + CPU_FAMILY_COUNT; state++) {
-        if (state->data && state->close)
-            state->close(state->data);
-        free(state->data);
-    }
+    weft_states_close(queue->states);
     cpu_pool_destroy(queue->pool);
     free(queue->workspace);
     free(queue);

@@ -21,16 +21,17 @@ typedef double f64;
 #define bits_of_f64(a) ((u64)__double_as_longlong(a))
 #define f64_of_bits(a) __longlong_as_double((i64)(a))
 
+/* The instructions drop the sign of a NaN, which signbit and copysign can see. */
 #define NATIVE_F16
 SCALAR f32 widen_f16(u16 a) {
     f32 wide;
     asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(a));
-    return wide;
+    return __uint_as_float(__float_as_uint(wide) & 0x7fffffffU | (u32)(a & 0x8000U) << 16);
 }
 SCALAR u16 narrow_f16(f32 a) {
     u16 narrow;
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(narrow) : "f"(a));
-    return narrow;
+    return narrow & 0x7fffU | __float_as_uint(a) >> 16 & 0x8000U;
 }
 
 #define KERNEL(group_size) extern "C" __global__ void __launch_bounds__(group_size) weft_main

@@ -213,7 +213,7 @@ weft_status cpu_blas(weft_queue *queue, const weft_call *call) {
     struct {
         cblas functions;
         weft_library library;
-    } *state = cpu_call_state(queue, CPU_FAMILY_BLAS, sizeof *state, NULL);
+    } *state = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_BLAS], sizeof *state, NULL);
     weft_status status =
         state ? cpu_load_library(queue, &cpu_blas_vendor, &state->library, &state->functions) : WEFT_ERROR_MEMORY;
     if (status != WEFT_OK)

@@ -1,7 +1,6 @@
 #include "plugins/cpu/calls/calls.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 #include <weft/call_blas.h>
 #include <weft/call_fft.h>
 #include <weft/call_linalg.h>
@@ -39,15 +38,6 @@ weft_status cpu_call_scratch(weft_queue *queue, int64_t count, size_t bytes, cha
     if (status == WEFT_OK)
         *memory = buffer->data;
     return status;
-}
-
-void *cpu_call_state(weft_queue *queue, cpu_family family, size_t bytes, void (*close)(void *state)) {
-    struct cpu_state *state = &queue->states[family];
-    if (!state->data)
-        *state = (struct cpu_state){calloc(1, bytes), close};
-    if (!state->data)
-        queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory for a queue's state");
-    return state->data;
 }
 
 weft_status cpu_load_library(weft_queue *queue, const weft_vendor *vendor, weft_library *library, void *table) {

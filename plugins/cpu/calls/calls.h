@@ -29,10 +29,6 @@ static inline char *cpu_view_data(const weft_view *view) {
 /* Memory for `count` things of `bytes` each, until the call ends. */
 weft_status cpu_call_scratch(weft_queue *queue, int64_t count, size_t bytes, char **memory);
 
-/* The queue's state for `family`, which starts as `bytes` of zeros. When the queue closes, it is passed to `close`,
- * unless that is NULL, and freed. NULL, with WEFT_ERROR_MEMORY recorded, if memory is short. */
-void *cpu_call_state(weft_queue *queue, cpu_family family, size_t bytes, void (*close)(void *state));
-
 /* weft_vendor_load for a BLAS or LAPACK, which is also told the `threads` setting. */
 weft_status cpu_load_library(weft_queue *queue, const weft_vendor *vendor, weft_library *library, void *table);
 

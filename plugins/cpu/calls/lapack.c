@@ -245,7 +245,7 @@ weft_status cpu_lapack_routine(weft_queue *queue, cpu_matrices *of, const cpu_ro
     struct loaded {
         weft_library library;
         cpu_lapack functions;
-    } *state = cpu_call_state(queue, CPU_FAMILY_LINALG, sizeof *state, NULL);
+    } *state = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_LINALG], sizeof *state, NULL);
     if (!state)
         return WEFT_ERROR_MEMORY;
     of->lapack = &state->functions;

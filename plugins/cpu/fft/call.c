@@ -32,7 +32,7 @@ weft_status cpu_fft(weft_queue *queue, const weft_call *call) {
     const weft_view *in = call->inputs, *out = call->outputs;
     bool wide = weft_needs_f64(in->dtype);
     cpu_fft_job job = {.queue = queue, .loops = queue->simd->fft[wide], .element_bytes = wide ? 16 : 8};
-    if (!(job.plans = cpu_call_state(queue, CPU_FAMILY_FFT, sizeof *job.plans, close_plans)))
+    if (!(job.plans = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_FFT], sizeof *job.plans, close_plans)))
         return WEFT_ERROR_MEMORY;
     if (call->op != WEFT_CALL_FFT) {
         bool inverse = call->op == WEFT_CALL_IRFFT;

@@ -52,7 +52,7 @@ static weft_status download(const weft_array *array, void *data, size_t bytes) {
                          data ? bytes : 0);
     if (needed == 0)
         return WEFT_OK;
-    if (weft_node_is_weak(node)) {
+    if (weft_node_is_weak(node) || (node->rank == 0 && weft_node_kind(node) == WEFT_TERM_CONSTANT)) {
         memcpy(data, &node->value, needed);
         return WEFT_OK;
     }

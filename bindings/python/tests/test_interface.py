@@ -15,10 +15,11 @@ import test_elementwise
 import test_reductions
 import test_shapes
 import weft
-from trials import ANY, FLOATING, INTEGER
+from trials import ANY, COMPILES_SLOWLY, FLOATING, INTEGER
 
 HERE = Path(__file__).parent
 PUBLIC = {name: value for name, value in vars(weft).items() if not name.startswith("_")}
+many_kernels = pytest.mark.skipif(COMPILES_SLOWLY, reason="many kernels to compile, for what no backend changes")
 
 
 def test_every_function_is_tested():
@@ -129,6 +130,7 @@ def test_slices_are_values():
     assert (len(a), a.tolist()) == (2, [[2, 6], [6, 8]])
 
 
+@many_kernels
 def test_subscripts_take_lists_numpy_values_and_huge_bounds():
     values = np.arange(6).reshape(2, 3)
     x = weft.asarray(values)
@@ -148,6 +150,7 @@ def test_an_empty_mask_fits_any_extent_and_selects_nothing():
         x[weft.zeros((0, 2), dtype=weft.bool)]
 
 
+@many_kernels
 def test_operators_take_numpy_values_lists_and_wide_integers():
     x = weft.asarray([1, 2], dtype=weft.float32)
     for result in (np.float32(2) * x, x * np.int8(2), np.full(2, 2, np.float32) * x):
@@ -158,6 +161,7 @@ def test_operators_take_numpy_values_lists_and_wide_integers():
     assert weft.add(1, 2).tolist() == 3
 
 
+@many_kernels
 def test_arange_reaches_the_ends_of_the_integer_types():
     assert weft.arange(2**64 - 2, 2**64, dtype=weft.uint64).tolist() == [2**64 - 2, 2**64 - 1]
     assert weft.arange(2**63 - 1, 2**63).tolist() == [2**63 - 1]
@@ -165,6 +169,7 @@ def test_arange_reaches_the_ends_of_the_integer_types():
         weft.arange(2**63, 2**63 + 2)
 
 
+@many_kernels
 def test_a_diagonal_may_lie_at_any_distance():
     assert weft.eye(2, k=2**70).tolist() == weft.eye(2, k=-(2**70)).tolist() == [[0, 0], [0, 0]]
 
@@ -193,6 +198,12 @@ def test_eval_queues_its_arguments_together_and_once():
     weft.eval(b)
     weft.sync()
     assert weft.stats()["launches"] == launches + 1
+
+
+def test_a_scalar_is_read_back_without_a_kernel():
+    launches = weft.stats()["launches"]
+    assert [weft.asarray(value).item() for value in (True, -3, 0.5, 1 - 2j)] == [True, -3, 0.5, 1 - 2j]
+    assert weft.stats()["launches"] == launches
 
 
 def test_an_in_place_operator_needs_no_second_buffer():

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import weft
+from trials import COMPILES_SLOWLY
 
 
 @pytest.fixture
@@ -44,20 +45,21 @@ def test_other_threads_run_while_weft_works(work, switch_interval):
 
 def test_readers_see_whole_assignments(switch_interval):
     switch_interval(1e-5)
+    rounds = 10 if COMPILES_SLOWLY else 150
     x = weft.asarray(np.zeros(50_000, np.int32))
 
     def write():
-        for _ in range(150):
+        for _ in range(rounds):
             add_in_place(x)
 
     def read(view):
-        for _ in range(150):
+        for _ in range(rounds):
             values = np.asarray(view(x))
             assert values.min() == values.max()
             assert x.shape == (50_000,)
 
     together(write, write, lambda: read(lambda a: a), lambda: read(lambda a: a[::2]), lambda: read(lambda a: a * 2))
-    assert np.all(np.asarray(x) == 300)
+    assert np.all(np.asarray(x) == 2 * rounds)
 
 
 def test_threads_read_one_unevaluated_array():

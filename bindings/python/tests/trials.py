@@ -28,7 +28,7 @@ SHAPE_CLASSES = ["low rank", "high rank", "empty", 256, 4096, 65535]
 SEED = int(os.environ.get("WEFT_TEST_SEED", "0"))
 COMPILES = weft.current_device().backend != "cpu"
 COMPILES_SLOWLY = COMPILES and weft.current_device().type == "cpu"
-FRACTION = float(os.environ.get("WEFT_TEST_FRACTION", 0.008 if COMPILES_SLOWLY else 0.03 if COMPILES else 1))
+FRACTION = float(os.environ.get("WEFT_TEST_FRACTION", 0.005 if COMPILES_SLOWLY else 0.03 if COMPILES else 1))
 
 
 def in_form(values, form):

@@ -15,6 +15,11 @@ static bool open_file(const char *file, const weft_vendor *vendor, weft_library 
         snprintf(cause, CAUSE_BYTES, "%s", dlerror());
         return false;
     }
+    /* Such as libweft_cblas, whose calls would wait for the very queue that makes them. */
+    if (dlsym(handle, "weft_version")) {
+        snprintf(cause, CAUSE_BYTES, "%s itself runs on Weft", file);
+        return false;
+    }
     for (size_t i = 0; vendor->symbols[i]; i++) {
         if (!(address = dlsym(handle, vendor->symbols[i]))) {
             snprintf(cause, CAUSE_BYTES, "%s has no function %s", file, vendor->symbols[i]);

@@ -48,6 +48,7 @@ note_build_needs() {
     need "the inih library and its header" libinih-dev has_library inih
     want "OpenBLAS" libopenblas0 has_shared_library libopenblas.so.0
     want "the OpenCL headers and loader" ocl-icd-opencl-dev has_header CL/cl.h
+    want "CLBlast, for matrix products on OpenCL" libclblast1 has_shared_library libclblast.so.1
     want "VkFFT, for Fourier transforms on OpenCL" libvkfft-dev has_file /usr/include/vkFFT.h
     want "an OpenCL driver, such as PoCL" pocl-opencl-icd has_file "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}/*.icd"
 }

@@ -63,11 +63,14 @@ static void what_is_scaled_by_zero_is_left_out(void **state) {
 
 static void a_product_ignores_what_its_memory_held(void **state) {
     (void)state;
-    weft_array *a = ones(WEFT_F32, WEFT_DIMS(70, 70));
-    for (int64_t columns = 1; columns <= 70; columns += 69) {
-        weft_array *b = ones(WEFT_F32, WEFT_DIMS(70, columns));
-        weft_release(nans(WEFT_DIMS(70, columns)));
-        assert_all(weft_matmul(a, b), 70);
+    weft_array *a = ones(WEFT_F32, WEFT_DIMS(170, 170));
+    for (int64_t columns = 1; columns <= 170; columns += 169) {
+        weft_array *b = ones(WEFT_F32, WEFT_DIMS(170, columns));
+        assert_ok(weft_trim(weft_current_device()));
+        weft_scope scope = weft_scope_begin();
+        nans(WEFT_DIMS(170, columns));
+        weft_scope_end(scope);
+        assert_all(weft_matmul(a, b), 170);
     }
 }
 
@@ -85,8 +88,9 @@ static void stacks_broadcast_up_to_the_highest_rank(void **state) {
 
 static void half_floats_add_in_f32_and_round_once(void **state) {
     (void)state;
+    skip_where_compiling_is_slow();
     for (weft_dtype dtype = WEFT_F16; dtype <= WEFT_BF16; dtype++) {
-        weft_array *a = ones(dtype, WEFT_DIMS(24, 4097));
+        weft_array *a = ones(dtype, WEFT_DIMS(40, 4097));
         assert_all(weft_astype(weft_matmul(a, weft_matrix_transpose(a)), WEFT_F32), 4096);
         assert_all(weft_astype(weft_gemm(ONE, a, weft_matrix_transpose(a), ONE, weft_scalar(-4096)), WEFT_F32), 1);
     }
@@ -102,6 +106,7 @@ static void a_transposed_or_strided_operand_is_not_copied(void **state) {
 
 static void a_band_costs_no_more_than_its_size(void **state) {
     (void)state;
+    skip_where_compiling_is_slow();
     enum { N = 4099 };
     weft_array *x = weft_astype(weft_arange(1, N + 1, 1, WEFT_I32), WEFT_F32), *b = ones(WEFT_F32, WEFT_DIMS(N));
     weft_array *differences = stored(weft_broadcast_to(VECTOR(WEFT_F32, -1, 1), WEFT_DIMS(N, 2))), *got;
@@ -113,6 +118,7 @@ static void a_band_costs_no_more_than_its_size(void **state) {
 
 static void packed_places_are_exact_past_the_digits_of_f32(void **state) {
     (void)state;
+    skip_where_compiling_is_slow();
     enum { N = 6007 };
     /* The last row of x transpose(x), for x = 0, 1, ... */
     weft_array *x = stored(weft_arange(0, N, 1, WEFT_F32));
@@ -125,6 +131,7 @@ static void packed_places_are_exact_past_the_digits_of_f32(void **state) {
 
 static void empty_operands_give_zeros(void **state) {
     (void)state;
+    skip_where_compiling_is_slow();
     weft_array *none = weft_zeros(WEFT_F32, WEFT_DIMS(0)), *y = VECTOR(WEFT_F32, 1, 2);
     assert_values(weft_nrm2(none), 0);
     assert_values(weft_dot(none, none), 0);

@@ -23,12 +23,6 @@ static void assert_within(const weft_array *array, const double *values, size_t 
 
 static bool runs_on_host(void) { return strcmp(weft_setting("runtime", "backend"), "opencl") == 0; }
 
-/* For tests of what the runtime composes, which take many kernels: PoCL needs a third of a second for each. */
-static void skip_where_compiling_is_slow(void) {
-    if (runs_on_host() && weft_device_describe(weft_current_device())->type == WEFT_DEVICE_CPU)
-        skip();
-}
-
 static void a_system_in_any_form_is_solved_and_left_alone(void **state) {
     (void)state;
     static const double a[] = {0, 2, 1, 1, 0, 3, 4, 1, 0}, b[] = {7, 10, 6};

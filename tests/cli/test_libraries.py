@@ -18,6 +18,7 @@ class Libraries(Case):
     def test_a_named_library_that_cannot_be_used_is_a_problem(self) -> None:
         self.assertIn("problem: cannot load CBLAS: libabsent.so: ", self.doctor(blas="libabsent.so", status=1))
         self.assertIn("libm.so.6 has no function cblas_sgemm", self.doctor(blas="libm.so.6", status=1))
+        self.assertIn("itself runs on Weft", self.doctor(blas=f"{BUILD}/lib/libweft_cblas.so", status=1))
 
 
 if __name__ == "__main__":

@@ -122,3 +122,9 @@ weft_stats test_stats(void) {
     assert_ok(weft_device_stats(weft_current_device(), &stats, sizeof stats));
     return stats;
 }
+
+void skip_where_compiling_is_slow(void) {
+    const weft_device_info *info = weft_device_describe(weft_current_device());
+    if (info->type == WEFT_DEVICE_CPU && !(info->features & WEFT_FEATURE_HOST_MEMORY))
+        skip();
+}

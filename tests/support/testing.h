@@ -22,6 +22,9 @@ void require_backend(void);
  * test ends or opens another. Its pool and its counters start empty. */
 weft_device *test_use_queue(const char *section, const char *key, const char *value);
 
+/* For tests that take many kernels: PoCL needs a third of a second for each. */
+void skip_where_compiling_is_slow(void);
+
 /* ARRAY(WEFT_F32, WEFT_DIMS(2, 2), 1, 2, 3, 4) is a stored array, converted on the host. Not for 16-bit floats or
  * complex types. VECTOR(WEFT_I32, 1, 2, 3) is one of rank 1. */
 #define NUMBERS(...) (const double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double)

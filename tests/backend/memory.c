@@ -25,10 +25,12 @@ static void released_memory_is_used_again_until_it_is_trimmed(void **state) {
 static void a_thousand_sizes_in_turn_stay_under_the_limit(void **state) {
     (void)state;
     limit_memory("64M");
+    static uint8_t data[15000000];
     for (int64_t i = 0; i < 1000; i++) {
         int64_t bytes = 5000000 + i * 7919 % 1000 * 10000;
         weft_scope scope = weft_scope_begin();
-        assert_values(last_of(test_filled((double)(i % 100), WEFT_F32, WEFT_DIMS(bytes / 4))), (double)(i % 100));
+        data[bytes - 1] = (uint8_t)(i % 255 + 1);
+        assert_values(last_of(weft_from_host(data, WEFT_U8, WEFT_DIMS(bytes))), data[bytes - 1]);
         assert_in_range(test_stats().bytes_in_use + test_stats().bytes_cached, bytes, 64 * MEBIBYTE);
         weft_scope_end(scope);
     }

@@ -43,13 +43,19 @@ UNARY(sqrt, sqrt) UNARY(cbrt, cbrt) UNARY(exp, exp) UNARY(expm1, expm1)
 UNARY(log, log) UNARY(log1p, log1p) UNARY(log2, log2) UNARY(log10, log10)
 UNARY(sin, sin) UNARY(cos, cos) UNARY(tan, tan) UNARY(asin, asin) UNARY(acos, acos) UNARY(atan, atan)
 UNARY(sinh, sinh) UNARY(cosh, cosh) UNARY(tanh, tanh) UNARY(asinh, asinh) UNARY(acosh, acosh) UNARY(atanh, atanh)
-UNARY(erf, erf) UNARY(erfc, erfc) UNARY(gamma, tgamma) UNARY(lgamma, PLAIN_LGAMMA)
+UNARY(erf, erf) UNARY(erfc, erfc) UNARY(lgamma, PLAIN_LGAMMA)
 BINARY(pow, pow) BINARY(atan2, atan2) BINARY(hypot, hypot) BINARY(copysign, copysign) BINARY(nextafter, nextafter)
 #undef UNARY
 #undef BINARY
 
 SCALAR T FN(rsqrt)(T a) { return 1 / MATH(sqrt)(a); }
 /* clang-format on */
+
+/* Where the result underflows, PoCL loses its sign, which alternates between the poles. */
+SCALAR T FN(gamma)(T a) {
+    T value = MATH(tgamma)(a), turns = a / 2;
+    return value != 0 ? value : turns - MATH(floor)(turns) > (T)0.5F ? (T)-0.0F : (T)0;
+}
 
 SCALAR T FN(remainder)(T a, T b) {
     T rest = MATH(fmod)(a, b);

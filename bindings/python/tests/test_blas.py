@@ -67,6 +67,34 @@ def test_matmul_is_exact_on_whole_numbers_in_every_form(shapes, dtype):
         np.testing.assert_array_equal(np.asarray(x @ y), np.asarray(x) @ np.asarray(y), strict=True)
 
 
+@pytest.mark.skipif(weft.current_device().backend != "cpu", reason="only the CPU plugin cuts products")
+@pytest.mark.parametrize("threads", [2, 7, 12])
+@pytest.mark.parametrize(
+    ("count", "m", "k", "n"),
+    [
+        (1, 257, 300, 385),
+        (1, 19, 50021, 17),
+        (3, 17, 20011, 33),
+        (1, 1, 1501, 1025),
+        (1, 1025, 1501, 1),
+        (61, 65, 70, 49),
+    ],
+)
+def test_a_product_is_the_same_in_any_number_of_pieces(threads, count, m, k, n):
+    weft.configure("cpu", "threads", str(threads))
+    try:
+        device = weft.Device("cpu", new_queue=True)
+    finally:
+        weft.configure("cpu", "threads", None)
+    a, b = (GENERATOR.integers(-3, 4, shape).astype("float32") for shape in [(count, m, k), (count, k, n)])
+    with weft.using(device):
+        for dtype, forms in [("float32", ("offset", "stored")), ("complex128", ("stored", "offset"))]:
+            unit = 1j if dtype == "complex128" else 1
+            x, y = in_form(a.astype(dtype) * unit, forms[0]), in_form(b.astype(dtype), forms[1])
+            for left, right in [(x, y), (weft.contiguous(x.mT).mT, weft.contiguous(y.mT).mT)]:
+                np.testing.assert_array_equal(np.asarray(left @ right), unit * (a @ b))
+
+
 def test_tensordot_and_vecdot():
     a, b = draw((5, 6, 7, 2), "complex64"), draw((7, 2, 9, 5), "float32")
     x, y = weft.asarray(a), weft.asarray(b)

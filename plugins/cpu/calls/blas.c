@@ -1,5 +1,4 @@
 /* The calls of <weft/call_blas.h>, through a CBLAS. */
-#include "kernels/blas.h"
 #include "plugins/cpu/calls/calls.h"
 #include <string.h>
 
@@ -65,9 +64,8 @@ static int triangle(bool upper) { return upper ? UPPER : LOWER; }
 static int diagonal(bool unit) { return unit ? UNIT : NOT_UNIT; }
 
 /* Some libraries scale the old contents of a vector by zero, which keeps a NaN. */
-static void clear(const weft_view *output) {
-    memset(cpu_view_data(output), 0,
-           (size_t)(output->extents[0] * output->strides[0]) * weft_dtypes[output->dtype].bytes);
+static void *cleared(const weft_blas_stack *vectors, int index, int64_t length) {
+    return memset(matrix(vectors, index), 0, (size_t)length * weft_dtypes[vectors->dtype].bytes);
 }
 
 /* A product with one row or one column. */
@@ -78,31 +76,28 @@ static void multiply_vector(function *gemv, const weft_blas_gemm *product, int i
     int outer = column ? product->m : product->n, increment = vector->transposed == column ? vector->leading : 1;
     INVOKE(stack->dtype, gemv, (int, int, int, int, scalar, data, int, data, int, scalar, void *, int), COLUMN_MAJOR,
            transposition(transposed), transposed ? product->k : outer, transposed ? outer : product->k, one,
-           matrix(stack, index), stack->leading, matrix(vector, index), increment, zero, matrix(&product->c, index), 1);
+           matrix(stack, index), stack->leading, matrix(vector, index), increment, zero,
+           cleared(&product->c, index, outer), 1);
 }
 
-/* This and the next three give false to decline. */
-static bool gemm(const cblas *blas, int type, const weft_call *call) {
-    weft_blas_gemm g;
-    if (!weft_blas_read_gemm(call, &g))
-        return false;
-    bool has_vector = g.m == 1 || g.n == 1;
-    if (has_vector)
-        clear(&call->outputs[0]);
-    for (int i = 0; i < g.batch; i++) {
-        if (has_vector)
-            multiply_vector(blas->gemv[type], &g, i);
+static void multiply(const void *context, const weft_blas_gemm *g) {
+    const cblas *blas = context;
+    int type = weft_blas_type(g->a.dtype);
+    for (int i = 0; i < g->batch; i++) {
+        if (g->n == 1 || g->c.leading == 1)
+            multiply_vector(blas->gemv[type], g, i);
         else
-            INVOKE(g.a.dtype, blas->gemm[type],
+            INVOKE(g->a.dtype, blas->gemm[type],
                    (int, int, int, int, int, int, scalar, data, int, data, int, scalar, void *, int), COLUMN_MAJOR,
-                   transposition(g.a.transposed), transposition(g.b.transposed), g.m, g.n, g.k, one, matrix(&g.a, i),
-                   g.a.leading, matrix(&g.b, i), g.b.leading, zero, matrix(&g.c, i), g.c.leading);
+                   transposition(g->a.transposed), transposition(g->b.transposed), g->m, g->n, g->k, one,
+                   matrix(&g->a, i), g->a.leading, matrix(&g->b, i), g->b.leading, zero, matrix(&g->c, i),
+                   g->c.leading);
     }
-    return true;
 }
 
 typedef void square_routine(int, int, int, int, int, data, int, void *, int);
 
+/* This and the other functions of a call give false to decline. */
 static bool triangular(const cblas *blas, int type, const weft_call *call) {
     weft_blas_trsm t;
     if (!weft_blas_read_trsm(call, &t))
@@ -196,11 +191,10 @@ static bool structured(const cblas *blas, int type, const weft_call *call) {
                 .rows = (int)params[WEFT_MATVEC_ROWS],
                 .width = (int)extents[2],
                 .leading = a.leading};
-    clear(&call->outputs[0]);
     for (int i = 0; i < extents[0]; i++) {
         m.a = matrix(&a, i);
         m.x = matrix(&x, i);
-        m.y = matrix(&y, i);
+        m.y = cleared(&y, i, call->outputs[0].extents[2]);
         (params[WEFT_MATVEC_STRUCTURE] == WEFT_TRIANGULAR ? triangular_matvec : other_matvec)(blas, type, &m);
     }
     return true;
@@ -212,14 +206,18 @@ weft_status cpu_blas(weft_queue *queue, const weft_call *call) {
         return WEFT_ERROR_UNSUPPORTED;
     struct {
         cblas functions;
-        weft_library library;
+        cpu_library library;
     } *state = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_BLAS], sizeof *state, NULL);
     weft_status status =
         state ? cpu_load_library(queue, &cpu_blas_vendor, &state->library, &state->functions) : WEFT_ERROR_MEMORY;
     if (status != WEFT_OK)
         return status;
-    bool (*run)(const cblas *, int, const weft_call *) = call->op == WEFT_CALL_GEMM     ? gemm
-                                                         : call->op == WEFT_CALL_SYRK   ? syrk
+    weft_blas_gemm product;
+    if (call->op == WEFT_CALL_GEMM)
+        return weft_blas_read_gemm(call, &product)
+                   ? cpu_share_product(queue, &state->library, &product, multiply, &state->functions)
+                   : WEFT_ERROR_UNSUPPORTED;
+    bool (*run)(const cblas *, int, const weft_call *) = call->op == WEFT_CALL_SYRK     ? syrk
                                                          : call->op == WEFT_CALL_MATVEC ? structured
                                                                                         : triangular;
     return run(&state->functions, type, call) ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;

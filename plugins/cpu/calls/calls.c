@@ -40,14 +40,31 @@ weft_status cpu_call_scratch(weft_queue *queue, int64_t count, size_t bytes, cha
     return status;
 }
 
-weft_status cpu_load_library(weft_queue *queue, const weft_vendor *vendor, weft_library *library, void *table) {
-    bool first = !library->tried;
-    weft_status status = weft_vendor_load(queue->host, vendor, library, table);
+weft_status cpu_load_library(weft_queue *queue, const weft_vendor *vendor, cpu_library *library, void *table) {
+    bool first = !library->library.tried;
+    weft_status status = weft_vendor_load(queue->host, vendor, &library->library, table);
+    if (!first || status != WEFT_OK)
+        return status;
+    library->get_threads = (int (*)(void))dlsym(library->library.handle, "openblas_get_num_threads");
+    library->set_threads = (void (*)(int))dlsym(library->library.handle, "openblas_set_num_threads");
     /* OpenBLAS has one count for the whole process, so it is left alone unless the user has chosen one. */
-    if (first && status == WEFT_OK && queue->host->setting(queue->host, "threads")) {
-        void (*set_threads)(int) = (void (*)(int))dlsym(library->handle, "openblas_set_num_threads");
-        if (set_threads)
-            set_threads(queue->threads);
-    }
-    return status;
+    if (library->set_threads && queue->host->setting(queue->host, "threads"))
+        library->set_threads(queue->threads);
+    return WEFT_OK;
+}
+
+/* For the same reason, only one queue at a time may change it. */
+static atomic_flag threads_held = ATOMIC_FLAG_INIT;
+
+int cpu_hold_threads(const cpu_library *library) {
+    if (!library->get_threads || !library->set_threads || atomic_flag_test_and_set(&threads_held))
+        return 0;
+    int count = library->get_threads();
+    library->set_threads(1);
+    return count;
+}
+
+void cpu_release_threads(const cpu_library *library, int count) {
+    library->set_threads(count);
+    atomic_flag_clear(&threads_held);
 }

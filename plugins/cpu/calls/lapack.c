@@ -1,7 +1,6 @@
 /* LAPACK, through the Fortran names with 32-bit integers that every implementation has. */
 #include "kernels/vendor.h"
 #include "plugins/cpu/calls/linalg.h"
-#include <dlfcn.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -31,10 +30,6 @@ typedef struct cpu_lapack {
     void (*complex_gesdd[2])(letter job, number m, number n, void *a, number lda, void *s, void *u, number ldu,
                              void *vt, number ldvt, void *work, number lwork, void *rwork, int *iwork, int *info,
                              size_t);
-
-    /* OpenBLAS's own, or NULL. */
-    int (*get_threads)(void);
-    void (*set_threads)(int count);
 } cpu_lapack;
 
 #define NAMES(real, complex) "s" #real "_", "d" #real "_", "c" #complex "_", "z" #complex "_"
@@ -243,34 +238,13 @@ weft_status cpu_lapack_routine(weft_queue *queue, cpu_matrices *of, const cpu_ro
                                            [WEFT_CALL_EIG] = {eig, measure_eig},
                                            [WEFT_CALL_SVD] = {svd, measure_svd}};
     struct loaded {
-        weft_library library;
+        cpu_library library;
         cpu_lapack functions;
     } *state = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_LINALG], sizeof *state, NULL);
     if (!state)
         return WEFT_ERROR_MEMORY;
     of->lapack = &state->functions;
     *routine = &routines[of->call->op];
-    bool first = !state->library.tried;
-    weft_status status = cpu_load_library(queue, &cpu_lapack_vendor, &state->library, &state->functions);
-    if (first && status == WEFT_OK) {
-        state->functions.get_threads = (int (*)(void))dlsym(state->library.handle, "openblas_get_num_threads");
-        state->functions.set_threads = (void (*)(int))dlsym(state->library.handle, "openblas_set_num_threads");
-    }
-    return status;
-}
-
-/* The count belongs to the whole process, so only one queue at a time may change it. */
-static atomic_flag threads_held = ATOMIC_FLAG_INIT;
-
-int cpu_lapack_hold_threads(const cpu_lapack *lapack) {
-    if (!lapack->get_threads || !lapack->set_threads || atomic_flag_test_and_set(&threads_held))
-        return 0;
-    int count = lapack->get_threads();
-    lapack->set_threads(1);
-    return count;
-}
-
-void cpu_lapack_release_threads(const cpu_lapack *lapack, int count) {
-    lapack->set_threads(count);
-    atomic_flag_clear(&threads_held);
+    of->library = &state->library;
+    return cpu_load_library(queue, &cpu_lapack_vendor, &state->library, &state->functions);
 }

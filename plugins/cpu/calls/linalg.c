@@ -5,9 +5,7 @@
 enum {
     LINE = 64,
     /* Matrices with less work than this each go to one thread; larger ones get the library's threads, in turn. */
-    SHARED_WORK = 1 << 21,
-    /* OpenBLAS has buffers for only so many callers at once. */
-    MOST_CALLERS = 32
+    SHARED_WORK = 1 << 21
 };
 
 typedef struct job {
@@ -67,13 +65,13 @@ weft_status cpu_linalg(weft_queue *queue, const weft_call *call) {
     double each = work_of(&work.of), overhead = work.of.lapack ? 1024 : 16;
     work.in_task = each < SHARED_WORK ? 1 + (int64_t)(CPU_CALL_GRAIN / (each + overhead)) : work.count;
     if (work.of.lapack)
-        work.in_task = cpu_most(work.in_task, cpu_parts(work.count, MOST_CALLERS));
+        work.in_task = cpu_most(work.in_task, cpu_parts(work.count, CPU_MOST_CALLERS));
     int64_t tasks = cpu_parts(work.count, work.in_task);
     if ((status = find_memory(queue, &work, tasks > 1 ? queue->threads : 1)) != WEFT_OK)
         return status;
-    int held = work.of.lapack && each < SHARED_WORK ? cpu_lapack_hold_threads(work.of.lapack) : 0;
+    int held = work.of.lapack && each < SHARED_WORK ? cpu_hold_threads(work.of.library) : 0;
     cpu_pool_run(queue->pool, tasks, run_task, &work);
     if (held)
-        cpu_lapack_release_threads(work.of.lapack, held);
+        cpu_release_threads(work.of.library, held);
     return WEFT_OK;
 }

@@ -8,6 +8,7 @@
 typedef struct cpu_matrices {
     const weft_call *call;
     const struct cpu_lapack *lapack;
+    const cpu_library *library;
     int rows, columns; /* of input 0 */
     int type;          /* 0 to 3 for f32, f64, c64 and c128 */
     size_t bytes;      /* of an element */
@@ -33,11 +34,6 @@ const cpu_routine *cpu_small_routine(const cpu_matrices *of);
 
 /* LAPACK's routine. Loads the library, and sets of->lapack. */
 weft_status cpu_lapack_routine(weft_queue *queue, cpu_matrices *of, const cpu_routine **routine);
-
-/* OpenBLAS wakes its threads even for tiny matrices, which makes some routines ten times slower. The first stops that
- * if it can, and then returns a count that is not 0, for the second. */
-int cpu_lapack_hold_threads(const struct cpu_lapack *lapack);
-void cpu_lapack_release_threads(const struct cpu_lapack *lapack, int count);
 
 /* Entry `matrix` of a view's first axis, and the size of an entry. */
 static inline size_t cpu_entry_bytes(const weft_view *view) {

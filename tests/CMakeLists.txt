@@ -17,11 +17,19 @@ function(weft_add_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-# weft_add_backend_test(NAME COMMAND...) runs a command once for each backend, as NAME.BACKEND. OpenCL on a processor is
-# made to use the GPU schedule, so that the kernels which GPUs run are tested on machines without one.
+# Compiling takes most of a test's time on PoCL, and a third as long without optimisation.
+set(WEFT_QUICK_POCL POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable POCL_WORK_GROUP_SPECIALIZATION=0)
+
+# weft_add_backend_test(NAME [OPTIMISED] COMMAND...) runs a command once for each backend, as NAME.BACKEND. OpenCL on a
+# processor is made to use the GPU schedule, so that the kernels which GPUs run are tested on machines without one.
+# OPTIMISED is for a test with few kernels and much data, which PoCL then runs as it would for a user.
 function(weft_add_backend_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test OPTIMISED "" "")
+  if(NOT test_OPTIMISED)
+    set(opencl WEFT_OPENCL_SCHEDULE=gpu ${WEFT_QUICK_POCL})
+  endif()
   foreach(backend cpu opencl cuda)
-    weft_add_test(${name}.${backend} ENVIRONMENT WEFT_BACKEND=${backend} WEFT_OPENCL_SCHEDULE=gpu COMMAND ${ARGN})
+    weft_add_test(${name}.${backend} ENVIRONMENT WEFT_BACKEND=${backend} ${opencl} COMMAND ${test_UNPARSED_ARGUMENTS})
   endforeach()
 endfunction()
 

@@ -1,7 +1,7 @@
 if(NOT WEFT_BUILD_TOOLS)
   return()
 endif()
-weft_add_backend_test(bench.right bash ${CMAKE_CURRENT_SOURCE_DIR}/right.sh $<TARGET_FILE:weft_cli>)
+weft_add_backend_test(bench.right OPTIMISED bash ${CMAKE_CURRENT_SOURCE_DIR}/right.sh $<TARGET_FILE:weft_cli>)
 
 set(example ${PROJECT_SOURCE_DIR}/examples/plugin)
 add_library(garbling_plugin MODULE garbling.c ${example}/program.c ${example}/calls.c)

@@ -25,5 +25,6 @@ weft_add_test(check.options COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/options.sh ${wef
 # Random graphs beyond those of the quick mode. Where each is compiled, there is time for few.
 set(graphs check_backend ${weft} --filter graphs --seed 100 --graphs)
 weft_add_test(graphs.cpu ENVIRONMENT WEFT_BACKEND=cpu COMMAND ${graphs} 3000)
-weft_add_test(graphs.opencl ENVIRONMENT WEFT_BACKEND=opencl WEFT_OPENCL_SCHEDULE=gpu COMMAND ${graphs} 24)
+weft_add_test(graphs.opencl ENVIRONMENT WEFT_BACKEND=opencl WEFT_OPENCL_SCHEDULE=gpu ${WEFT_QUICK_POCL}
+  COMMAND ${graphs} 24)
 weft_add_test(graphs.cuda ENVIRONMENT WEFT_BACKEND=cuda COMMAND ${graphs} 48)

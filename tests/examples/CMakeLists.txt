@@ -6,5 +6,5 @@ set_target_properties(test_examples PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_
 target_link_libraries(test_examples PRIVATE weft_test_support)
 add_dependencies(test_examples kmeans option_pricing reaction_diffusion)
 
-weft_add_backend_test(examples test_examples $<TARGET_FILE_DIR:kmeans>)
-weft_add_backend_test(examples.real_data test_examples $<TARGET_FILE_DIR:kmeans> real_data)
+weft_add_backend_test(examples OPTIMISED test_examples $<TARGET_FILE_DIR:kmeans>)
+weft_add_backend_test(examples.real_data OPTIMISED test_examples $<TARGET_FILE_DIR:kmeans> real_data)

@@ -41,8 +41,11 @@ typedef struct cpu_frame {
     bool *stashed;
 } cpu_frame;
 
+/* Spare lanes after each register, so that registers do not all compete for the same sets of the cache. */
+enum { CPU_STAGGER = 64 };
+
 static inline char *cpu_register(const cpu_frame *frame, uint32_t home) {
-    return frame->registers + home * (size_t)frame->job->schedule.block;
+    return frame->registers + home * (size_t)(frame->job->schedule.block + CPU_STAGGER);
 }
 
 /* Runs some tiles of loop 0. */
@@ -63,6 +66,12 @@ void cpu_set_uniform(cpu_frame *frame, int i, uint32_t home, const cpu_sized_loo
 /* reduce.c: a REDUCE takes in `values` as round `round` of its loop, at iteration `position`; and yields its result. */
 void cpu_reduce(cpu_frame *frame, int i, cpu_block values, int64_t round, int64_t position);
 void cpu_reduced(cpu_frame *frame, int i, int64_t rounds);
+
+/* Whether a serial sum of reals starts afresh in this round. If so, what it had is put aside. */
+bool cpu_restart_sum(const cpu_frame *frame, int i, int64_t round);
+
+/* chain/run.c */
+void cpu_run_chain(cpu_frame *frame, const struct cpu_chain *chain, int64_t round);
 
 /* The two halves of a REDUCE that is run in parts. */
 void cpu_leave_partial(cpu_frame *frame, int i);

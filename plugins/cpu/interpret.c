@@ -1,4 +1,5 @@
 /* Walks a program's loops, and runs each instruction on a whole block of lanes. Recurses once for each nested loop. */
+#include "plugins/cpu/chain/chain.h"
 #include "plugins/cpu/frame.h"
 #include <string.h>
 
@@ -11,7 +12,7 @@ static inline void compute(cpu_frame *frame, int i, const weft_instruction *inst
     args[1] = instruction->arg_count > 1 ? frame->values[instruction->args[1]] : args[0];
     args[2] = instruction->arg_count > 2 ? frame->values[instruction->args[2]] : args[0];
     bool varies = (args[0].step | args[1].step | args[2].step) != 0;
-    char *out = varies && operation->store ? cpu_destination(frame, operation->store) : NULL;
+    char *out = varies && operation->store && !frame->job->schedule.streams ? cpu_destination(frame, operation->store) : NULL;
     out = out ? out : cpu_register(frame, operation->home);
     operation->loop(varies ? frame->chunks : 1, out, args);
     frame->values[i] = (cpu_block){out, varies ? (size_t)operation->bytes * CPU_CHUNK : 0};
@@ -39,6 +40,11 @@ static void run_body(cpu_frame *frame, int loop, int64_t round, int64_t position
         const cpu_operation *operation = &kernel->operations[i];
         if (early_only && outline->late[i])
             continue;
+        if (operation->chain) {
+            if (operation->chain->last == i)
+                cpu_run_chain(frame, operation->chain, round);
+            continue;
+        }
         switch (instruction->code) {
         case WEFT_CODE_LOAD: cpu_load(frame, i); break;
         case WEFT_CODE_COORDINATE: cpu_coordinate(frame, i); break;

@@ -14,11 +14,14 @@ typedef struct cpu_operation {
     uint16_t total;     /* for a REDUCE, its number among those */
     uint32_t home;      /* its register, as bytes for each lane from the start of them all */
     uint32_t assistant; /* for a REDUCE, another of 8 bytes for each lane: positions, or f64 sums */
+    struct cpu_chain *chain; /* of which it is a member, or NULL */
+    bool is_internal;        /* to that, and so without a register */
 } cpu_operation;
 
 struct weft_kernel {
     weft_outline *outline;
     int lane_bytes; /* of all registers together */
+    int busy_bytes; /* of those that hold computed values; a load seldom needs its own */
     int total_count;
     int costs[WEFT_OUTLINE_LOOPS];  /* of one iteration of each loop's own instructions, in additions */
     int counts[WEFT_OUTLINE_LOOPS]; /* those instructions */

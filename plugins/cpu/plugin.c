@@ -66,7 +66,10 @@ static weft_status describe(const weft_host *host, int index, weft_device_info *
 
 static weft_status open_queue(const weft_host *host, int index, weft_queue **queue) {
     (void)index;
-    weft_queue chosen = {.host = host};
+    const char *jit = host->setting(host, "jit");
+    weft_queue chosen = {.host = host, .chains = !jit || strcasecmp(jit, "on") == 0};
+    if (!chosen.chains && strcasecmp(jit, "off") != 0)
+        return host->reject_setting(host, "jit", "on or off");
     weft_status status = choose_simd(host, &chosen.simd);
     if (status != WEFT_OK || (status = choose_threads(host, cpu_machine_limits().threads, &chosen.threads)) != WEFT_OK)
         return status;
@@ -151,7 +154,7 @@ static const weft_table_header *extension(const char *name) {
 }
 
 const weft_plugin *weft_plugin_entry(void) {
-    static const char *const settings[] = {"threads", "simd", "blas", "lapack", NULL};
+    static const char *const settings[] = {"threads", "simd", "jit", "blas", "lapack", NULL};
     static const weft_plugin plugin = {
         .header = WEFT_TABLE_HEADER(weft_plugin),
         .settings = settings,

@@ -1,4 +1,4 @@
-#include "plugins/cpu/kernel.h"
+#include "plugins/cpu/chain/chain.h"
 #include <stdlib.h>
 
 static void resolve(weft_kernel *kernel, const cpu_simd *simd, int i) {
@@ -36,14 +36,21 @@ static void resolve(weft_kernel *kernel, const cpu_simd *simd, int i) {
     kernel->counts[instruction->loop]++;
 }
 
+/* The instruction in whose turn instruction `i` runs. */
+static int moment_of(const weft_kernel *kernel, int i) {
+    return kernel->operations[i].chain ? kernel->operations[i].chain->last : i;
+}
+
 /* The instruction after which nothing reads each value. One that a deeper loop reads lasts to that loop's end. */
-static void find_last_uses(const weft_outline *outline, int *last_uses) {
+static void find_last_uses(const weft_kernel *kernel, int *last_uses) {
+    const weft_outline *outline = kernel->outline;
     for (int i = 0; i < outline->instruction_count; i++) {
         const weft_instruction *user = &outline->instructions[i];
         last_uses[i] = user->code == WEFT_CODE_REDUCE ? outline->loops[user->loop].end : i;
         for (int arg = 0; arg < user->arg_count; arg++) {
             const weft_instruction *value = &outline->instructions[user->args[arg]];
-            int home = value->code == WEFT_CODE_REDUCE ? outline->loops[value->loop].parent : value->loop, use = i;
+            int home = value->code == WEFT_CODE_REDUCE ? outline->loops[value->loop].parent : value->loop;
+            int use = moment_of(kernel, i);
             for (int loop = user->loop; loop != home; loop = outline->loops[loop].parent)
                 use = outline->loops[loop].end;
             last_uses[user->args[arg]] = (int)weft_most(last_uses[user->args[arg]], use);
@@ -57,10 +64,12 @@ typedef struct register_file {
     struct {
         uint32_t home;
         int bytes, busy_until;
+        bool computed;
     } registers[2 * WEFT_OUTLINE_INSTRUCTIONS];
 } register_file;
 
-static uint32_t take_register(weft_kernel *kernel, register_file *file, int bytes, int from, int until) {
+static uint32_t take_register(weft_kernel *kernel, register_file *file, int bytes, int from, int until,
+ bool computed) {
     int r = 0;
     while (r < file->count && (file->registers[r].bytes != bytes || file->registers[r].busy_until >= from))
         r++;
@@ -69,6 +78,8 @@ static uint32_t take_register(weft_kernel *kernel, register_file *file, int byte
         file->registers[file->count++].bytes = bytes;
         kernel->lane_bytes += bytes;
     }
+    kernel->busy_bytes += computed && !file->registers[r].computed ? bytes : 0;
+    file->registers[r].computed |= computed;
     file->registers[r].busy_until = until;
     return file->registers[r].home;
 }
@@ -77,16 +88,17 @@ static void assign_registers(weft_kernel *kernel) {
     const weft_outline *outline = kernel->outline;
     int last_uses[WEFT_OUTLINE_INSTRUCTIONS];
     register_file file = {0};
-    find_last_uses(outline, last_uses);
+    find_last_uses(kernel, last_uses);
     for (int i = 0; i < outline->instruction_count; i++) {
         const weft_instruction *instruction = &outline->instructions[i];
         cpu_operation *operation = &kernel->operations[i];
         /* An accumulator is busy from the start of its loop. A STORE needs room to spread a uniform value. */
-        int from = instruction->code == WEFT_CODE_REDUCE ? outline->loops[instruction->loop].first - 1 : i;
-        if (instruction->dtype)
-            operation->home = take_register(kernel, &file, operation->bytes, from, last_uses[i]);
+        int from = instruction->code == WEFT_CODE_REDUCE ? outline->loops[instruction->loop].first - 1 : moment_of(kernel, i);
+        bool computed = instruction->code != WEFT_CODE_LOAD && instruction->code != WEFT_CODE_SCALAR && instruction->code != WEFT_CODE_STORE;
+        if (instruction->dtype && !operation->is_internal)
+            operation->home = take_register(kernel, &file, operation->bytes, from, last_uses[i], computed);
         if (instruction->code == WEFT_CODE_REDUCE)
-            operation->assistant = take_register(kernel, &file, 8, from, last_uses[i]);
+            operation->assistant = take_register(kernel, &file, 8, from, last_uses[i], weft_fold_is_arg(instruction->op));
     }
 }
 
@@ -100,6 +112,8 @@ weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_ker
     }
     for (int i = 0; i < prepared->outline->instruction_count; i++)
         resolve(prepared, queue->simd, i);
+    if (queue->chains && queue->simd->chain_vector_bytes)
+        cpu_form_chains(prepared, queue->simd->chain_vector_bytes);
     assign_registers(prepared);
     *kernel = prepared;
     return WEFT_OK;
@@ -107,6 +121,7 @@ weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_ker
 
 void cpu_discard(weft_queue *queue, weft_kernel *kernel) {
     (void)queue;
+    cpu_free_chains(kernel);
     free(kernel->outline);
     free(kernel);
 }

@@ -41,6 +41,14 @@ static void copy_to_lanes(const cpu_frame *frame, const reduction *of, cpu_block
         of->operation->moves->fill(frame->chunks, of->lanes, values.data);
 }
 
+bool cpu_restart_sum(const cpu_frame *frame, int i, int64_t round) {
+    if (round > 0 && round % SPILL_ROUNDS == 0) {
+        reduction of = reduction_of(frame, i);
+        of.loops->spill(frame->chunks, of.assistant, of.lanes, round == SPILL_ROUNDS);
+    }
+    return round % SPILL_ROUNDS == 0;
+}
+
 void cpu_reduce(cpu_frame *frame, int i, cpu_block values, int64_t round, int64_t position) {
     reduction of = reduction_of(frame, i);
     if (of.across) {
@@ -49,9 +57,7 @@ void cpu_reduce(cpu_frame *frame, int i, cpu_block values, int64_t round, int64_
         if (!values.step)
             copy_to_lanes(frame, &of, values);
         of.loops->fold[of.fold](of.total, values.step ? values.data : of.lanes, frame->lanes, position);
-    } else if (round == 0 || (of.spills && round % SPILL_ROUNDS == 0)) {
-        if (round > 0)
-            of.loops->spill(frame->chunks, of.assistant, of.lanes, round == SPILL_ROUNDS);
+    } else if (round == 0 || (of.spills && cpu_restart_sum(frame, i, round))) {
         copy_to_lanes(frame, &of, values);
         if (weft_fold_is_arg(of.fold))
             frame->job->simd->sized[3]->fill(frame->chunks, of.assistant, &position);

@@ -9,7 +9,7 @@ static size_t whole_lines(size_t bytes) { return (bytes + LINE - 1) / LINE * LIN
 
 /* Lays a frame's arrays out from `memory` on, and gives their size. */
 static size_t lay_out(const cpu_job *job, cpu_frame *frame, char *memory) {
-    size_t stash = whole_lines((size_t)(job->kernel->lane_bytes * job->schedule.block));
+    size_t stash = whole_lines((size_t)(job->kernel->lane_bytes * (job->schedule.block + CPU_STAGGER)));
     size_t values = stash + job->schedule.stash_bytes;
     size_t totals = values + (size_t)job->kernel->outline->instruction_count * sizeof(cpu_block);
     size_t flags = totals + (size_t)job->kernel->total_count * sizeof(cpu_total);

@@ -119,10 +119,26 @@ static void plan_parts(cpu_schedule *schedule, const weft_outline *outline, int 
         schedule->loops[loop].parts = weft_least(schedule->parts, schedule->loops[loop].tiles);
 }
 
+/* The bytes of registers that each lane writes: computed values, and loads that cannot be used where they lie. */
+static int bytes_in_use(const weft_kernel *kernel, const weft_launch *launch) {
+    const weft_outline *outline = kernel->outline;
+    int bytes = kernel->busy_bytes;
+    for (int i = 0; i < outline->operand_count; i++) {
+        const weft_instruction *load = &outline->instructions[outline->accesses[i]];
+        const weft_operand *operand = &launch->operands[i];
+        int64_t across = operand->strides[weft_inner_axis(launch, 0)];
+        int64_t along = operand->strides[weft_inner_axis(launch, weft_outer_loop(outline, load->loop))];
+        if (load->code == WEFT_CODE_LOAD && across != 1 && along != 1 && (across != 0 || along != 0))
+            bytes += weft_dtypes[load->dtype].bytes;
+    }
+    return bytes;
+}
+
 void cpu_plan(cpu_schedule *schedule, const weft_kernel *kernel, const weft_launch *launch, int threads) {
     const weft_outline *outline = kernel->outline;
     int64_t block = LONGEST_BLOCK, rows = weft_loop_size(launch, 0);
-    while (block > SHORTEST_BLOCK && block * kernel->lane_bytes > REGISTER_BYTES)
+    int busy_bytes = rows > SHORTEST_BLOCK || outline->loop_count > 1 ? bytes_in_use(kernel, launch) : 0;
+    while (block > SHORTEST_BLOCK && block * busy_bytes > REGISTER_BYTES)
         block /= 2;
     int longest = outline->loop_count > 1 ? weft_longest_loop(outline, launch) : 0;
     schedule->lanes_on_rows = !longest || overhead(kernel, launch, 0, block) < overhead(kernel, launch, longest, block);

@@ -199,6 +199,11 @@ static void fence_streams(void) {
 extern const struct cpu_fft_loops PASTE(cpu_fft_4_, CPU_SIMD), PASTE(cpu_fft_8_, CPU_SIMD);
 const cpu_simd PASTE(cpu_simd_, CPU_SIMD) = {
     .name = TEXT(CPU_SIMD),
+#if defined(__x86_64__) && defined(__AVX512DQ__)
+    .chain_vector_bytes = 64,
+#elif defined(__x86_64__) && defined(__AVX2__)
+    .chain_vector_bytes = 32,
+#endif
     .typed = {CAST_SOURCES(TYPED_ROW) TYPED_ROW(c64) TYPED_ROW(c128)},
     .sized = {&moves_bits8, &moves_bits16, &moves_bits32, &moves_bits64, &moves_bits128},
     .random = random_words,

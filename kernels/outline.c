@@ -78,6 +78,24 @@ int weft_longest_loop(const weft_outline *outline, const weft_launch *launch) {
     return longest;
 }
 
+static bool is_plain_stage_load(const weft_outline *outline, const weft_launch *launch, int operand) {
+    const weft_instruction *load = &outline->instructions[outline->accesses[operand]];
+    return load->code == WEFT_CODE_LOAD && load->loop != 0 && outline->loops[load->loop].parent == 0 &&
+           launch->first_axis[load->loop] + 1 == launch->first_axis[load->loop + 1] &&
+           launch->operands[operand].seam_count == 0;
+}
+
+bool weft_loads_again(const weft_outline *outline, const weft_launch *launch, int first, int second) {
+    const weft_operand *a = &launch->operands[first], *b = &launch->operands[second];
+    const weft_instruction *early = &outline->instructions[outline->accesses[first]];
+    const weft_instruction *late = &outline->instructions[outline->accesses[second]];
+    int early_axis = weft_inner_axis(launch, early->loop), late_axis = weft_inner_axis(launch, late->loop);
+    return early->loop < late->loop && early->dtype == late->dtype && a->buffer == b->buffer && a->offset == b->offset &&
+           is_plain_stage_load(outline, launch, first) && is_plain_stage_load(outline, launch, second) &&
+           launch->extents[early_axis] == launch->extents[late_axis] && a->strides[early_axis] == b->strides[late_axis] &&
+           memcmp(a->strides, b->strides, launch->first_axis[1] * sizeof *a->strides) == 0;
+}
+
 int weft_crossing_axis(const weft_outline *outline, const weft_launch *launch) {
     enum { LINE = 16 };
     int inner = weft_inner_axis(launch, 0);

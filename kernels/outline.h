@@ -54,6 +54,9 @@ static inline int64_t weft_most(int64_t a, int64_t b) { return a > b ? a : b; }
 /* The longest loop in loop 0; 0 if there is none. */
 int weft_longest_loop(const weft_outline *outline, const weft_launch *launch);
 
+/* Whether the operands are loads, in an earlier and a later loop in loop 0, of the same elements in the same order. */
+bool weft_loads_again(const weft_outline *outline, const weft_launch *launch, int first, int second);
+
 /* An axis of loop 0 along which some input is contiguous although it takes long strides on the last one; or -1. Such a
  * launch transposes, and is best run in tiles over the two axes. */
 int weft_crossing_axis(const weft_outline *outline, const weft_launch *launch);

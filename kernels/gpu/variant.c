@@ -239,16 +239,6 @@ static void split_rows(const weft_gpu *gpu, weft_gpu_layout *layout, int longest
     variant->phase = WEFT_GPU_PARTIAL;
 }
 
-static bool is_twin(const weft_gpu_layout *layout, int first, int second) {
-    const weft_operand *a = &layout->launch->operands[first], *b = &layout->launch->operands[second];
-    const weft_instruction *early = access_instruction(layout, first), *late = access_instruction(layout, second);
-    return early->code == WEFT_CODE_LOAD && late->code == WEFT_CODE_LOAD && early->dtype == late->dtype &&
-           early->loop != 0 && early->loop < late->loop && a->buffer == b->buffer && a->offset == b->offset &&
-           a->seam_count + b->seam_count == 0 && moves_with_lanes(layout, first) &&
-           a->strides[lane_axis(layout, first)] == b->strides[lane_axis(layout, second)] &&
-           memcmp(a->strides, b->strides, layout->launch->first_axis[1] * sizeof *a->strides) == 0;
-}
-
 /* Stages read their row again and again. If it fits, it stays in registers instead. */
 static void keep_rows(weft_gpu_layout *layout, int longest) {
     const weft_outline *outline = layout->outline;
@@ -260,8 +250,7 @@ static void keep_rows(weft_gpu_layout *layout, int longest) {
     if (trips > MOST_TRIPS || trips * variant->lanes * outline->loops[0].cost > UNROLLED_COST)
         return;
     for (int loop = 1; loop < outline->loop_count; loop++)
-        if (!outline->loops[loop].is_leaf || launch->first_axis[loop + 1] != launch->first_axis[loop] + 1 ||
-            weft_loop_size(launch, loop) != weft_loop_size(launch, longest))
+        if (!outline->loops[loop].is_leaf || weft_loop_size(launch, loop) != weft_loop_size(launch, longest))
             return;
     int64_t room = KEPT_BYTES;
     for (int first = 0; first < outline->operand_count; first++) {
@@ -270,7 +259,7 @@ static void keep_rows(weft_gpu_layout *layout, int longest) {
         if (kept->twin || bytes > room)
             continue;
         for (int second = 0; second < outline->operand_count; second++)
-            if (!weft_gpu_access_of(variant, second)->twin && is_twin(layout, first, second))
+            if (!weft_gpu_access_of(variant, second)->twin && weft_loads_again(outline, launch, first, second))
                 weft_gpu_access_of(variant, second)->twin = kept->twin = (uint8_t)(first + 1);
         if (kept->twin) {
             room -= bytes;

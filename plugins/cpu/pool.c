@@ -1,5 +1,8 @@
 /* Workers spin for a while after each job, since waking a sleeping thread costs more than many kernels take. A job is
- * over when its tasks are, so a worker that is slow to wake holds nobody up. */
+ * over when its tasks are, so a worker that is slow to wake holds nobody up.
+ *
+ * Each thread starts on its own run of the tasks, and then helps with the others'. So a loop over the same arrays finds
+ * them in the cache of the core that last had them. */
 #include "plugins/cpu/pool.h"
 
 #include <pthread.h>
@@ -12,23 +15,25 @@
 enum { SPINS = 4096, SPINS_BETWEEN_YIELDS = 256 };
 
 typedef struct worker {
+    _Alignas(64) _Atomic int64_t unclaimed; /* the last tasks of its run */
     cpu_pool *pool;
     pthread_t thread;
 } worker;
 
 struct cpu_pool {
     int threads, started;
+    bool complete;  /* no more workers are to be started */
     unsigned forks; /* the count when the workers were started */
     pthread_mutex_t lock;
     pthread_cond_t wake;
     atomic_int sleepers;
     atomic_bool stopping;
 
-    /* Whoever takes a task from `unclaimed` may read these, which stay as they are until `unfinished` is 0. */
+    /* Whoever takes a task from a worker may read these, which stay as they are until `unfinished` is 0. */
     cpu_task *task;
     void *context;
     int64_t count;
-    _Alignas(64) _Atomic int64_t unclaimed;
+    _Alignas(64) atomic_uint jobs; /* begun so far */
     _Alignas(64) _Atomic int64_t unfinished;
     _Alignas(64) worker workers[];
 };
@@ -48,28 +53,38 @@ static void relax(int spins) {
 #endif
 }
 
-static bool run_tasks(cpu_pool *pool, int number) {
-    bool any = false;
-    for (int64_t left = atomic_load_explicit(&pool->unclaimed, memory_order_relaxed); left > 0;) {
-        if (!atomic_compare_exchange_weak(&pool->unclaimed, &left, left - 1))
-            continue;
-        pool->task(pool->context, pool->count - left, number);
-        atomic_fetch_sub(&pool->unfinished, 1);
-        left = atomic_load_explicit(&pool->unclaimed, memory_order_relaxed);
-        any = true;
+static int64_t end_of_run(const cpu_pool *pool, int64_t count, int owner) {
+    return (count * (owner + 1) + pool->threads - 1) / pool->threads;
+}
+
+static void run_tasks(cpu_pool *pool, int number) {
+    int64_t done = 0;
+    for (int turn = 0; turn < pool->threads; turn++) {
+        int owner = (number + turn) % pool->threads;
+        _Atomic int64_t *unclaimed = &pool->workers[owner].unclaimed;
+        for (int64_t left = *unclaimed; left > 0; left = *unclaimed)
+            if (atomic_compare_exchange_weak(unclaimed, &left, left - 1)) {
+                pool->task(pool->context, end_of_run(pool, pool->count, owner) - left, number);
+                done++;
+            }
     }
-    return any;
+    if (done > 0)
+        pool->unfinished -= done;
 }
 
 static void *work(void *argument) {
     worker *self = argument;
     cpu_pool *pool = self->pool;
     while (!pool->stopping) {
-        for (int spins = 1; spins < SPINS; spins = run_tasks(pool, (int)(self - pool->workers)) ? 1 : spins + 1)
+        unsigned seen = pool->jobs;
+        run_tasks(pool, (int)(self - pool->workers));
+        for (int spins = 1; spins < SPINS && pool->jobs == seen; spins++)
             relax(spins);
+        if (pool->jobs != seen)
+            continue;
         pthread_mutex_lock(&pool->lock);
         pool->sleepers++;
-        if (pool->unclaimed == 0 && !pool->stopping)
+        if (pool->jobs == seen && !pool->stopping)
             pthread_cond_wait(&pool->wake, &pool->lock);
         pool->sleepers--;
         pthread_mutex_unlock(&pool->lock);
@@ -80,6 +95,7 @@ static void *work(void *argument) {
 /* A forked child has none of the parent's workers, and may have its lock in any state. */
 static void reset(cpu_pool *pool) {
     pool->started = 1;
+    pool->complete = false;
     pool->forks = forks;
     pool->sleepers = 0;
     pthread_mutex_init(&pool->lock, NULL);
@@ -94,11 +110,11 @@ static void start_workers(cpu_pool *pool) {
     while (pool->started < pool->threads) {
         worker *next = &pool->workers[pool->started];
         next->pool = pool;
-        if (pthread_create(&next->thread, NULL, work, next) == 0)
-            pool->started++;
-        else
-            pool->threads = pool->started;
+        if (pthread_create(&next->thread, NULL, work, next) != 0)
+            break;
+        pool->started++;
     }
+    pool->complete = true;
     pthread_sigmask(SIG_SETMASK, &earlier, NULL);
 }
 
@@ -113,6 +129,8 @@ cpu_pool *cpu_pool_create(int threads) {
     cpu_pool *pool = aligned_alloc(64, (sizeof *pool + (size_t)threads * sizeof(worker) + 63) / 64 * 64);
     if (pool) {
         *pool = (cpu_pool){.threads = threads};
+        for (int i = 0; i < threads; i++)
+            atomic_init(&pool->workers[i].unclaimed, 0);
         reset(pool);
     }
     return pool;
@@ -138,13 +156,15 @@ void cpu_pool_run(cpu_pool *pool, int64_t count, cpu_task *task, void *context) 
     }
     if (pool->forks != forks)
         reset(pool);
-    if (pool->started < pool->threads)
+    if (!pool->complete)
         start_workers(pool);
     pool->task = task;
     pool->context = context;
     pool->count = count;
     pool->unfinished = count;
-    pool->unclaimed = count;
+    for (int owner = 0; owner < pool->threads; owner++)
+        pool->workers[owner].unclaimed = end_of_run(pool, count, owner) - end_of_run(pool, count, owner - 1);
+    pool->jobs++;
     if (pool->sleepers > 0)
         wake_all(pool);
     run_tasks(pool, 0);

@@ -5,7 +5,7 @@
 enum {
     REGISTER_BYTES = 20 << 10, /* of all registers, to stay in the first cache level beside the streams */
     SHORTEST_BLOCK = 256,
-    LONGEST_BLOCK = 2048,
+    LONGEST_BLOCK = 4096,
     DISPATCH = 96,       /* what starting one instruction costs, in additions of one lane */
     STRIDED = 8,         /* likewise, fetching one lane that is not next to the last */
     TASK_WORK = 1 << 17, /* the additions that make it worth waking a thread */
@@ -162,7 +162,7 @@ void cpu_plan(cpu_schedule *schedule, const weft_kernel *kernel, const weft_laun
     schedule->block = weft_divide_up(lanes, CPU_CHUNK) * CPU_CHUNK;
     schedule->parts = schedule->ranges = 1;
     schedule->stash_bytes = 0;
-    schedule->stash_flags = 0;
+    schedule->stash_flags = schedule->memo_count = 0;
     schedule->streams = false;
     if (longest)
         plan_stashes(schedule, kernel, launch);
@@ -170,6 +170,8 @@ void cpu_plan(cpu_schedule *schedule, const weft_kernel *kernel, const weft_laun
         return;
     if (outline->splittable)
         plan_parts(schedule, outline, longest, work);
+    else if (!schedule->lanes_on_rows)
+        cpu_plan_memos(schedule, kernel, launch);
     int64_t tasks = work / TASK_WORK < 16.0 * threads ? (int64_t)(work / TASK_WORK) : 16 * (int64_t)threads;
     schedule->ranges = threads == 1 ? 1 : weft_least(schedule->loops[0].tiles, weft_divide_up(tasks, schedule->parts));
     schedule->streams = should_stream(outline, launch);

@@ -21,6 +21,14 @@ typedef struct cpu_stash {
     int first, count; /* among its flags */
 } cpu_stash;
 
+/* A costly value that a later stage would compute again. The earlier one leaves its whole row in a frame's stash. */
+typedef struct cpu_memo {
+    int earlier, later; /* instructions */
+    size_t start;
+} cpu_memo;
+
+enum { CPU_MOST_MEMOS = 4 };
+
 typedef struct cpu_schedule {
     /* Lanes run along loop 0, and every other loop is serial; or along each loop in loop 0, one row at a time. */
     bool lanes_on_rows;
@@ -30,9 +38,14 @@ typedef struct cpu_schedule {
     bool streams;   /* stores bypass the cache */
     size_t stash_bytes;
     int stash_flags;
+    int memo_count;
+    cpu_memo memos[CPU_MOST_MEMOS];
     cpu_tiling loops[WEFT_OUTLINE_LOOPS];
     cpu_stash stashes[WEFT_OUTLINE_OPERANDS]; /* only if stash_flags is not 0 */
 } cpu_schedule;
+
+/* memo.c. For a schedule with its lanes along the rows. */
+void cpu_plan_memos(cpu_schedule *schedule, const weft_kernel *kernel, const weft_launch *launch);
 
 void cpu_plan(cpu_schedule *schedule, const weft_kernel *kernel, const weft_launch *launch, int threads);
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { LINE = 64, READ_AHEAD = 2048, MOST_STEP_BYTES = 48, FRAME_BYTES = 128, MEMORY = -1 };
+enum { LINE = 64, MOST_STEP_BYTES = 48, FRAME_BYTES = 128, MEMORY = -1 };
 
 typedef struct assembler {
     uint8_t *next;
@@ -54,7 +54,7 @@ static void put_address(assembler *out, int stream, bool uniform) {
 
 static void put_step(assembler *out, cpu_step step, bool streaming) {
     static const uint8_t opcodes[] = {
-        [CPU_READ] = 0x10,  [CPU_READ_AHEAD] = 0x10,   [CPU_READ_UNIFORM] = 0x10,
+        [CPU_READ] = 0x10,     [CPU_READ_UNIFORM] = 0x10,
         [CPU_WRITE] = 0x11, [CPU_WRITE_RESULT] = 0x11, [CPU_ADD] = 0x58,
         [CPU_SUB] = 0x5c,   [CPU_MUL] = 0x59,          [CPU_DIV] = 0x5e,
         [CPU_AND] = 0x54,   [CPU_XOR] = 0x57,          [CPU_SQRT] = 0x51};
@@ -66,10 +66,6 @@ static void put_step(assembler *out, cpu_step step, bool streaming) {
     put_address(out, step.a, step.kind == CPU_READ_UNIFORM);
     put_vector(out, streaming && step.kind == CPU_WRITE_RESULT ? MOVE_PAST_CACHE : opcodes[step.kind], step.to, MEMORY,
                MEMORY);
-    for (int half = 0; step.kind == CPU_READ_AHEAD && half <= out->wide; half++) {
-        PUT(out, 0x0f, 0x18, 0x88); /* prefetcht0 [rax + ...] */
-        put_number(out, READ_AHEAD + half * LINE);
-    }
 }
 
 static cpu_pass_code *put_function(assembler *out, const cpu_step *steps, int count, bool streaming) {

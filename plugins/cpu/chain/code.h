@@ -10,7 +10,6 @@ enum { CPU_VECTORS = 16 };
 
 typedef enum cpu_step_kind {
     CPU_READ,         /* to = stream a */
-    CPU_READ_AHEAD,   /* likewise, for a stream that may come from memory */
     CPU_READ_UNIFORM, /* likewise, for one that is always uniform */
     CPU_WRITE,        /* stream a = to */
     CPU_WRITE_RESULT, /* likewise; in streaming code it bypasses the cache, and must be aligned to a line */

@@ -86,13 +86,10 @@ static int fetch(draft *work, int member, int value, int spare) {
         input++;
     if (input == CPU_CHAIN_INPUTS)
         return -1;
-    bool is_new = input == chain->input_count;
-    chain->input_count += is_new;
+    chain->input_count += input == chain->input_count;
     chain->inputs[input] = (uint16_t)value;
     work->needs[member] |= (uint64_t)1 << input;
-    bool from_memory = is_new && code == WEFT_CODE_LOAD &&
-                       work->kernel->outline->loops[work->instructions[value].loop].parent == 0;
-    add_step(work, code == WEFT_CODE_SCALAR ? CPU_READ_UNIFORM : from_memory ? CPU_READ_AHEAD : CPU_READ, spare,
+    add_step(work, code == WEFT_CODE_SCALAR ? CPU_READ_UNIFORM : CPU_READ, spare,
              CPU_CONSTANTS + input, 0);
     return spare;
 }

@@ -33,8 +33,12 @@ static void FN(read)(void *lanes, int64_t pitch, const void *memory, const cpu_p
     T *to = lanes;
     const T *from = memory;
     if (FN(by_columns)(patch))
-        for (int64_t column = 0; column < patch->width; column++)
+        for (int64_t column = 0; column < patch->width; column++) {
+            /* No hardware prefetcher follows a transpose, so the next tile is asked for here. */
+            for (int64_t row = 0; patch->row_stride == 1 && row < patch->rows; row += 64 / (int64_t)sizeof(T))
+                __builtin_prefetch(from + (column + patch->width) * patch->stride + row, 0, 2);
             FN(copy_row)(to + column, pitch, from + column * patch->stride, patch->row_stride, patch->rows);
+        }
     else
         for (int64_t row = 0; row < patch->rows; row++)
             FN(copy_row)(to + row * pitch, 1, from + row * patch->row_stride, patch->stride, patch->width);

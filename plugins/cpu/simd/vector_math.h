@@ -21,4 +21,33 @@ VECTOR_BINARY(pow) VECTOR_BINARY(atan2) VECTOR_BINARY(hypot)
 /* clang-format on */
 #endif
 
+#ifdef __FMA__
+#include <stdint.h>
+#include <string.h>
+
+static inline float power_of_two(int32_t exponent) {
+    uint32_t bits = (uint32_t)(exponent + 127) << 23;
+    float power;
+    memcpy(&power, &bits, sizeof power);
+    return power;
+}
+
+/* libmvec's expf takes twice as long, and goes lane by lane where a result underflows, as most of a masked softmax does.
+ * This is Taylor's series for x = n ln 2 + r. It scales by 2^n in two steps, which reach the subnormals and infinity. */
+static inline float inline_expf(float x) {
+    const float whole = 12582912.0F; /* adding it leaves an integer in the last bits */
+    x = x < -104.0F ? -104.0F : x;
+    x = x > 89.0F ? 89.0F : x;
+    float shifted = fmaf(x, 1.44269504F, whole), n = shifted - whole;
+    float r = fmaf(n, 1.90465430e-9F, fmaf(n, -0.693147182F, x));
+    float series = fmaf(fmaf(fmaf(1.0F / 5040, r, 1.0F / 720), r, 1.0F / 120), r, 1.0F / 24);
+    series = fmaf(fmaf(fmaf(fmaf(series, r, 1.0F / 6), r, 0.5F), r, 1.0F), r, 1.0F);
+    uint32_t bits;
+    memcpy(&bits, &shifted, sizeof bits);
+    int32_t exponent = (int32_t)(bits - 0x4b400000U);
+    return series * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
+}
+#define expf inline_expf
+#endif
+
 #endif

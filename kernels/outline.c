@@ -90,9 +90,10 @@ bool weft_loads_again(const weft_outline *outline, const weft_launch *launch, in
     const weft_instruction *early = &outline->instructions[outline->accesses[first]];
     const weft_instruction *late = &outline->instructions[outline->accesses[second]];
     int early_axis = weft_inner_axis(launch, early->loop), late_axis = weft_inner_axis(launch, late->loop);
-    return early->loop < late->loop && early->dtype == late->dtype && a->buffer == b->buffer && a->offset == b->offset &&
-           is_plain_stage_load(outline, launch, first) && is_plain_stage_load(outline, launch, second) &&
-           launch->extents[early_axis] == launch->extents[late_axis] && a->strides[early_axis] == b->strides[late_axis] &&
+    return early->loop < late->loop && early->dtype == late->dtype && a->buffer == b->buffer &&
+           a->offset == b->offset && is_plain_stage_load(outline, launch, first) &&
+           is_plain_stage_load(outline, launch, second) && launch->extents[early_axis] == launch->extents[late_axis] &&
+           a->strides[early_axis] == b->strides[late_axis] &&
            memcmp(a->strides, b->strides, launch->first_axis[1] * sizeof *a->strides) == 0;
 }
 

@@ -145,8 +145,7 @@ void cpu_gather(cpu_frame *frame, int i) {
 char *cpu_destination(const cpu_frame *frame, int i) {
     const weft_operand *operand = operand_of(frame, i);
     cpu_patch patch = patch_of(frame, operand);
-    if (frame->job->pass == CPU_PARTIAL || frame->lanes % CPU_CHUNK != 0 ||
-        !is_contiguous(&patch))
+    if (frame->job->pass == CPU_PARTIAL || frame->lanes % CPU_CHUNK != 0 || !is_contiguous(&patch))
         return NULL;
     return operand->buffer->data + position_of(frame, operand) * frame->job->kernel->operations[i].bytes;
 }

@@ -16,6 +16,7 @@ struct weft_queue {
     const weft_host *host;
     const struct cpu_simd *simd;
     int threads;
+    unsigned allocations;
     bool chains; /* may make machine code */
     cpu_pool *pool;
     char *workspace; /* the interpreter's, for all threads */

@@ -67,6 +67,12 @@ void cpu_set_uniform(cpu_frame *frame, int i, uint32_t home, const cpu_sized_loo
 void cpu_reduce(cpu_frame *frame, int i, cpu_block values, int64_t round, int64_t position);
 void cpu_reduced(cpu_frame *frame, int i, int64_t rounds);
 
+/* Real lanes move their sums on to f64 this often. */
+enum { CPU_SPILL_ROUNDS = 16 };
+
+/* A sum across lanes takes in the first `lanes` of its own register. */
+void cpu_sum_across(cpu_frame *frame, int i, int64_t lanes, int64_t round);
+
 /* Whether a serial sum of reals starts afresh in this round. If so, what it had is put aside. */
 bool cpu_restart_sum(const cpu_frame *frame, int i, int64_t round);
 

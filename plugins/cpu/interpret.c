@@ -19,7 +19,8 @@ static inline void compute(cpu_frame *frame, int i, const weft_instruction *inst
     args[1] = instruction->arg_count > 1 ? frame->values[instruction->args[1]] : args[0];
     args[2] = instruction->arg_count > 2 ? frame->values[instruction->args[2]] : args[0];
     bool varies = (args[0].step | args[1].step | args[2].step) != 0;
-    char *out = varies && operation->store && !frame->job->schedule.streams ? cpu_destination(frame, operation->store) : NULL;
+    char *out =
+        varies && operation->store && !frame->job->schedule.streams ? cpu_destination(frame, operation->store) : NULL;
     out = out ? out : cpu_register(frame, operation->home);
     const cpu_memo *memo = varies ? memo_of(&frame->job->schedule, i) : NULL;
     if (memo)

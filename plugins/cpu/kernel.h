@@ -9,11 +9,11 @@
 typedef struct cpu_operation {
     cpu_loop *loop; /* for what only computes; for a REDUCE, the operation that it repeats in each lane */
     const cpu_sized_loops *moves;
-    uint16_t bytes;     /* of one element of the value; for a REDUCE, of what it combines */
-    uint16_t store;     /* a STORE of this value in its own loop, whose memory it can be computed in; or 0 */
-    uint16_t total;     /* for a REDUCE, its number among those */
-    uint32_t home;      /* its register, as bytes for each lane from the start of them all */
-    uint32_t assistant; /* for a REDUCE, another of 8 bytes for each lane: positions, or f64 sums */
+    uint16_t bytes;          /* of one element of the value; for a REDUCE, of what it combines */
+    uint16_t store;          /* a STORE of this value in its own loop, whose memory it can be computed in; or 0 */
+    uint16_t total;          /* for a REDUCE, its number among those */
+    uint32_t home;           /* its register, as bytes for each lane from the start of them all */
+    uint32_t assistant;      /* for a REDUCE, another of 8 bytes for each lane: positions, or f64 sums */
     struct cpu_chain *chain; /* of which it is a member, or NULL */
     bool is_internal;        /* to that, and so without a register */
 } cpu_operation;

@@ -8,7 +8,14 @@
 #include <strings.h>
 #include <sys/mman.h>
 
-enum { MAX_THREADS = 1024, SLACK = CPU_CHUNK * 16, LINE = 64, HUGE_PAGE = 2 << 20 };
+enum {
+    MAX_THREADS = 1024,
+    SLACK = CPU_CHUNK * 16,
+    LINE = 64,
+    HUGE_PAGE = 2 << 20,
+    STAGGER = 8192 + 5 * LINE,
+    STAGGERS = 13
+};
 
 static weft_status choose_simd(const weft_host *host, const cpu_simd **simd) {
     const cpu_simd *usable[3] = {&cpu_simd_baseline};
@@ -99,12 +106,14 @@ static weft_status wrap(weft_queue *queue, void *handle, size_t bytes, weft_buff
 
 static weft_status allocate(weft_queue *queue, size_t bytes, weft_buffer **buffer) {
     bool huge = bytes >= (size_t)2 * HUGE_PAGE;
+    /* Arrays that all began on a page would compete for the same sets of every cache. */
+    size_t shift = huge ? queue->allocations++ % STAGGERS * STAGGER : 0;
     void *block = NULL;
-    if (posix_memalign(&block, huge ? HUGE_PAGE : LINE, bytes + SLACK) != 0)
+    if (posix_memalign(&block, huge ? HUGE_PAGE : LINE, bytes + SLACK + shift) != 0)
         return queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory for an array of %zu bytes", bytes);
     if (huge)
-        madvise(block, bytes, MADV_HUGEPAGE);
-    weft_status status = wrap(queue, block, bytes + SLACK, buffer);
+        madvise(block, bytes + shift, MADV_HUGEPAGE);
+    weft_status status = wrap(queue, (char *)block + shift, bytes + SLACK, buffer);
     if (*buffer)
         (*buffer)->block = block;
     else

@@ -68,8 +68,7 @@ typedef struct register_file {
     } registers[2 * WEFT_OUTLINE_INSTRUCTIONS];
 } register_file;
 
-static uint32_t take_register(weft_kernel *kernel, register_file *file, int bytes, int from, int until,
- bool computed) {
+static uint32_t take_register(weft_kernel *kernel, register_file *file, int bytes, int from, int until, bool computed) {
     int r = 0;
     while (r < file->count && (file->registers[r].bytes != bytes || file->registers[r].busy_until >= from))
         r++;
@@ -93,12 +92,15 @@ static void assign_registers(weft_kernel *kernel) {
         const weft_instruction *instruction = &outline->instructions[i];
         cpu_operation *operation = &kernel->operations[i];
         /* An accumulator is busy from the start of its loop. A STORE needs room to spread a uniform value. */
-        int from = instruction->code == WEFT_CODE_REDUCE ? outline->loops[instruction->loop].first - 1 : moment_of(kernel, i);
-        bool computed = instruction->code != WEFT_CODE_LOAD && instruction->code != WEFT_CODE_SCALAR && instruction->code != WEFT_CODE_STORE;
+        int from =
+            instruction->code == WEFT_CODE_REDUCE ? outline->loops[instruction->loop].first - 1 : moment_of(kernel, i);
+        bool computed = instruction->code != WEFT_CODE_LOAD && instruction->code != WEFT_CODE_SCALAR &&
+                        instruction->code != WEFT_CODE_STORE;
         if (instruction->dtype && !operation->is_internal)
             operation->home = take_register(kernel, &file, operation->bytes, from, last_uses[i], computed);
         if (instruction->code == WEFT_CODE_REDUCE)
-            operation->assistant = take_register(kernel, &file, 8, from, last_uses[i], weft_fold_is_arg(instruction->op));
+            operation->assistant =
+                take_register(kernel, &file, 8, from, last_uses[i], weft_fold_is_arg(instruction->op));
     }
 }
 

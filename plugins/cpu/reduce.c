@@ -2,9 +2,6 @@
 #include "plugins/cpu/frame.h"
 #include <string.h>
 
-/* Real lanes move their sums on to f64 this often. */
-enum { SPILL_ROUNDS = 16 };
-
 typedef struct reduction {
     const cpu_operation *operation;
     const cpu_typed_loops *loops;
@@ -42,11 +39,11 @@ static void copy_to_lanes(const cpu_frame *frame, const reduction *of, cpu_block
 }
 
 bool cpu_restart_sum(const cpu_frame *frame, int i, int64_t round) {
-    if (round > 0 && round % SPILL_ROUNDS == 0) {
+    if (round > 0 && round % CPU_SPILL_ROUNDS == 0) {
         reduction of = reduction_of(frame, i);
-        of.loops->spill(frame->chunks, of.assistant, of.lanes, round == SPILL_ROUNDS);
+        of.loops->spill(frame->chunks, of.assistant, of.lanes, round == CPU_SPILL_ROUNDS);
     }
-    return round % SPILL_ROUNDS == 0;
+    return round % CPU_SPILL_ROUNDS == 0;
 }
 
 void cpu_reduce(cpu_frame *frame, int i, cpu_block values, int64_t round, int64_t position) {
@@ -68,6 +65,13 @@ void cpu_reduce(cpu_frame *frame, int i, cpu_block values, int64_t round, int64_
     }
 }
 
+void cpu_sum_across(cpu_frame *frame, int i, int64_t lanes, int64_t round) {
+    reduction of = reduction_of(frame, i);
+    if (round == 0)
+        of.total->position = -1;
+    of.loops->fold[WEFT_FOLD_SUM](of.total, of.lanes, lanes, 0);
+}
+
 void cpu_reduced(cpu_frame *frame, int i, int64_t rounds) {
     reduction of = reduction_of(frame, i);
     cpu_block wide = {of.assistant, sizeof(int64_t) * CPU_CHUNK};
@@ -76,7 +80,7 @@ void cpu_reduced(cpu_frame *frame, int i, int64_t rounds) {
     } else if (of.across) {
         cpu_set_uniform(frame, i, of.operation->home, of.operation->moves, &of.total->value);
     } else {
-        if (of.spills && rounds > SPILL_ROUNDS) {
+        if (of.spills && rounds > CPU_SPILL_ROUNDS) {
             of.loops->spill(frame->chunks, of.assistant, of.lanes, false);
             of.loops->cast_from[WEFT_F64](frame->chunks, of.lanes, (cpu_block[]){wide, wide, wide});
         }

@@ -5,7 +5,7 @@
 enum {
     REGISTER_BYTES = 20 << 10, /* of all registers, to stay in the first cache level beside the streams */
     SHORTEST_BLOCK = 256,
-    LONGEST_BLOCK = 4096,
+    STREAMING_BLOCK = 1024,
     DISPATCH = 96,       /* what starting one instruction costs, in additions of one lane */
     STRIDED = 8,         /* likewise, fetching one lane that is not next to the last */
     TASK_WORK = 1 << 17, /* the additions that make it worth waking a thread */
@@ -136,12 +136,18 @@ static int bytes_in_use(const weft_kernel *kernel, const weft_launch *launch) {
 
 void cpu_plan(cpu_schedule *schedule, const weft_kernel *kernel, const weft_launch *launch, int threads) {
     const weft_outline *outline = kernel->outline;
-    int64_t block = LONGEST_BLOCK, rows = weft_loop_size(launch, 0);
+    int64_t block = CPU_LONGEST_BLOCK, rows = weft_loop_size(launch, 0);
     int busy_bytes = rows > SHORTEST_BLOCK || outline->loop_count > 1 ? bytes_in_use(kernel, launch) : 0;
     while (block > SHORTEST_BLOCK && block * busy_bytes > REGISTER_BYTES)
         block /= 2;
     int longest = outline->loop_count > 1 ? weft_longest_loop(outline, launch) : 0;
     schedule->lanes_on_rows = !longest || overhead(kernel, launch, 0, block) < overhead(kernel, launch, longest, block);
+    /* Memory idles while a block is worked on, so short blocks are best, unless they would break up long strided rows.
+     */
+    int lane_loop = schedule->lanes_on_rows ? 0 : longest;
+    int64_t size = weft_loop_size(launch, lane_loop), width = launch->extents[weft_inner_axis(launch, lane_loop)];
+    if (size * 4 >= STREAM_BYTES && (width == size || width <= STREAMING_BLOCK) && (lane_loop || !longest))
+        block = weft_least(block, STREAMING_BLOCK);
     double work = 0;
     for (int loop = 0; loop < outline->loop_count; loop++)
         work += (double)rows * repeats_in(outline, launch, loop, 0) * kernel->costs[loop];

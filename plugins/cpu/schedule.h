@@ -5,6 +5,8 @@
 
 #include "plugins/cpu/kernel.h"
 
+enum { CPU_LONGEST_BLOCK = 4096 };
+
 /* A loop advances a tile at a time. If it has the lanes, a tile is `rows` along `row_axis` by `width` along its last
  * axis; if not, one iteration. */
 typedef struct cpu_tiling {

@@ -11,6 +11,7 @@ weft_add_backend_test(check check_backend ${weft})
 foreach(simd baseline avx2 avx512)
   weft_add_test(check.cpu.${simd} ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_SIMD=${simd} COMMAND check_backend ${weft})
 endforeach()
+weft_add_test(check.cpu.without_jit ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_JIT=off COMMAND check_backend ${weft})
 weft_add_test(check.opencl.cpu_schedule ENVIRONMENT WEFT_BACKEND=opencl WEFT_OPENCL_SCHEDULE=cpu
   COMMAND check_backend ${weft} --filter layout/add/f32,sum/f32/*-guarded,softmax,nearest_centre,stencil)
 

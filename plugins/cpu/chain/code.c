@@ -54,10 +54,9 @@ static void put_address(assembler *out, int stream, bool uniform) {
 
 static void put_step(assembler *out, cpu_step step, bool streaming) {
     static const uint8_t opcodes[] = {
-        [CPU_READ] = 0x10,     [CPU_READ_UNIFORM] = 0x10,
-        [CPU_WRITE] = 0x11, [CPU_WRITE_RESULT] = 0x11, [CPU_ADD] = 0x58,
-        [CPU_SUB] = 0x5c,   [CPU_MUL] = 0x59,          [CPU_DIV] = 0x5e,
-        [CPU_AND] = 0x54,   [CPU_XOR] = 0x57,          [CPU_SQRT] = 0x51};
+        [CPU_READ] = 0x10, [CPU_READ_UNIFORM] = 0x10, [CPU_WRITE] = 0x11, [CPU_WRITE_RESULT] = 0x11,
+        [CPU_ADD] = 0x58,  [CPU_SUB] = 0x5c,          [CPU_MUL] = 0x59,   [CPU_DIV] = 0x5e,
+        [CPU_AND] = 0x54,  [CPU_XOR] = 0x57,          [CPU_SQRT] = 0x51};
     enum { MOVE_PAST_CACHE = 0x2b };
     if (step.kind >= CPU_ADD) {
         put_vector(out, opcodes[step.kind], step.to, step.kind == CPU_SQRT ? MEMORY : step.a, step.b);

@@ -20,7 +20,7 @@ typedef struct draft {
     uint64_t needs[MOST_MEMBERS];
 } draft;
 
-/* A sum in a nested loop keeps one accumulator in each lane whatever the launch, so it is just another addition. */
+/* A sum is just another addition, to an accumulator. */
 static bool can_chain(const weft_outline *outline, const weft_instruction *instruction) {
     static const bool exact[WEFT_OP_END] = {
         [WEFT_OP_ADD] = 1,    [WEFT_OP_SUB] = 1,      [WEFT_OP_MUL] = 1, [WEFT_OP_DIV] = 1,        [WEFT_OP_SQRT] = 1,
@@ -29,7 +29,7 @@ static bool can_chain(const weft_outline *outline, const weft_instruction *instr
         outline->instructions[instruction->args[0]].dtype != instruction->dtype)
         return false;
     if (instruction->code == WEFT_CODE_REDUCE)
-        return instruction->op == WEFT_FOLD_SUM && outline->loops[instruction->loop].parent != 0;
+        return instruction->op == WEFT_FOLD_SUM;
     return instruction->code == WEFT_CODE_APPLY && exact[instruction->op];
 }
 
@@ -54,7 +54,8 @@ static void gather_members(draft *work, int first, int most) {
     for (int i = first; i < outline->instruction_count && work->count < most; i++) {
         const weft_instruction *instruction = &work->instructions[i];
         if (can_chain(outline, instruction) && instruction->dtype == work->instructions[first].dtype &&
-            outline->late[i] == outline->late[first] && !work->kernel->operations[i].chain) {
+            (instruction->loop != 0 || outline->late[i] == outline->late[first]) &&
+            !work->kernel->operations[i].chain) {
             work->members[work->count++] = i;
             continue;
         }
@@ -89,8 +90,7 @@ static int fetch(draft *work, int member, int value, int spare) {
     chain->input_count += input == chain->input_count;
     chain->inputs[input] = (uint16_t)value;
     work->needs[member] |= (uint64_t)1 << input;
-    add_step(work, code == WEFT_CODE_SCALAR ? CPU_READ_UNIFORM : CPU_READ, spare,
-             CPU_CONSTANTS + input, 0);
+    add_step(work, code == WEFT_CODE_SCALAR ? CPU_READ_UNIFORM : CPU_READ, spare, CPU_CONSTANTS + input, 0);
     return spare;
 }
 

@@ -25,15 +25,16 @@ VECTOR_BINARY(pow) VECTOR_BINARY(atan2) VECTOR_BINARY(hypot)
 #include <stdint.h>
 #include <string.h>
 
-static inline float power_of_two(int32_t exponent) {
+                    static inline float power_of_two(int32_t exponent) {
     uint32_t bits = (uint32_t)(exponent + 127) << 23;
     float power;
     memcpy(&power, &bits, sizeof power);
     return power;
 }
 
-/* libmvec's expf takes twice as long, and goes lane by lane where a result underflows, as most of a masked softmax does.
- * This is Taylor's series for x = n ln 2 + r. It scales by 2^n in two steps, which reach the subnormals and infinity. */
+/* libmvec's expf takes twice as long, and goes lane by lane where a result underflows, as most of a masked softmax
+ * does. This is Taylor's series for x = n ln 2 + r. It scales by 2^n in two steps, which reach the subnormals and
+ * infinity. */
 static inline float inline_expf(float x) {
     const float whole = 12582912.0F; /* adding it leaves an integer in the last bits */
     x = x < -104.0F ? -104.0F : x;

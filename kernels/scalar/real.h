@@ -43,7 +43,7 @@ UNARY(sqrt, sqrt) UNARY(cbrt, cbrt) UNARY(exp, exp) UNARY(expm1, expm1)
 UNARY(log, log) UNARY(log1p, log1p) UNARY(log2, log2) UNARY(log10, log10)
 UNARY(sin, sin) UNARY(cos, cos) UNARY(tan, tan) UNARY(asin, asin) UNARY(acos, acos) UNARY(atan, atan)
 UNARY(sinh, sinh) UNARY(cosh, cosh) UNARY(tanh, tanh) UNARY(asinh, asinh) UNARY(acosh, acosh) UNARY(atanh, atanh)
-UNARY(erf, erf) UNARY(erfc, erfc) UNARY(lgamma, PLAIN_LGAMMA)
+UNARY(erf, erf) UNARY(erfc, erfc)
 BINARY(pow, pow) BINARY(atan2, atan2) BINARY(hypot, hypot) BINARY(copysign, copysign) BINARY(nextafter, nextafter)
 #undef UNARY
 #undef BINARY
@@ -51,10 +51,21 @@ BINARY(pow, pow) BINARY(atan2, atan2) BINARY(hypot, hypot) BINARY(copysign, copy
 SCALAR T FN(rsqrt)(T a) { return 1 / MATH(sqrt)(a); }
 /* clang-format on */
 
-/* Where the result underflows, PoCL loses its sign, which alternates between the poles. */
+/* PoCL loses digits where gamma(-a) overflows, so the recurrence leads out of that range. It also loses the sign of a
+ * result that underflows, which alternates between the poles. */
 SCALAR T FN(gamma)(T a) {
-    T value = MATH(tgamma)(a), turns = a / 2;
+    T turns = a / 2, divisor = 1;
+    if (a < (sizeof(T) == 4 ? -34 : -170))
+        for (int step = 0; step < 16; step++, a += 1)
+            divisor *= a;
+    T value = MATH(tgamma)(a) / divisor;
     return value != 0 ? value : turns - MATH(floor)(turns) > (T)0.5F ? (T)-0.0F : (T)0;
+}
+
+/* PoCL overflows a little early. Out there, the first terms of Stirling's series are all that count. */
+SCALAR T FN(lgamma)(T a) {
+    T value = MATH(PLAIN_LGAMMA)(a);
+    return value == PART_INFINITY && a > 1 ? a * (MATH(log)(a) - 1) : value;
 }
 
 SCALAR T FN(remainder)(T a, T b) {

@@ -20,6 +20,42 @@ static weft_status no_memory(const weft_gpu *gpu) {
     return gpu->host->fail(gpu->host, WEFT_ERROR_MEMORY, "out of host memory while building a kernel");
 }
 
+void weft_gpu_write_comment(FILE *out, const char *text) {
+    fputs("// ", out);
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        fprintf(out, "%02x", *c);
+    fputc('\n', out);
+}
+
+void weft_gpu_write_prelude(FILE *out, const weft_gpu *gpu) {
+    fprintf(out, "#define HAS_F64 %d\n%s%s", gpu->has_f64, gpu->driver->prelude, weft_source_common);
+}
+
+char *weft_gpu_close_text(FILE *out, char **text) {
+    bool failed = ferror(out);
+    if (fclose(out) == 0 && !failed)
+        return *text;
+    free(*text);
+    return NULL;
+}
+
+weft_status weft_gpu_obtain(weft_gpu *gpu, const weft_gpu_source *source, bool cached, weft_gpu_function **function) {
+    weft_status status = WEFT_OK;
+    size_t bytes = 0;
+    void *binary = cached ? gpu->host->cache_load(gpu->host, source->text, &bytes) : NULL;
+    *function = binary ? gpu->driver->load(gpu->queue, source, binary, bytes) : NULL;
+    if (!*function) {
+        free(binary);
+        binary = NULL;
+        bytes = 0;
+        status = gpu->driver->build(gpu->queue, source, function, &binary, &bytes);
+        if (status == WEFT_OK && binary && cached)
+            gpu->host->cache_store(gpu->host, source->text, binary, bytes);
+    }
+    free(binary);
+    return status;
+}
+
 static void write_templates(FILE *out, weft_dtype dtype) {
     fprintf(out, "#define T %s\n", weft_scalar_type_name(dtype));
     if (weft_is_half(dtype)) {
@@ -42,42 +78,23 @@ static char *assemble(const weft_gpu *gpu, uint32_t dtypes, const char *body) {
     FILE *out = open_memstream(&source, &length);
     if (!out)
         return NULL;
-    fputs("// ", out);
-    for (const unsigned char *c = (const unsigned char *)gpu->identity; *c; c++)
-        fprintf(out, "%02x", *c);
-    fprintf(out, "\n#define HAS_F64 %d\n%s%s", gpu->has_f64, gpu->driver->prelude, weft_source_common);
+    weft_gpu_write_comment(out, gpu->identity);
+    weft_gpu_write_prelude(out, gpu);
     dtypes |= (dtypes >> WEFT_C64 & 1U) << WEFT_F32 | (dtypes >> WEFT_C128 & 1U) << WEFT_F64;
     for (int dtype = WEFT_BOOL; dtype < WEFT_DTYPE_END; dtype++)
         if (dtypes >> dtype & 1)
             write_templates(out, (weft_dtype)dtype);
     fputs(body, out);
-    bool failed = ferror(out);
-    if (fclose(out) != 0 || failed) {
-        free(source);
-        return NULL;
-    }
-    return source;
+    return weft_gpu_close_text(out, &source);
 }
 
 weft_status weft_gpu_build(weft_gpu *gpu, uint32_t dtypes, const char *body, weft_gpu_function **function) {
-    char *source = assemble(gpu, dtypes, body);
-    if (!source)
+    char *text = assemble(gpu, dtypes, body);
+    if (!text)
         return no_memory(gpu);
-    weft_status status = WEFT_OK;
-    size_t bytes = 0;
-    void *binary = gpu->host->cache_load(gpu->host, source, &bytes);
-    *function = binary ? gpu->driver->load(gpu->queue, binary, bytes) : NULL;
-    if (!*function) {
-        free(binary);
-        binary = NULL;
-        bytes = 0;
-        gpu->host->log(gpu->host, WEFT_LOG_TRACE, "compiling\n%s", body);
-        status = gpu->driver->build(gpu->queue, source, function, &binary, &bytes);
-        if (status == WEFT_OK && binary)
-            gpu->host->cache_store(gpu->host, source, binary, bytes);
-    }
-    free(binary);
-    free(source);
+    gpu->host->log(gpu->host, WEFT_LOG_TRACE, "building\n%s", body);
+    weft_status status = weft_gpu_obtain(gpu, &(weft_gpu_source){text, "weft_main", NULL, true}, true, function);
+    free(text);
     return status;
 }
 

@@ -3,10 +3,17 @@
 #ifndef WEFT_KERNELS_GPU_GPU_H
 #define WEFT_KERNELS_GPU_GPU_H
 
-#include <weft/plugin.h>
+#include <weft/plugin_native.h>
 
-/* A compiled and loaded kernel, as the plugin defines it. Its entry point is always named weft_main. */
+/* A compiled and loaded kernel, as the plugin defines it. */
 typedef struct weft_gpu_function weft_gpu_function;
+
+typedef struct weft_gpu_source {
+    const char *text;
+    const char *entry;
+    const char *options; /* a caller's, separated by spaces; NULL for a kernel of Weft's own */
+    bool exact;          /* with the options under which arithmetic gives Weft's results */
+} weft_gpu_source;
 
 /* The arguments of a kernel: one pointer for each buffer, then one struct of 64-bit words, by value. */
 typedef struct weft_gpu_launch {
@@ -26,11 +33,11 @@ typedef struct weft_gpu_driver {
 
     /* Compiles and loads `source`. `binary`, from malloc, is what `load` will be given next time; it may be left NULL.
      */
-    weft_status (*build)(weft_queue *queue, const char *source, weft_gpu_function **function, void **binary,
+    weft_status (*build)(weft_queue *queue, const weft_gpu_source *source, weft_gpu_function **function, void **binary,
                          size_t *bytes);
 
     /* NULL, with no error, if the driver does not take the binary. */
-    weft_gpu_function *(*load)(weft_queue *queue, const void *binary, size_t bytes);
+    weft_gpu_function *(*load)(weft_queue *queue, const weft_gpu_source *source, const void *binary, size_t bytes);
 
     /* Queued work may still use the function. */
     void (*unload)(weft_queue *queue, weft_gpu_function *function);
@@ -63,6 +70,19 @@ weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call);
 
 /* To be called before a driver is first used. Fails in the child of a process that has used it, where drivers hang. */
 weft_status weft_gpu_claim_process(const weft_host *host);
+
+/* Passes a number to a weft_property_sink. */
+void weft_gpu_number_property(weft_property_sink *sink, void *context, const char *name, uint64_t number);
+
+/* The `extension` slot of a plugin, given its tables. */
+typedef struct weft_gpu_tables {
+    const weft_memory_extension *memory;
+    const weft_libraries_extension *libraries;
+    const weft_hardware_extension *hardware;
+    const weft_order_extension *order;
+    const weft_kernels_extension *kernels;
+} weft_gpu_tables;
+const weft_table_header *weft_gpu_extension(const weft_gpu_tables *tables, const char *name);
 
 /* Unloads what `call` has built. */
 void weft_gpu_close(weft_gpu *gpu);

@@ -4,7 +4,7 @@
 
 #include "kernels/state.h"
 #include "plugins/cpu/pool.h"
-#include <weft/plugin.h>
+#include <weft/plugin_native.h>
 
 struct weft_buffer {
     char *data;
@@ -28,5 +28,6 @@ weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_ker
 weft_status cpu_run(weft_queue *queue, weft_kernel *kernel, const weft_launch *launch);
 void cpu_discard(weft_queue *queue, weft_kernel *kernel);
 weft_status cpu_call(weft_queue *queue, const weft_call *call);
+void cpu_parallel_for(weft_queue *queue, int64_t count, int64_t grain, weft_range_function *function, void *context);
 
 #endif

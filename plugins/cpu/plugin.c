@@ -71,8 +71,8 @@ static weft_status describe(const weft_host *host, int index, weft_device_info *
     return WEFT_OK;
 }
 
-static weft_status open_queue(const weft_host *host, int index, weft_queue **queue) {
-    (void)index;
+/* A queue with the configured threads, or with `threads` if that is not 0. */
+static weft_status create_queue(const weft_host *host, int threads, weft_queue **queue) {
     const char *jit = host->setting(host, "jit");
     weft_queue chosen = {.host = host, .chains = !jit || strcasecmp(jit, "on") == 0};
     if (!chosen.chains && strcasecmp(jit, "off") != 0)
@@ -80,6 +80,7 @@ static weft_status open_queue(const weft_host *host, int index, weft_queue **que
     weft_status status = choose_simd(host, &chosen.simd);
     if (status != WEFT_OK || (status = choose_threads(host, cpu_machine_limits().threads, &chosen.threads)) != WEFT_OK)
         return status;
+    chosen.threads = threads ? threads : chosen.threads;
     *queue = malloc(sizeof **queue);
     if (!*queue || !(chosen.pool = cpu_pool_create(chosen.threads))) {
         free(*queue);
@@ -87,6 +88,18 @@ static weft_status open_queue(const weft_host *host, int index, weft_queue **que
     }
     **queue = chosen;
     return WEFT_OK;
+}
+
+static weft_status open_queue(const weft_host *host, int index, weft_queue **queue) {
+    (void)index;
+    return create_queue(host, 0, queue);
+}
+
+static weft_status open_part(const weft_host *host, weft_queue *whole, int part, int count, weft_device_info *info,
+                             weft_queue **queue) {
+    (void)whole, (void)part;
+    info->compute_units /= (uint32_t)count;
+    return create_queue(host, (int)info->compute_units, queue);
 }
 
 static void close_queue(weft_queue *queue) {
@@ -157,6 +170,14 @@ static bool probe(const weft_host *host, int index, weft_library_info *info) {
 static const weft_table_header *extension(const char *name) {
     static const weft_memory_extension memory = {WEFT_TABLE_HEADER(weft_memory_extension), unwrap, wrap};
     static const weft_libraries_extension libraries = {WEFT_TABLE_HEADER(weft_libraries_extension), probe};
+    static const weft_hardware_extension hardware = {WEFT_TABLE_HEADER(weft_hardware_extension),
+                                                     .open_part = open_part};
+    static const weft_kernels_extension kernels = {WEFT_TABLE_HEADER(weft_kernels_extension),
+                                                   .parallel_for = cpu_parallel_for};
+    if (strcmp(name, WEFT_EXTENSION_HARDWARE) == 0)
+        return &hardware.header;
+    if (strcmp(name, WEFT_EXTENSION_KERNELS) == 0)
+        return &kernels.header;
     if (strcmp(name, WEFT_EXTENSION_LIBRARIES) == 0)
         return &libraries.header;
     return strcmp(name, WEFT_EXTENSION_MEMORY) == 0 ? &memory.header : NULL;

@@ -3,6 +3,7 @@
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* clang-format off */
 #define FUNCTIONS(X) \
@@ -36,34 +37,56 @@ weft_status cuda_compiler_open(const weft_host *host, char *identity, size_t roo
     return status == WEFT_ERROR_UNSUPPORTED ? host->fail(host, WEFT_ERROR_PLUGIN, "%s", library.text) : status;
 }
 
-static weft_status fail(const weft_host *host, nvrtcProgram program, nvrtcResult code) {
+static weft_status fail(const weft_host *host, const weft_gpu_source *source, nvrtcProgram program, nvrtcResult code) {
     size_t bytes = 0;
     char *log = program && nvrtc.nvrtcGetProgramLogSize(program, &bytes) == NVRTC_SUCCESS ? calloc(bytes + 1, 1) : NULL;
     if (log)
         nvrtc.nvrtcGetProgramLog(program, log);
-    weft_status status =
-        host->fail(host, code == NVRTC_ERROR_OUT_OF_MEMORY ? WEFT_ERROR_MEMORY : WEFT_ERROR_DEVICE,
-                   "NVRTC failed to build a kernel: %s %s", nvrtc.nvrtcGetErrorString(code), log ? log : "");
+    weft_status status = code == NVRTC_ERROR_OUT_OF_MEMORY ? WEFT_ERROR_MEMORY
+                         : source->options                 ? WEFT_ERROR_BUILD
+                                                           : WEFT_ERROR_DEVICE;
+    host->fail(host, status, "NVRTC failed to build the kernel %s: %s\n%s", source->entry,
+               nvrtc.nvrtcGetErrorString(code), log ? log : "");
     free(log);
     return status;
 }
 
-weft_status cuda_compile(const weft_host *host, int architecture, const char *source, void **cubin, size_t *bytes) {
+static nvrtcResult compile(nvrtcProgram program, int architecture, const weft_gpu_source *source) {
     char target[32];
     snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
-    /* The last option, new in 12.4, saves time by leaving out textures and the device runtime. */
-    const char *options[] = {target, exact, "--disable-warnings", "--minimal"};
-    int option_count = (int)(sizeof options / sizeof *options) - (version() < 1204);
+    char *words = strdup(source->options ? source->options : ""), *rest = NULL;
+    const char **options = words ? malloc((strlen(words) + 4) * sizeof *options) : NULL;
+    nvrtcResult code = NVRTC_ERROR_OUT_OF_MEMORY;
+    if (options) {
+        int count = 0;
+        options[count++] = target;
+        options[count++] = "--disable-warnings";
+        if (source->exact)
+            options[count++] = exact;
+        /* This one, new in 12.4, saves time by leaving out textures and the device runtime. */
+        if (!source->options && version() >= 1204)
+            options[count++] = "--minimal";
+        for (char *word = strtok_r(words, " \t\n", &rest); word; word = strtok_r(NULL, " \t\n", &rest))
+            options[count++] = word;
+        code = nvrtc.nvrtcCompileProgram(program, count, options);
+    }
+    free(options);
+    free(words);
+    return code;
+}
+
+weft_status cuda_compile(const weft_host *host, int architecture, const weft_gpu_source *source, void **cubin,
+                         size_t *bytes) {
     nvrtcProgram program = NULL;
     *cubin = NULL;
-    nvrtcResult code = nvrtc.nvrtcCreateProgram(&program, source, "weft.cu", 0, NULL, NULL);
+    nvrtcResult code = nvrtc.nvrtcCreateProgram(&program, source->text, "weft.cu", 0, NULL, NULL);
     if (code == NVRTC_SUCCESS)
-        code = nvrtc.nvrtcCompileProgram(program, option_count, options);
+        code = compile(program, architecture, source);
     if (code == NVRTC_SUCCESS)
         code = nvrtc.nvrtcGetCUBINSize(program, bytes);
     if (code == NVRTC_SUCCESS)
         code = (*cubin = malloc(*bytes)) ? nvrtc.nvrtcGetCUBIN(program, *cubin) : NVRTC_ERROR_OUT_OF_MEMORY;
-    weft_status status = code == NVRTC_SUCCESS ? WEFT_OK : fail(host, program, code);
+    weft_status status = code == NVRTC_SUCCESS ? WEFT_OK : fail(host, source, program, code);
     if (program)
         nvrtc.nvrtcDestroyProgram(&program);
     if (status != WEFT_OK) {

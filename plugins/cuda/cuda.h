@@ -15,11 +15,22 @@
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) \
     X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) \
     X(cuPointerGetAttributes) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel) \
-    X(cuMemsetD2D32Async) X(cuMemcpy2DAsync)
+    X(cuMemsetD2D32Async) X(cuMemcpy2DAsync) X(cuMemcpyAsync) X(cuCtxGetDevice) X(cuStreamGetCtx) \
+    X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize) X(cuStreamWaitEvent) \
+    X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemHostGetDevicePointer) X(cuFuncGetAttribute) X(cuFuncSetAttribute)
 /* clang-format on */
 
 /* Filled in once a device has been described or opened. */
 extern struct cuda_functions { CUDA_DRIVER_FUNCTIONS(WEFT_VENDOR_POINTER) } cuda;
+
+/* A function that only some drivers have, or NULL. */
+void *cuda_symbol(const char *name);
+#define CUDA_OPTIONAL(function) ((__typeof__(&function))cuda_symbol(WEFT_VENDOR_QUOTE(function)))
+
+struct weft_gpu_function {
+    CUmodule module;
+    CUfunction entry;
+};
 
 struct weft_buffer {
     CUdeviceptr address;
@@ -29,8 +40,11 @@ struct weft_buffer {
 struct weft_queue {
     const weft_host *host;
     CUdevice device;
-    CUcontext context; /* the device's primary one, which other libraries share */
+    CUcontext context;   /* usually the device's primary one, which other libraries share */
+    void *green_context; /* behind `context`, on part of a device */
     CUstream stream;
+    bool retains_primary, owns_stream;
+    weft_gate *gates; /* made on first use */
     int architecture; /* 90 for sm_90 */
     weft_gpu gpu;
     weft_state states[WEFT_FAMILY_COUNT];
@@ -38,6 +52,7 @@ struct weft_queue {
 
 /* WEFT_OK for CUDA_SUCCESS; otherwise fails, naming `action` and the code. */
 weft_status cuda_check(const weft_host *host, CUresult code, const char *action);
+weft_status cuda_fail(const weft_host *host, weft_status status, CUresult code, const char *action);
 
 /* Every slot of the plugin's table makes the queue's context current, and then restores the caller's. */
 static inline void cuda_enter(const weft_queue *queue) { cuda.cuCtxPushCurrent(queue->context); }
@@ -48,10 +63,17 @@ static inline weft_status cuda_leave(weft_status status) {
 }
 
 weft_status cuda_describe(const weft_host *host, int index, weft_device_info *info);
+weft_status cuda_properties(const weft_host *host, int index, weft_property_sink *sink, void *context);
 
 /* Fills in what the queue knows of device `index` before it has a context. */
 weft_status cuda_choose_device(weft_queue *queue, int index);
 
+weft_status cuda_open(const weft_host *host, int index, weft_queue **queue);
+void cuda_close(weft_queue *queue);
+
+extern const weft_hardware_extension cuda_hardware;
+extern const weft_order_extension cuda_order;
+extern const weft_kernels_extension cuda_routines;
 extern const weft_gpu_driver cuda_driver;
 
 weft_status cuda_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes);

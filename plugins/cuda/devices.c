@@ -1,15 +1,17 @@
 /* The driver and its devices. */
 #include "plugins/cuda/compiler.h"
 #include "plugins/cuda/cuda.h"
+#include <dlfcn.h>
 #include <stdio.h>
 
 struct cuda_functions cuda;
+static weft_library library;
 
 static const weft_vendor driver = {.title = "the CUDA driver",
                                    .sonames = WEFT_VENDOR_LIST("libcuda.so.1"),
                                    .symbols = (const char *const[]){CUDA_DRIVER_FUNCTIONS(WEFT_VENDOR_NAME) NULL}};
 
-static weft_status fail(const weft_host *host, weft_status status, CUresult code, const char *action) {
+weft_status cuda_fail(const weft_host *host, weft_status status, CUresult code, const char *action) {
     const char *name = NULL, *meaning = NULL;
     cuda.cuGetErrorName(code, &name);
     cuda.cuGetErrorString(code, &meaning);
@@ -20,11 +22,13 @@ static weft_status fail(const weft_host *host, weft_status status, CUresult code
 weft_status cuda_check(const weft_host *host, CUresult code, const char *action) {
     return code == CUDA_SUCCESS
                ? WEFT_OK
-               : fail(host, code == CUDA_ERROR_OUT_OF_MEMORY ? WEFT_ERROR_MEMORY : WEFT_ERROR_DEVICE, code, action);
+               : cuda_fail(host, code == CUDA_ERROR_OUT_OF_MEMORY ? WEFT_ERROR_MEMORY : WEFT_ERROR_DEVICE, code,
+                           action);
 }
 
+void *cuda_symbol(const char *name) { return dlsym(library.handle, name); }
+
 static weft_status find(const weft_host *host, int index, CUdevice *device) {
-    static weft_library library;
     if (weft_vendor_load(host, &driver, &library, &cuda) != WEFT_OK)
         return host->fail(host, WEFT_ERROR_NO_DEVICE, "%s", library.text);
     weft_status status = weft_gpu_claim_process(host);
@@ -33,7 +37,7 @@ static weft_status find(const weft_host *host, int index, CUdevice *device) {
     int count = 0;
     CUresult code = cuda.cuInit(0);
     if (code != CUDA_SUCCESS || (code = cuda.cuDeviceGetCount(&count)) != CUDA_SUCCESS)
-        return fail(host, WEFT_ERROR_NO_DEVICE, code, "start");
+        return cuda_fail(host, WEFT_ERROR_NO_DEVICE, code, "start");
     if (index >= count)
         return host->fail(host, WEFT_ERROR_NO_DEVICE, "the CUDA driver has %d devices", count);
     return cuda_check(host, cuda.cuDeviceGet(device, index), "find the device");
@@ -66,6 +70,32 @@ weft_status cuda_describe(const weft_host *host, int index, weft_device_info *in
     snprintf(info->driver, sizeof info->driver, "CUDA %d.%d, sm_%d", version / 1000, version % 1000 / 10,
              architecture_of(device));
     return cuda_check(host, cuda.cuDeviceGetName(info->name, sizeof info->name, device), "describe the device");
+}
+
+weft_status cuda_properties(const weft_host *host, int index, weft_property_sink *sink, void *context) {
+    static const struct {
+        const char *name;
+        CUdevice_attribute attribute;
+        int divisor;
+    } numbers[] = {{"max_group_size", CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1},
+                   {"local_memory_bytes", CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 1},
+                   {"cache_bytes", CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 1},
+                   {"clock_mhz", CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 1000},
+                   {"warp_size", CU_DEVICE_ATTRIBUTE_WARP_SIZE, 1},
+                   {"copy_engines", CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT, 1}};
+    CUdevice device = 0;
+    weft_status status = find(host, index, &device);
+    if (status != WEFT_OK)
+        return status;
+    char version[16];
+    snprintf(version, sizeof version, "sm_%d", architecture_of(device));
+    sink(context, "platform", "NVIDIA CUDA");
+    sink(context, "vendor", "NVIDIA Corporation");
+    sink(context, "version", version);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        weft_gpu_number_property(sink, context, numbers[i].name,
+                                 (uint64_t)(attribute(device, numbers[i].attribute) / numbers[i].divisor));
+    return WEFT_OK;
 }
 
 weft_status cuda_choose_device(weft_queue *queue, int index) {

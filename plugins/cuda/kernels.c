@@ -2,11 +2,6 @@
 #include "plugins/cuda/compiler.h"
 #include "plugins/cuda/cuda.h"
 
-struct weft_gpu_function {
-    CUmodule module;
-    CUfunction entry;
-};
-
 static void unload(weft_queue *queue, weft_gpu_function *function) {
     cuda.cuStreamSynchronize(queue->stream);
     if (function->module)
@@ -14,27 +9,33 @@ static void unload(weft_queue *queue, weft_gpu_function *function) {
     free(function);
 }
 
-static CUresult load_cubin(weft_queue *queue, const void *cubin, weft_gpu_function **loaded) {
+static CUresult load_cubin(weft_queue *queue, const void *cubin, const char *entry, weft_gpu_function **loaded) {
     weft_gpu_function *function = calloc(1, sizeof *function);
     CUresult code = function ? cuda.cuModuleLoadData(&function->module, cubin) : CUDA_ERROR_OUT_OF_MEMORY;
     if (code == CUDA_SUCCESS)
-        code = cuda.cuModuleGetFunction(&function->entry, function->module, "weft_main");
+        code = cuda.cuModuleGetFunction(&function->entry, function->module, entry);
     if (function && code != CUDA_SUCCESS)
         unload(queue, function);
     *loaded = code == CUDA_SUCCESS ? function : NULL;
     return code;
 }
 
-static weft_status build(weft_queue *queue, const char *source, weft_gpu_function **function, void **binary,
+static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_gpu_function **function, void **binary,
                          size_t *bytes) {
     weft_status status = cuda_compile(queue->host, queue->architecture, source, binary, bytes);
-    return status == WEFT_OK ? cuda_check(queue->host, load_cubin(queue, *binary, function), "load a kernel") : status;
+    if (status != WEFT_OK)
+        return status;
+    CUresult code = load_cubin(queue, *binary, source->entry, function);
+    if (code == CUDA_ERROR_NOT_FOUND)
+        return queue->host->fail(queue->host, WEFT_ERROR_BUILD, "the source has no extern \"C\" kernel %s",
+                                 source->entry);
+    return cuda_check(queue->host, code, "load a kernel");
 }
 
-static weft_gpu_function *load(weft_queue *queue, const void *binary, size_t bytes) {
+static weft_gpu_function *load(weft_queue *queue, const weft_gpu_source *source, const void *binary, size_t bytes) {
     (void)bytes;
     weft_gpu_function *function;
-    load_cubin(queue, binary, &function);
+    load_cubin(queue, binary, source->entry, &function);
     return function;
 }
 

@@ -1,4 +1,4 @@
-/* The CUDA backend's table: its queues and its memory. */
+/* The CUDA backend's table: its memory, and where the rest is. */
 #include "plugins/cuda/compiler.h"
 #include "plugins/cuda/cuda.h"
 #include <stdio.h>
@@ -6,40 +6,6 @@
 #include <weft/call_blas.h>
 #include <weft/call_fft.h>
 #include <weft/call_linalg.h>
-
-static void close_queue(weft_queue *queue) {
-    if (queue->stream) {
-        cuda_enter(queue);
-        cuda.cuStreamSynchronize(queue->stream);
-        weft_states_close(queue->states);
-        weft_gpu_close(&queue->gpu);
-        cuda.cuStreamDestroy(queue->stream);
-        cuda_leave(WEFT_OK);
-    }
-    if (queue->context)
-        cuda.cuDevicePrimaryCtxRelease(queue->device);
-    free(queue);
-}
-
-static weft_status open_queue(const weft_host *host, int index, weft_queue **opened) {
-    weft_queue *queue = calloc(1, sizeof *queue);
-    if (!queue)
-        return host->fail(host, WEFT_ERROR_MEMORY, "out of host memory for a queue");
-    queue->host = host;
-    weft_status status = cuda_choose_device(queue, index);
-    if (status == WEFT_OK)
-        status = cuda_check(host, cuda.cuDevicePrimaryCtxRetain(&queue->context, queue->device), "open the device");
-    if (status == WEFT_OK) {
-        cuda_enter(queue);
-        status =
-            cuda_leave(cuda_check(host, cuda.cuStreamCreate(&queue->stream, CU_STREAM_NON_BLOCKING), "make a stream"));
-    }
-    if (status == WEFT_OK)
-        *opened = queue;
-    else
-        close_queue(queue);
-    return status;
-}
 
 static weft_status describe_buffer(weft_queue *queue, weft_buffer description, weft_buffer **buffer) {
     if (!(*buffer = malloc(sizeof **buffer)))
@@ -172,9 +138,8 @@ static bool probe(const weft_host *host, int index, weft_library_info *info) {
 static const weft_table_header *extension(const char *name) {
     static const weft_memory_extension memory = {WEFT_TABLE_HEADER(weft_memory_extension), unwrap, wrap};
     static const weft_libraries_extension libraries = {WEFT_TABLE_HEADER(weft_libraries_extension), probe};
-    if (strcmp(name, WEFT_EXTENSION_LIBRARIES) == 0)
-        return &libraries.header;
-    return strcmp(name, WEFT_EXTENSION_MEMORY) == 0 ? &memory.header : NULL;
+    static const weft_gpu_tables tables = {&memory, &libraries, &cuda_hardware, &cuda_order, &cuda_routines};
+    return weft_gpu_extension(&tables, name);
 }
 
 const weft_plugin *weft_plugin_entry(void) {
@@ -183,8 +148,8 @@ const weft_plugin *weft_plugin_entry(void) {
         .header = WEFT_TABLE_HEADER(weft_plugin),
         .settings = settings,
         .describe = cuda_describe,
-        .open = open_queue,
-        .close = close_queue,
+        .open = cuda_open,
+        .close = cuda_close,
         .alloc = allocate,
         .free = free_buffer,
         .upload = cuda_upload,

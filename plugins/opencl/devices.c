@@ -8,7 +8,7 @@
 
 enum { MOST_PLATFORMS = 32, MOST_DEVICES = 64, TEXT_BYTES = 1024 };
 
-static weft_status search(const weft_host *host, int index, cl_platform_id *platform, cl_device_id *device) {
+static weft_status search(const weft_host *host, int index, cl_device_id *device) {
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint platform_count = 0, passed = 0;
     cl_int code = clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count);
@@ -27,7 +27,6 @@ static weft_status search(const weft_host *host, int index, cl_platform_id *plat
         }
         count = count < MOST_DEVICES ? count : MOST_DEVICES;
         if ((cl_uint)index - passed < count) {
-            *platform = platforms[i];
             *device = devices[(cl_uint)index - passed];
             return WEFT_OK;
         }
@@ -37,13 +36,13 @@ static weft_status search(const weft_host *host, int index, cl_platform_id *plat
 }
 
 /* Some drivers set themselves up in the first of these calls, and not safely for threads. */
-static weft_status find(const weft_host *host, int index, cl_platform_id *platform, cl_device_id *device) {
+weft_status opencl_find(const weft_host *host, int index, cl_device_id *device) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     weft_status status = weft_gpu_claim_process(host);
     if (status != WEFT_OK)
         return status;
     pthread_mutex_lock(&lock);
-    status = search(host, index, platform, device);
+    status = search(host, index, device);
     pthread_mutex_unlock(&lock);
     return status;
 }
@@ -51,7 +50,14 @@ static weft_status find(const weft_host *host, int index, cl_platform_id *platfo
 /* These leave `variable` as it is if the device does not answer. */
 #define ASK(device, name, variable) clGetDeviceInfo(device, CL_##name, sizeof(variable), &(variable), NULL)
 
-static void fill_info(cl_platform_id platform, cl_device_id device, weft_device_info *info) {
+static cl_platform_id platform_of(cl_device_id device) {
+    cl_platform_id platform = NULL;
+    ASK(device, DEVICE_PLATFORM, platform);
+    return platform;
+}
+
+static void fill_info(cl_device_id device, weft_device_info *info) {
+    cl_platform_id platform = platform_of(device);
     cl_device_type type = 0;
     cl_device_fp_config single = 0, twice = 0, exact = CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     cl_device_id usual = NULL;
@@ -75,12 +81,60 @@ static void fill_info(cl_platform_id platform, cl_device_id device, weft_device_
 }
 
 weft_status opencl_describe(const weft_host *host, int index, weft_device_info *info) {
-    cl_platform_id platform = NULL;
     cl_device_id device = NULL;
-    weft_status status = find(host, index, &platform, &device);
+    weft_status status = opencl_find(host, index, &device);
     if (status == WEFT_OK)
-        fill_info(platform, device, info);
+        fill_info(device, info);
     return status;
+}
+
+weft_status opencl_identify(const weft_host *host, cl_device_id device, int *index, weft_device_info *info) {
+    cl_device_id root = device, parent = NULL, listed = NULL;
+    while (ASK(root, DEVICE_PARENT_DEVICE, parent) == CL_SUCCESS && parent)
+        root = parent;
+    for (*index = 0; opencl_find(host, *index, &listed) == WEFT_OK; ++*index)
+        if (listed == root) {
+            fill_info(device, info);
+            return WEFT_OK;
+        }
+    return host->fail(host, WEFT_ERROR_ARGUMENT, "no OpenCL platform lists this device");
+}
+
+/* A property that the device does not tell is left out. */
+static void text_property(cl_device_id device, cl_device_info what, const char *name, weft_property_sink *sink,
+                          void *context) {
+    size_t bytes = 0;
+    char *text = clGetDeviceInfo(device, what, 0, NULL, &bytes) == CL_SUCCESS ? calloc(bytes + 1, 1) : NULL;
+    if (text && clGetDeviceInfo(device, what, bytes, text, NULL) == CL_SUCCESS)
+        sink(context, name, text);
+    free(text);
+}
+
+#define NUMBER_PROPERTY(type, what, name) \
+    do { \
+        type number; \
+        if (ASK(device, what, number) == CL_SUCCESS) \
+            weft_gpu_number_property(sink, context, name, number); \
+    } while (0)
+
+weft_status opencl_properties(const weft_host *host, int index, weft_property_sink *sink, void *context) {
+    cl_device_id device = NULL;
+    weft_status status = opencl_find(host, index, &device);
+    if (status != WEFT_OK)
+        return status;
+    char platform[TEXT_BYTES] = "";
+    clGetPlatformInfo(platform_of(device), CL_PLATFORM_NAME, sizeof platform, platform, NULL);
+    sink(context, "platform", platform);
+    text_property(device, CL_DEVICE_VENDOR, "vendor", sink, context);
+    text_property(device, CL_DEVICE_VERSION, "version", sink, context);
+    text_property(device, CL_DEVICE_EXTENSIONS, "extensions", sink, context);
+    NUMBER_PROPERTY(size_t, DEVICE_MAX_WORK_GROUP_SIZE, "max_group_size");
+    NUMBER_PROPERTY(cl_ulong, DEVICE_LOCAL_MEM_SIZE, "local_memory_bytes");
+    NUMBER_PROPERTY(cl_ulong, DEVICE_MAX_MEM_ALLOC_SIZE, "max_buffer_bytes");
+    NUMBER_PROPERTY(cl_ulong, DEVICE_GLOBAL_MEM_CACHE_SIZE, "cache_bytes");
+    NUMBER_PROPERTY(cl_uint, DEVICE_MAX_CLOCK_FREQUENCY, "clock_mhz");
+    NUMBER_PROPERTY(cl_uint, DEVICE_PARTITION_MAX_SUB_DEVICES, "max_parts");
+    return WEFT_OK;
 }
 
 static weft_status choose_schedule(const weft_host *host, const weft_device_info *info, bool *is_processor) {
@@ -92,24 +146,21 @@ static weft_status choose_schedule(const weft_host *host, const weft_device_info
                : host->reject_setting(host, "schedule", "auto, gpu or cpu");
 }
 
-weft_status opencl_choose_device(weft_queue *queue, int index) {
-    weft_status status = find(queue->host, index, &queue->platform, &queue->device);
-    if (status != WEFT_OK)
-        return status;
+weft_status opencl_study_device(weft_queue *queue) {
+    queue->platform = platform_of(queue->device);
     weft_device_info info = {.size = sizeof info};
     cl_device_fp_config single = 0;
     size_t largest_group = 1, parameter_bytes = 256;
     char release[TEXT_BYTES] = "";
-    fill_info(queue->platform, queue->device, &info);
+    fill_info(queue->device, &info);
     ASK(queue->device, DEVICE_SINGLE_FP_CONFIG, single);
     ASK(queue->device, DEVICE_MAX_WORK_GROUP_SIZE, largest_group);
     ASK(queue->device, DEVICE_MAX_PARAMETER_SIZE, parameter_bytes);
     ASK(queue->device, DEVICE_MAX_MEM_ALLOC_SIZE, queue->largest_buffer);
     clGetPlatformInfo(queue->platform, CL_PLATFORM_VERSION, sizeof release, release, NULL);
-    /* Without -w, some compilers print a count of warnings on the program's standard error. */
     queue->options = single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
-                         ? "-w -cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt"
-                         : "-w -cl-std=CL1.2";
+                         ? "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt"
+                         : "-cl-std=CL1.2";
     weft_gpu *gpu = &queue->gpu;
     *gpu = (weft_gpu){.driver = &opencl_driver,
                       .host = queue->host,

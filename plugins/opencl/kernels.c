@@ -1,21 +1,32 @@
 /* The driver calls behind kernels/gpu. Each kernel belongs to one queue, whose calls never overlap. */
 #include "plugins/opencl/opencl.h"
 
-static cl_int make_kernel(weft_queue *queue, cl_program program, weft_gpu_function **function) {
-    cl_int code = clBuildProgram(program, 1, &queue->device, queue->options, NULL, NULL);
-    *function = code == CL_SUCCESS ? (weft_gpu_function *)clCreateKernel(program, "weft_main", &code) : NULL;
+#include <stdio.h>
+
+/* Without -w, some compilers print a count of warnings on the program's standard error. */
+static cl_int make_kernel(weft_queue *queue, const weft_gpu_source *source, cl_program program,
+                          weft_gpu_function **function) {
+    char *options = NULL;
+    if (asprintf(&options, "-w %s %s%s", source->exact ? queue->options : "",
+                 source->options ? "-cl-kernel-arg-info " : "", source->options ? source->options : "") < 0)
+        return CL_OUT_OF_HOST_MEMORY;
+    cl_int code = clBuildProgram(program, 1, &queue->device, options, NULL, NULL);
+    *function = code == CL_SUCCESS ? (weft_gpu_function *)clCreateKernel(program, source->entry, &code) : NULL;
+    free(options);
     return code;
 }
 
-static weft_status fail_with_log(weft_queue *queue, cl_program program) {
+static weft_status fail_with_log(weft_queue *queue, const weft_gpu_source *source, cl_program program, cl_int code) {
+    weft_status status = source->options ? WEFT_ERROR_BUILD : WEFT_ERROR_DEVICE;
     size_t bytes = 0;
     clGetProgramBuildInfo(program, queue->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
     char *log = calloc(bytes + 1, 1);
     if (log)
         clGetProgramBuildInfo(program, queue->device, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
-    queue->host->fail(queue->host, WEFT_ERROR_DEVICE, "OpenCL failed to build a kernel: %s", log ? log : "");
+    queue->host->fail(queue->host, status, "OpenCL failed to build the kernel %s: %s\n%s", source->entry,
+                      opencl_error_name(code), log ? log : "");
     free(log);
-    return WEFT_ERROR_DEVICE;
+    return status;
 }
 
 static void *binary_of(cl_program program, size_t *bytes) {
@@ -28,25 +39,27 @@ static void *binary_of(cl_program program, size_t *bytes) {
     return NULL;
 }
 
-static weft_status build(weft_queue *queue, const char *source, weft_gpu_function **function, void **binary,
+static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_gpu_function **function, void **binary,
                          size_t *bytes) {
     cl_int code;
-    cl_program program = clCreateProgramWithSource(queue->context, 1, &source, NULL, &code);
-    if (code == CL_SUCCESS && (code = make_kernel(queue, program, function)) == CL_SUCCESS)
+    cl_program program = clCreateProgramWithSource(queue->context, 1, (const char *[]){source->text}, NULL, &code);
+    if (code == CL_SUCCESS && (code = make_kernel(queue, source, program, function)) == CL_SUCCESS)
         *binary = binary_of(program, bytes);
-    weft_status status = code == CL_BUILD_PROGRAM_FAILURE ? fail_with_log(queue, program)
-                                                          : opencl_check(queue->host, code, "build a kernel");
+    bool refused =
+        code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS || code == CL_INVALID_KERNEL_NAME;
+    weft_status status =
+        refused ? fail_with_log(queue, source, program, code) : opencl_check(queue->host, code, "build a kernel");
     if (program)
         clReleaseProgram(program);
     return status;
 }
 
-static weft_gpu_function *load(weft_queue *queue, const void *binary, size_t bytes) {
+static weft_gpu_function *load(weft_queue *queue, const weft_gpu_source *source, const void *binary, size_t bytes) {
     const unsigned char *data = binary;
     weft_gpu_function *function = NULL;
     cl_program program = clCreateProgramWithBinary(queue->context, 1, &queue->device, &bytes, &data, NULL, NULL);
     if (program) {
-        make_kernel(queue, program, &function);
+        make_kernel(queue, source, program, &function);
         clReleaseProgram(program);
     }
     return function;

@@ -13,9 +13,11 @@ struct weft_queue {
     cl_platform_id platform;
     cl_device_id device;
     cl_context context;
+    struct shared_context *shared; /* NULL if the context is a caller's */
     cl_command_queue commands;
+    cl_command_queue clock; /* for timing events; made on first use */
     cl_ulong largest_buffer;
-    const char *options; /* for the compiler */
+    const char *options; /* for the compiler, in a build that is exact */
     weft_gpu gpu;
     weft_state states[WEFT_FAMILY_COUNT];
 };
@@ -24,12 +26,24 @@ static inline cl_mem opencl_memory(const weft_buffer *buffer) { return (cl_mem)b
 
 /* WEFT_OK for CL_SUCCESS; otherwise fails, naming `action` and the code. */
 weft_status opencl_check(const weft_host *host, cl_int code, const char *action);
+const char *opencl_error_name(cl_int code);
 
+weft_status opencl_find(const weft_host *host, int index, cl_device_id *device);
 weft_status opencl_describe(const weft_host *host, int index, weft_device_info *info);
+weft_status opencl_properties(const weft_host *host, int index, weft_property_sink *sink, void *context);
 
-/* Fills in what the queue knows of device `index` before it has a context. */
-weft_status opencl_choose_device(weft_queue *queue, int index);
+/* Describes a device, and finds the index that it has, or that the device has which it is a part of. */
+weft_status opencl_identify(const weft_host *host, cl_device_id device, int *index, weft_device_info *info);
 
+/* Fills in what the queue knows of its device. */
+weft_status opencl_study_device(weft_queue *queue);
+
+weft_status opencl_open(const weft_host *host, int index, weft_queue **queue);
+void opencl_close(weft_queue *queue);
+
+extern const weft_hardware_extension opencl_hardware;
+extern const weft_order_extension opencl_order;
+extern const weft_kernels_extension opencl_routines;
 extern const weft_gpu_driver opencl_driver;
 
 weft_status opencl_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes);

@@ -1,43 +1,9 @@
-/* The OpenCL backend's table: its queues and its memory. */
+/* The OpenCL backend's table: its memory, and where the rest is. */
 #include "kernels/vendor.h"
 #include "plugins/opencl/opencl.h"
 #include <inttypes.h>
-#include <string.h>
 #include <weft/call_blas.h>
 #include <weft/call_fft.h>
-
-static void close_queue(weft_queue *queue) {
-    if (queue->commands)
-        clFinish(queue->commands);
-    weft_states_close(queue->states);
-    weft_gpu_close(&queue->gpu);
-    if (queue->commands)
-        clReleaseCommandQueue(queue->commands);
-    if (queue->context)
-        clReleaseContext(queue->context);
-    free(queue);
-}
-
-static weft_status open_queue(const weft_host *host, int index, weft_queue **opened) {
-    weft_queue *queue = calloc(1, sizeof *queue);
-    if (!queue)
-        return host->fail(host, WEFT_ERROR_MEMORY, "out of host memory for a queue");
-    queue->host = host;
-    weft_status status = opencl_choose_device(queue, index);
-    if (status == WEFT_OK) {
-        cl_int code;
-        cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)queue->platform, 0};
-        queue->context = clCreateContext(properties, 1, &queue->device, NULL, NULL, &code);
-        if (code == CL_SUCCESS)
-            queue->commands = clCreateCommandQueue(queue->context, queue->device, 0, &code);
-        status = opencl_check(host, code, "open the device");
-    }
-    if (status == WEFT_OK)
-        *opened = queue;
-    else
-        close_queue(queue);
-    return status;
-}
 
 static weft_status allocate(weft_queue *queue, size_t bytes, weft_buffer **buffer) {
     if (bytes > queue->largest_buffer)
@@ -120,9 +86,8 @@ static bool probe(const weft_host *host, int index, weft_library_info *info) {
 static const weft_table_header *extension(const char *name) {
     static const weft_memory_extension memory = {WEFT_TABLE_HEADER(weft_memory_extension), unwrap, wrap};
     static const weft_libraries_extension libraries = {WEFT_TABLE_HEADER(weft_libraries_extension), probe};
-    if (strcmp(name, WEFT_EXTENSION_LIBRARIES) == 0)
-        return &libraries.header;
-    return strcmp(name, WEFT_EXTENSION_MEMORY) == 0 ? &memory.header : NULL;
+    static const weft_gpu_tables tables = {&memory, &libraries, &opencl_hardware, &opencl_order, &opencl_routines};
+    return weft_gpu_extension(&tables, name);
 }
 
 const weft_plugin *weft_plugin_entry(void) {
@@ -131,8 +96,8 @@ const weft_plugin *weft_plugin_entry(void) {
         .header = WEFT_TABLE_HEADER(weft_plugin),
         .settings = settings,
         .describe = opencl_describe,
-        .open = open_queue,
-        .close = close_queue,
+        .open = opencl_open,
+        .close = opencl_close,
         .alloc = allocate,
         .free = free_buffer,
         .upload = opencl_upload,

@@ -5,15 +5,18 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <weft/hardware.h>
 
 typedef struct sink {
     weft_log_callback *callback;
     void *context;
 } sink;
 
-/* Guards the sink. It is not held while a callback runs, which may need a lock of its own, such as Python's. */
+/* Guards the sinks. It is not held while a callback runs, which may need a lock of its own, such as Python's. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static sink current;
+static weft_error_callback *error_callback;
+static void *error_context;
 
 static _Atomic int configured_level;
 static _Atomic int callback_level = -1; /* negative while there is no callback */
@@ -29,6 +32,22 @@ void weft_set_log_callback(weft_log_callback *callback, weft_log_level level, vo
     current = (sink){callback, context};
     callback_level = callback ? (int)level : -1;
     drop_lock();
+}
+
+void weft_set_error_callback(weft_error_callback *callback, void *context) {
+    take_lock();
+    error_callback = callback;
+    error_context = context;
+    drop_lock();
+}
+
+void weft_report_driver_error(const char *message) {
+    take_lock();
+    weft_error_callback *callback = error_callback;
+    void *context = error_context;
+    drop_lock();
+    if (callback)
+        callback(message, context);
 }
 
 void weft_log_configure(weft_log_level level) { configured_level = (int)level; }

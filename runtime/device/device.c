@@ -19,7 +19,16 @@ static weft_status lend_scratch(const weft_host *host, size_t bytes, weft_buffer
     return WEFT_OK;
 }
 
+static weft_status open_by_index(weft_device *device, const void *context) {
+    (void)context;
+    return device->plugin.open(&device->host.table, device->index, &device->queue);
+}
+
 weft_device *weft_device_create(const weft_selection *selection) {
+    return weft_device_create_by(selection, open_by_index, NULL);
+}
+
+weft_device *weft_device_create_by(const weft_selection *selection, weft_opener *open, const void *context) {
     weft_runtime_settings settings;
     weft_device *device = weft_config_runtime(&settings) == WEFT_OK ? weft_allocate(sizeof *device) : NULL;
     if (!device)
@@ -29,17 +38,18 @@ weft_device *weft_device_create(const weft_selection *selection) {
     device->backend = selection->backend;
     device->plugin = selection->backend->plugin;
     device->memory = weft_backend_extension(selection->backend, WEFT_EXTENSION_MEMORY, sizeof *device->memory);
+    device->order = weft_backend_extension(selection->backend, WEFT_EXTENSION_ORDER, sizeof *device->order);
     device->index = selection->index;
     device->info = selection->info;
     device->fallback = settings.fallback;
     device->references = 1;
-    device->pool.limit = device->info.memory_bytes ? device->info.memory_bytes : UINT64_MAX;
-    if (settings.memory_limit && settings.memory_limit < device->pool.limit)
-        device->pool.limit = settings.memory_limit;
-    if (device->plugin.open(&device->host.table, device->index, &device->queue) != WEFT_OK) {
+    if (open(device, context) != WEFT_OK) {
         free(device);
         return NULL;
     }
+    device->pool.limit = device->info.memory_bytes ? device->info.memory_bytes : UINT64_MAX;
+    if (settings.memory_limit && settings.memory_limit < device->pool.limit)
+        device->pool.limit = settings.memory_limit;
     pthread_mutex_init(&device->lock, NULL);
     pthread_mutex_init(&device->pool.lock, NULL);
     weft_note(WEFT_LOG_INFO, "opened %s device %d: %s", device->backend->name, device->index, device->info.name);
@@ -62,11 +72,17 @@ void weft_device_destroy(weft_device *device) {
     }
 }
 
-weft_status weft_device_enter(weft_device *device) {
+weft_status weft_device_check(const weft_device *device) {
     if (device->lost_to_fork)
         return weft_fail(WEFT_ERROR_DEVICE,
                          "%s (%s) was opened before a fork and cannot be used in the child; fork first, or use cpu",
                          device->backend->name, device->info.name);
+    return WEFT_OK;
+}
+
+weft_status weft_device_enter(weft_device *device) {
+    if (device->lost_to_fork)
+        return weft_device_check(device);
     pthread_mutex_lock(&device->lock);
     entered = device;
     return WEFT_OK;
@@ -80,7 +96,7 @@ void weft_device_leave(weft_device *device) {
         pthread_mutex_unlock(&device->pool.lock);
         device->plugin.sync(device->queue);
         for (weft_storage *storage = retired; storage; storage = storage->next)
-            device->plugin.free(device->queue, storage->buffer);
+            weft_storage_free_buffer(device, storage);
     }
     entered = NULL;
     pthread_mutex_unlock(&device->lock);
@@ -140,6 +156,7 @@ weft_status weft_device_stats(weft_device *device, weft_stats *stats, size_t siz
     pthread_mutex_lock(&device->pool.lock);
     now.bytes_in_use = device->pool.in_use;
     now.bytes_cached = device->pool.cached;
+    now.bytes_locked = device->pool.locked;
     now.bytes_peak = device->pool.peak;
     pthread_mutex_unlock(&device->pool.lock);
     weft_device_leave(device);

@@ -9,12 +9,14 @@
 #include "runtime/loader/loader.h"
 #include "runtime/plan/cache.h"
 #include <weft/device.h>
+#include <weft/plugin_native.h>
 
 struct weft_device {
     weft_host_context host; /* first, so that a plugin's `host` pointer leads back here */
     const weft_backend *backend;
     weft_plugin plugin;
     const weft_memory_extension *memory; /* NULL if the plugin has none */
+    const weft_order_extension *order;   /* likewise */
     weft_queue *queue;
     int index;
     weft_device_info info;
@@ -35,12 +37,23 @@ struct weft_device {
     struct weft_snapshot *snapshot; /* room for the graph's walks; freed with free() */
     weft_storage *scratch;          /* lent to the current launch */
     weft_device *host_device;       /* runs what the plugin declines */
+    struct weft_pinned *pinned;     /* what weft_pinned_alloc has given */
     weft_stats stats;
 };
 
 /* A queue that no list knows of, and its end. */
 weft_device *weft_device_create(const weft_selection *selection);
 void weft_device_destroy(weft_device *device);
+
+/* The same, with a queue that `open` makes in place of the plugin's own slot. It may change `index` and `info`. */
+typedef weft_status weft_opener(weft_device *device, const void *context);
+weft_device *weft_device_create_by(const weft_selection *selection, weft_opener *open, const void *context);
+
+/* Adds a new device to the process's list, after which weft_device_close ends it. */
+void weft_device_enlist(weft_device *device);
+
+/* Fails if a fork has made the device useless. */
+weft_status weft_device_check(const weft_device *device);
 
 /* Takes and gives up the device's lock. Only a device that a fork has made useless cannot be entered. */
 weft_status weft_device_enter(weft_device *device);
@@ -52,6 +65,11 @@ void weft_device_return_loans(weft_device *device);
 static inline void weft_device_retain(weft_device *device) {
     if (!device->shared)
         atomic_fetch_add_explicit(&device->references, 1, memory_order_relaxed);
+}
+
+/* Whether `device` can use the buffers and wait for the markers of `other` with no help from the host. */
+static inline bool weft_device_reaches(const weft_device *device, const weft_device *other) {
+    return device->backend == other->backend && device->order && device->order->reaches(device->queue, other->queue);
 }
 
 /* `dtype`, or the nearest type that `device` computes in. */

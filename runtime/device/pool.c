@@ -4,6 +4,7 @@
 #include "runtime/device/device.h"
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Idle memory that is never worth a trip to the driver. */
 #define HARMLESS_CACHE ((uint64_t)64 << 20)
@@ -22,6 +23,14 @@ static void count_in_use(weft_pool *pool, size_t bytes) {
         pool->peak = pool->in_use;
 }
 
+void weft_storage_free_buffer(weft_device *device, const weft_storage *storage) {
+    if (storage->allocator.release)
+        device->plugin.sync(device->queue);
+    device->plugin.free(device->queue, storage->buffer);
+    if (storage->allocator.release)
+        storage->allocator.release(storage->allocation, storage->bytes, storage->allocator.context);
+}
+
 void weft_pool_trim(weft_device *device) {
     weft_pool *pool = &device->pool;
     weft_storage *doomed = NULL;
@@ -37,23 +46,40 @@ void weft_pool_trim(weft_device *device) {
     pthread_mutex_unlock(&pool->lock);
     while (doomed) {
         weft_storage *next = doomed->next;
-        device->plugin.free(device->queue, doomed->buffer);
+        weft_storage_free_buffer(device, doomed);
         free(doomed);
         doomed = next;
     }
 }
 
+static weft_status obtain(weft_device *device, size_t bytes, weft_storage *storage) {
+    const weft_allocator *allocator = &device->pool.allocator;
+    if (!allocator->allocate)
+        return device->plugin.alloc(device->queue, bytes, &storage->buffer);
+    storage->allocator = *allocator;
+    void *handle = storage->allocation = allocator->allocate(bytes, allocator->context);
+    if (!handle)
+        return weft_fail(WEFT_ERROR_MEMORY, "out of memory on %s (%s): the caller's allocator refused %zu bytes",
+                         device->backend->name, device->info.name, bytes);
+    weft_status status = (device->info.features & WEFT_FEATURE_HOST_MEMORY) && (uintptr_t)handle % 256 != 0
+                             ? weft_fail(WEFT_ERROR_ARGUMENT, "the allocator's %p is not aligned to 256 bytes", handle)
+                             : device->memory->wrap(device->queue, handle, bytes, &storage->buffer);
+    if (status != WEFT_OK)
+        allocator->release(handle, bytes, allocator->context);
+    return status;
+}
+
 /* A driver may put off freeing until queued work is done, hence the wait before the second try. */
-static weft_status allocate_or_retry(weft_device *device, size_t bytes, weft_buffer **buffer) {
+static weft_status allocate_or_retry(weft_device *device, size_t bytes, weft_storage *storage) {
     weft_saved_error earlier;
     weft_error_save(&earlier);
-    weft_status status = device->plugin.alloc(device->queue, bytes, buffer);
+    weft_status status = obtain(device, bytes, storage);
     if (status != WEFT_ERROR_MEMORY)
         return status;
     weft_pool_trim(device);
     status = device->plugin.sync(device->queue);
     if (status == WEFT_OK)
-        status = device->plugin.alloc(device->queue, bytes, buffer);
+        status = obtain(device, bytes, storage);
     if (status == WEFT_OK)
         weft_error_restore(&earlier);
     return status;
@@ -70,7 +96,7 @@ static weft_storage *allocate(weft_device *device, size_t bytes, int size_class,
     if (crowded)
         weft_pool_trim(device);
     weft_storage *storage = weft_allocate(sizeof *storage);
-    if (!storage || allocate_or_retry(device, bytes, &storage->buffer) != WEFT_OK) {
+    if (!storage || allocate_or_retry(device, bytes, storage) != WEFT_OK) {
         free(storage);
         return NULL;
     }
@@ -117,16 +143,40 @@ void weft_storage_release(weft_device *device, weft_storage *storage) {
     bool borrowed = weft_storage_is_borrowed(storage);
     pthread_mutex_lock(&pool->lock);
     weft_faults_forget(storage);
-    if (borrowed) {
+    bool retires = borrowed || memcmp(&storage->allocator, &pool->allocator, sizeof pool->allocator) != 0;
+    pool->in_use -= borrowed ? 0 : storage->bytes;
+    if (retires) {
         storage->next = pool->retired;
         pool->retired = storage;
     } else {
         storage->next = pool->idle[storage->size_class];
         pool->idle[storage->size_class] = storage;
-        pool->in_use -= storage->bytes;
         pool->cached += storage->bytes;
     }
     pthread_mutex_unlock(&pool->lock);
-    if (borrowed)
+    if (retires)
         weft_device_return_loans(device);
+}
+
+void weft_storage_hold(weft_device *device, weft_storage *storage, int locks, int pins) {
+    size_t bytes = weft_storage_is_borrowed(storage) ? 0 : storage->bytes;
+    device->pool.locked -= storage->locks || storage->pins ? bytes : 0;
+    storage->locks += locks;
+    storage->pins += pins;
+    device->pool.locked += storage->locks || storage->pins ? bytes : 0;
+}
+
+weft_status weft_set_allocator(weft_device *device, const weft_allocator *allocator) {
+    if (device && (!allocator || !allocator->allocate != !allocator->release))
+        return weft_fail(WEFT_ERROR_ARGUMENT, "set_allocator: an allocator has both of its functions, or neither");
+    if (device && !device->memory)
+        return weft_fail(WEFT_ERROR_UNSUPPORTED, "set_allocator: %s does not share its memory", device->backend->name);
+    if (!device || weft_device_enter(device) != WEFT_OK)
+        return weft_failed();
+    pthread_mutex_lock(&device->pool.lock);
+    device->pool.allocator = allocator->allocate ? *allocator : (weft_allocator){0};
+    pthread_mutex_unlock(&device->pool.lock);
+    weft_pool_trim(device);
+    weft_device_leave(device);
+    return WEFT_OK;
 }

@@ -3,7 +3,7 @@
 #define WEFT_DEVICE_POOL_H
 
 #include <pthread.h>
-#include <weft/array.h>
+#include <weft/native.h>
 #include <weft/plugin.h>
 
 /* A buffer and what the runtime knows of its contents. It has one owner. */
@@ -11,11 +11,15 @@ typedef struct weft_storage {
     weft_buffer *buffer;
     size_t bytes;
     int size_class; /* -1 for a caller's memory */
-    int locks;
+    int locks, pins;
     struct weft_storage *next; /* in a list of idle, scratch or retired storage */
 
     void (*release)(void *context);
     void *context;
+
+    /* Where the pool got the buffer, if from a caller's allocator. */
+    weft_allocator allocator;
+    void *allocation;
 
     /* See faults.h. */
     uint64_t suspect_slots;
@@ -31,14 +35,20 @@ typedef struct weft_pool {
     pthread_mutex_t lock;
     uint64_t limit; /* on bytes in use plus cached */
     uint64_t in_use, cached, peak;
+    uint64_t locked;          /* under the device's lock */
+    weft_allocator allocator; /* changed under both locks */
     weft_storage *idle[WEFT_SIZE_CLASSES];
-    weft_storage *_Atomic retired; /* callers' memory that queued work may still use */
+    weft_storage *_Atomic retired; /* loans, and an earlier allocator's buffers, that queued work may still use */
 } weft_pool;
 
 /* These need the device's lock. */
 weft_storage *weft_storage_acquire(weft_device *device, size_t bytes);
 weft_storage *weft_storage_borrow(weft_device *device, void *handle, size_t bytes);
+void weft_storage_free_buffer(weft_device *device, const weft_storage *storage);
 void weft_pool_trim(weft_device *device);
+
+/* Adds to the storage's counts of locks and pins, and keeps the statistics. */
+void weft_storage_hold(weft_device *device, weft_storage *storage, int locks, int pins);
 
 /* Needs no lock. NULL is ignored. */
 void weft_storage_release(weft_device *device, weft_storage *storage);

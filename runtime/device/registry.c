@@ -39,6 +39,16 @@ static void after_fork_in_child(void) {
 
 static void install_fork_handlers(void) { pthread_atfork(before_fork, after_fork, after_fork_in_child); }
 
+void weft_device_enlist(weft_device *device) {
+    /* Installed after the loader's and the plugin's, so that a fork takes a device's lock before theirs, as calls do.
+     */
+    pthread_once(&fork_handlers, install_fork_handlers);
+    pthread_mutex_lock(&listing);
+    device->next = devices;
+    devices = device;
+    pthread_mutex_unlock(&listing);
+}
+
 typedef struct request {
     bool shared;
     weft_device *device;
@@ -61,13 +71,7 @@ static weft_status accept_selection(const weft_selection *selection, void *conte
     if (!wanted->device)
         return weft_failed();
     wanted->device->shared = wanted->shared;
-    /* Installed after the loader's and the plugin's, so that a fork takes a device's lock before theirs, as calls do.
-     */
-    pthread_once(&fork_handlers, install_fork_handlers);
-    pthread_mutex_lock(&listing);
-    wanted->device->next = devices;
-    devices = wanted->device;
-    pthread_mutex_unlock(&listing);
+    weft_device_enlist(wanted->device);
     return WEFT_OK;
 }
 

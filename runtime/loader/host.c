@@ -18,6 +18,8 @@ __attribute__((format(printf, 3, 4))) static weft_status host_fail(const weft_ho
     va_start(arguments, format);
     weft_vfail(status, format, arguments);
     va_end(arguments);
+    if (status == WEFT_ERROR_DEVICE)
+        weft_report_driver_error(weft_last_error());
     return status;
 }
 
@@ -80,6 +82,7 @@ void weft_host_init(weft_host_context *host, const weft_backend *backend) {
         .scratch = host_scratch,
         .cache_load = host_cache_load,
         .cache_store = host_cache_store,
+        .report = weft_report_driver_error,
     };
     host->backend = backend;
     atomic_init(&host->compiles, 0);

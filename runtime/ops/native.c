@@ -1,6 +1,7 @@
 /* Locking Weft's memory for others, and borrowing theirs. */
 #include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
+#include "runtime/graph/evaluate.h"
 #include "runtime/graph/primitives.h"
 #include "runtime/graph/write.h"
 #include "runtime/ops/operation.h"
@@ -46,7 +47,7 @@ static weft_status lock(weft_array *array, weft_native *native) {
         device->memory->unwrap(device->queue, holder->storage->buffer, &native->handle, &native->queue,
                                &native->context);
         native->offset = holder == node ? 0 : (size_t)weft_node_window(node).offset * weft_dtype_size(node->dtype);
-        holder->storage->locks++;
+        weft_storage_hold(device, holder->storage, 1, 0);
         node->exposed = true;
         weft_node_retain(node);
     }
@@ -65,7 +66,9 @@ weft_status weft_unlock(weft_array *array) {
         return weft_failed();
     weft_storage *storage = weft_node_is_exposed(node) ? holder_of(node)->storage : NULL;
     bool locked = storage && storage->locks > 0;
-    if (locked && --storage->locks == 0 && !weft_storage_is_borrowed(storage))
+    if (locked)
+        weft_storage_hold(node->device, storage, -1, 0);
+    if (locked && storage->locks == 0 && !weft_storage_is_borrowed(storage))
         node->exposed = false;
     if (node->device)
         weft_device_leave(node->device);
@@ -73,6 +76,58 @@ weft_status weft_unlock(weft_array *array) {
         return weft_fail(WEFT_ERROR_ARGUMENT, "unlock: the array is not locked");
     weft_node_release(node);
     return WEFT_OK;
+}
+
+/* A pin is a reference to the node that has the buffer, which keeps Weft from writing there in place. Needs the lock.
+ */
+static weft_node *pin_stored(weft_node *node, weft_native *native, int64_t *strides) {
+    weft_device *device = node->device;
+    weft_node *holder = weft_node_to_store(node);
+    if (weft_store_locked(device, &holder, 1) != WEFT_OK || weft_faults_check(device, holder->storage) != WEFT_OK)
+        return NULL;
+    weft_layout whole;
+    weft_layout_whole(&whole, weft_node_shape(node));
+    weft_map window = holder == node ? (weft_map){whole.rank, whole.extents, whole.strides, 0} : weft_node_window(node);
+    for (int axis = 0; axis < window.rank; axis++)
+        strides[axis] = window.strides[axis];
+    device->memory->unwrap(device->queue, holder->storage->buffer, &native->handle, &native->queue, &native->context);
+    native->offset = (size_t)window.offset * weft_dtype_size(node->dtype);
+    weft_storage_hold(device, holder->storage, 0, 1);
+    return weft_node_retain(holder);
+}
+
+static weft_node *pin_view(const weft_array *array, weft_native *native, int64_t *strides) {
+    if (array && (!native || (!strides && weft_rank(array) > 0)))
+        return weft_fail_null(WEFT_ERROR_ARGUMENT, "native or strides is NULL");
+    weft_node *node = weft_node_of(array && weft_node_is_weak(array->node) ? weft_strong(array, NULL) : array);
+    if (!node || !check_sharing(node->device))
+        return NULL;
+    if (node->size == 0) { /* it has no buffer, so one element stands in */
+        for (int axis = 0; axis < node->rank; axis++)
+            strides[axis] = 0;
+        node = weft_node_of(weft_uninitialized(node->device, node->dtype, WEFT_NO_DIMS));
+    }
+    if (!node || weft_device_enter(node->device) != WEFT_OK)
+        return NULL;
+    weft_node *holder = pin_stored(node, native, strides);
+    weft_device_leave(node->device);
+    return holder;
+}
+
+weft_pin *weft_pin_view(const weft_array *array, weft_native *native, int64_t *strides) {
+    weft_operation operation = weft_begin("pin_view");
+    weft_node *holder = pin_view(array, native, strides);
+    weft_end_status(operation, WEFT_OK);
+    return (weft_pin *)holder;
+}
+
+void weft_unpin(weft_pin *pin) {
+    weft_node *holder = (weft_node *)pin;
+    if (holder && !holder->device->lost_to_fork && weft_device_enter(holder->device) == WEFT_OK) {
+        weft_storage_hold(holder->device, holder->storage, 0, -1);
+        weft_device_leave(holder->device);
+    }
+    weft_node_release(holder);
 }
 
 weft_array *weft_alias(const weft_array *array) {

@@ -5,11 +5,12 @@
 #include "runtime/graph/convert.h"
 #include "runtime/graph/primitives.h"
 #include "runtime/graph/write.h"
+#include "runtime/interop/event.h"
 #include "runtime/ops/operation.h"
 #include <stdlib.h>
 #include <string.h>
 
-static weft_array *upload(weft_device *device, const void *data, weft_dtype dtype, weft_dims shape) {
+static weft_array *upload(weft_device *device, const void *data, weft_dtype dtype, weft_dims shape, bool wait) {
     if (!weft_check_dtype(device, dtype) || !weft_check_shape(shape))
         return NULL;
     if (!data && weft_shape_size(shape) > 0)
@@ -19,7 +20,10 @@ static weft_array *upload(weft_device *device, const void *data, weft_dtype dtyp
         return array;
     if (weft_device_enter(device) != WEFT_OK)
         return NULL;
-    weft_status status = weft_dispatch_upload(device, array->node->storage->buffer, data, weft_node_bytes(array->node));
+    weft_buffer *buffer = array->node->storage->buffer;
+    size_t bytes = weft_node_bytes(array->node);
+    weft_status status = wait || !device->order ? weft_dispatch_upload(device, buffer, data, bytes)
+                                                : device->order->upload(device->queue, buffer, data, bytes);
     weft_device_leave(device);
     return status == WEFT_OK ? array : NULL;
 }
@@ -31,17 +35,26 @@ static bool holds_only_bits(const uint8_t *bytes, int64_t count) {
     return any <= 1;
 }
 
-weft_array *weft_from_host(const void *data, weft_dtype dtype, weft_dims shape) {
+/* Data that a queued copy reads may not have been written yet, so the host does not look at it. */
+static weft_array *from_host(const void *data, weft_dtype dtype, weft_dims shape, bool wait) {
     weft_operation operation = weft_begin("from_host");
-    weft_array *array = upload(weft_current_device(), data, dtype, shape);
-    if (array && dtype == WEFT_BOOL && !holds_only_bits(data, weft_size(array))) {
+    weft_array *array = upload(weft_current_device(), data, dtype, shape, wait);
+    if (array && dtype == WEFT_BOOL && !(wait && holds_only_bits(data, weft_size(array)))) {
         array->node->dtype = WEFT_U8;
         array = weft_astype(array, WEFT_BOOL);
     }
     return weft_end(operation, array);
 }
 
-static weft_status download(const weft_array *array, void *data, size_t bytes) {
+weft_array *weft_from_host(const void *data, weft_dtype dtype, weft_dims shape) {
+    return from_host(data, dtype, shape, true);
+}
+
+weft_array *weft_from_host_async(const void *data, weft_dtype dtype, weft_dims shape) {
+    return from_host(data, dtype, shape, false);
+}
+
+static weft_status download(const weft_array *array, void *data, size_t bytes, bool wait) {
     weft_node *node = weft_node_of(array);
     if (!node)
         return weft_failed();
@@ -63,8 +76,8 @@ static weft_status download(const weft_array *array, void *data, size_t bytes) {
     if (stored && status == WEFT_OK) {
         status = weft_faults_check(device, stored->storage);
         if (status == WEFT_OK)
-            status = device->plugin.download(device->queue, stored->storage->buffer,
-                                             (size_t)offset * weft_dtype_size(node->dtype), data, needed);
+            status = (wait || !device->order ? device->plugin.download : device->order->download)(
+                device->queue, stored->storage->buffer, (size_t)offset * weft_dtype_size(node->dtype), data, needed);
         weft_device_leave(device);
     }
     weft_node_release(stored);
@@ -73,7 +86,12 @@ static weft_status download(const weft_array *array, void *data, size_t bytes) {
 
 weft_status weft_to_host(const weft_array *array, void *data, size_t bytes) {
     weft_operation operation = weft_begin("to_host");
-    return weft_end_status(operation, download(array, data, bytes));
+    return weft_end_status(operation, download(array, data, bytes, true));
+}
+
+weft_status weft_to_host_async(const weft_array *array, void *data, size_t bytes) {
+    weft_operation operation = weft_begin("to_host");
+    return weft_end_status(operation, download(array, data, bytes, false));
 }
 
 /* The conversion is done on the host, where it needs no kernel. */
@@ -89,7 +107,7 @@ static weft_status read_item(const weft_array *array, weft_dtype dtype, void *re
     if (weft_is_complex(own))
         array = weft_astype(array, own = dtype);
     weft_value value = {{0, 0}};
-    weft_status status = download(array, &value, sizeof value);
+    weft_status status = download(array, &value, sizeof value, true);
     value = weft_value_cast(value, own, dtype);
     if (status == WEFT_OK)
         memcpy(result, &value, weft_dtype_size(dtype));
@@ -105,15 +123,73 @@ weft_status weft_item_bool(const weft_array *array, bool *value) { return item(a
 weft_status weft_item_int(const weft_array *array, int64_t *value) { return item(array, WEFT_I64, value); }
 weft_status weft_item_real(const weft_array *array, double *value) { return item(array, WEFT_F64, value); }
 
+/* A stored node with the elements of `array` in row-major order from `*offset` bytes on, none from a bad index. */
+static weft_array *sound_elements(const weft_array *array, size_t *offset) {
+    int64_t first = 0;
+    weft_array *stored = weft_handle(weft_node_contiguous(array->node, &first));
+    if (!stored || weft_device_enter(array->node->device) != WEFT_OK)
+        return NULL;
+    weft_status status = weft_faults_check(array->node->device, stored->node->storage);
+    weft_device_leave(array->node->device);
+    *offset = (size_t)first * weft_dtype_size(array->node->dtype);
+    return status == WEFT_OK ? stored : NULL;
+}
+
+/* Each queue waits for the other: the target's for the values, and the source's before it may reuse their buffer. */
+static weft_status copy_between_queues(const weft_array *array, weft_node *target) {
+    size_t offset = 0;
+    weft_device *source = array->node->device, *device = target->device;
+    weft_array *stored = sound_elements(array, &offset);
+    if (!stored || weft_device_follow(device, source) != WEFT_OK || weft_device_enter(device) != WEFT_OK)
+        return weft_failed();
+    weft_status status = device->order->copy(device->queue, target->storage->buffer, stored->node->storage->buffer,
+                                             offset, weft_node_bytes(target));
+    weft_device_leave(device);
+    return status == WEFT_OK ? weft_device_follow(source, device) : status;
+}
+
+static bool has_host_memory(const weft_device *device) {
+    return device->memory && !device->order && device->info.features & WEFT_FEATURE_HOST_MEMORY;
+}
+
+/* Where the elements of a stored node on such a device are, once its queue is idle; NULL on failure. */
+static char *host_address(const weft_array *stored) {
+    void *address = NULL, *unused;
+    weft_device *device = stored ? stored->node->device : NULL;
+    if (weft_sync(device) != WEFT_OK || !device || weft_device_enter(device) != WEFT_OK)
+        return NULL;
+    device->memory->unwrap(device->queue, stored->node->storage->buffer, &address, &unused, &unused);
+    weft_device_leave(device);
+    return address;
+}
+
+static weft_array *move(const weft_array *array, weft_device *device) {
+    weft_dtype dtype = weft_dtype_of(array);
+    weft_dims shape = weft_shape(array);
+    size_t bytes = weft_node_bytes(array->node), offset = 0;
+    bool direct = weft_device_reaches(device, array->node->device);
+    if (bytes == 0 || direct || has_host_memory(device)) {
+        weft_array *target = weft_check_dtype(device, dtype) ? weft_uninitialized(device, dtype, shape) : NULL;
+        if (!target || bytes == 0)
+            return target;
+        if (direct)
+            return copy_between_queues(array, target->node) == WEFT_OK ? target : NULL;
+        char *data = host_address(target);
+        return data && download(array, data, bytes, true) == WEFT_OK ? target : NULL;
+    }
+    if (has_host_memory(array->node->device)) {
+        const char *data = host_address(sound_elements(array, &offset));
+        return data ? upload(device, data + offset, dtype, shape, true) : NULL;
+    }
+    void *data = weft_allocate(bytes);
+    bool read = data && download(array, data, bytes, true) == WEFT_OK;
+    weft_array *target = read ? upload(device, data, dtype, shape, true) : NULL;
+    free(data);
+    return target;
+}
+
 weft_array *weft_to_device(const weft_array *array, weft_device *device) {
     weft_operation operation = weft_begin("to_device");
     array = device ? weft_strong(array, device) : NULL;
-    if (!array || array->node->device == device)
-        return weft_end(operation, array);
-    size_t bytes = weft_node_bytes(array->node);
-    void *data = weft_allocate(bytes);
-    bool read = data && download(array, data, bytes) == WEFT_OK;
-    array = read ? upload(device, data, weft_dtype_of(array), weft_shape(array)) : NULL;
-    free(data);
-    return weft_end(operation, array);
+    return weft_end(operation, !array || array->node->device == device ? array : move(array, device));
 }

@@ -1,24 +1,13 @@
 /* Locked and borrowed memory, as another library sees it through the backend's own driver. */
-#include "tests/support/operands.h"
-
-#include <dlfcn.h>
-#include <string.h>
-
-static bool backend_is(const char *name) { return strcmp(weft_device_backend(weft_current_device()), name) == 0; }
-
-/* Declares a pointer to a function of the driver, which the plugin has loaded. All of them return 0 for success. */
-#define DRIVER_FUNCTION(name, library, ...) \
-    int (*name)(__VA_ARGS__); \
-    *(void **)&name = dlsym(dlopen(library, RTLD_NOW | RTLD_NOLOAD), #name); \
-    assert_non_null(name)
+#include "tests/support/drivers.h"
 
 static void transfer_by_opencl(const weft_native *native, void *data, size_t bytes, bool write) {
     enum { CL_MEM_CONTEXT = 0x1106, BLOCKING = 1 };
-    DRIVER_FUNCTION(clGetMemObjectInfo, "libOpenCL.so.1", void *, unsigned, size_t, void *, size_t *);
-    DRIVER_FUNCTION(clEnqueueReadBuffer, "libOpenCL.so.1", void *, void *, unsigned, size_t, size_t, void *, unsigned,
-                    void *, void *);
-    DRIVER_FUNCTION(clEnqueueWriteBuffer, "libOpenCL.so.1", void *, void *, unsigned, size_t, size_t, void *, unsigned,
-                    void *, void *);
+    DRIVER_FUNCTION(clGetMemObjectInfo, OPENCL, void *, unsigned, size_t, void *, size_t *);
+    DRIVER_FUNCTION(clEnqueueReadBuffer, OPENCL, void *, void *, unsigned, size_t, size_t, void *, unsigned, void *,
+                    void *);
+    DRIVER_FUNCTION(clEnqueueWriteBuffer, OPENCL, void *, void *, unsigned, size_t, size_t, void *, unsigned, void *,
+                    void *);
     void *context = NULL;
     assert_int_equal(clGetMemObjectInfo(native->handle, CL_MEM_CONTEXT, sizeof context, &context, NULL), 0);
     assert_ptr_equal(context, native->context);
@@ -28,9 +17,9 @@ static void transfer_by_opencl(const weft_native *native, void *data, size_t byt
 }
 
 static void transfer_by_cuda(const weft_native *native, void *data, size_t bytes, bool write) {
-    DRIVER_FUNCTION(cuCtxSetCurrent, "libcuda.so.1", void *);
-    DRIVER_FUNCTION(cuMemcpyAsync, "libcuda.so.1", void *, void *, size_t, void *);
-    DRIVER_FUNCTION(cuStreamSynchronize, "libcuda.so.1", void *);
+    DRIVER_FUNCTION(cuCtxSetCurrent, CUDA, void *);
+    DRIVER_FUNCTION(cuMemcpyAsync, CUDA, void *, void *, size_t, void *);
+    DRIVER_FUNCTION(cuStreamSynchronize, CUDA, void *);
     char *memory = (char *)native->handle + native->offset;
     assert_int_equal(cuCtxSetCurrent(native->context), 0);
     assert_int_equal(cuMemcpyAsync(write ? memory : data, write ? data : memory, bytes, native->queue), 0);

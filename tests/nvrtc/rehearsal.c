@@ -10,14 +10,14 @@ enum { OLDEST_ARCHITECTURE = 75 };
 static const weft_plugin *cpu;
 static weft_gpu gpu;
 
-static weft_status build(weft_queue *queue, const char *source, weft_gpu_function **function, void **binary,
+static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_gpu_function **function, void **binary,
                          size_t *bytes) {
     *function = (weft_gpu_function *)queue;
     return cuda_compile(gpu.host, OLDEST_ARCHITECTURE, source, binary, bytes);
 }
 
-static weft_gpu_function *load(weft_queue *queue, const void *binary, size_t bytes) {
-    return binary && bytes ? (weft_gpu_function *)queue : NULL;
+static weft_gpu_function *load(weft_queue *queue, const weft_gpu_source *source, const void *binary, size_t bytes) {
+    return source && binary && bytes ? (weft_gpu_function *)queue : NULL;
 }
 
 static void unload(weft_queue *queue, weft_gpu_function *function) { (void)queue, (void)function; }

@@ -1,21 +1,10 @@
 /* DLPack capsules, both ways. weft/_dlpack.py negotiates devices, streams and versions. */
-#include "bindings/python/src/dlpack.h"
-
 #include "bindings/python/src/host.h"
 #include "entries.h"
+#include "runtime/interop/dlpack_layout.h"
 
 #define LEGACY_NAME "dltensor"
 #define VERSIONED_NAME "dltensor_versioned"
-
-static const uint8_t kind_codes[] = {[WEFT_KIND_BOOL] = DLPACK_BOOL,
-                                     [WEFT_KIND_UNSIGNED] = DLPACK_UINT,
-                                     [WEFT_KIND_SIGNED] = DLPACK_INT,
-                                     [WEFT_KIND_REAL] = DLPACK_FLOAT,
-                                     [WEFT_KIND_COMPLEX] = DLPACK_COMPLEX};
-
-static uint8_t code_of(weft_dtype dtype) {
-    return dtype == WEFT_BF16 ? DLPACK_BFLOAT : kind_codes[weft_dtype_kind(dtype)];
-}
 
 /* A capsule that still has its first name was never consumed, and owns its tensor. */
 static void destroy_capsule(PyObject *capsule) {
@@ -37,16 +26,15 @@ static void destroy_capsule(PyObject *capsule) {
 typedef struct exported {
     dlpack_versioned versioned;
     dlpack_legacy legacy;
-    weft_array *locked; /* an alias of the array whose memory is handed out, or NULL */
-    void *copy;         /* or else a copy on the host */
+    dlpack_versioned *locked; /* the library's export of the array's own memory, or NULL */
+    void *copy;               /* or else a copy on the host */
     bool is_copy;
     int64_t extents[WEFT_MAX_RANK], strides[WEFT_MAX_RANK];
 } exported;
 
 static void delete_export(exported *self) {
     if (self->locked)
-        weft_unlock(self->locked);
-    weft_release(self->locked);
+        self->locked->deleter(self->locked);
     free(self->copy);
     free(self);
 }
@@ -56,20 +44,11 @@ static void delete_versioned(dlpack_versioned *managed) { delete_export(managed-
 static void delete_legacy(dlpack_legacy *managed) { delete_export(managed->context); }
 
 static weft_status share_memory(weft_array *array, exported *self, dlpack_tensor *tensor) {
-    weft_native native;
-    weft_status status = weft_lock(array, &native);
-    if (status != WEFT_OK)
-        return status;
-    self->locked = weft_keep(weft_alias(array));
-    if (!self->locked) {
-        weft_unlock(array);
+    self->locked = (dlpack_versioned *)weft_to_dlpack(array);
+    if (!self->locked)
         return weft_last_status();
-    }
-    /* Some consumers ignore byte_offset, so it is used only where the handle is no address. */
-    tensor->byte_offset = tensor->device_type == DLPACK_OPENCL ? native.offset : 0;
-    tensor->data = native.handle ? (char *)native.handle + (native.offset - tensor->byte_offset) : NULL;
-    /* After this wait, any stream of the consumer's may read it. */
-    return weft_sync(weft_device_of(array));
+    *tensor = self->locked->tensor;
+    return WEFT_OK;
 }
 
 static weft_status copy_memory(py_call *call, const weft_array *array, exported *self, dlpack_tensor *tensor) {
@@ -84,28 +63,11 @@ static weft_status copy_memory(py_call *call, const weft_array *array, exported 
     return weft_to_host(array, self->copy, bytes);
 }
 
-static void describe(const weft_array *array, exported *self, dlpack_tensor *tensor) {
-    weft_dtype dtype = weft_dtype_of(array);
-    weft_dims shape = weft_shape(array);
-    int64_t stride = 1;
-    for (int axis = shape.count - 1; axis >= 0; axis--) {
-        self->extents[axis] = shape.values[axis];
-        self->strides[axis] = stride;
-        stride *= shape.values[axis] ? shape.values[axis] : 1;
-    }
-    *tensor = (dlpack_tensor){.rank = shape.count,
-                              .code = code_of(dtype),
-                              .bits = (uint8_t)(8 * weft_dtype_size(dtype)),
-                              .lanes = 1,
-                              .shape = self->extents,
-                              .strides = self->strides};
-}
-
 /* Runs in a turn on the array, without the GIL. Sets `obstacle` if the memory cannot be shared. */
 static weft_status fill_export(const py_to_capsule_arguments *in, exported *self, const char **obstacle) {
     weft_array *array = in->x->handle;
     dlpack_tensor *tensor = in->versioned ? &self->versioned.tensor : &self->legacy.tensor;
-    describe(array, self, tensor);
+    dlpack_describe(array, self->extents, self->strides, tensor);
     tensor->device_type = (int32_t)in->device_type;
     tensor->device_id = (int32_t)in->index;
     bool to_host = in->device_type == DLPACK_CPU;
@@ -163,12 +125,10 @@ static bool is_on_current_gpu(const dlpack_tensor *tensor) {
 static bool read_tensor(const dlpack_tensor *tensor, py_host_view *view) {
     int device = tensor->device_type;
     view->on_device = is_on_current_gpu(tensor);
-    if (!view->on_device && device != DLPACK_CPU && device != DLPACK_CUDA_HOST && device != DLPACK_ROCM_HOST)
+    if (!view->on_device && !dlpack_is_on_host(tensor))
         return PyErr_Format(PyExc_BufferError, "from_dlpack: the tensor is on device type %d, which was not asked for",
                             device);
-    for (weft_dtype dtype = WEFT_BOOL; dtype < WEFT_DTYPE_END; dtype++)
-        if (tensor->code == code_of(dtype) && tensor->bits == 8 * weft_dtype_size(dtype) && tensor->lanes == 1)
-            view->dtype = dtype;
+    view->dtype = dlpack_dtype_of(tensor);
     if (view->dtype == WEFT_AUTO)
         return PyErr_Format(PyExc_BufferError, "from_dlpack: Weft has no type for code %d, %d bits and %d lanes",
                             tensor->code, tensor->bits, tensor->lanes);

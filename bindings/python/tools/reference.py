@@ -33,7 +33,13 @@ SECTIONS = {
     "io": "Files and text",
     "array": "Handles and evaluation",
     "device": "Devices",
+    "hardware": "Hardware and drivers",
     "native": "Outside memory",
+    "dlpack": "DLPack",
+    "event": "Events and copies",
+    "kernel": "Your own kernels",
+    "opencl": "OpenCL handles",
+    "cuda": "CUDA handles",
 }
 
 # The C functions that Python has under another name, or as syntax.

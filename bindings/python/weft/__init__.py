@@ -22,6 +22,7 @@ from ._dtypes import isdtype as isdtype
 from ._dtypes import result_type as result_type
 from ._errors import ArgumentError as ArgumentError
 from ._errors import AxisError as AxisError
+from ._errors import BuildError as BuildError
 from ._errors import ConfigError as ConfigError
 from ._errors import ConvergenceError as ConvergenceError
 from ._errors import DeviceError as DeviceError

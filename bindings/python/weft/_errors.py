@@ -98,6 +98,10 @@ class ConvergenceError(Error, LinAlgError, code="CONVERGENCE"):
     """Eigenvalues or singular values cannot be found."""
 
 
+class BuildError(Error, ValueError, code="BUILD"):
+    """The source of a kernel does not compile. The message holds the compiler's log."""
+
+
 def _class_of(code: str) -> type[Error]:
     """The extension raises what this returns."""
     return next((kind for kind in Error.__subclasses__() if kind.code == code), Error)

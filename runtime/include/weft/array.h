@@ -106,7 +106,8 @@ WEFT_API weft_status weft_item_bool(const weft_array *array, bool *value);
 WEFT_API weft_status weft_item_int(const weft_array *array, int64_t *value);
 WEFT_API weft_status weft_item_real(const weft_array *array, double *value);
 
-/* The same value on `device`. Between two devices it passes through host memory. */
+/* The same value on `device`. Between CUDA devices, or OpenCL queues of one context, the copy is only queued; between
+ * others it passes through host memory. */
 WEFT_API weft_array *weft_to_device(const weft_array *array, weft_device *device);
 
 #endif

@@ -56,6 +56,7 @@ typedef struct weft_stats {
     uint64_t bytes_in_use; /* held by arrays */
     uint64_t bytes_cached; /* idle in the pool */
     uint64_t bytes_peak;   /* the most in use since the device was opened or last trimmed */
+    uint64_t bytes_locked; /* of those in use, held by locks and pins */
 } weft_stats;
 
 /* Fills the first `size` bytes of `stats`; pass sizeof *stats. */

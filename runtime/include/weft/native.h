@@ -27,6 +27,14 @@ WEFT_API weft_status weft_unlock(weft_array *array);
  * array and unlock it later. */
 WEFT_API weft_array *weft_alias(const weft_array *array);
 
+/* Keeps memory in place and unchanged by Weft, unless others can write it. No scope owns it. */
+typedef struct weft_pin weft_pin;
+
+/* The read-only form of weft_lock: evaluates `array` and describes its elements where they lie, with no copy of a view.
+ * `strides` gets one for each axis, in elements. The description holds until weft_unpin, which ignores NULL. */
+WEFT_API weft_pin *weft_pin_view(const weft_array *array, weft_native *native, int64_t *strides);
+WEFT_API void weft_unpin(weft_pin *pin);
+
 /* A caller's memory, as weft_borrow takes it. */
 typedef struct weft_loan {
     void *handle;           /* as in weft_native; the memory must be aligned for its element type */
@@ -39,5 +47,16 @@ typedef struct weft_loan {
 
 /* An array on the current device over the caller's memory, with no copy. On failure `release` is not called. */
 WEFT_API weft_array *weft_borrow(const weft_loan *loan, weft_dtype dtype, weft_dims shape);
+
+/* A caller's source of device memory. Its functions run on any thread, and must not call Weft. */
+typedef struct weft_allocator {
+    void *(*allocate)(size_t bytes, void *context); /* a handle as in weft_native, aligned to 256 bytes; or NULL */
+    void (*release)(void *handle, size_t bytes, void *context); /* no queued work uses it any more */
+    void *context;
+} weft_allocator;
+
+/* Makes the pool of `device` take its memory from `allocator`, which is copied, or from the driver again if its
+ * functions are NULL. The pool is trimmed, and a buffer in use goes back to where it came from when it is released. */
+WEFT_API weft_status weft_set_allocator(weft_device *device, const weft_allocator *allocator);
 
 #endif

@@ -48,6 +48,9 @@ struct weft_host {
      * a cache that is off or unusable only costs time. */
     void *(*cache_load)(const weft_host *host, const char *key, size_t *bytes);
     void (*cache_store)(const weft_host *host, const char *key, const void *data, size_t bytes);
+
+    /* Tells of a failure that the driver reports outside a call. Any thread may call it until the process ends. */
+    void (*report)(const char *message);
 };
 
 /* An opened device and a prepared program, as the plugin defines them. */

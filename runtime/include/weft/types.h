@@ -42,7 +42,8 @@
     X(17, ERROR_LIMIT, "a stated limit is exceeded") \
     X(18, ERROR_SINGULAR, "a matrix is singular") \
     X(19, ERROR_INDEFINITE, "a matrix is not positive definite") \
-    X(20, ERROR_CONVERGENCE, "eigenvalues or singular values cannot be found")
+    X(20, ERROR_CONVERGENCE, "eigenvalues or singular values cannot be found") \
+    X(21, ERROR_BUILD, "the source of a caller's kernel does not compile")
 
 typedef enum weft_status {
 #define WEFT_STATUS_ENUM(number, NAME, meaning) WEFT_##NAME = (number),

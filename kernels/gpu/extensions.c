@@ -1,0 +1,20 @@
+#include "kernels/gpu/gpu.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+void weft_gpu_number_property(weft_property_sink *sink, void *context, const char *name, uint64_t number) {
+    char text[24];
+    snprintf(text, sizeof text, "%" PRIu64, number);
+    sink(context, name, text);
+}
+
+const weft_table_header *weft_gpu_extension(const weft_gpu_tables *tables, const char *name) {
+    return strcmp(name, WEFT_EXTENSION_MEMORY) == 0      ? &tables->memory->header
+           : strcmp(name, WEFT_EXTENSION_LIBRARIES) == 0 ? &tables->libraries->header
+           : strcmp(name, WEFT_EXTENSION_HARDWARE) == 0  ? &tables->hardware->header
+           : strcmp(name, WEFT_EXTENSION_ORDER) == 0     ? &tables->order->header
+           : strcmp(name, WEFT_EXTENSION_KERNELS) == 0   ? &tables->kernels->header
+                                                         : NULL;
+}

@@ -1,0 +1,72 @@
+#include "kernels/gpu/routines.h"
+
+#include "kernels/gpu/build.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const char weft_source_portable[];
+
+/* All that the binary depends on is in the text, which is its cache key. */
+static char *assemble(const weft_gpu *gpu, const weft_kernel_source *source) {
+    char *text = NULL;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (!out)
+        return NULL;
+    weft_gpu_write_comment(out, gpu->identity);
+    weft_gpu_write_comment(out, source->entry);
+    weft_gpu_write_comment(out, source->options);
+    if (source->language == WEFT_LANGUAGE_PORTABLE) {
+        weft_gpu_write_prelude(out, gpu);
+        fputs(weft_source_portable, out);
+    }
+    fprintf(out, "#line 1\n%s\n", source->text);
+    return weft_gpu_close_text(out, &text);
+}
+
+weft_status weft_gpu_build_routine(weft_gpu *gpu, weft_language own, const weft_kernel_source *source,
+                                   weft_gpu_function **function) {
+    static const char *const names[] = {[WEFT_LANGUAGE_OPENCL] = "OpenCL C", [WEFT_LANGUAGE_CUDA] = "CUDA"};
+    bool portable = source->language == WEFT_LANGUAGE_PORTABLE;
+    if (!portable && source->language != own)
+        return gpu->host->fail(gpu->host, WEFT_ERROR_UNSUPPORTED, "the source is %s, and this device takes %s",
+                               names[source->language], names[own]);
+    char *text = assemble(gpu, source);
+    if (!text)
+        return gpu->host->fail(gpu->host, WEFT_ERROR_MEMORY, "out of host memory while building a kernel");
+    /* The key cannot tell when an included file has changed. */
+    bool cached = !strstr(source->text, "include") && !strstr(source->options, "include");
+    weft_status status =
+        weft_gpu_obtain(gpu, &(weft_gpu_source){text, source->entry, source->options, portable}, cached, function);
+    free(text);
+    return status;
+}
+
+weft_status weft_gpu_check_count(const weft_gpu *gpu, size_t given, size_t declared) {
+    return given == declared ? WEFT_OK
+                             : gpu->host->fail(gpu->host, WEFT_ERROR_ARGUMENT,
+                                               "the kernel has %zu parameters, and was given %zu", declared, given);
+}
+
+weft_status weft_gpu_wrong_size(const weft_host *host, size_t argument, size_t declared, size_t given) {
+    return host->fail(host, WEFT_ERROR_ARGUMENT,
+                      "argument %zu does not fit its parameter, which has %zu bytes and not %zu", argument, declared,
+                      given);
+}
+
+weft_status weft_gpu_place_locals(const weft_gpu *gpu, const weft_argument *arguments, size_t count, uint32_t limit,
+                                  uint32_t offsets[WEFT_MAX_KERNEL_ARGUMENTS], uint32_t *total) {
+    *total = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (arguments[i].kind != WEFT_ARGUMENT_LOCAL)
+            continue;
+        offsets[i] = (*total + 15) / 16 * 16;
+        if (offsets[i] > limit || arguments[i].bytes > limit - offsets[i])
+            return gpu->host->fail(gpu->host, WEFT_ERROR_LIMIT,
+                                   "with the %zu bytes of argument %zu, local memory is past the limit of %u",
+                                   arguments[i].bytes, i, limit);
+        *total = offsets[i] + (uint32_t)arguments[i].bytes;
+    }
+    return WEFT_OK;
+}

@@ -1,0 +1,21 @@
+/* What the GPU plugins share of callers' kernels. */
+#ifndef WEFT_KERNELS_GPU_ROUTINES_H
+#define WEFT_KERNELS_GPU_ROUTINES_H
+
+#include "kernels/gpu/gpu.h"
+
+/* Builds source that is portable or in the driver's `own` language. Other calls on the queue may be running. */
+weft_status weft_gpu_build_routine(weft_gpu *gpu, weft_language own, const weft_kernel_source *source,
+                                   weft_gpu_function **function);
+
+/* Fails unless the launch gives as many parameters as the kernel has. */
+weft_status weft_gpu_check_count(const weft_gpu *gpu, size_t given, size_t declared);
+
+weft_status weft_gpu_wrong_size(const weft_host *host, size_t argument, size_t declared, size_t given);
+
+/* Writes the local memory that the arguments take, each from a multiple of 16 bytes, and where each begins. Fails if it
+ * is more than `limit`. */
+weft_status weft_gpu_place_locals(const weft_gpu *gpu, const weft_argument *arguments, size_t count, uint32_t limit,
+                                  uint32_t offsets[WEFT_MAX_KERNEL_ARGUMENTS], uint32_t *total);
+
+#endif

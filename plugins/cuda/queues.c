@@ -1,0 +1,149 @@
+/* Opening a queue: on a device of the list, on part of one, or on a caller's handles. */
+#include "plugins/cuda/cuda.h"
+
+static void release_context(weft_queue *queue) {
+#if CUDA_VERSION >= 12040
+    if (queue->green_context)
+        CUDA_OPTIONAL(cuGreenCtxDestroy)(queue->green_context);
+#endif
+    if (queue->retains_primary)
+        cuda.cuDevicePrimaryCtxRelease(queue->device);
+}
+
+void cuda_close(weft_queue *queue) {
+    if (queue->stream) {
+        cuda_enter(queue);
+        cuda.cuStreamSynchronize(queue->stream);
+        weft_states_close(queue->states);
+        weft_gpu_close(&queue->gpu);
+        if (queue->gates)
+            cuda.cuMemFreeHost(queue->gates);
+        if (queue->owns_stream)
+            cuda.cuStreamDestroy(queue->stream);
+        cuda_leave(WEFT_OK);
+    }
+    release_context(queue);
+    free(queue);
+}
+
+/* A queue with no stream yet, in `context` or else the device's primary one. NULL if memory is short. */
+static weft_status begin(const weft_host *host, int index, CUcontext context, weft_queue **begun) {
+    weft_queue *queue = *begun = calloc(1, sizeof *queue);
+    if (!queue) {
+        host->fail(host, WEFT_ERROR_MEMORY, "out of host memory for a queue");
+        return WEFT_ERROR_MEMORY;
+    }
+    queue->host = host;
+    queue->context = context;
+    weft_status status = cuda_choose_device(queue, index);
+    if (status != WEFT_OK || context)
+        return status;
+    status = cuda_check(host, cuda.cuDevicePrimaryCtxRetain(&queue->context, queue->device), "open the device");
+    queue->retains_primary = status == WEFT_OK;
+    return status;
+}
+
+/* Gives the queue `stream` or a new one, or closes it if `status` is a failure. */
+static weft_status finish(weft_queue *queue, weft_status status, CUstream stream) {
+    if (status == WEFT_OK && !(queue->stream = stream)) {
+        queue->owns_stream = true;
+        cuda_enter(queue);
+        status = cuda_leave(
+            cuda_check(queue->host, cuda.cuStreamCreate(&queue->stream, CU_STREAM_NON_BLOCKING), "make a stream"));
+    }
+    if (status != WEFT_OK && queue)
+        cuda_close(queue);
+    return status;
+}
+
+weft_status cuda_open(const weft_host *host, int index, weft_queue **queue) {
+    weft_status status = begin(host, index, NULL, queue);
+    return finish(*queue, status, NULL);
+}
+
+#if CUDA_VERSION >= 12040
+/* The driver rounds a share up to its own unit, so the largest that gives enough shares is searched for. */
+static CUresult take_share(CUcontext whole, unsigned part, unsigned count, CUdevResource *share) {
+    CUdevResource all, *shares = calloc(count, sizeof *shares);
+    CUresult code =
+        shares ? CUDA_OPTIONAL(cuCtxGetDevResource)(whole, &all, CU_DEV_RESOURCE_TYPE_SM) : CUDA_ERROR_OUT_OF_MEMORY;
+    unsigned made = 0;
+    for (unsigned size = code == CUDA_SUCCESS ? all.sm.smCount / count : 0; size > 0 && made < count; size--) {
+        made = count;
+        if (CUDA_OPTIONAL(cuDevSmResourceSplitByCount)(shares, &made, &all, NULL, 0, size) != CUDA_SUCCESS)
+            made = 0;
+    }
+    if (code == CUDA_SUCCESS && made < count)
+        code = CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION;
+    if (code == CUDA_SUCCESS)
+        *share = shares[part];
+    free(shares);
+    return code;
+}
+
+/* Moves the queue to a green context, which runs its kernels on some of the multiprocessors. */
+static CUresult narrow(weft_queue *queue, CUcontext whole, int part, int count) {
+    if (!CUDA_OPTIONAL(cuGreenCtxCreate)) /* the others came with it */
+        return CUDA_ERROR_NOT_SUPPORTED;
+    CUdevResource share;
+    CUdevResourceDesc description = NULL;
+    CUgreenCtx green = NULL;
+    CUresult code = take_share(whole, (unsigned)part, (unsigned)count, &share);
+    if (code == CUDA_SUCCESS)
+        code = CUDA_OPTIONAL(cuDevResourceGenerateDesc)(&description, &share, 1);
+    if (code == CUDA_SUCCESS)
+        code = CUDA_OPTIONAL(cuGreenCtxCreate)(&green, description, queue->device, CU_GREEN_CTX_DEFAULT_STREAM);
+    if (code != CUDA_SUCCESS)
+        return code;
+    queue->green_context = green;
+    queue->gpu.compute_units = share.sm.smCount;
+    return CUDA_OPTIONAL(cuCtxFromGreenCtx)(&queue->context, green);
+}
+
+static weft_status open_part(const weft_host *host, weft_queue *whole, int part, int count, weft_device_info *info,
+                             weft_queue **queue) {
+    weft_status status = begin(host, whole->device, NULL, queue);
+    CUresult code = status == WEFT_OK ? narrow(*queue, whole->context, part, count) : CUDA_SUCCESS;
+    if (code != CUDA_SUCCESS)
+        status = cuda_fail(host, WEFT_ERROR_UNSUPPORTED, code, "divide the device");
+    if (status == WEFT_OK)
+        info->compute_units = (*queue)->gpu.compute_units;
+    return finish(*queue, status, NULL);
+}
+#else
+#define open_part NULL
+#endif
+
+static weft_status adopt(const weft_host *host, const weft_native_device *native, int *index, weft_device_info *info,
+                         weft_queue **queue) {
+    CUstream stream = native->queue;
+    CUcontext context = native->context;
+    if (stream == CU_STREAM_PER_THREAD)
+        return host->fail(host, WEFT_ERROR_ARGUMENT, "CU_STREAM_PER_THREAD is another stream on each thread");
+    bool has_context = context && (!stream || stream == CU_STREAM_LEGACY);
+    CUresult code = has_context ? CUDA_SUCCESS : cuda.cuStreamGetCtx(stream, &context);
+    if (code == CUDA_SUCCESS && (code = cuda.cuCtxPushCurrent(context)) == CUDA_SUCCESS) {
+        code = cuda.cuCtxGetDevice(index);
+        cuda_leave(WEFT_OK);
+    }
+    if (code != CUDA_SUCCESS)
+        return cuda_fail(host, WEFT_ERROR_ARGUMENT, code, "find the context to adopt");
+    weft_status status = cuda_describe(host, *index, info);
+    if (status != WEFT_OK)
+        return status;
+    status = begin(host, *index, context, queue);
+    return finish(*queue, status, stream);
+}
+
+static void handles(weft_queue *queue, weft_native_device *native) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the field carries the number */
+    *native = (weft_native_device){NULL, (void *)(intptr_t)queue->device, queue->context, queue->stream};
+}
+
+static void *function(weft_queue *queue, const char *name) {
+    (void)queue;
+    return cuda_symbol(name);
+}
+
+const weft_hardware_extension cuda_hardware = {
+    WEFT_TABLE_HEADER(weft_hardware_extension), cuda_properties, open_part, adopt, handles, function};

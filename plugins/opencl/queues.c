@@ -1,0 +1,168 @@
+/* Opening a queue: on a device of the list, on part of one, or on a caller's handles. */
+#include "plugins/opencl/opencl.h"
+
+#include <pthread.h>
+
+/* The queues that are opened on one device share a context, so that they can share events and buffers. */
+typedef struct shared_context {
+    struct shared_context *next;
+    cl_device_id device;
+    cl_context context;
+    int users;
+} shared_context;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static shared_context *contexts;
+static void (*report)(const char *message);
+
+static void CL_CALLBACK on_error(const char *message, const void *details, size_t bytes, void *context) {
+    (void)details, (void)bytes, (void)context;
+    report(message);
+}
+
+static cl_int add_context(const weft_queue *queue) {
+    shared_context *added = malloc(sizeof *added);
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)queue->platform, 0};
+    if (!report)
+        report = queue->host->report;
+    cl_context context = added ? clCreateContext(properties, 1, &queue->device, on_error, NULL, &code) : NULL;
+    if (context) {
+        *added = (shared_context){contexts, queue->device, context, 0};
+        contexts = added;
+    } else {
+        free(added);
+    }
+    return code;
+}
+
+static cl_int join_context(weft_queue *queue) {
+    pthread_mutex_lock(&lock);
+    shared_context *shared = contexts;
+    while (shared && shared->device != queue->device)
+        shared = shared->next;
+    cl_int code = shared ? CL_SUCCESS : add_context(queue);
+    queue->shared = shared || code != CL_SUCCESS ? shared : contexts;
+    if (queue->shared) {
+        queue->shared->users++;
+        queue->context = queue->shared->context;
+    }
+    pthread_mutex_unlock(&lock);
+    return code;
+}
+
+/* Whether the queue was the last to use its shared context. */
+static bool leave_context(const weft_queue *queue) {
+    pthread_mutex_lock(&lock);
+    bool last = --queue->shared->users == 0;
+    if (last) {
+        shared_context **link = &contexts;
+        while (*link != queue->shared)
+            link = &(*link)->next;
+        *link = queue->shared->next;
+        free(queue->shared);
+    }
+    pthread_mutex_unlock(&lock);
+    return last;
+}
+
+void opencl_close(weft_queue *queue) {
+    if (queue->commands)
+        clFinish(queue->commands);
+    weft_states_close(queue->states);
+    weft_gpu_close(&queue->gpu);
+    if (queue->clock) {
+        clFinish(queue->clock);
+        clReleaseCommandQueue(queue->clock);
+    }
+    if (queue->commands)
+        clReleaseCommandQueue(queue->commands);
+    if (queue->context && (!queue->shared || leave_context(queue)))
+        clReleaseContext(queue->context);
+    clReleaseDevice(queue->device);
+    free(queue);
+}
+
+/* Retains the handles that are given, and makes the context and the queue if they are not. */
+static weft_status open_on(const weft_host *host, const weft_native_device *native, weft_queue **opened) {
+    weft_queue *queue = calloc(1, sizeof *queue);
+    if (!queue)
+        return host->fail(host, WEFT_ERROR_MEMORY, "out of host memory for a queue");
+    *queue =
+        (weft_queue){.host = host, .device = native->device, .context = native->context, .commands = native->queue};
+    clRetainDevice(queue->device);
+    if (queue->context)
+        clRetainContext(queue->context);
+    if (queue->commands)
+        clRetainCommandQueue(queue->commands);
+    weft_status status = opencl_study_device(queue);
+    if (status == WEFT_OK) {
+        cl_int code = queue->context ? CL_SUCCESS : join_context(queue);
+        if (code == CL_SUCCESS && !queue->commands)
+            queue->commands = clCreateCommandQueue(queue->context, queue->device, 0, &code);
+        status = opencl_check(host, code, "open the device");
+    }
+    if (status == WEFT_OK)
+        *opened = queue;
+    else
+        opencl_close(queue);
+    return status;
+}
+
+weft_status opencl_open(const weft_host *host, int index, weft_queue **queue) {
+    cl_device_id device = NULL;
+    weft_status status = opencl_find(host, index, &device);
+    return status == WEFT_OK ? open_on(host, &(weft_native_device){.device = device}, queue) : status;
+}
+
+static weft_status open_part(const weft_host *host, weft_queue *whole, int part, int count, weft_device_info *info,
+                             weft_queue **queue) {
+    cl_uint made = 0, most = info->compute_units;
+    cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, most / (cl_uint)count, 0};
+    cl_device_id *parts = calloc(most, sizeof(cl_device_id));
+    cl_int code = parts ? clCreateSubDevices(whole->device, equally, most, parts, &made) : CL_OUT_OF_HOST_MEMORY;
+    weft_status status = code == CL_SUCCESS && made >= (cl_uint)count
+                             ? open_on(host, &(weft_native_device){.device = parts[part]}, queue)
+                             : host->fail(host, WEFT_ERROR_UNSUPPORTED, "OpenCL cannot divide %s into %d parts: %s",
+                                          info->name, count, opencl_error_name(code));
+    if (status == WEFT_OK)
+        info->compute_units = (*queue)->gpu.compute_units;
+    for (cl_uint i = 0; code == CL_SUCCESS && i < made; i++)
+        clReleaseDevice(parts[i]);
+    free(parts);
+    return status;
+}
+
+static weft_status complete_handles(const weft_host *host, weft_native_device *native) {
+    if (!native->queue)
+        return native->device ? WEFT_OK : host->fail(host, WEFT_ERROR_ARGUMENT, "a context needs a device beside it");
+    cl_command_queue_properties properties = 0;
+    cl_int code = clGetCommandQueueInfo(native->queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    if (code != CL_SUCCESS)
+        return host->fail(host, WEFT_ERROR_ARGUMENT, "OpenCL does not know the queue: %s", opencl_error_name(code));
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return host->fail(host, WEFT_ERROR_ARGUMENT, "the queue runs its commands out of order");
+    clGetCommandQueueInfo(native->queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &native->context, NULL);
+    clGetCommandQueueInfo(native->queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &native->device, NULL);
+    return WEFT_OK;
+}
+
+static weft_status adopt(const weft_host *host, const weft_native_device *given, int *index, weft_device_info *info,
+                         weft_queue **queue) {
+    weft_native_device native = *given;
+    weft_status status = complete_handles(host, &native);
+    if (status != WEFT_OK || (status = opencl_identify(host, native.device, index, info)) != WEFT_OK)
+        return status;
+    return open_on(host, &native, queue);
+}
+
+static void handles(weft_queue *queue, weft_native_device *native) {
+    *native = (weft_native_device){queue->platform, queue->device, queue->context, queue->commands};
+}
+
+static void *function(weft_queue *queue, const char *name) {
+    return clGetExtensionFunctionAddressForPlatform(queue->platform, name);
+}
+
+const weft_hardware_extension opencl_hardware = {
+    WEFT_TABLE_HEADER(weft_hardware_extension), opencl_properties, open_part, adopt, handles, function};

@@ -1,0 +1,102 @@
+/* Callers' kernels. */
+#include "kernels/gpu/routines.h"
+#include "plugins/opencl/opencl.h"
+#include <stdio.h>
+#include <string.h>
+
+struct weft_routine {
+    cl_kernel kernel;
+    cl_uint parameter_count;
+    uint64_t pointers;                        /* a bit for each parameter that is one */
+    uint8_t sizes[WEFT_MAX_KERNEL_ARGUMENTS]; /* of the others; 0 if unknown */
+    uint32_t local_room;                      /* what the kernel's own variables leave */
+};
+
+/* PoCL takes a value of any size, and would read a double's first half as a float. */
+static uint8_t size_of_parameter(cl_kernel kernel, cl_uint i) {
+    static const char *const names[] = {" char uchar i8 u8 b8 ", " short ushort i16 u16 f16 bf16 ",
+                                        " int uint float i32 u32 f32 ", " long ulong double i64 u64 f64 c64 "};
+    char name[16] = "", word[sizeof name + 2];
+    if (clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_TYPE_NAME, sizeof name, name, NULL) != CL_SUCCESS)
+        return 0;
+    snprintf(word, sizeof word, " %s ", name);
+    for (int shift = 0; shift < 4; shift++)
+        if (strstr(names[shift], word))
+            return (uint8_t)(1 << shift);
+    return 0;
+}
+
+static weft_status build(weft_queue *queue, const weft_kernel_source *source, weft_routine **built) {
+    weft_gpu_function *function = NULL;
+    weft_status status = weft_gpu_build_routine(&queue->gpu, WEFT_LANGUAGE_OPENCL, source, &function);
+    if (status != WEFT_OK)
+        return status;
+    cl_kernel kernel = (cl_kernel)function;
+    weft_routine *routine = *built = calloc(1, sizeof *routine);
+    if (!routine) {
+        clReleaseKernel(kernel);
+        return opencl_check(queue->host, CL_OUT_OF_HOST_MEMORY, "build a kernel");
+    }
+    cl_ulong local_bytes = 0, taken = 0;
+    routine->kernel = kernel;
+    clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof routine->parameter_count, &routine->parameter_count, NULL);
+    clGetDeviceInfo(queue->device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes, NULL);
+    clGetKernelWorkGroupInfo(kernel, queue->device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof taken, &taken, NULL);
+    local_bytes = local_bytes > taken ? local_bytes - taken : 0;
+    routine->local_room = local_bytes < INT32_MAX ? (uint32_t)local_bytes : INT32_MAX;
+    /* A driver would take a number for a cl_mem, and crash. Not every driver describes the parameters of a cached
+     * binary, but only a pointer accepts NULL. */
+    for (cl_uint i = 0; i < routine->parameter_count && i < WEFT_MAX_KERNEL_ARGUMENTS; i++) {
+        routine->pointers |= (uint64_t)(clSetKernelArg(kernel, i, sizeof(cl_mem), NULL) == CL_SUCCESS) << i;
+        routine->sizes[i] = size_of_parameter(kernel, i);
+    }
+    return WEFT_OK;
+}
+
+static weft_status set_argument(const weft_host *host, const weft_routine *routine, cl_uint i,
+                                const weft_argument *argument, weft_buffer *const *buffer) {
+    bool is_value = argument->kind == WEFT_ARGUMENT_VALUE, is_pointer = routine->pointers >> i & 1;
+    if (is_value == is_pointer)
+        return host->fail(host, WEFT_ERROR_ARGUMENT, "argument %u does not fit its parameter, which is %s", i,
+                          is_pointer ? "a pointer" : "a value");
+    if (is_value && routine->sizes[i] && routine->sizes[i] != argument->bytes)
+        return weft_gpu_wrong_size(host, i, routine->sizes[i], argument->bytes);
+    cl_int code = is_value ? clSetKernelArg(routine->kernel, i, argument->bytes, argument->value)
+                  : argument->kind == WEFT_ARGUMENT_LOCAL ? clSetKernelArg(routine->kernel, i, argument->bytes, NULL)
+                                                          : clSetKernelArg(routine->kernel, i, sizeof(cl_mem), buffer);
+    return code == CL_SUCCESS ? WEFT_OK
+                              : host->fail(host, WEFT_ERROR_ARGUMENT, "argument %u does not fit its parameter: %s", i,
+                                           opencl_error_name(code));
+}
+
+static weft_status launch(weft_queue *queue, weft_routine *routine, const weft_geometry *geometry,
+                          const weft_argument *arguments, weft_buffer *const *buffers, size_t count) {
+    uint32_t offsets[WEFT_MAX_KERNEL_ARGUMENTS], local_bytes;
+    weft_status status = weft_gpu_check_count(&queue->gpu, count, routine->parameter_count);
+    if (status == WEFT_OK)
+        status = weft_gpu_place_locals(&queue->gpu, arguments, count, routine->local_room, offsets, &local_bytes);
+    for (cl_uint i = 0; status == WEFT_OK && i < count; i++)
+        status = set_argument(queue->host, routine, i, &arguments[i], &buffers[i]);
+    if (status != WEFT_OK)
+        return status;
+    size_t local[3], global[3];
+    for (int axis = 0; axis < 3; axis++) {
+        local[axis] = geometry->group_size[axis];
+        global[axis] = local[axis] * geometry->groups[axis];
+    }
+    cl_int code =
+        clEnqueueNDRangeKernel(queue->commands, routine->kernel, geometry->rank, NULL, global, local, 0, NULL, NULL);
+    if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE || code == CL_INVALID_GLOBAL_WORK_SIZE)
+        return queue->host->fail(queue->host, WEFT_ERROR_ARGUMENT, "OpenCL failed to take the geometry: %s",
+                                 opencl_error_name(code));
+    return opencl_check(queue->host, code == CL_SUCCESS ? clFlush(queue->commands) : code, "launch a kernel");
+}
+
+static void discard(weft_queue *queue, weft_routine *routine) {
+    (void)queue;
+    clReleaseKernel(routine->kernel);
+    free(routine);
+}
+
+const weft_kernels_extension opencl_routines = {WEFT_TABLE_HEADER(weft_kernels_extension), build, launch, discard,
+                                                NULL};

@@ -1,0 +1,91 @@
+/* A plugin's optional tables behind <weft/hardware.h>, <weft/event.h> and <weft/kernel.h>. The rules of <weft/plugin.h>
+ * hold. A slot marked "any time" may be called from any thread while other calls on its queue are running. */
+#ifndef WEFT_PLUGIN_NATIVE_H
+#define WEFT_PLUGIN_NATIVE_H
+
+#include <weft/hardware.h>
+#include <weft/kernel.h>
+#include <weft/plugin.h>
+
+typedef void weft_property_sink(void *context, const char *name, const char *value);
+
+/* Each slot may be NULL. */
+#define WEFT_EXTENSION_HARDWARE "weft.hardware"
+typedef struct weft_hardware_extension {
+    weft_table_header header;
+
+    /* Passes each property to `sink`. "platform" and "extensions" are those that weft_needs refers to. Any time. */
+    weft_status (*properties)(const weft_host *host, int index, weft_property_sink *sink, void *context);
+
+    /* Like `open`, on share `part` of `count` of the hardware behind `whole`. `info` starts as the whole's. */
+    weft_status (*open_part)(const weft_host *host, weft_queue *whole, int part, int count, weft_device_info *info,
+                             weft_queue **queue);
+
+    /* Like `open`, on a caller's handles. It also finds which device they belong to, and describes that. */
+    weft_status (*adopt)(const weft_host *host, const weft_native_device *native, int *index, weft_device_info *info,
+                         weft_queue **queue);
+
+    /* Any time. `function` gives NULL, with no error, for a name that the driver lacks. */
+    void (*native)(weft_queue *queue, weft_native_device *native);
+    void *(*function)(weft_queue *queue, const char *name);
+} weft_hardware_extension;
+
+/* A driver's event, and a place in a queue at which work stops until the host opens it, as the plugin defines them. */
+typedef struct weft_marker weft_marker;
+typedef struct weft_gate weft_gate;
+
+/* For a plugin whose work goes on after its calls return. Without it the runtime waits instead. No slot may be NULL. */
+#define WEFT_EXTENSION_ORDER "weft.order"
+typedef struct weft_order_extension {
+    weft_table_header header;
+
+    /* Whether `queue` can use the buffers and markers of `other`, a queue of the same plugin. Any time. */
+    bool (*reaches)(const weft_queue *queue, const weft_queue *other);
+
+    /* A marker after all that is queued, which only if `timed` may go to `elapsed`; or one over a caller's event. */
+    weft_status (*record)(weft_queue *queue, bool timed, weft_marker **marker);
+    weft_status (*wrap)(weft_queue *queue, void *handle, weft_marker **marker);
+
+    /* Any time, with the queue that made the marker, or `end`. `poll` first waits if `block` is set. */
+    weft_status (*poll)(weft_queue *queue, weft_marker *marker, bool block, bool *done);
+    weft_status (*elapsed)(weft_queue *queue, weft_marker *start, weft_marker *end, double *seconds);
+    void *(*unwrap)(const weft_marker *marker);
+    void (*release)(weft_queue *queue, weft_marker *marker);
+
+    /* Makes later work wait for a marker that the queue reaches, or for a new gate. `open_gate` frees it; any time. */
+    weft_status (*follow)(weft_queue *queue, weft_marker *marker);
+    weft_status (*hold)(weft_queue *queue, weft_gate **gate);
+    void (*open_gate)(weft_queue *queue, weft_gate *gate);
+
+    /* Pinned host memory. `unpin` is given what `pin` wrote, once the queue has finished with it. */
+    weft_status (*pin)(weft_queue *queue, size_t bytes, void **data, void **token);
+    void (*unpin)(weft_queue *queue, void *data, void *token);
+
+    /* Copies that are only queued. `offset` is in the source, in bytes. The queue reaches the source of `copy`. */
+    weft_status (*upload)(weft_queue *queue, weft_buffer *target, const void *data, size_t bytes);
+    weft_status (*download)(weft_queue *queue, weft_buffer *source, size_t offset, void *data, size_t bytes);
+    weft_status (*copy)(weft_queue *queue, weft_buffer *target, weft_buffer *source, size_t offset, size_t bytes);
+} weft_order_extension;
+
+/* A caller's kernel, as the plugin defines it. */
+typedef struct weft_routine weft_routine;
+
+enum { WEFT_MAX_KERNEL_ARGUMENTS = 64 };
+
+/* A plugin has the first three slots, or the last, or all. The runtime has checked the arguments. */
+#define WEFT_EXTENSION_KERNELS "weft.kernels"
+typedef struct weft_kernels_extension {
+    weft_table_header header;
+
+    /* Any time. `options` is not NULL. */
+    weft_status (*build)(weft_queue *queue, const weft_kernel_source *source, weft_routine **routine);
+
+    /* Array argument i starts where buffers[i] does, or is empty if that is NULL. Unused axes have an extent of 1. */
+    weft_status (*launch)(weft_queue *queue, weft_routine *routine, const weft_geometry *geometry,
+                          const weft_argument *arguments, weft_buffer *const *buffers, size_t count);
+    void (*discard)(weft_queue *queue, weft_routine *routine);
+
+    void (*parallel_for)(weft_queue *queue, int64_t count, int64_t grain, weft_range_function *function, void *context);
+} weft_kernels_extension;
+
+#endif

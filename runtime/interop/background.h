@@ -1,0 +1,10 @@
+/* Threads for callers' callbacks. */
+#ifndef WEFT_INTEROP_BACKGROUND_H
+#define WEFT_INTEROP_BACKGROUND_H
+
+#include <weft/types.h>
+
+/* Runs `work` on a new thread that nobody joins. */
+weft_status weft_in_background(void *(*work)(void *), void *argument);
+
+#endif

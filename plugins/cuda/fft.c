@@ -8,8 +8,8 @@
 
 #define FUNCTIONS(X) \
     X(cufftCreate) \
-    X(cufftDestroy) X(cufftSetAutoAllocation) X(cufftMakePlanMany64) X(cufftSetStream) X(cufftSetWorkArea) \
-        X(cufftXtExec)
+    X(cufftDestroy) \
+    X(cufftSetAutoAllocation) X(cufftMakePlanMany64) X(cufftSetStream) X(cufftSetWorkArea) X(cufftXtExec)
 
 static struct { FUNCTIONS(WEFT_VENDOR_POINTER) } cufft;
 
@@ -158,6 +158,9 @@ static weft_status real_transform(weft_queue *queue, const weft_call *call) {
     const weft_view *in = call->inputs, *out = call->outputs;
     bool inverse = call->op == WEFT_CALL_IRFFT, wide = weft_needs_f64(in->dtype);
     int64_t length = (inverse ? out : in)->extents[1];
+    /* cuFFT transforms two rows of odd length as one, so each would get the other's rounding errors and NaN. */
+    if (length % 2 != 0 && in->extents[0] > 1)
+        return WEFT_ERROR_UNSUPPORTED;
     size_t element = weft_dtypes[in->dtype].bytes, bytes = in->extents[0] * in->extents[1] * element;
     CUdeviceptr source = address_of(in);
     weft_status status = WEFT_OK;

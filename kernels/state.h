@@ -5,7 +5,13 @@
 #include <stdlib.h>
 #include <weft/plugin.h>
 
-typedef enum weft_family { WEFT_FAMILY_BLAS, WEFT_FAMILY_LINALG, WEFT_FAMILY_FFT, WEFT_FAMILY_COUNT } weft_family;
+typedef enum weft_family {
+    WEFT_FAMILY_BLAS,
+    WEFT_FAMILY_LINALG,
+    WEFT_FAMILY_FFT,
+    WEFT_FAMILY_SPARSE,
+    WEFT_FAMILY_COUNT
+} weft_family;
 
 /* Starts zeroed. */
 typedef struct weft_state {

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <weft/call_signal.h>
 
 static weft_status no_memory(const weft_gpu *gpu, const char *what) {
     return gpu->host->fail(gpu->host, WEFT_ERROR_MEMORY, "out of memory for %s", what);
@@ -64,6 +65,9 @@ weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call) {
         break;
     case WEFT_CALL_SORT: weft_gpu_add_sort(&steps, call); break;
     case WEFT_CALL_SCATTER: weft_gpu_add_scatter(&steps, call); break;
+    case WEFT_CALL_COUNT: weft_gpu_add_count(&steps, call); break;
+    case WEFT_CALL_RECURRENCE: weft_gpu_add_recurrence(&steps, call); break;
+    case WEFT_CALL_SPARSE_PRODUCT: weft_gpu_add_sparse_product(&steps, call); break;
     default: return WEFT_ERROR_UNSUPPORTED;
     }
     for (const weft_gpu_step *step = steps.list; steps.status == WEFT_OK && step < steps.list + steps.count; step++) {

@@ -43,6 +43,9 @@ void weft_gpu_add_scan(weft_gpu_steps *steps, weft_fold fold, weft_dtype dtype, 
                        weft_gpu_place output, const int64_t extents[3]);
 void weft_gpu_add_scatter(weft_gpu_steps *steps, const weft_call *call);
 void weft_gpu_add_sort(weft_gpu_steps *steps, const weft_call *call);
+void weft_gpu_add_count(weft_gpu_steps *steps, const weft_call *call);
+void weft_gpu_add_recurrence(weft_gpu_steps *steps, const weft_call *call);
+void weft_gpu_add_sparse_product(weft_gpu_steps *steps, const weft_call *call);
 
 static inline weft_gpu_place weft_gpu_place_of(const weft_view *view) {
     return (weft_gpu_place){view->buffer, view->offset};

@@ -86,6 +86,10 @@ extern const weft_vendor cuda_cublas;
 extern const weft_vendor cuda_cufft;
 weft_status cuda_fft(weft_queue *queue, const weft_call *call);
 
+/* WEFT_CALL_SPARSE_PRODUCT. */
+weft_status cuda_sparse_product(weft_queue *queue, const weft_call *call);
+extern const weft_vendor cuda_cusparse;
+
 /* All of <weft/call_linalg.h>, in a build that defines CUDA_SOLVER. */
 weft_status cuda_linalg(weft_queue *queue, const weft_call *call);
 extern const weft_vendor cuda_cusolver;

@@ -6,6 +6,7 @@
 #include <weft/call_blas.h>
 #include <weft/call_fft.h>
 #include <weft/call_linalg.h>
+#include <weft/call_signal.h>
 
 static weft_status describe_buffer(weft_queue *queue, weft_buffer description, weft_buffer **buffer) {
     if (!(*buffer = malloc(sizeof **buffer)))
@@ -83,6 +84,7 @@ static weft_status choose_call(weft_queue *queue, const weft_call *call) {
     case WEFT_CALL_FFT:
     case WEFT_CALL_RFFT:
     case WEFT_CALL_IRFFT: return cuda_fft(queue, call);
+    case WEFT_CALL_SPARSE_PRODUCT: return cuda_sparse_product(queue, call);
 #ifdef CUDA_SOLVER
     case WEFT_CALL_LU:
     case WEFT_CALL_LU_SOLVE:
@@ -127,7 +129,10 @@ static weft_status wrap(weft_queue *queue, void *handle, size_t bytes, weft_buff
 }
 
 static bool probe(const weft_host *host, int index, weft_library_info *info) {
-    static const weft_vendor *const vendors[] = {&cuda_nvrtc, &cuda_cublas, &cuda_cufft,
+    static const weft_vendor *const vendors[] = {&cuda_nvrtc,
+                                                 &cuda_cublas,
+                                                 &cuda_cufft,
+                                                 &cuda_cusparse,
 #ifdef CUDA_SOLVER
                                                  &cuda_cusolver,
 #endif
@@ -143,7 +148,7 @@ static const weft_table_header *extension(const char *name) {
 }
 
 const weft_plugin *weft_plugin_entry(void) {
-    static const char *const settings[] = {"nvrtc", "cublas", "cufft", "cusolver", NULL};
+    static const char *const settings[] = {"nvrtc", "cublas", "cufft", "cusolver", "cusparse", NULL};
     static const weft_plugin plugin = {
         .header = WEFT_TABLE_HEADER(weft_plugin),
         .settings = settings,

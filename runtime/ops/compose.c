@@ -1,6 +1,7 @@
 #include "runtime/ops/compose.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 int64_t weft_layout_remove_axis(weft_layout *layout, int axis) {
@@ -67,6 +68,25 @@ bool weft_check_one_or_each(weft_dims dims, int count, const char *what) {
     weft_fail(WEFT_ERROR_ARGUMENT, "%s %s must have one value, or one for each of %d axes", what,
               weft_dims_text(dims).text, count);
     return false;
+}
+
+bool weft_check_choice(int choice, int last, const char *what) {
+    if (choice < 0 || choice > last)
+        weft_fail(WEFT_ERROR_ARGUMENT, "%d is not %s", choice, what);
+    return choice >= 0 && choice <= last;
+}
+
+bool weft_check_ordered(const weft_array *array) {
+    if (array && weft_kind_of(array) == WEFT_KIND_COMPLEX)
+        weft_fail(WEFT_ERROR_TYPE, "%s values have no order", weft_dtype_name(weft_dtype_of(array)));
+    return array && weft_kind_of(array) != WEFT_KIND_COMPLEX;
+}
+
+bool weft_check_rank_is(const weft_array *array, int rank, const char *what) {
+    if (array && weft_rank(array) != rank)
+        weft_fail(WEFT_ERROR_SHAPE, "%s must be of rank %d, not of shape %s", what, rank,
+                  weft_dims_text(weft_shape(array)).text);
+    return array && weft_rank(array) == rank;
 }
 
 weft_status weft_end_list(weft_operation operation, bool succeeded, weft_array **results, size_t count) {
@@ -137,6 +157,33 @@ const weft_array *weft_operand_along(const weft_array *array, int *axis) {
 }
 
 weft_array *weft_flatten(const weft_array *array) { return weft_reshape(array, WEFT_DIMS(weft_size(array))); }
+
+weft_array *weft_upload(weft_device *device, const void *data, weft_dtype dtype, weft_dims shape) {
+    weft_device *outer = weft_set_thread_device(device);
+    weft_array *array = weft_from_host(data, dtype, shape);
+    weft_set_thread_device(outer);
+    return array;
+}
+
+weft_array *weft_upload_reals(weft_device *device, const double *values, weft_dtype dtype, weft_dims shape) {
+    int64_t count = weft_span(shape, 0, shape.count);
+    if (dtype == WEFT_F64 || count == 0)
+        return weft_upload(device, values, dtype, shape);
+    float *rounded = weft_allocate((size_t)count * sizeof *rounded);
+    for (int64_t i = 0; rounded && i < count; i++)
+        rounded[i] = (float)values[i];
+    weft_array *array = rounded ? weft_upload(device, rounded, WEFT_F32, shape) : NULL;
+    free(rounded);
+    return array;
+}
+
+weft_array *weft_fold_parts(const weft_array *array, weft_fold fold, uint32_t mask) {
+    if (array && weft_kind_of(array) == WEFT_KIND_COMPLEX && fold == WEFT_FOLD_SUM)
+        return weft_make_complex(weft_fold_axes(weft_real(array), fold, mask, false),
+                                 weft_fold_axes(weft_imag(array), fold, mask, false));
+    weft_dtype dtype = weft_dtype_of(array);
+    return weft_cast(weft_fold_axes(weft_cast(array, weft_working_dtype(dtype)), fold, mask, false), dtype);
+}
 
 weft_array *weft_narrow(const weft_array *array, int axis, int64_t start, int64_t count) {
     if (!array)

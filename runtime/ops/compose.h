@@ -36,6 +36,15 @@ bool weft_check_arrays(const weft_array *const *arrays, size_t count, weft_devic
 bool weft_check_one_or_each(weft_dims dims, int count, const char *what);
 static inline int64_t weft_entry(weft_dims dims, int i) { return dims.values[dims.count == 1 ? 0 : i]; }
 
+/* Whether `choice` is from 0 to `last`. `what`, such as "a border", names the enumeration in the message. */
+bool weft_check_choice(int choice, int last, const char *what);
+
+/* Whether `array`, which may be NULL, is not complex. */
+bool weft_check_ordered(const weft_array *array);
+
+/* Whether `array`, which may be NULL, has exactly `rank` axes. `what` names it in the message. */
+bool weft_check_rank_is(const weft_array *array, int rank, const char *what);
+
 /* weft_end_many for an operation that may have failed before it wrote `results`. */
 weft_status weft_end_list(weft_operation operation, bool succeeded, weft_array **results, size_t count);
 
@@ -73,6 +82,33 @@ bool weft_promote_operands(const weft_array **arrays, size_t count);
 const weft_array *weft_operand_along(const weft_array *array, int *axis);
 
 weft_array *weft_flatten(const weft_array *array);
+
+/* weft_astype, for a type that may be WEFT_AUTO after a failure. */
+static inline weft_array *weft_cast(const weft_array *array, weft_dtype dtype) {
+    return array && dtype != WEFT_AUTO ? weft_astype(array, dtype) : NULL;
+}
+
+/* `array` once it is evaluated. */
+static inline const weft_array *weft_stored(const weft_array *array) {
+    return weft_eval(array) == WEFT_OK ? array : NULL;
+}
+
+/* weft_full of a whole number, on `device`. */
+static inline weft_array *weft_filled(weft_device *device, int64_t value, weft_dtype dtype, weft_dims shape) {
+    return weft_full(weft_convert(weft_scalar_int(value), device, dtype), dtype, shape);
+}
+
+/* Row-major host values on `device`, as f32 or f64. */
+weft_array *weft_upload_reals(weft_device *device, const double *values, weft_dtype dtype, weft_dims shape);
+
+/* weft_from_host onto `device`. */
+weft_array *weft_upload(weft_device *device, const void *data, weft_dtype dtype, weft_dims shape);
+
+/* The mask of axes 0 to count - 1. */
+static inline uint32_t weft_first_axes(int count) { return (uint32_t)((UINT64_C(1) << count) - 1); }
+
+/* weft_fold_axes for any type that has the fold, without keeping axes. */
+weft_array *weft_fold_parts(const weft_array *array, weft_fold fold, uint32_t mask);
 
 /* The `count` slices along `axis` that begin at `start`. */
 weft_array *weft_narrow(const weft_array *array, int axis, int64_t start, int64_t count);

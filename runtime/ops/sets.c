@@ -87,3 +87,25 @@ weft_array *weft_isin(const weft_array *elements, const weft_array *set, bool in
     const weft_array *found = isin(elements, set);
     return weft_end(operation, invert ? weft_logical_not(found) : found);
 }
+
+/* NaNs sort last, so all but the first of them follow another. */
+static weft_array *union_of(const weft_array *a, const weft_array *b) {
+    weft_array *values = weft_unique_values(weft_concat((const weft_array *[]){a, b}, 2, WEFT_FLAT));
+    int64_t nans = 0;
+    if (!values || (weft_kind_of(values) >= WEFT_KIND_REAL &&
+                    weft_item_int(weft_count_nonzero(weft_isnan(values), WEFT_ALL_AXES, false), &nans) != WEFT_OK))
+        return NULL;
+    return nans > 1 ? weft_narrow(values, 0, 0, weft_size(values) - nans + 1) : values;
+}
+
+weft_array *weft_union1d(const weft_array *a, const weft_array *b) {
+    weft_operation operation = weft_begin("union1d");
+    return weft_end(operation, union_of(a, b));
+}
+
+weft_array *weft_intersect1d(const weft_array *a, const weft_array *b) {
+    weft_operation operation = weft_begin("intersect1d");
+    const weft_array *operands[] = {a, b};
+    const weft_array *values = weft_promote_operands(operands, 2) ? weft_unique_values(operands[0]) : NULL;
+    return weft_end(operation, weft_gather_along(values, weft_flat_nonzero(isin(values, operands[1])), 0));
+}

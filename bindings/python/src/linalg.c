@@ -1,13 +1,5 @@
-/* The calls behind weft.linalg. Room for a few results is always there, inside the call's frame. */
-#include "entries.h"
-
-#define ARRAY(name, ...) \
-    weft_array *py_##name(const py_##name##_arguments *in) { return weft_##name(__VA_ARGS__); }
-#define RESULTS(count, name, ...) \
-    weft_status py_##name(const py_##name##_arguments *in) { \
-        weft_array **out = py_results(in->call, count); \
-        return weft_##name(__VA_ARGS__); \
-    }
+/* The calls behind weft.linalg. */
+#include "bindings/python/src/forward.h"
 
 ARRAY(cholesky, in->x, in->upper)
 ARRAY(cross, in->x1, in->x2, in->axis)

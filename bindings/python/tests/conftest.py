@@ -1,5 +1,7 @@
 import os
+from pathlib import Path
 
+import numpy as np
 import pytest
 import weft
 
@@ -18,3 +20,11 @@ def host_fallback_on_opencl():
     weft.configure("runtime", "fallback", None)
     with weft.using(device):
         yield
+
+
+@pytest.fixture(scope="session")
+def cat():
+    path = Path(os.environ.get("WEFT_TEST_DATA", "")) / "cat.npy"
+    if not path.exists():
+        pytest.skip("WEFT_TEST_DATA does not name a folder with cat.npy")
+    return np.load(path)

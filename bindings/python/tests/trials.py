@@ -214,6 +214,36 @@ class Properties:
             self.by_name[name](Draw().start(name, form, shape_class), name)
 
 
+class Composed(Properties):
+    """For functions of many kernels each: two trials apiece where compiling is quick, and none where it is slow."""
+
+    def sampled(self):
+        return [] if COMPILES_SLOWLY and "WEFT_TEST_FRACTION" not in os.environ else list(self.by_name)
+
+    def run(self, name):
+        pairs = list(itertools.product(FORMS, SHAPE_CLASSES))
+        for form, shape_class in random.Random(f"{SEED} {name}").sample(pairs, max(2, round(FRACTION * len(pairs)))):
+            self.by_name[name](Draw().start(name, form, shape_class), name)
+
+
+def floating(values):
+    """In the type of a floating result."""
+    if values.dtype.kind in "fc":
+        return values
+    return values.astype("f8" if values.itemsize > 2 and weft.current_device().has_float64 else "f4")
+
+
+def widened(values):
+    return values.astype(np.result_type(values, np.float64))
+
+
+def assert_close(got, wanted, dtype, ulps=32):
+    """`got` has the type, and is as close to the double-precision `wanted` as its largest magnitude allows."""
+    wanted = np.asarray(wanted)
+    scale = float(np.abs(wanted[np.isfinite(wanted)]).max(initial=1))
+    assert_same(got, wanted.astype(dtype), min(ulps, 4) if dtype == np.float16 else ulps, scale)
+
+
 def like_numpy(name, *args, **kwargs):
     check(getattr(weft, name), getattr(np, name), *args, **kwargs)
 

@@ -29,6 +29,10 @@ SECTIONS = {
     "blas": "Matrix products and BLAS",
     "linalg": "Linear algebra",
     "fft": "Fourier transforms",
+    "signal": "Signals",
+    "image": "Images",
+    "statistics": "Statistics",
+    "sparse": "Sparse matrices",
     "random": "Random numbers",
     "io": "Files and text",
     "array": "Handles and evaluation",
@@ -49,6 +53,22 @@ SPELLINGS = {
     "random_uniform": "Random.uniform",
     "random_normal": "Random.normal",
     "random_integers": "Random.integers",
+    "lfilter_from": "lfilter",
+    "histogram_between": "histogram",
+    "convolve_image": "image.convolve",
+    "correlate_image": "image.correlate",
+    "rotate_image": "rotate",
+    "sparse_from_csr": "from_csr",
+    "sparse_from_coo": "from_coo",
+    "sparse_from_dense": "from_dense",
+    "sparse_transpose": "matrix.T",
+    "sparse_shape": "matrix.shape",
+    "sparse_values": "matrix.data",
+    "sparse_rows": "matrix.row",
+    "sparse_columns": "matrix.indices",
+    "sparse_offsets": "matrix.indptr",
+    "sparse_to_dense": "matrix.todense()",
+    "sparse_matmul": "matrix @ x",
     "load_npy": "load",
     "save_npy": "save",
     "format": "str(x)",
@@ -77,7 +97,7 @@ def python_signatures() -> dict[str, str]:
                         signatures[f"{node.name}.{method.name}"] = f"{node.name}.{signature}"
     exported = re.findall(r" as (\w+)$", (PACKAGE / "__init__.py").read_text(), re.MULTILINE)
     exported += re.findall(r"^def (\w+)", (PACKAGE / "_core.pyi").read_text(), re.MULTILINE)
-    for extension in ("fft.py", "linalg.py"):
+    for extension in ("fft.py", "image.py", "linalg.py", "signal.py", "sparse.py"):
         exported += re.findall(r"^def ([a-z]\w+)", (PACKAGE / extension).read_text(), re.MULTILINE)
     return {name: signature for name, signature in signatures.items() if name.split(".")[0] in exported}
 

@@ -5,7 +5,10 @@ import math as _math
 from . import _core, _methods
 from . import blas as blas
 from . import fft as fft
+from . import image as image
 from . import linalg as linalg
+from . import signal as signal
+from . import sparse as sparse
 from ._convert import Native as Native
 from ._convert import asarray as asarray
 from ._convert import borrow as borrow
@@ -51,6 +54,9 @@ from ._functions import unique_all as unique_all
 from ._functions import unique_counts as unique_counts
 from ._functions import unique_inverse as unique_inverse
 from ._products import tensordot as tensordot
+from ._statistics import gradient as gradient
+from ._statistics import histogram as histogram
+from ._statistics import quantile as quantile
 
 __version__ = _core._version
 __array_api_version__ = _methods.API_VERSIONS[-1]

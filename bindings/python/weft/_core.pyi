@@ -774,6 +774,348 @@ def _svdvals(x: Operand, /) -> Array:
 def _vector_norm(x: Operand, axis: Ints | None, keepdims: bool, ord: float, /) -> Array:
     """weft_vector_norm."""
 
+# Signals and images
+
+@_waits
+def _convolve(
+    x1: Operand,
+    x2: Operand,
+    axes: Ints | None,
+    mode: Literal["full", "same", "valid"],
+    method: Literal["auto", "direct", "fft"],
+    /,
+) -> Array:
+    """weft_convolve."""
+
+@_waits
+def _correlate(
+    x1: Operand,
+    x2: Operand,
+    axes: Ints | None,
+    mode: Literal["full", "same", "valid"],
+    method: Literal["auto", "direct", "fft"],
+    /,
+) -> Array:
+    """weft_correlate."""
+
+@_waits
+def _convolve_separable(
+    x: Operand, filters: Sequence[Array], axes: Ints | None, mode: Literal["full", "same", "valid"], /
+) -> Array:
+    """weft_convolve_separable."""
+
+@_waits
+def _conv_layer(x: Operand, weights: Operand, stride: Ints, padding: Ints, dilation: Ints, groups: int, /) -> Array:
+    """weft_conv_layer."""
+
+@_waits
+def _im2col(x: Operand, size: Ints, stride: Ints, padding: Ints, dilation: Ints, /) -> Array:
+    """weft_im2col."""
+
+@_waits
+def _col2im(x: Operand, shape: Ints, size: Ints, stride: Ints, padding: Ints, dilation: Ints, /) -> Array:
+    """weft_col2im."""
+
+@_waits
+def _lfilter(b: Operand, a: Operand, x: Operand, axis: Axis, /) -> Array:
+    """weft_lfilter."""
+
+@_waits
+def _lfilter_from(b: Operand, a: Operand, x: Operand, axis: Axis, zi: Operand, /) -> tuple[Array, Array]:
+    """weft_lfilter_from."""
+
+@_waits
+def _gradient(x: Operand, axis: Axis, spacing: float, /) -> Array:
+    """weft_gradient."""
+
+@_waits
+def _map_coordinates(
+    x: Operand,
+    coordinates: Sequence[Array],
+    order: int,
+    mode: Literal["constant", "nearest", "mirror", "reflect", "grid-wrap", "grid-constant"],
+    cval: float,
+    /,
+) -> Array:
+    """weft_map_coordinates."""
+
+@_waits
+def _correlate_image(
+    x: Operand, weights: Operand, mode: Literal["constant", "nearest", "mirror", "reflect", "wrap"], cval: float, /
+) -> Array:
+    """weft_correlate_image."""
+
+@_waits
+def _convolve_image(
+    x: Operand, weights: Operand, mode: Literal["constant", "nearest", "mirror", "reflect", "wrap"], cval: float, /
+) -> Array:
+    """weft_convolve_image."""
+
+@_waits
+def _gaussian_filter(
+    x: Operand,
+    sigma: Bytes,
+    truncate: float,
+    mode: Literal["constant", "nearest", "mirror", "reflect", "wrap"],
+    cval: float,
+    /,
+) -> Array:
+    """weft_gaussian_filter."""
+
+@_waits
+def _sobel(
+    x: Operand,
+    axis: Axis,
+    axes: Ints | None,
+    mode: Literal["constant", "nearest", "mirror", "reflect", "wrap"],
+    cval: float,
+    /,
+) -> Array:
+    """weft_sobel."""
+
+@_waits
+def _bilateral_filter(
+    x: Operand,
+    radius: int,
+    sigma_space: float,
+    sigma_color: float,
+    mode: Literal["constant", "nearest", "mirror", "reflect", "wrap"],
+    cval: float,
+    /,
+) -> Array:
+    """weft_bilateral_filter."""
+
+@_waits
+def _median_filter(
+    x: Operand, size: Ints, mode: Literal["constant", "nearest", "mirror", "reflect", "wrap"], cval: float, /
+) -> Array:
+    """weft_median_filter."""
+
+@_waits
+def _minimum_filter(
+    x: Operand, size: Ints, mode: Literal["constant", "nearest", "mirror", "reflect", "wrap"], cval: float, /
+) -> Array:
+    """weft_minimum_filter."""
+
+@_waits
+def _maximum_filter(
+    x: Operand, size: Ints, mode: Literal["constant", "nearest", "mirror", "reflect", "wrap"], cval: float, /
+) -> Array:
+    """weft_maximum_filter."""
+
+@_waits
+def _erosion(
+    x: Operand, footprint: Operand, mode: Literal["constant", "nearest", "mirror", "reflect", "wrap"], cval: float, /
+) -> Array:
+    """weft_erosion."""
+
+@_waits
+def _dilation(
+    x: Operand, footprint: Operand, mode: Literal["constant", "nearest", "mirror", "reflect", "wrap"], cval: float, /
+) -> Array:
+    """weft_dilation."""
+
+@_waits
+def _resize(
+    x: Operand,
+    shape: Ints,
+    order: int,
+    mode: Literal["constant", "nearest", "mirror", "reflect", "grid-wrap", "grid-constant"],
+    cval: float,
+    /,
+) -> Array:
+    """weft_resize."""
+
+@_waits
+def _rotate_image(
+    x: Operand,
+    angle: float,
+    reshape: bool,
+    order: int,
+    mode: Literal["constant", "nearest", "mirror", "reflect", "grid-wrap", "grid-constant"],
+    cval: float,
+    /,
+) -> Array:
+    """weft_rotate_image."""
+
+@_waits
+def _warp_affine(
+    x: Operand,
+    matrix: Operand,
+    shape: Ints,
+    order: int,
+    mode: Literal["constant", "nearest", "mirror", "reflect", "grid-wrap", "grid-constant"],
+    cval: float,
+    /,
+) -> Array:
+    """weft_warp_affine."""
+
+@_waits
+def _warp_perspective(
+    x: Operand,
+    matrix: Operand,
+    shape: Ints,
+    order: int,
+    mode: Literal["constant", "nearest", "mirror", "reflect", "grid-wrap", "grid-constant"],
+    cval: float,
+    /,
+) -> Array:
+    """weft_warp_perspective."""
+
+@_waits
+def _summed_area_table(x: Operand, /) -> Array:
+    """weft_summed_area_table."""
+
+@_waits
+def _equalize_histogram(x: Operand, /) -> Array:
+    """weft_equalize_histogram."""
+
+@_waits
+def _rgb_to_gray(x: Operand, /) -> Array:
+    """weft_rgb_to_gray."""
+
+@_waits
+def _gray_to_rgb(x: Operand, /) -> Array:
+    """weft_gray_to_rgb."""
+
+@_waits
+def _rgb_to_hsv(x: Operand, /) -> Array:
+    """weft_rgb_to_hsv."""
+
+@_waits
+def _hsv_to_rgb(x: Operand, /) -> Array:
+    """weft_hsv_to_rgb."""
+
+@_waits
+def _rgb_to_ycbcr(x: Operand, /) -> Array:
+    """weft_rgb_to_ycbcr."""
+
+@_waits
+def _ycbcr_to_rgb(x: Operand, /) -> Array:
+    """weft_ycbcr_to_rgb."""
+
+@_waits
+def _label(x: Operand, connectivity: int, /) -> Array:
+    """weft_label."""
+
+@_waits
+def interp(x: Operand, xp: Operand, fp: Operand, /) -> Array:
+    """The broken line through the points (xp, fp), at x. xp ascends."""
+
+# Statistics
+
+@_waits
+def bincount(x: Operand, /, weights: Operand | None = None, minlength: int = 0) -> Array:
+    """How often each whole number from 0 occurs, or the sum of its weights."""
+
+@_waits
+def _histogram(x: Operand, weights: Operand, bins: int, low: float, high: float, /) -> tuple[Array, Array]:
+    """weft_histogram."""
+
+@_waits
+def _histogram_between(x: Operand, weights: Operand, edges: Operand, /) -> Array:
+    """weft_histogram_between."""
+
+@_waits
+def _quantile(
+    x: Operand,
+    q: Operand,
+    axis: Ints | None,
+    keepdims: bool,
+    method: Literal["linear", "lower", "higher", "nearest", "midpoint"],
+    /,
+) -> Array:
+    """weft_quantile."""
+
+@_waits
+def median(x: Operand, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
+    """The middle element, or the mean of the middle two."""
+
+@_lazy
+def average(
+    x: Operand, /, *, axis: Ints | None = None, weights: Operand | None = None, keepdims: bool = False
+) -> Array:
+    """The weighted mean."""
+
+@_lazy
+def weighted_var(
+    x: Operand, weights: Operand, /, *, axis: Ints | None = None, correction: float = 0.0, keepdims: bool = False
+) -> Array:
+    """The weighted squared deviations from the weighted mean, over sum(weights) - correction."""
+
+@_waits
+def cov(x: Operand, /, *, correction: float = 1.0) -> Array:
+    """The covariances of the rows."""
+
+@_waits
+def corrcoef(x: Operand, /) -> Array:
+    """The correlation coefficients of the rows."""
+
+@_waits
+def reduce_by_key(
+    keys: Operand, values: Operand, /, *, axis: Axis = 0, op: Literal["sum", "prod", "min", "max"] = "sum"
+) -> tuple[Array, Array]:
+    """The key and the total of each run of equal keys."""
+
+@_waits
+def scan_by_key(
+    keys: Operand,
+    values: Operand,
+    /,
+    *,
+    axis: Axis = 0,
+    op: Literal["sum", "prod", "min", "max"] = "sum",
+    exclusive: bool = False,
+) -> Array:
+    """Running totals that start afresh with each run of equal keys."""
+
+@_waits
+def union1d(x1: Operand, x2: Operand, /) -> Array:
+    """The distinct values that are in either array, ascending."""
+
+@_waits
+def intersect1d(x1: Operand, x2: Operand, /) -> Array:
+    """The distinct values that are in both arrays, ascending."""
+
+@_waits
+def nearest_neighbors(
+    points: Operand,
+    queries: Operand,
+    /,
+    k: int = 1,
+    *,
+    metric: Literal["euclidean", "sqeuclidean", "cityblock", "chebyshev", "hamming"] = "euclidean",
+) -> tuple[Array, Array]:
+    """For each row of queries, the distances to the k nearest rows of points, and their numbers."""
+
+# Sparse matrices, each in a capsule
+
+@_objects
+def _sparse_from(
+    form: Literal["csr", "coo"], values: Operand, first: Operand, second: Operand, shape: Ints, /
+) -> object:
+    """weft_sparse_from_csr or weft_sparse_from_coo."""
+
+@_objects
+def _sparse_from_dense(x: Operand, /) -> object:
+    """weft_sparse_from_dense."""
+
+@_objects
+def _sparse_transpose(matrix: object, /) -> object:
+    """weft_sparse_transpose."""
+
+@_objects
+def _sparse_shape(matrix: object, /) -> tuple[int, int]:
+    """weft_sparse_shape."""
+
+@_waits
+def _sparse_read(matrix: object, part: Literal["values", "rows", "columns", "offsets", "dense"], /) -> Array:
+    """One of the matrix's vectors, or weft_sparse_to_dense."""
+
+@_waits
+def _sparse_matmul(matrix: object, x: Operand, /) -> Array:
+    """weft_sparse_matmul."""
+
 # Files, text and memory outside Weft
 
 @_waits

@@ -4,6 +4,7 @@
 #include <weft/call_blas.h>
 #include <weft/call_fft.h>
 #include <weft/call_linalg.h>
+#include <weft/call_signal.h>
 
 weft_status cpu_call(weft_queue *queue, const weft_call *call) {
     switch (call->op) {
@@ -25,6 +26,9 @@ weft_status cpu_call(weft_queue *queue, const weft_call *call) {
     case WEFT_CALL_FFT:
     case WEFT_CALL_RFFT:
     case WEFT_CALL_IRFFT: return cpu_fft(queue, call);
+    case WEFT_CALL_COUNT: return cpu_count(queue, call);
+    case WEFT_CALL_RECURRENCE: return cpu_recurrence(queue, call);
+    case WEFT_CALL_SPARSE_PRODUCT: return cpu_sparse_product(queue, call);
     default: return queue->host->fail(queue->host, WEFT_ERROR_UNSUPPORTED, "the CPU has no call number %u", call->op);
     }
 }

@@ -10,6 +10,9 @@
 weft_status cpu_scan(weft_queue *queue, const weft_call *call);
 weft_status cpu_sort(weft_queue *queue, const weft_call *call);
 weft_status cpu_scatter(weft_queue *queue, const weft_call *call);
+weft_status cpu_count(weft_queue *queue, const weft_call *call);
+weft_status cpu_recurrence(weft_queue *queue, const weft_call *call);
+weft_status cpu_sparse_product(weft_queue *queue, const weft_call *call);
 weft_status cpu_blas(weft_queue *queue, const weft_call *call);
 weft_status cpu_linalg(weft_queue *queue, const weft_call *call); /* all of <weft/call_linalg.h> */
 weft_status cpu_fft(weft_queue *queue, const weft_call *call);    /* all of <weft/call_fft.h> */

@@ -25,6 +25,7 @@
 #include <weft/event.h>
 #include <weft/fft.h>
 #include <weft/hardware.h>
+#include <weft/image.h>
 #include <weft/index.h>
 #include <weft/io.h>
 #include <weft/kernel.h>
@@ -35,6 +36,9 @@
 #include <weft/reduce.h>
 #include <weft/settings.h>
 #include <weft/shape.h>
+#include <weft/signal.h>
 #include <weft/sort.h>
+#include <weft/sparse.h>
+#include <weft/statistics.h>
 
 #endif

@@ -58,8 +58,8 @@ typedef struct weft_queue weft_queue;
 typedef struct weft_kernel weft_kernel;
 
 /* Work that is not a program. No view is empty, and no output overlaps an input. Views are contiguous and row-major
- * unless the call says otherwise. <weft/call_blas.h> has the numbers 16 to 31, <weft/call_linalg.h> 32 to 63 and
- * <weft/call_fft.h> 64 to 79. */
+ * unless the call says otherwise. <weft/call_blas.h> has the numbers 16 to 31, <weft/call_linalg.h> 32 to 63,
+ * <weft/call_fft.h> 64 to 79 and <weft/call_signal.h> 80 to 95. */
 typedef enum weft_call_op {
     /* Inclusive scan along axis 1. Input and output: (outer, length, inner), of one type, never f16 or bf16.
      * params[0]: a weft_fold from SUM to MAX. */

@@ -1,0 +1,52 @@
+/* The calls behind weft.sparse. A matrix travels in a capsule, which owns it. */
+#include "entries.h"
+
+static const char capsule_name[] = "weft.sparse";
+
+static void release(PyObject *capsule) { weft_sparse_release(PyCapsule_GetPointer(capsule, capsule_name)); }
+
+static PyObject *give(py_call *call, weft_sparse *matrix) {
+    py_attach(call);
+    PyObject *capsule = matrix ? PyCapsule_New(matrix, capsule_name, release) : NULL;
+    if (!capsule)
+        weft_sparse_release(matrix);
+    return capsule;
+}
+
+/* Only reads the capsule, which never changes, so it needs no GIL. */
+static const weft_sparse *matrix_in(py_call *call, PyObject *capsule) {
+    if (!PyCapsule_IsValid(capsule, capsule_name))
+        return py_refuse(call, WEFT_ERROR_TYPE, "a sparse matrix comes from from_csr, from_coo or from_dense");
+    return PyCapsule_GetPointer(capsule, capsule_name);
+}
+
+PyObject *py_sparse_from(const py_sparse_from_arguments *in) {
+    py_detach(in->call);
+    return give(in->call,
+                (in->form ? weft_sparse_from_coo : weft_sparse_from_csr)(in->values, in->first, in->second, in->shape));
+}
+
+PyObject *py_sparse_from_dense(const py_sparse_from_dense_arguments *in) {
+    py_detach(in->call);
+    return give(in->call, weft_sparse_from_dense(in->x));
+}
+
+PyObject *py_sparse_transpose(const py_sparse_transpose_arguments *in) {
+    py_detach(in->call);
+    return give(in->call, weft_sparse_transpose(matrix_in(in->call, in->matrix)));
+}
+
+PyObject *py_sparse_shape(const py_sparse_shape_arguments *in) {
+    const weft_sparse *matrix = matrix_in(in->call, in->matrix);
+    return matrix ? py_wrap_dims(weft_sparse_shape(matrix)) : NULL;
+}
+
+weft_array *py_sparse_read(const py_sparse_read_arguments *in) {
+    static __typeof__(&weft_sparse_values) const parts[] = {weft_sparse_values, weft_sparse_rows, weft_sparse_columns,
+                                                            weft_sparse_offsets, weft_sparse_to_dense};
+    return parts[in->part](matrix_in(in->call, in->matrix));
+}
+
+weft_array *py_sparse_matmul(const py_sparse_matmul_arguments *in) {
+    return weft_sparse_matmul(matrix_in(in->call, in->matrix), in->x);
+}

@@ -1,0 +1,49 @@
+"""The statistics whose arguments take more than one form."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from . import _core
+from ._convert import asarray
+from ._core import Array
+from ._errors import ArgumentError
+from ._types import Axis, Ints, Operand
+
+
+def histogram(
+    x: Operand, /, bins: int | Operand = 10, range: Sequence[float] | None = None, *, weights: Operand | None = None
+) -> tuple[Array, Array]:
+    """The counts, or sums of weights, in that many equal bins or between those edges; and the edges."""
+    each = 1 if weights is None else weights
+    if isinstance(bins, Sequence) or getattr(bins, "ndim", 0):
+        sums = _core._histogram_between(x, each, bins)
+        return sums, asarray(bins, device=sums.device)
+    low, high = (math.nan, math.nan) if range is None else range
+    if range is not None and math.isnan(low):
+        raise ArgumentError(f"histogram: the range {range} is not finite")
+    count: Any = bins
+    return _core._histogram(x, each, count, low, high)
+
+
+def quantile(
+    x: Operand,
+    q: Operand,
+    /,
+    *,
+    axis: Ints | None = None,
+    method: Literal["linear", "lower", "higher", "nearest", "midpoint"] = "linear",
+    keepdims: bool = False,
+) -> Array:
+    """The values below which the fractions q of the elements lie. The axes of q come first."""
+    return _core._quantile(x, q, axis, keepdims, method)
+
+
+def gradient(
+    x: Operand, /, spacing: float = 1.0, *, axis: Axis | Sequence[Axis] | None = None
+) -> Array | tuple[Array, ...]:
+    """Central differences along an axis, or a tuple of them for several. By default along every axis."""
+    x = asarray(x)
+    axes = range(x.ndim) if axis is None else axis if isinstance(axis, Sequence) else [axis]
+    slopes = tuple(_core._gradient(x, one, spacing) for one in axes)
+    return slopes[0] if len(slopes) == 1 else slopes

@@ -1,0 +1,207 @@
+"""Filters, warps and colours, as scipy.ndimage defines them."""
+
+import array
+from collections.abc import Iterable, Sequence
+from typing import Literal, TypeAlias
+
+from . import _core
+from ._convert import asarray
+from ._core import Array
+from ._types import Axis, Ints, Operand
+
+__all__ = [
+    "bilateral_filter",
+    "convolve",
+    "correlate",
+    "dilation",
+    "equalize_histogram",
+    "erosion",
+    "gaussian_filter",
+    "gray_to_rgb",
+    "hsv_to_rgb",
+    "label",
+    "map_coordinates",
+    "maximum_filter",
+    "median_filter",
+    "minimum_filter",
+    "resize",
+    "rgb_to_gray",
+    "rgb_to_hsv",
+    "rgb_to_ycbcr",
+    "rotate",
+    "sobel",
+    "summed_area_table",
+    "warp_affine",
+    "warp_perspective",
+    "ycbcr_to_rgb",
+]
+
+_Border: TypeAlias = Literal["constant", "nearest", "mirror", "reflect", "wrap"]
+_Beyond: TypeAlias = Literal["constant", "nearest", "mirror", "reflect", "grid-wrap", "grid-constant"]
+_Order: TypeAlias = Literal[0, 1, 3]
+
+
+def correlate(x: Operand, weights: Operand, /, *, mode: _Border = "reflect", cval: float = 0.0) -> Array:
+    """Weighted sums of neighbours. The weights cover the first axes."""
+    return _core._correlate_image(x, weights, mode, cval)
+
+
+def convolve(x: Operand, weights: Operand, /, *, mode: _Border = "reflect", cval: float = 0.0) -> Array:
+    """As correlate, with the weights mirrored."""
+    return _core._convolve_image(x, weights, mode, cval)
+
+
+def gaussian_filter(
+    x: Operand,
+    /,
+    sigma: float | Sequence[float],
+    *,
+    mode: _Border = "reflect",
+    cval: float = 0.0,
+    truncate: float = 4.0,
+) -> Array:
+    """A Gaussian blur, with one sigma for all axes or one for each."""
+    sigmas = array.array("d", sigma if isinstance(sigma, Iterable) else [sigma])
+    return _core._gaussian_filter(x, sigmas, truncate, mode, cval)
+
+
+def sobel(
+    x: Operand, /, axis: Axis = -1, *, mode: _Border = "reflect", cval: float = 0.0, axes: Ints | None = None
+) -> Array:
+    """Differences along an axis, smoothed along the other axes, by default all."""
+    return _core._sobel(x, axis, axes, mode, cval)
+
+
+def bilateral_filter(
+    x: Operand, /, radius: int, sigma_space: float, sigma_color: float, *, mode: _Border = "reflect", cval: float = 0.0
+) -> Array:
+    """A blur that keeps edges, of (rows, columns) or (rows, columns, channels)."""
+    return _core._bilateral_filter(x, radius, sigma_space, sigma_color, mode, cval)
+
+
+def median_filter(x: Operand, /, size: Ints, *, mode: _Border = "reflect", cval: float = 0.0) -> Array:
+    """The median of each window, with one size for all axes or one for each."""
+    return _core._median_filter(x, size, mode, cval)
+
+
+def minimum_filter(x: Operand, /, size: Ints, *, mode: _Border = "reflect", cval: float = 0.0) -> Array:
+    """The least element of each window, with one size for all axes or one for each."""
+    return _core._minimum_filter(x, size, mode, cval)
+
+
+def maximum_filter(x: Operand, /, size: Ints, *, mode: _Border = "reflect", cval: float = 0.0) -> Array:
+    """The greatest element of each window, with one size for all axes or one for each."""
+    return _core._maximum_filter(x, size, mode, cval)
+
+
+def erosion(x: Operand, footprint: Operand, /, *, mode: _Border = "reflect", cval: float = 0.0) -> Array:
+    """The least element under the footprint, which covers the first axes."""
+    return _core._erosion(x, footprint, mode, cval)
+
+
+def dilation(x: Operand, footprint: Operand, /, *, mode: _Border = "reflect", cval: float = 0.0) -> Array:
+    """The greatest element under the mirrored footprint."""
+    return _core._dilation(x, footprint, mode, cval)
+
+
+def map_coordinates(
+    x: Operand, coordinates: Iterable[Operand], /, *, order: _Order = 3, mode: _Beyond = "constant", cval: float = 0.0
+) -> Array:
+    """The values between the elements, at one coordinate for each of the first axes."""
+    x = asarray(x)
+    places = [asarray(coordinate, device=x.device) for coordinate in coordinates]
+    return _core._map_coordinates(x, places, order, mode, cval)
+
+
+def resize(x: Operand, /, shape: Ints, *, order: _Order = 1, mode: _Beyond = "nearest", cval: float = 0.0) -> Array:
+    """Stretch the first len(shape) axes, as scipy.ndimage.zoom does with grid_mode."""
+    return _core._resize(x, shape, order, mode, cval)
+
+
+def rotate(
+    x: Operand,
+    /,
+    angle: float,
+    *,
+    order: _Order = 3,
+    mode: _Beyond = "constant",
+    cval: float = 0.0,
+    reshape: bool = True,
+) -> Array:
+    """Turn the first two axes anticlockwise, by an angle in degrees."""
+    return _core._rotate_image(x, angle, reshape, order, mode, cval)
+
+
+def warp_affine(
+    x: Operand,
+    matrix: Operand,
+    /,
+    shape: Ints | None = None,
+    *,
+    order: _Order = 3,
+    mode: _Beyond = "constant",
+    cval: float = 0.0,
+) -> Array:
+    """Read each pixel at the 2 x 3 matrix times (row, column, 1). By default the shape stays."""
+    x = asarray(x)
+    return _core._warp_affine(x, matrix, x.shape[:2] if shape is None else shape, order, mode, cval)
+
+
+def warp_perspective(
+    x: Operand,
+    matrix: Operand,
+    /,
+    shape: Ints | None = None,
+    *,
+    order: _Order = 3,
+    mode: _Beyond = "constant",
+    cval: float = 0.0,
+) -> Array:
+    """Read each pixel at the 3 x 3 matrix times (row, column, 1). By default the shape stays."""
+    x = asarray(x)
+    return _core._warp_perspective(x, matrix, x.shape[:2] if shape is None else shape, order, mode, cval)
+
+
+def summed_area_table(x: Operand, /) -> Array:
+    """Running sums along the first two axes."""
+    return _core._summed_area_table(x)
+
+
+def equalize_histogram(x: Operand, /) -> Array:
+    """For each element, the fraction of all that are no greater."""
+    return _core._equalize_histogram(x)
+
+
+def rgb_to_gray(x: Operand, /) -> Array:
+    """The luma of BT.601, from 0 to 1, without the last axis."""
+    return _core._rgb_to_gray(x)
+
+
+def gray_to_rgb(x: Operand, /) -> Array:
+    """Three equal colours, from 0 to 1, on a new last axis."""
+    return _core._gray_to_rgb(x)
+
+
+def rgb_to_hsv(x: Operand, /) -> Array:
+    """Hue, saturation and value, each from 0 to 1."""
+    return _core._rgb_to_hsv(x)
+
+
+def hsv_to_rgb(x: Operand, /) -> Array:
+    """The inverse of rgb_to_hsv."""
+    return _core._hsv_to_rgb(x)
+
+
+def rgb_to_ycbcr(x: Operand, /) -> Array:
+    """The luma and chroma of JPEG, each from 0 to 1."""
+    return _core._rgb_to_ycbcr(x)
+
+
+def ycbcr_to_rgb(x: Operand, /) -> Array:
+    """The inverse of rgb_to_ycbcr."""
+    return _core._ycbcr_to_rgb(x)
+
+
+def label(x: Operand, /, connectivity: int = 1) -> Array:
+    """Number the connected regions that are not zero, from 1."""
+    return _core._label(x, connectivity)

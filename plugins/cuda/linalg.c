@@ -3,6 +3,7 @@
 #include "kernels/blas.h"
 #include "kernels/tables.h"
 #include "plugins/cuda/solver.h"
+#include <math.h>
 #include <weft/call_linalg.h>
 
 enum {
@@ -45,6 +46,25 @@ static bool is_batched(const solver_job *job) {
     return job->rows == job->columns && job->count > 1 && job->rows <= LARGEST_BATCHED && job->rows <= 16 * job->count;
 }
 
+/* cuBLAS's batched LU squares the parts of complex pivots, so it can be trusted only where that stays in range. This
+ * looks at the pivots on the diagonals of `factors`, and waits. */
+static bool has_safe_pivots(solver_job *job, const weft_view *factors) {
+    if (!weft_is_complex(job->dtype))
+        return true;
+    size_t n = (size_t)job->rows, bytes = (size_t)job->count * matrix_bytes(job);
+    void *parts = solver_download(job, solver_entry(factors, 0), bytes);
+    double limit = job->dtype == WEFT_C64 ? 0x1p40 : 0x1p400;
+    bool safe = true;
+    for (size_t i = 0; parts && safe && i < (size_t)job->count * n; i++) {
+        size_t at = 2 * (i * n + i % n);
+        double size = job->dtype == WEFT_C64 ? fabsf(((float *)parts)[at]) + fabsf(((float *)parts)[at + 1])
+                                             : fabs(((double *)parts)[at]) + fabs(((double *)parts)[at + 1]);
+        safe = size > 1 / limit && size < limit;
+    }
+    free(parts);
+    return safe;
+}
+
 static void lu(solver_job *job) {
     int m = job->rows, n = job->columns, length = 0;
     copy_input(job, 0, 1);
@@ -53,7 +73,9 @@ static void lu(solver_job *job) {
         FOR_MATRICES (i, MOST_IN_BATCH)
             BLAS(getrfBatched, n, address_at(a, i), n, output(job, 2, i), output(job, 0, i),
                  batch_at(job, i, MOST_IN_BATCH));
-        return;
+        if (has_safe_pivots(job, &job->call->outputs[1]))
+            return;
+        copy_input(job, 0, 1);
     }
     SOLVER(getrf_bufferSize, m, n, output(job, 1, 0), m, &length);
     void *work = elements(job, length);
@@ -65,7 +87,7 @@ static void lu_solve(solver_job *job) {
     const weft_view *factors = &job->call->inputs[0], *swaps = &job->call->inputs[1];
     int n = job->rows, sides = (int)job->call->inputs[2].extents[1], refused = 0;
     copy_input(job, 2, 0);
-    if (is_batched(job) && sides <= LARGEST_BATCHED) {
+    if (is_batched(job) && sides <= LARGEST_BATCHED && has_safe_pivots(job, factors)) {
         void *a = solver_addresses(job, factors), *b = solver_addresses(job, job->call->outputs);
         FOR_MATRICES (i, MOST_IN_BATCH) {
             BLAS(getrsBatched, CUBLAS_OP_N, n, sides, address_at(a, i), n, solver_entry(swaps, i), address_at(b, i), n,

@@ -152,3 +152,15 @@ void *solver_addresses(solver_job *job, const weft_view *view) {
     solver_free_host_room(job, addresses);
     return on_device;
 }
+
+void *solver_download(solver_job *job, const void *from, size_t bytes) {
+    void *copy = solver_host_room(job, bytes);
+    if (copy)
+        check_copy(job, cuda.cuMemcpyDtoHAsync(copy, (CUdeviceptr)from, bytes, job->queue->stream));
+    if (job->status == WEFT_OK)
+        check_copy(job, cuda.cuStreamSynchronize(job->queue->stream));
+    if (job->status == WEFT_OK)
+        return copy;
+    free(copy);
+    return NULL;
+}

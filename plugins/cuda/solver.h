@@ -80,4 +80,7 @@ void solver_copy(solver_job *job, void *to, size_t to_pitch, const void *from, s
 void *solver_host_room(solver_job *job, size_t bytes);
 void solver_free_host_room(solver_job *job, void *room);
 
+/* Waits, and returns a copy of device memory that the caller frees; NULL after a failure. */
+void *solver_download(solver_job *job, const void *from, size_t bytes);
+
 #endif

@@ -1,6 +1,7 @@
 #include "runtime/linalg/matrices.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const weft_array *weft_floating(const weft_array *array) {
     array = weft_strong(array, NULL);
@@ -129,6 +130,9 @@ bool weft_check_failures(const weft_matrices *of, const weft_array *failures, we
     size_t width = weft_dtype_size(weft_dtype_of(failures)), bytes = (size_t)of->count * width, clear = 0;
     char *flags = weft_allocate(bytes);
     bool read = flags && weft_to_host(failures, flags, bytes) == WEFT_OK;
+    /* If each byte equals the next, the first speaks for all. */
+    if (read && !flags[0] && memcmp(flags, flags + 1, bytes - 1) == 0)
+        clear = bytes;
     while (read && clear < bytes && !flags[clear])
         clear++;
     free(flags);

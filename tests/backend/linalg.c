@@ -138,6 +138,20 @@ static void spectra_scale_with_the_matrix(void **state) {
     assert_near(weft_imag(rotation), 2, -2);
 }
 
+static void complex_stacks_are_solved_where_squares_would_leave_the_range(void **state) {
+    (void)state;
+    skip_where_compiling_is_slow();
+    weft_array *a = weft_make_complex(STACK(2, 2, 2, 0, 1, 1, 0, 1, 0, 0, 1), STACK(2, 2, 2, 0, 1, 1, 0, 1, 0, 0, -1));
+    weft_array *b = weft_make_complex(MATRIX(2, 1, 2, 0), MATRIX(2, 1, 0, 4));
+    const double scales[][2] = {{1e-30, 1e-30}, {1e30, 1e30}, {1e10, 1e36}, {1e-10, 1e-36}};
+    for (int i = 0; i < 4; i++) {
+        double k = scales[i][1] / scales[i][0];
+        weft_array *x = weft_solve(weft_mul(a, weft_scalar(scales[i][0])), weft_mul(b, weft_scalar(scales[i][1])));
+        assert_near(weft_real(x), 2 * k, k, k, -2 * k);
+        assert_near(weft_imag(x), 2 * k, -k, -k, 2 * k);
+    }
+}
+
 static void least_squares_give_the_shortest_best_fit(void **state) {
     (void)state;
     skip_where_compiling_is_slow();
@@ -300,6 +314,7 @@ int main(void) {
         SCOPED_TEST(cholesky_and_eigh_read_one_triangle),
         SCOPED_TEST(the_first_bad_matrix_is_named),
         SCOPED_TEST(spectra_scale_with_the_matrix),
+        SCOPED_TEST(complex_stacks_are_solved_where_squares_would_leave_the_range),
         SCOPED_TEST(least_squares_give_the_shortest_best_fit),
         SCOPED_TEST(norms_neither_overflow_nor_underflow),
         SCOPED_TEST(diagonals_and_products_of_vectors),

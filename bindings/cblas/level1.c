@@ -24,7 +24,8 @@ static size_t position_of_largest(const routine *call, block x) {
 
 static void scale(const routine *call, number alpha, block x) {
     if (x.length > 0)
-        store(call, x, weft_scal(factor(call, alpha), load(call, x)));
+        store(call, x,
+              weft_scal(cimag(alpha) == 0 ? real_factor(call, creal(alpha)) : factor(call, alpha), load(call, x)));
 }
 
 static void add_scaled(const routine *call, number alpha, block x, block y) {
@@ -54,7 +55,7 @@ static void rotate(const routine *call, block x, block y, double c, double s, co
         if (parameters)
             weft_rotm(load(call, x), load(call, y), load(call, vector(call, parameters, 5, 1)), &new_x, &new_y);
         else
-            weft_rot(load(call, x), load(call, y), factor(call, c), factor(call, s), &new_x, &new_y);
+            weft_rot(load(call, x), load(call, y), real_factor(call, c), real_factor(call, s), &new_x, &new_y);
         store_both(call, x, new_x, y, new_y);
         weft_scope_end(scope);
     }

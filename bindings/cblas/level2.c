@@ -119,7 +119,7 @@ static void symmetric_update(routine *call, int rank, int layout, int triangle, 
     block target = stored(call, a);
     input old = load(call, target), left = apply_form(vector_form, load(call, vector(call, x, a.order, x_step))), sum;
     if (rank == 1) {
-        sum = (a.packing == PACKED ? weft_hpr : weft_her)(form, factor(call, alpha), left, old);
+        sum = (a.packing == PACKED ? weft_hpr : weft_her)(form, real_factor(call, creal(alpha)), left, old);
     } else {
         input right = apply_form(vector_form, load(call, vector(call, y, a.order, y_step)));
         sum = (a.packing == PACKED ? weft_hpr2 : weft_her2)(form, factor(call, call->by_columns ? conj(alpha) : alpha),

@@ -90,11 +90,16 @@ static void update(routine *call, bool hermitian, int rank, int layout, int tria
     if (!accepted(call) || n == 0 || ((alpha == 0 || k == 0) && beta == 1))
         return;
     const weft_array *first = load_scaled(call, alpha, left), *old = load_scaled(call, beta, target);
-    const weft_array *scale = factor(call, hermitian && call->by_columns ? conj(alpha) : alpha);
-    store_triangle(call, target, form,
-                   rank == 1 ? (hermitian ? weft_herk : weft_syrk)(form, scale, first, factor(call, beta), old)
-                             : (hermitian ? weft_her2k : weft_syr2k)(
-                                   form, scale, first, load_scaled(call, alpha, right), factor(call, beta), old));
+    const weft_array *kept = hermitian ? real_factor(call, creal(beta)) : factor(call, beta), *sum;
+    if (rank == 2)
+        sum = (hermitian ? weft_her2k : weft_syr2k)(form,
+                                                    factor(call, hermitian && call->by_columns ? conj(alpha) : alpha),
+                                                    first, load_scaled(call, alpha, right), kept, old);
+    else if (hermitian)
+        sum = weft_herk(form, real_factor(call, creal(alpha)), first, kept, old);
+    else
+        sum = weft_syrk(form, factor(call, alpha), first, kept, old);
+    store_triangle(call, target, form, sum);
 }
 
 /* clang-format off */

@@ -72,11 +72,17 @@ static bool shares_memory(void) {
 
 /* A weak 0 or 1 saves a pass over memory, but makes another program. Where the operands have to be copied anyway, the
  * pass is nothing and the compiling is dear. */
+static weft_array *placed(weft_array *weak, weft_dtype dtype) {
+    return shares_memory() ? weak : weft_full(weak, dtype, WEFT_NO_DIMS);
+}
+
+weft_array *real_factor(const routine *call, double value) {
+    return placed(weft_scalar_real(value), call->dtype == WEFT_F32 || call->dtype == WEFT_C64 ? WEFT_F32 : WEFT_F64);
+}
+
 weft_array *factor(const routine *call, number value) {
-    weft_dtype real = call->dtype == WEFT_F32 || call->dtype == WEFT_C64 ? WEFT_F32 : WEFT_F64;
-    bool is_real = cimag(value) == 0;
-    weft_array *weak = is_real ? weft_scalar_real(creal(value)) : weft_scalar_complex(creal(value), cimag(value));
-    return shares_memory() ? weak : weft_full(weak, is_real ? real : call->dtype, WEFT_NO_DIMS);
+    return placed(cimag(value) == 0 ? weft_scalar_real(creal(value)) : weft_scalar_complex(creal(value), cimag(value)),
+                  call->dtype);
 }
 
 weft_array *load(const routine *call, block source) {

@@ -51,6 +51,7 @@ WEFT_API void cblas_xerbla(int position, const char *name, const char *format, .
 bool accepted(const routine *call);
 
 weft_array *factor(const routine *call, number value);
+weft_array *real_factor(const routine *call, double value);
 weft_array *load(const routine *call, block source);
 
 /* The same, unless the array is only to be scaled by zero: the caller's memory is then left unread. */

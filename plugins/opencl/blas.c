@@ -6,8 +6,9 @@
 
 enum { COLUMN_MAJOR = 102, AS_STORED = 111, TRANSPOSED, UPPER = 121, LOWER, NOT_UNIT = 131, UNIT, RIGHT = 142 };
 
-/* CLBlast takes seconds to compile its kernels. Below this many multiplications a composed program is as good. */
-enum { LEAST_WORK = 1 << 22 };
+/* CLBlast takes seconds to compile its kernels. Below this many multiplications a composed program is as good. It
+ * also pads a product to whole tiles, which wastes most of the work on a narrow result. */
+enum { LEAST_WORK = 1 << 22, LEAST_SIDE = 8 };
 
 /* clang-format off */
 #define ROUTINES(X) X(GemmTempBufferSize) X(gemmWithTempBuffer) X(gemmStridedBatched) X(trsm)
@@ -116,7 +117,8 @@ weft_status opencl_blas(weft_queue *queue, const weft_call *call) {
     bool is_product = call->op == WEFT_CALL_GEMM;
     const weft_view *output = call->outputs;
     double work = (double)(output->extents[0] * output->strides[0]) * (double)call->inputs[0].extents[2];
-    if (work < LEAST_WORK || weft_blas_type(call->inputs[0].dtype) < 0 || !is_within_reach(call) ||
+    bool narrow = is_product && (output->extents[1] < LEAST_SIDE || output->extents[2] < LEAST_SIDE);
+    if (work < LEAST_WORK || narrow || weft_blas_type(call->inputs[0].dtype) < 0 || !is_within_reach(call) ||
         !(is_product ? weft_blas_read_gemm(call, &gemm) : weft_blas_read_trsm(call, &trsm)))
         return WEFT_ERROR_UNSUPPORTED;
     struct {

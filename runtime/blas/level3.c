@@ -48,7 +48,10 @@ static weft_array *multiply(weft_structure structure, unsigned form, weft_input 
     weft_matrix left = on_the_left(matrix, &right);
     if (structure == WEFT_TRIANGULAR && weft_offer_trmm(&left, right, &product))
         return weft_copy(weft_scaled(alpha, weft_transpose_if(form & WEFT_BLAS_RIGHT, product)));
+    /* Stored, so that all forms share the kernels of the product. */
     a = weft_dense(&matrix);
+    if (weft_eval(a) != WEFT_OK)
+        return NULL;
     return form & WEFT_BLAS_RIGHT ? add_product(alpha, b, a, beta, c) : add_product(alpha, a, b, beta, c);
 }
 WEFT_ROUTINE(symm, (unsigned form, weft_input alpha, weft_input a, weft_input b, weft_input beta, weft_input c),

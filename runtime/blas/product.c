@@ -87,13 +87,14 @@ static bool offer(const weft_array *a, const weft_array *b, const weft_stack_sha
 }
 
 /* A program fuses with whatever makes the operands and uses the result, but loads two elements for each multiplication.
- * On a GPU it wins while there are few multiplications for each element that has to move anyway, and for a small
- * result of long sums, which it splits over the whole device. On the host it wins only for outer and inner products,
- * and for matrices that take less time than a call. */
+ * On a GPU it wins for a vector, for short sums with few multiplications for each element that has to move anyway, and
+ * for small results, whose long sums it splits over the whole device. On the host it wins only for outer and inner
+ * products, and for matrices that take less time than a call. */
 static bool program_is_faster(const weft_array *a, double m, double n, double k) {
     if (weft_is_on_host(a))
         return k == 1 || m * n == 1 || m * n * k <= 27;
-    return m * n * k <= 4 * (m * n + m * k + n * k) || (m * n <= 1024 && k >= 4096);
+    return m == 1 || n == 1 || (k <= 16 && m * n * k <= 6 * (m * n + m * k + n * k)) ||
+           m * n <= (k >= 4096 ? 1024 : 64);
 }
 
 /* The floating type in which a vendor can form sums of `length` products of `dtype`, or WEFT_AUTO. */

@@ -73,8 +73,13 @@ weft_array *weft_times(weft_input factor, weft_input values) {
 weft_input weft_scaled(weft_input factor, weft_input values) {
     if (!factor || !values)
         return NULL;
-    if (weft_device_of(factor))
-        return weft_where(factor, weft_times(factor, values), weft_scalar_bool(false));
+    if (weft_device_of(factor)) {
+        weft_input product = weft_times(factor, values);
+        /* A complex 1 would make NaN of an infinity. */
+        if (weft_is_complex(weft_dtype_of(factor)))
+            product = weft_where(weft_equal(factor, weft_scalar_int(1)), values, product);
+        return weft_where(factor, product, weft_scalar_bool(false));
+    }
     if (weft_factor_is(factor, 0))
         return weft_zeros_like(values, WEFT_AUTO);
     return weft_factor_is(factor, 1) ? values : weft_times(factor, values);

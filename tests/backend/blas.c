@@ -57,6 +57,8 @@ static void what_is_scaled_by_zero_is_left_out(void **state) {
     assert_values(weft_gemm(ONE, a, a, ZERO, bad), 2, 2, 2, 2);
     assert_values(weft_gemm(ONE, a, a, VECTOR(WEFT_F32, 0), bad), 2, 2, 2, 2);
     assert_values(weft_gemm(ZERO, bad, a, weft_scalar(3), a), 3, 3, 3, 3);
+    weft_array *infinite = weft_make_complex(VECTOR(WEFT_F32, INFINITY), VECTOR(WEFT_F32, 2));
+    assert_values(weft_imag(weft_axpy(weft_ones_like(infinite, WEFT_AUTO), infinite, ZERO)), 2);
     assert_values(weft_scal(ZERO, VECTOR(WEFT_F32, NAN, 1)), NAN, 0);
     assert_values(weft_trmv(WEFT_BLAS_LOWER, a, VECTOR(WEFT_F32, 1, INFINITY)), 1, INFINITY);
 }

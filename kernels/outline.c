@@ -78,6 +78,18 @@ int weft_longest_loop(const weft_outline *outline, const weft_launch *launch) {
     return longest;
 }
 
+int weft_partial_bytes(const weft_outline *outline, int end) {
+    int earlier = 0, widest = 0;
+    for (int i = 0; i < outline->instruction_count; i++) {
+        const weft_instruction *reduce = &outline->instructions[i];
+        if (reduce->code == WEFT_CODE_REDUCE && outline->loops[reduce->loop].parent == 0) {
+            earlier += i < end;
+            widest = (int)weft_most(widest, weft_dtypes[reduce->dtype].bytes << weft_fold_is_arg(reduce->op));
+        }
+    }
+    return earlier * widest;
+}
+
 static bool is_plain_stage_load(const weft_outline *outline, const weft_launch *launch, int operand) {
     const weft_instruction *load = &outline->instructions[outline->accesses[operand]];
     return load->code == WEFT_CODE_LOAD && load->loop != 0 && outline->loops[load->loop].parent == 0 &&

@@ -54,6 +54,10 @@ static inline int64_t weft_most(int64_t a, int64_t b) { return a > b ? a : b; }
 /* The longest loop in loop 0; 0 if there is none. */
 int weft_longest_loop(const weft_outline *outline, const weft_launch *launch);
 
+/* Work that is run in parts keeps an array of partial results for each REDUCE of a loop in loop 0. These are the bytes
+ * that the arrays of those before instruction `end` take for each result. An arg-reduction has 16. */
+int weft_partial_bytes(const weft_outline *outline, int end);
+
 /* Whether the operands are loads, in an earlier and a later loop in loop 0, of the same elements in the same order. */
 bool weft_loads_again(const weft_outline *outline, const weft_launch *launch, int first, int second);
 

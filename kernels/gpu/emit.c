@@ -94,7 +94,7 @@ static void write_partial_total(weft_emitter *emitter, int id, const char *part)
     int rows = WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_ROWS);
     weft_emit_buffer(emitter, WEFT_GPU_TOTALS);
     fprintf(emitter->out, "((GLOBAL Total%d *)(totals + %d * WORD(%d) * WORD(%d)))[%s * AT(%d) + ", id,
-            weft_gpu_total_bytes(emitter->outline, id), parts, rows, part, rows);
+            weft_partial_bytes(emitter->outline, id), parts, rows, part, rows);
     write_iteration(emitter, 0);
     fputc(']', emitter->out);
 }

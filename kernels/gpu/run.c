@@ -151,7 +151,7 @@ weft_status weft_gpu_run(weft_gpu *gpu, weft_kernel *kernel, const weft_launch *
 
     weft_buffer *totals;
     size_t bytes =
-        (size_t)(layout.parts * weft_loop_size(launch, 0) * weft_gpu_total_bytes(outline, outline->instruction_count));
+        (size_t)(layout.parts * weft_loop_size(launch, 0) * weft_partial_bytes(outline, outline->instruction_count));
     weft_status status = gpu->host->scratch(gpu->host, bytes, &totals);
     if (status != WEFT_OK || (status = run_phase(gpu, kernel, &layout, totals)) != WEFT_OK)
         return status;

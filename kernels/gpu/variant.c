@@ -50,18 +50,6 @@ int64_t weft_gpu_part_steps(const weft_gpu_layout *layout, int loop) {
     return weft_divide_up(weft_gpu_steps_of(layout, loop), layout->parts * threads) * threads;
 }
 
-int weft_gpu_total_bytes(const weft_outline *outline, int end) {
-    int earlier = 0, widest = 0;
-    for (int i = 0; i < outline->instruction_count; i++) {
-        const weft_instruction *reduce = &outline->instructions[i];
-        if (reduce->code == WEFT_CODE_REDUCE && outline->loops[reduce->loop].parent == 0) {
-            earlier += i < end;
-            widest = (int)weft_most(widest, weft_dtypes[reduce->dtype].bytes << weft_fold_is_arg(reduce->op));
-        }
-    }
-    return earlier * widest;
-}
-
 static const weft_instruction *access_instruction(const weft_gpu_layout *layout, int operand) {
     return &layout->outline->instructions[layout->outline->accesses[operand]];
 }

@@ -61,10 +61,6 @@ static inline bool weft_gpu_has_lanes(const weft_gpu_variant *variant, const wef
     return variant->lanes > 1 && (variant->along ? weft_gpu_is_shared(variant, outline, loop) : loop == 0);
 }
 
-/* Split work keeps an array of totals for each reduction of a shared loop. These are the bytes that the arrays of those
- * before instruction `end` take, for each part of each row. */
-int weft_gpu_total_bytes(const weft_outline *outline, int end);
-
 /* A variant with the launch that it was chosen for. */
 typedef struct weft_gpu_layout {
     const weft_outline *outline;

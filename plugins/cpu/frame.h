@@ -19,12 +19,9 @@ typedef struct cpu_job {
     cpu_pass pass;
     char *frames;
     size_t frame_bytes;
-    char *partials; /* for each REDUCE, `partial_cells` values and then as many positions */
+    char *partials; /* for each REDUCE, `partial_cells` values, and for an arg-reduction then as many positions */
     int64_t partial_cells;
 } cpu_job;
-
-/* Bytes that a REDUCE has for each of its partial results. */
-enum { CPU_PARTIAL_VALUE = 16, CPU_PARTIAL_BYTES = CPU_PARTIAL_VALUE + 8 };
 
 typedef struct cpu_frame {
     const cpu_job *job;

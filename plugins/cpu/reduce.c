@@ -97,10 +97,10 @@ typedef struct partials {
 
 static partials partials_of(const cpu_frame *frame, int i, const reduction *of) {
     const cpu_job *job = frame->job;
-    char *region = job->partials + of->operation->total * job->partial_cells * CPU_PARTIAL_BYTES;
+    char *region = job->partials + job->partial_cells * weft_partial_bytes(job->kernel->outline, i);
     int64_t cells = of->across ? 1 : job->schedule.block, first = frame->row_tile * job->schedule.parts * cells;
     return (partials){region + first * of->operation->bytes,
-                      (int64_t *)(region + job->partial_cells * CPU_PARTIAL_VALUE) + first, cells,
+                      weft_fold_is_arg(of->fold) ? (int64_t *)region + job->partial_cells + first : NULL, cells,
                       job->schedule.loops[job->kernel->outline->instructions[i].loop].parts};
 }
 

@@ -67,8 +67,8 @@ weft_status cpu_run(weft_queue *queue, weft_kernel *kernel, const weft_launch *l
         weft_buffer *partials = NULL;
         job.partial_cells =
             schedule->loops[0].tiles * schedule->parts * (schedule->lanes_on_rows ? schedule->block : 1);
-        status = queue->host->scratch(queue->host,
-                                      (size_t)(kernel->total_count * job.partial_cells) * CPU_PARTIAL_BYTES, &partials);
+        int cell_bytes = weft_partial_bytes(kernel->outline, kernel->outline->instruction_count);
+        status = queue->host->scratch(queue->host, (size_t)(job.partial_cells * cell_bytes), &partials);
         if (status != WEFT_OK)
             return status;
         job.partials = partials->data;

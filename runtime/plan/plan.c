@@ -28,7 +28,8 @@ static bool is_reused(const weft_analysis *analysis, int term) {
     const weft_term *self = &analysis->formula->terms[term];
     const weft_traits *traits = &analysis->traits[term];
     return self->flags & WEFT_TERM_SEEN && self->flags & WEFT_TERM_HELD && self->kind != WEFT_TERM_VIEW &&
-           !weft_expands(traits) && (traits->height > 0 || traits->cost >= (traits->loads ? 1 : WORTH_STORING));
+           !weft_expands(traits) && !weft_spreads(traits) &&
+           (traits->height > 0 || traits->cost >= (traits->loads ? 1 : WORTH_STORING));
 }
 
 static void keep_the_given(weft_analysis *analysis) {
@@ -201,7 +202,7 @@ static bool keep_a_repeat(planner *state) {
     for (int t = analysis->formula->term_count - 1; t >= 0; t--) {
         const weft_traits *traits = &analysis->traits[t];
         if (state->uses[t] > 1 && analysis->formula->terms[t].kind != WEFT_TERM_VIEW && !weft_expands(traits) &&
-            (traits->height > 0 || traits->cost >= WORTH_STORING))
+            !weft_spreads(traits) && (traits->height > 0 || traits->cost >= WORTH_STORING))
             return analysis->kept[t] = true;
     }
     return false;

@@ -105,8 +105,9 @@ static weft_verdict judge_loop(const weft_draft *draft, int term, int parent) {
 weft_verdict weft_judge(weft_draft *draft, int term, const weft_place *place, int context) {
     const weft_traits *traits = &draft->analysis->traits[term];
     int kind = draft->analysis->formula->terms[term].kind;
-    /* A view is judged by its operand, which is the smaller thing to store. */
-    if (kind == WEFT_TERM_VIEW || (traits->height == 0 && traits->cost < 2))
+    /* A view is judged by its operand, which is the smaller thing to store. So is a cheap spread of a reduction. */
+    bool spreads = traits->height > 0 && weft_spreads(traits) && traits->cost < 2 * COSTLY;
+    if (kind == WEFT_TERM_VIEW || spreads || (traits->height == 0 && traits->cost < 2))
         return WEFT_GO_ON;
     int loop = weft_place_loop(draft, place);
     uint64_t idle = idle_axes(draft, place, loop);

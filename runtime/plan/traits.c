@@ -36,9 +36,10 @@ static int own_cost(const weft_term *term) {
 }
 
 static void absorb(weft_traits *traits, const weft_traits *operand, bool kept) {
-    weft_traits load = {.source = operand->size, .weight = 1, .loads = true};
+    weft_traits load = {.source = operand->size, .core = operand->size, .weight = 1, .loads = true};
     const weft_traits *below = kept ? &load : operand;
     traits->source = larger(traits->source, below->source);
+    traits->core = larger(traits->core, below->core);
     traits->cost = capped(traits->cost + below->cost);
     traits->weight = capped(traits->weight + below->weight);
     traits->height = (int)larger(traits->height, below->height);
@@ -62,6 +63,8 @@ void weft_analyse(weft_analysis *analysis) {
                                 .checks = term->kind == WEFT_TERM_INDEX};
         for (int i = 0; i < term->operand_count; i++)
             absorb(traits, &analysis->traits[term->operands[i]], analysis->kept[term->operands[i]]);
+        if (term->kind == WEFT_TERM_IOTA || term->kind == WEFT_TERM_REDUCE || own_cost(term) > 1)
+            traits->core = size;
         if (term->kind != WEFT_TERM_REDUCE)
             continue;
         int64_t length = weft_reduce_length(analysis, t);

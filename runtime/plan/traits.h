@@ -12,6 +12,7 @@ enum { WEFT_MAX_UNROLL = 4 };
 typedef struct weft_traits {
     int64_t size;   /* elements */
     int64_t source; /* the size of the largest array in memory, or iota, below */
+    int64_t core;   /* the size of the largest term that it is made of by views and cheap operations alone */
     int64_t work;   /* the size of the largest term below, or its own */
     int cost;       /* of one element, in additions, leaving out reduction loops; capped */
     int weight;     /* terms below, counted once for each path; capped */
@@ -31,6 +32,9 @@ void weft_analyse(weft_analysis *analysis);
 
 /* Whether storing the term would take much more memory than the arrays that it comes from. */
 static inline bool weft_expands(const weft_traits *traits) { return traits->size / 2 > traits->source; }
+
+/* Whether the term only spreads much smaller ones out, cheaply. Then those are the ones to store. */
+static inline bool weft_spreads(const weft_traits *traits) { return traits->size / 2 > traits->core; }
 
 /* For a reduction: how many elements each result combines; whether it is a loop; whether it runs along rows. */
 int64_t weft_reduce_length(const weft_analysis *analysis, int term);

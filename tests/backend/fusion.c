@@ -95,6 +95,19 @@ static void a_round_of_kmeans_stores_nothing_of_n_by_k(void **state) {
     }
 }
 
+static void a_reduction_is_stored_rather_than_its_cheap_spread(void **state) {
+    (void)state;
+    enum { POINTS = 20000, CLASSES = 24 };
+    weft_array *scores = scrambled(WEFT_DIMS(POINTS, CLASSES)), *x = test_filled(1, WEFT_F32, WEFT_DIMS(POINTS, 1, 20));
+    weft_array *labels = weft_argmax(scores, WEFT_DIMS(1), true),
+               *classes = test_counting(WEFT_I64, WEFT_DIMS(CLASSES));
+    weft_array *member = new_axis(weft_astype(weft_equal(labels, classes), WEFT_F32), 2);
+    weft_array *excess =
+        weft_sub(weft_sum(weft_mul(member, x), WEFT_DIMS(0), false), weft_sum(member, WEFT_DIMS(0), false));
+    assert_peak_below(excess, POINTS * CLASSES * sizeof(float) * 3 / 4);
+    assert_all(excess, 0);
+}
+
 static void the_forces_of_n_bodies_are_one_kernel(void **state) {
     (void)state;
     weft_array *x = scrambled(WEFT_DIMS(700, 3)), *d = weft_sub(new_axis(x, 0), new_axis(x, 1));
@@ -133,6 +146,7 @@ int main(void) {
         SCOPED_TEST(arrays_evaluated_together_share_a_kernel),
         SCOPED_TEST(softmax_is_one_kernel),
         SCOPED_TEST(a_round_of_kmeans_stores_nothing_of_n_by_k),
+        SCOPED_TEST(a_reduction_is_stored_rather_than_its_cheap_spread),
         SCOPED_TEST(the_forces_of_n_bodies_are_one_kernel),
         SCOPED_TEST(new_extents_and_scalars_prepare_nothing),
         SCOPED_TEST(a_costly_array_is_stored_when_it_is_needed_again),

@@ -47,5 +47,17 @@ if(WEFT_BUILD_TESTS)
   weft_add_backend_test(python ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tests/run.py)
   set_property(TEST python.cpu python.opencl python.cuda APPEND PROPERTY
     ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+
+  # What the runtime composes must run on a plugin that knows nothing of it.
+  file(GLOB example_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/plugin/*.c)
+  add_library(weft_example_plugin MODULE ${example_sources})
+  set_target_properties(weft_example_plugin PROPERTIES
+    PREFIX "" OUTPUT_NAME weft-example LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(weft_example_plugin PRIVATE weft_kernels)
+  weft_add_test(python.example
+    ENVIRONMENT WEFT_BACKEND=example WEFT_PLUGIN_PATH=${CMAKE_CURRENT_BINARY_DIR} PYTHONPATH=${PROJECT_BINARY_DIR}/python
+    COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tests/run.py
+      -k "(test_signal or test_image or test_statistics or test_sparse) and not TestMany")
+
   weft_add_test(reference COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/reference.py --check)
 endif()

@@ -152,6 +152,28 @@ static void reaction_diffusion_grows_the_same_picture_as_on_the_cpu(void **state
     assert_refused("reaction_diffusion a.pgm 0", "usage:");
 }
 
+/* The peak is that of scipy.sparse.linalg.spsolve on the same grid. */
+static void poisson_converges_to_the_direct_solution(void **state) {
+    (void)state;
+    run(0, "poisson 31");
+    assert_ran_on_this_backend();
+    assert_in_range(strtol(after("iterations: "), NULL, 10), 40, 100);
+    assert_true(fabs(strtod(after("peak: "), NULL) - 0.0736147) < 2e-7);
+    assert_refused("poisson 0", "usage:");
+}
+
+/* The sum of the picture's bytes is that of the same steps in scipy.ndimage. */
+static void cartoon_filters_the_photograph(void **state) {
+    (void)state;
+    run(0, "cartoon \"$WEFT_TEST_DATA/cat.npy\" cat.ppm && head -c 15 cat.ppm &&"
+           " tail -c +16 cat.ppm | od -An -v -tu1 -w1 | awk '{ sum += $1 } END { print \"bytes\", NR, \"sum\", sum }'");
+    assert_ran_on_this_backend();
+    after("P6\n451 300\n255\n");
+    assert_true(labs(strtol(after("bytes 405900 sum "), NULL, 10) - 39928164) < 100);
+    assert_refused("cartoon \"$WEFT_TEST_DATA/digits.npy\" a.ppm", "(rows, columns, 3)");
+    assert_refused("cartoon absent.npy a.ppm", "absent.npy");
+}
+
 static int enter_folder(void **state) {
     (void)state;
     return !mkdtemp(folder) || chdir(folder);
@@ -176,6 +198,7 @@ int main(int argc, char **argv) {
         SCOPED_TEST(kmeans_says_what_is_wrong_with_its_file),
         SCOPED_TEST(option_prices_agree_with_the_closed_form_without_storing_the_paths),
         SCOPED_TEST(reaction_diffusion_grows_the_same_picture_as_on_the_cpu),
+        SCOPED_TEST(poisson_converges_to_the_direct_solution),
     };
     if (argc == 2)
         return cmocka_run_group_tests(tests, enter_folder, leave_folder);
@@ -188,6 +211,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest real_data_tests[] = {
         SCOPED_TEST(kmeans_clusters_the_digits_on_the_backend_that_the_environment_names),
         SCOPED_TEST(kmeans_clusters_the_photograph_on_the_backend_that_a_file_names),
+        SCOPED_TEST(cartoon_filters_the_photograph),
     };
     return cmocka_run_group_tests(real_data_tests, enter_folder, leave_folder);
 }

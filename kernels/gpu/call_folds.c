@@ -1,7 +1,8 @@
 /* Scans and scatters. Both cut axis 1 into segments, and hand one value for each to a level above that works alike. */
 #include "kernels/gpu/calls.h"
 
-extern const char weft_source_carry[], weft_source_scan_rows[], weft_source_scan_columns[], weft_source_scatter[];
+extern const char weft_source_carry[], weft_source_scan_rows[], weft_source_scan_relay[], weft_source_scan_columns[],
+    weft_source_scatter[];
 
 enum {
     TILE_ROOM = 72,       /* bytes of shared memory for a thread's items; two carries come on top */
@@ -58,6 +59,28 @@ static int64_t choose_span(int64_t count, int64_t chains, int64_t wanted, int64_
     return span < fewest ? fewest : span > LONGEST_CHAIN ? LONGEST_CHAIN : span;
 }
 
+/* False if the rows are too short to need it, or too long for its four levels. */
+static bool add_relay(weft_gpu_steps *steps, folding how, weft_gpu_place input, weft_gpu_place output, int64_t outer,
+                      int64_t length) {
+    enum { GROUP_SIZE = 256, MOST_TILES = 1 << 20, CLEARS = 4 };
+    int64_t tiles = weft_gpu_parts(length, (int64_t)GROUP_SIZE * tile_items(how));
+    if (!steps->gpu->relays || steps->gpu->group_size != GROUP_SIZE || how.carry_bytes > 8 || tiles <= FEWEST_TILES ||
+        tiles > MOST_TILES)
+        return false;
+    int64_t words = outer * (2 * tiles + 8) * weft_gpu_parts((int64_t)how.carry_bytes, 4);
+    weft_gpu_step step = {.function = fold_kernel(steps, weft_source_scan_relay, how),
+                          .groups = weft_gpu_parts(words, GROUP_SIZE),
+                          .buffer_count = 3,
+                          .word_count = 5,
+                          .buffers = {input.buffer, output.buffer, weft_gpu_steps_scratch(steps, words, 8)},
+                          .words = {input.offset, output.offset, length, tiles, [CLEARS] = words}};
+    weft_gpu_steps_add(steps, step);
+    step.groups = outer * tiles;
+    step.words[CLEARS] = 0;
+    weft_gpu_steps_add(steps, step);
+    return true;
+}
+
 static void add_scan_level(weft_gpu_steps *steps, folding how, weft_gpu_place input, weft_gpu_place output,
                            int64_t outer, int64_t length, int64_t inner) {
     const weft_gpu *gpu = steps->gpu;
@@ -94,7 +117,8 @@ void weft_gpu_add_scan(weft_gpu_steps *steps, weft_fold fold, weft_dtype dtype, 
     folding how = choose_folding(fold, dtype);
     input.offset *= how.parts;
     output.offset *= how.parts;
-    add_scan_level(steps, how, input, output, extents[0], extents[1], extents[2] * how.parts);
+    if (extents[2] * how.parts > 1 || !add_relay(steps, how, input, output, extents[0], extents[1]))
+        add_scan_level(steps, how, input, output, extents[0], extents[1], extents[2] * how.parts);
 }
 
 /* A scatter that adds nothing moves bits, so one kernel serves all types of a width. */

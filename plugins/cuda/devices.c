@@ -110,7 +110,8 @@ weft_status cuda_choose_device(weft_queue *queue, int index) {
                             .compute_units = attribute(queue->device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
                             .group_size = 256,
                             .parameter_bytes = 4096,
-                            .has_f64 = true};
+                            .has_f64 = true,
+                            .relays = true};
     snprintf(queue->gpu.identity, sizeof queue->gpu.identity, "sm_%d; %s", queue->architecture, compiler);
     return WEFT_OK;
 }

@@ -130,7 +130,7 @@ static void running_products_overflow_only_where_a_loop_does(void **state) {
 
 static void running_sums_of_f32_stay_accurate(void **state) {
     (void)state;
-    const block shapes[] = {{1, 3000000, 1}, {1, 1000000, 2}};
+    const block shapes[] = {{1, 4200000, 1}, {1, 1000000, 2}};
     for (size_t i = 0; i < COUNT(shapes); i++) {
         double *numbers = malloc(size_of(shapes[i]) * sizeof *numbers);
         for (size_t at = 0; at < size_of(shapes[i]); at++)

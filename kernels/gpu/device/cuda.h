@@ -54,6 +54,7 @@ SCALAR u16 narrow_f16(f32 a) {
 
 /* Optional, for hardware that runs warps of 32 threads. The whole warp must take part in these. */
 #define WARP_BARRIER() __syncwarp()
+#define WARP_READ(value, lane) __shfl_sync(~0U, value, (int)(lane))
 #define BIT_COUNT __popc
 /* A bit for each thread of the warp whose `value` agrees with this one's at `bit`. As C it takes twice the work. */
 SCALAR u32 warp_agreeing(u32 value, u32 bit) {

@@ -1,0 +1,136 @@
+/* A scan of long rows that reads them once, after carry.h. It needs warps, and groups that start in order.
+ *
+ * A group takes one tile and posts its total. The last of every 32 tiles also posts their total, a level up, and so on.
+ * What comes before a tile is then at most 31 posts of each level. Which posts those are depends on the tile's place
+ * alone, never on which groups happen to be done, so every run combines in the same order. */
+
+#define TILE (GROUP_SIZE * ITEMS)
+#define WARPS (GROUP_SIZE / 32)
+#define LEVELS 4
+#define PIECES ((sizeof(Carry) + 3) / 4)
+
+typedef struct Words {
+    i64 input_offset, output_offset, length, tiles;
+    i64 clears; /* if not 0, only zero this many words of the posts */
+} Words;
+
+typedef union Pieces {
+    Carry carry;
+    u32 at[PIECES];
+} Pieces;
+
+SCALAR Carry from_lane(Carry own, u32 lane) {
+    Pieces pieces;
+    pieces.carry = own;
+    UNROLL
+    for (u32 k = 0; k < PIECES; k++)
+        pieces.at[k] = WARP_READ(pieces.at[k], lane);
+    return pieces.carry;
+}
+
+SCALAR Carry warp_scan(Carry own, u32 lanes) {
+    UNROLL
+    for (u32 distance = 1; distance < lanes; distance *= 2) {
+        Carry earlier = from_lane(own, (THREAD - distance) % 32);
+        own = THREAD % 32 >= distance ? join(earlier, own) : own;
+    }
+    return own;
+}
+
+/* Each word of a post has a piece of the total and its own mark, so no fence is needed. Level 0 comes first in a row's
+ * posts, and each of the others has half the room of the one below. */
+SCALAR volatile GLOBAL u64 *post_of(volatile GLOBAL u64 *posts, u32 room, u32 level, u32 number) {
+    return posts + (u64)(room - (room >> level) + number) * PIECES;
+}
+
+SCALAR void post(volatile GLOBAL u64 *place, Carry total) {
+    Pieces pieces;
+    pieces.carry = total;
+    if (THREAD % 32 == 0)
+        for (u32 k = 0; k < PIECES; k++)
+            place[k] = (u64)1 << 32 | pieces.at[k];
+}
+
+/* The total of the posts before `number` among its 32. */
+SCALAR Carry collect(volatile GLOBAL u64 *posts, u32 room, u32 level, u32 number) {
+    Pieces pieces;
+    pieces.carry = NOTHING;
+    volatile GLOBAL u64 *place = post_of(posts, room, level, number / 32 * 32 + THREAD % 32);
+    for (bool waits = THREAD % 32 < number % 32; waits;) {
+        waits = false;
+        UNROLL
+        for (u32 k = 0; k < PIECES; k++) {
+            u64 word = place[k];
+            pieces.at[k] = (u32)word;
+            waits |= word >> 32 == 0;
+        }
+    }
+    return from_lane(warp_scan(pieces.carry, 32), 31);
+}
+
+LEAN_KERNEL(GROUP_SIZE, 6)
+(GLOBAL const Element *input, GLOBAL Element *output, volatile GLOBAL u64 *posts, Words words) {
+    SHARED Element tile[TILE];
+    SHARED Carry warp_totals[WARPS], before[LEVELS];
+    if (words.clears) {
+        if ((i64)GROUP * GROUP_SIZE + THREAD < words.clears)
+            posts[(i64)GROUP * GROUP_SIZE + THREAD] = 0;
+        return;
+    }
+    u32 row = GROUP / (u32)words.tiles, number = GROUP % (u32)words.tiles, room = 2 * (u32)words.tiles + 8;
+    u32 warp = THREAD / 32, lane = THREAD % 32;
+    i64 first = (i64)number * TILE;
+    u32 count = words.length - first < TILE ? (u32)(words.length - first) : TILE;
+    posts += (u64)row * room * PIECES;
+
+    /* Each warp turns its own part of the tile about, so that a thread has neighbours. */
+    u32 own = warp * 32 * ITEMS + lane;
+    first += row * words.length + own;
+    Element items[ITEMS];
+    UNROLL
+    for (u32 k = 0; k < ITEMS; k++)
+        items[k] = own + k * 32 < count ? input[words.input_offset + first + k * 32] : to_element(NOTHING);
+    UNROLL
+    for (u32 k = 0; k < ITEMS; k++)
+        tile[own + k * 32] = items[k];
+    WARP_BARRIER();
+    Stretch stretch = NO_STRETCH;
+    UNROLL
+    for (u32 k = 0; k < ITEMS; k++)
+        stretch = stretch_add(stretch, tile[THREAD * ITEMS + k]);
+    Carry in_warp = warp_scan(carry_of_stretch(stretch), 32);
+    if (lane == 31)
+        warp_totals[warp] = in_warp;
+    BARRIER();
+
+    Carry warps = warp_scan(lane < WARPS ? warp_totals[lane] : NOTHING, WARPS);
+    if (warp < LEVELS) {
+        Carry total = collect(posts, room, warp, number >> 5 * warp);
+        if (lane == 0)
+            before[warp] = total;
+    } else if (warp == LEVELS) {
+        /* This warp waits only for the levels below the one that it posts, or each post would wait for the last. */
+        Carry total = from_lane(warps, WARPS - 1);
+        post(post_of(posts, room, 0, number), total);
+        for (u32 level = 1, below = number; level < LEVELS && below % 32 == 31; level++, below /= 32) {
+            total = join(collect(posts, room, level - 1, below), total);
+            post(post_of(posts, room, level, below / 32), total);
+        }
+    }
+    Carry earlier_warps = from_lane(warps, (warp - 1) % 32), earlier_lanes = from_lane(in_warp, (lane - 1) % 32);
+    Carry in_tile = join(warp ? earlier_warps : NOTHING, lane ? earlier_lanes : NOTHING);
+    BARRIER();
+
+    Carry running = join(join(join(before[3], before[2]), join(before[1], before[0])), in_tile);
+    stretch = NO_STRETCH;
+    UNROLL
+    for (u32 k = 0; k < ITEMS; k++) {
+        stretch = stretch_add(stretch, tile[THREAD * ITEMS + k]);
+        tile[THREAD * ITEMS + k] = element_after(running, stretch);
+    }
+    WARP_BARRIER();
+    UNROLL
+    for (u32 k = 0; k < ITEMS; k++)
+        if (own + k * 32 < count)
+            output[words.output_offset + first + k * 32] = tile[own + k * 32];
+}

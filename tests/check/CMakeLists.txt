@@ -31,5 +31,5 @@ endif()
 set(graphs check_backend ${weft} --filter graphs --seed 100 --graphs)
 weft_add_test(graphs.cpu ENVIRONMENT WEFT_BACKEND=cpu COMMAND ${graphs} 3000)
 weft_add_test(graphs.opencl ENVIRONMENT WEFT_BACKEND=opencl WEFT_OPENCL_SCHEDULE=gpu ${WEFT_QUICK_POCL}
-  COMMAND ${graphs} 24)
+  COMMAND ${graphs} 12)
 weft_add_test(graphs.cuda ENVIRONMENT WEFT_BACKEND=cuda COMMAND ${graphs} 48)

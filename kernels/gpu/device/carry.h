@@ -1,5 +1,5 @@
-/* For scans and scatters: Carry, the running value of a fold over T, and Element, what a kernel reads. That is T, or with
- * UPPER the Carry that the level below has left for each of its segments. FOLD is _sum, _min and so on, because a
+/* For scans and scatters: Carry, the running value of a fold over T, and Element, what a kernel reads. That is T, or
+ * with UPPER the Carry that the level below has left for each of its segments. FOLD is _sum, _min and so on, because a
  * compiler may define a bare min as a macro. */
 
 #define FOLD_FN(name) PASTE(PASTE(name, FOLD), PASTE(_, T))

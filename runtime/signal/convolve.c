@@ -104,7 +104,7 @@ static bool has_fft(weft_device *device) {
 }
 
 static bool fft_is_faster(const convolution *job) {
-    enum { PRODUCTS_A_LEVEL = 5, PRODUCTS_TO_START = 1 << 20 };
+    enum { PRODUCTS_A_LEVEL = 4, PRODUCTS_TO_START = 1 << 20 };
     double points = 1, batch = span_of(job->lengths, weft_first_axes(job->rank) & ~job->mask);
     for (int axis = 0; axis < job->rank; axis++)
         points *= job->mask >> axis & 1 ? (double)cyclic_length(job, axis) : 1;

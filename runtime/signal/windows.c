@@ -95,7 +95,12 @@ weft_array *weft_taps(const weft_array *filter, uint32_t mask) {
 weft_array *weft_fold_from(const weft_array *array, weft_fold fold, int first) {
     if (!array)
         return NULL;
-    return weft_fold_parts(array, fold, weft_first_axes(weft_rank(array)) & ~weft_first_axes(first));
+    /* A short row of the window gets a loop of its own, which a compiler can unroll. */
+    enum { SHORTEST_ROW = 3, LONGEST_ROW = 16 };
+    int last = weft_rank(array) - 1;
+    if (last > first && weft_extent(array, last) >= SHORTEST_ROW && weft_extent(array, last) <= LONGEST_ROW)
+        array = weft_fold_parts(array, fold, UINT32_C(1) << last);
+    return array ? weft_fold_parts(array, fold, weft_first_axes(weft_rank(array)) & ~weft_first_axes(first)) : NULL;
 }
 
 weft_array *weft_slide(const weft_array *array, const weft_array *filter, uint32_t mask) {

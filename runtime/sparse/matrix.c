@@ -54,6 +54,20 @@ static weft_array *follows(const weft_array *vector, weft_op test) {
     return weft_apply(test, neighbours, 2);
 }
 
+/* For each number below `count`, how many of the ascending i64 `sorted`, which are from 0 to `count`, are no greater.
+ * That turns the rows of the entries into the ends of the rows, and back. */
+static weft_array *count_up_to(const weft_array *sorted, int64_t count) {
+    if (!sorted)
+        return NULL;
+    weft_device *device = weft_device_of(sorted);
+    int64_t length = weft_size(sorted);
+    weft_array *marks = weft_filled(device, 0, WEFT_I64, WEFT_DIMS(count + 1));
+    const weft_array *inputs[] = {sorted, weft_reshape(weft_add(weft_iota(device, length), weft_scalar(1)), WEFT_DIMS(1, length, 1))};
+    if (length > 0 && weft_run_call(WEFT_CALL_SCATTER, inputs, 2, &marks, 1, (const int64_t[]){0}) != WEFT_OK)
+        return NULL;
+    return weft_narrow(weft_cumulative_max(marks, 0, WEFT_SCAN_INCLUSIVE), 0, 0, count);
+}
+
 /* From the row-major i64 `places` of the entries, which are in range and in any order. */
 static weft_sparse *assemble(const weft_array *values, const weft_array *places, weft_dims shape) {
     weft_dtype dtype = weft_dtype_of(values);
@@ -70,7 +84,7 @@ static weft_sparse *assemble(const weft_array *values, const weft_array *places,
     bool is_narrow = height < INT32_MAX && width < INT32_MAX && weft_size(values) < INT32_MAX;
     weft_dtype index = is_narrow ? WEFT_I32 : WEFT_I64;
     const weft_array *rows = weft_stored(weft_floor_divide(places, weft_scalar(width)));
-    const weft_array *offsets = weft_searchsorted(rows, weft_iota(weft_device_of(places), height + 1), false);
+    const weft_array *offsets = count_up_to(weft_add(rows, weft_scalar(1)), height + 1);
     weft_array *parts[] = {weft_contiguous(values), weft_cast(rows, index),
                            weft_cast(weft_sub(places, weft_mul(rows, weft_scalar(width))), index),
                            weft_cast(offsets, index)};
@@ -115,7 +129,7 @@ static weft_array *expand_offsets(const weft_array *offsets, const weft_array *v
                               "the offsets must ascend from 0 to %" PRId64 ", but run from %" PRId64 " to %" PRId64
                               "%s",
                               count, first, last, descends ? " and descend on the way" : "");
-    return weft_searchsorted(weft_narrow(offsets, 0, 1, height), weft_iota(weft_device_of(values), count), true);
+    return count_up_to(weft_narrow(offsets, 0, 1, height), count);
 }
 
 weft_sparse *weft_sparse_from_csr(const weft_array *values, const weft_array *columns, const weft_array *offsets,

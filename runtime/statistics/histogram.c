@@ -2,6 +2,7 @@
 #include "kernels/tables.h"
 #include "runtime/statistics/count.h"
 
+#include <float.h>
 #include <math.h>
 #include <weft/call_signal.h>
 
@@ -92,6 +93,7 @@ typedef struct ruler {
     double low, high, step;
     int64_t bins;
     weft_dtype dtype, wide;
+    bool is_roomy; /* a bin is so much wider than rounding that arithmetic in `dtype` finds the nearest edge */
 } ruler;
 
 static bool lay_ruler(ruler *r, const weft_array *array) {
@@ -122,7 +124,9 @@ static bool lay_ruler(ruler *r, const weft_array *array) {
     double farthest = fmax(fabs(r->low), fabs(r->high));
     double spacing = r->dtype == WEFT_F32 ? nextafterf(farthest, INFINITY) - (float)farthest
                                           : nextafter(farthest, INFINITY) - farthest;
-    if (r->step >= (r->wide == r->dtype ? 4 : 1) * spacing && isfinite(r->step))
+    double largest = r->dtype == WEFT_F32 ? FLT_MAX : DBL_MAX;
+    r->is_roomy = r->step >= 16 * spacing && r->high - r->low < largest && 1 / r->step < largest;
+    if (r->step >= spacing / 2 && isfinite(r->step))
         return weft_check_shape(WEFT_DIMS(r->bins + 1));
     weft_fail(WEFT_ERROR_LIMIT, "%s cannot tell %" PRId64 " bins from %g to %g apart", weft_dtype_name(r->dtype),
               r->bins, r->low, r->high);
@@ -130,19 +134,26 @@ static bool lay_ruler(ruler *r, const weft_array *array) {
 }
 
 static weft_array *edge_at(const ruler *r, const weft_array *number) {
-    return weft_cast(weft_add(weft_mul(number, weft_scalar(r->step)), weft_scalar(r->low)), r->dtype);
+    return weft_cast(weft_add(weft_mul(weft_cast(number, r->wide), weft_scalar(r->step)), weft_scalar(r->low)), r->dtype);
 }
 
 /* The nearest edge is found within rounding, and one exact comparison with it settles the side. */
 static weft_array *bin_numbers(const ruler *r, const weft_array *array) {
     const weft_array *x = weft_astype(array, r->dtype);
-    const weft_array *steps = weft_div(weft_sub(weft_cast(x, r->wide), weft_scalar(r->low)), weft_scalar(r->step));
+    const weft_array *steps = weft_mul(weft_sub(x, weft_scalar(r->low)), weft_scalar(1 / r->step));
     const weft_array *nearest = weft_minimum(weft_round(steps), weft_scalar(r->bins - 1));
     const weft_array *number =
         weft_sub(weft_cast(nearest, r->bins < INT32_MAX ? WEFT_I32 : WEFT_I64), weft_less(x, edge_at(r, nearest)));
     const weft_array *inside =
         weft_logical_and(weft_greater_equal(x, weft_scalar(r->low)), weft_less_equal(x, weft_scalar(r->high)));
     return weft_where(inside, number, weft_scalar(r->bins));
+}
+
+static weft_array *search_bins(const weft_array *array, const weft_array *edges, int64_t bins) {
+    const weft_array *after = weft_searchsorted(weft_narrow(edges, 0, 0, bins), array, true);
+    const weft_array *inside = weft_logical_and(weft_greater(after, weft_scalar(0)),
+                                                weft_less_equal(array, weft_slice(edges, WEFT_INDEX(WEFT_AT(-1)))));
+    return weft_where(inside, weft_sub(after, weft_scalar(1)), weft_scalar(bins));
 }
 
 weft_status weft_histogram(const weft_array *array, const weft_array *weights, int64_t bins, double low, double high,
@@ -153,9 +164,9 @@ weft_status weft_histogram(const weft_array *array, const weft_array *weights, i
     array = weft_strong(array, NULL);
     if (weights && weft_check_ordered(array) && lay_ruler(&r, array)) {
         const weft_array *numbers = weft_iota(weft_device_of(array), bins + 1);
-        results[0] = sum_bins(bin_numbers(&r, array), weights, bins);
         results[1] = weft_where(weft_equal(numbers, weft_scalar(bins)), weft_scalar(r.high),
-                                edge_at(&r, weft_cast(numbers, r.wide)));
+                                edge_at(&r, numbers));
+        results[0] = sum_bins(r.is_roomy ? bin_numbers(&r, array) : search_bins(array, results[1], bins), weights, bins);
     }
     return weft_end_each(operation, results, (weft_array * *[]){sums, edges}, 2);
 }
@@ -172,10 +183,7 @@ static weft_array *histogram_between(const weft_array *array, const weft_array *
     }
     if (!ascends)
         return weft_fail_null(WEFT_ERROR_ARGUMENT, "there must be two or more edges, in ascending order");
-    const weft_array *after = weft_searchsorted(weft_narrow(edges, 0, 0, bins), array, true);
-    const weft_array *inside = weft_logical_and(weft_greater(after, weft_scalar(0)),
-                                                weft_less_equal(array, weft_slice(edges, WEFT_INDEX(WEFT_AT(-1)))));
-    return sum_bins(weft_where(inside, weft_sub(after, weft_scalar(1)), weft_scalar(bins)), weights, bins);
+    return sum_bins(search_bins(array, edges, bins), weights, bins);
 }
 
 weft_array *weft_histogram_between(const weft_array *array, const weft_array *weights, const weft_array *edges) {

@@ -127,11 +127,12 @@ def test_the_histogram_of_the_photograph(cat):
 @pytest.mark.skipif(COMPILES_SLOWLY, reason="compiling is slow")
 class TestMany:
     @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-    @pytest.mark.parametrize("limits", [None, (0.1, 0.8)])
-    def test_elements_at_an_edge_fall_as_in_numpy(self, dtype, limits):
-        edges = np.histogram_bin_edges(np.array([0.1, 0.8], dtype), 1000, limits)
-        x = np.concatenate([edges, np.nextafter(edges[1:], 0), np.nextafter(edges[:-1], 1)])
-        assert_same(weft.histogram(x, 1000, limits), np.histogram(x, 1000, limits))
+    @pytest.mark.parametrize("ends", [(0.1, 0.8), (-3, 1e-3), (1000.1, 1001.2), (1000.1, 1000.3)])
+    def test_elements_at_an_edge_fall_as_in_numpy(self, dtype, ends):
+        for limits in (None, ends):
+            edges = np.histogram_bin_edges(np.array(ends, dtype), 1000, limits)
+            x = np.concatenate([edges, np.nextafter(edges[1:], -np.inf), np.nextafter(edges[:-1], np.inf)])
+            assert_same(weft.histogram(x, 1000, limits), np.histogram(x, 1000, limits))
 
     def test_an_infinity_is_a_median_like_any_other(self):
         x = np.array([[1, 2, np.inf, np.inf], [1, np.inf, np.inf, np.inf], [-np.inf, -np.inf, 1, 2]], np.float32)

@@ -22,10 +22,17 @@ __attribute__((always_inline)) static inline void FN(multiply_by)(const weft_cal
     T *output = (T *)cpu_view_data(call->outputs);
     int64_t width = call->outputs->extents[1], entry = index_at(offsets, row, wide);
     for (; width == 1 && row < end; row++) {
-        T sum = FN(identity_sum)();
-        for (int64_t stop = index_at(offsets, row + 1, wide); entry < stop; entry++)
-            sum = FN(add)(sum, FN(mul)(values[entry], dense[index_at(columns, entry, wide)]));
-        output[row] = sum;
+        /* Two sums, so that each addition need not wait for the last. */
+        T even = FN(identity_sum)(), odd = even;
+        int64_t stop = index_at(offsets, row + 1, wide);
+        while (entry < stop) {
+            even = FN(add)(even, FN(mul)(values[entry], dense[index_at(columns, entry, wide)]));
+            if (++entry == stop)
+                break;
+            odd = FN(add)(odd, FN(mul)(values[entry], dense[index_at(columns, entry, wide)]));
+            entry++;
+        }
+        output[row] = FN(add)(even, odd);
     }
     for (; row < end; row++) {
         T *restrict sums = memset(output + row * width, 0, (size_t)width * sizeof(T));

@@ -144,9 +144,9 @@ PyObject *py_stats(const py_stats_arguments *in) {
     if (status != WEFT_OK)
         return NULL;
 #define COUNT(field) #field, (unsigned long long)stats.field
-    return Py_BuildValue("{sKsKsKsKsKsKsKsKsK}", COUNT(launches), COUNT(fallbacks), COUNT(splits), COUNT(programs),
-                         COUNT(compiles), COUNT(disk_hits), COUNT(bytes_in_use), COUNT(bytes_cached),
-                         COUNT(bytes_peak));
+    return Py_BuildValue("{sKsKsKsKsKsKsKsKsKsK}", COUNT(launches), COUNT(fallbacks), COUNT(splits), COUNT(programs),
+                         COUNT(compiles), COUNT(disk_hits), COUNT(bytes_in_use), COUNT(bytes_cached), COUNT(bytes_peak),
+                         COUNT(bytes_locked));
 }
 
 PyObject *py_current_device(const py_current_device_arguments *Py_UNUSED(in)) {

@@ -118,6 +118,8 @@ PyObject *py_to_capsule(const py_to_capsule_arguments *in) {
 
 static bool is_on_current_gpu(const dlpack_tensor *tensor) {
     const weft_device *device = weft_current_device();
+    if (tensor->device_type == DLPACK_OPENCL) /* the plugin checks the buffer's context */
+        return strcmp(weft_device_backend(device), "opencl") == 0;
     return tensor->device_type == DLPACK_CUDA && strcmp(weft_device_backend(device), "cuda") == 0 &&
            weft_device_index(device) == tensor->device_id;
 }
@@ -135,7 +137,9 @@ static bool read_tensor(const dlpack_tensor *tensor, py_host_view *view) {
     if (tensor->rank < 0 || tensor->rank > WEFT_MAX_RANK)
         return PyErr_Format(PyExc_BufferError, "from_dlpack: rank %d is not from 0 to %d", tensor->rank, WEFT_MAX_RANK);
     view->rank = tensor->rank;
-    view->data = tensor->data ? (char *)tensor->data + tensor->byte_offset : NULL;
+    view->opaque = device == DLPACK_OPENCL;
+    view->offset = tensor->byte_offset;
+    view->data = tensor->data && !view->opaque ? (char *)tensor->data + tensor->byte_offset : tensor->data;
     /* Unsigned, because the extents are not checked yet and a stride of an axis of extent 1 can be anything. */
     uint64_t row_major = 1;
     for (int axis = tensor->rank - 1; axis >= 0; axis--) {

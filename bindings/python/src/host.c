@@ -36,6 +36,21 @@ static void end_loan(void *context) {
         Py_AddPendingCall(return_loans_later, NULL);
 }
 
+weft_array *py_borrow(py_call *call, weft_loan terms, PyObject *owner, weft_dtype dtype, weft_dims shape) {
+    loan *item = malloc(sizeof *item);
+    if (!item)
+        return py_refuse(call, WEFT_ERROR_MEMORY, "out of host memory for a loan");
+    item->owner = Py_NewRef(owner);
+    terms.release = end_loan;
+    terms.context = item;
+    py_detach(call);
+    weft_array *handle = weft_borrow(&terms, dtype, shape);
+    py_attach(call);
+    if (!handle)
+        end_loan(item);
+    return handle;
+}
+
 static weft_dims shape_of(const py_host_view *view) { return (weft_dims){view->rank, view->extents}; }
 
 /* A complex value is aligned and swapped part by part. */
@@ -48,7 +63,7 @@ static const char *obstacle_to_sharing(const py_host_view *view) {
         return "the device does not work in host memory";
     if (view->swapped)
         return "its bytes are in the other order";
-    if ((uintptr_t)view->data % part_size(view->dtype))
+    if ((view->opaque ? view->offset : (uintptr_t)view->data) % part_size(view->dtype))
         return "its elements are not aligned";
     for (int axis = 0; axis < view->rank; axis++)
         if (view->extents[axis] > 1 && view->strides[axis] % (int64_t)weft_dtype_size(view->dtype))
@@ -65,14 +80,11 @@ static PyObject *borrow(py_call *call, const py_host_view *view, bool share) {
         if (view->strides[axis] < 0)
             offset -= (size_t)view->strides[axis] * (size_t)(view->extents[axis] - 1);
     }
-    loan *item = malloc(sizeof *item);
-    if (!item)
-        return PyErr_NoMemory();
-    item->owner = Py_NewRef(view->owner);
-    weft_loan terms = {view->data - offset, offset, strides, share && view->constant, end_loan, item};
-    weft_array *handle = weft_borrow(&terms, view->dtype, shape_of(view));
-    if (!handle)
-        end_loan(item);
+    weft_loan terms = {.handle = view->opaque ? view->data : view->data - offset,
+                       .offset = view->opaque ? view->offset : offset,
+                       .strides = strides,
+                       .constant = share && view->constant};
+    weft_array *handle = py_borrow(call, terms, view->owner, view->dtype, shape_of(view));
     if (!share) {
         py_detach(call);
         weft_array *copy = weft_copy(handle);

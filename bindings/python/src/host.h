@@ -12,14 +12,19 @@ typedef struct py_host_view {
     int64_t extents[WEFT_MAX_RANK];
     int64_t strides[WEFT_MAX_RANK]; /* in bytes */
     bool on_device;                 /* `data` is an address on the current device, which the host cannot read */
-    bool swapped;                   /* in the other byte order */
-    bool read_only;                 /* for Weft; its owner may still write it */
-    bool constant;                  /* nobody will write it */
+    bool opaque;                    /* it is a cl_mem instead, and the element is `offset` bytes into it */
+    size_t offset;
+    bool swapped;   /* in the other byte order */
+    bool read_only; /* for Weft; its owner may still write it */
+    bool constant;  /* nobody will write it */
 } py_host_view;
 
 /* Shares the memory if `share` is 1, copies it if 0, and for PY_UNSET shares it where that can be done. Where it cannot
  * be and `share` is 1, raises `error`. */
 PyObject *py_import(py_call *call, const py_host_view *view, int share, PyObject *error);
+
+/* weft_borrow, keeping `owner` until the loan ends. Needs the GIL. */
+weft_array *py_borrow(py_call *call, weft_loan terms, PyObject *owner, weft_dtype dtype, weft_dims shape);
 
 /* Drops the owners of the memory that the library has finished with. Needs the GIL, and may run Python code. */
 void py_return_loans(void);

@@ -73,6 +73,25 @@ PyObject *py_from_buffer(const py_from_buffer_arguments *in) {
     return py_import(call, &view, in->share, PyExc_ValueError);
 }
 
+PyObject *py_from_host_async(const py_from_host_async_arguments *in) {
+    py_call *call = in->call;
+    call->name = "upload";
+    if (!PyMemoryView_Check(in->view))
+        return py_wrong_type(call, "view", in->view, "a memoryview"), NULL;
+    const Py_buffer *buffer = PyMemoryView_GET_BUFFER(in->view);
+    bool swapped = false;
+    weft_dtype dtype = parse_format(buffer->format, (size_t)buffer->itemsize, &swapped);
+    if (dtype == WEFT_AUTO || swapped)
+        return py_refuse(call, WEFT_ERROR_TYPE, "Weft has no type for the buffer's format '%s'", buffer->format);
+    if (!PyBuffer_IsContiguous(buffer, 'C'))
+        return py_refuse(call, WEFT_ERROR_ARGUMENT, "the buffer is not contiguous");
+    int64_t extents[PyBUF_MAX_NDIM];
+    for (int axis = 0; axis < buffer->ndim; axis++)
+        extents[axis] = buffer->shape[axis];
+    py_detach(call);
+    return py_give_array(call, weft_from_host_async(buffer->buf, dtype, (weft_dims){buffer->ndim, extents}));
+}
+
 PyObject *py_lock(const py_lock_arguments *in) {
     weft_native native;
     if (!py_begin_write(in->call, in->x))

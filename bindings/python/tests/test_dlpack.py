@@ -213,8 +213,8 @@ def test_device_memory_is_exported_under_its_native_handle():
         assert shared.data == native.handle != copied.data
 
 
-@on_cuda
-def test_shares_cuda_memory_both_ways():
+@off_host
+def test_shares_device_memory_both_ways():
     x = weft.asarray([1, 2, 3])
     shared, copied = weft.from_dlpack(Legacy(x)), weft.from_dlpack(Legacy(x), copy=True)
     shared[0] = 9

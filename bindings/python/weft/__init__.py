@@ -6,6 +6,7 @@ from . import _core, _methods
 from . import blas as blas
 from . import fft as fft
 from . import image as image
+from . import interop as interop
 from . import linalg as linalg
 from . import signal as signal
 from . import sparse as sparse

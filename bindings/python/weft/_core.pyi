@@ -1144,7 +1144,7 @@ def _from_buffer(view: object, share: bool | None, constant: bool, device: Devic
 
 @_objects
 def _from_capsule(capsule: object, share: bool | None, device: DeviceLike | None, /) -> Array:
-    """Consume a DLPack capsule of host memory, or of the device's if it is a CUDA one. share is as for _from_buffer."""
+    """Consume a DLPack capsule of host memory, or of the device's own. share is as for _from_buffer."""
 
 @_objects
 def _to_capsule(x: Array, versioned: bool, share: bool | None, device_type: int, index: int, /) -> object:
@@ -1157,3 +1157,101 @@ def _lock(x: Array, /) -> tuple[int, int, int, int]:
 @_objects
 def _unlock(x: Array, /) -> None:
     """weft_unlock."""
+
+# Behind weft.interop. Events, kernels, pins and pinned memory are capsules that release them.
+
+@_objects
+def _pin_view(x: Array, /) -> tuple[object, tuple[int, int, int, int], tuple[int, ...]]:
+    """weft_pin_view."""
+
+@_objects
+def _borrow_native(
+    handle: int,
+    offset: int,
+    strides: Ints | None,
+    constant: bool,
+    owner: object,
+    dtype: DType,
+    shape: Ints,
+    device: DeviceLike | None,
+    /,
+) -> Array:
+    """weft_borrow."""
+
+@_objects
+def _pinned_alloc(size: int, device: DeviceLike | None, /) -> tuple[object, int]:
+    """weft_pinned_alloc."""
+
+@_objects
+def _from_host_async(view: object, device: DeviceLike | None, /) -> Array:
+    """weft_from_host_async, for a memoryview."""
+
+@_waits
+def _to_host_async(x: Array, target: WritableBytes, /) -> None:
+    """weft_to_host_async."""
+
+@_objects
+def _event(kind: Literal["user", "record", "adopt"], handle: int, device: DeviceLike | None, /) -> object:
+    """weft_event_create, weft_event_record or weft_event_adopt."""
+
+@_objects
+def _event_poll(event: object, block: bool, /) -> bool:
+    """weft_event_wait or weft_event_query."""
+
+@_objects
+def _event_complete(event: object, /) -> None:
+    """weft_event_complete."""
+
+@_objects
+def _event_native(event: object, /) -> int:
+    """weft_event_native."""
+
+@_objects
+def _event_elapsed(start: object, end: object, /) -> float:
+    """weft_event_elapsed."""
+
+@_objects
+def _device_wait(event: object, device: DeviceLike | None, /) -> None:
+    """weft_device_wait."""
+
+@_objects
+def _kernel_build(
+    text: str, entry: str, language: Literal["portable", "opencl", "cuda"], options: str, device: DeviceLike | None, /
+) -> object:
+    """weft_kernel_build."""
+
+@_objects
+def _kernel_launch(kernel: object, groups: Ints, group_size: Ints, arguments: object, /) -> None:
+    """weft_kernel_launch. Each argument is a weft_argument_kind with its array, bytes or size. Outputs are locked."""
+
+@_objects
+def _find_devices(
+    backend: str | None,
+    platform: str | None,
+    extension: str | None,
+    type: Literal["cpu", "gpu", "accelerator", "any"],
+    float64: bool,
+    memory_bytes: int,
+    /,
+) -> list[tuple[str, int, str, str]]:
+    """weft_find_devices."""
+
+@_objects
+def _device_property(backend: str, index: int, name: str, /) -> str:
+    """weft_device_property."""
+
+@_objects
+def _device_split(count: int, device: DeviceLike | None, /) -> tuple[Device, ...]:
+    """weft_device_split."""
+
+@_objects
+def _device_native(device: DeviceLike | None, /) -> tuple[int, int, int, int]:
+    """weft_device_native."""
+
+@_objects
+def _device_adopt(backend: str, hardware: int, context: int, queue: int, /) -> Device:
+    """weft_device_adopt."""
+
+@_objects
+def _driver_function(name: str, device: DeviceLike | None, /) -> int:
+    """weft_driver_function."""

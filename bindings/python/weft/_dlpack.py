@@ -1,4 +1,4 @@
-"""The DLPack protocol. Memory is shared on the host and on CUDA; between devices it is copied through the host."""
+"""The DLPack protocol. Memory is shared on one device; between devices it is copied through the host."""
 
 import enum
 from typing import Any
@@ -50,21 +50,14 @@ def export(
     return _core._to_capsule(x, versioned, None if copy is None else not copy, *wanted)
 
 
-def _stream_of(device: Device) -> int:
-    """The CUDA stream of a queue, by the standard's numbering, in which the default stream is 1."""
-    token = _core.empty(0, dtype=_core._dtypes["bool"], device=device)
-    stream = _core._lock(token)[2]
-    _core._unlock(token)
-    return stream or 1
-
-
 def _same_device(device_type: int, index: int) -> Device:
+    current = _core.current_device()
     if device_type == DeviceType.CUDA:
-        current = _core.current_device()
         return current if (current.backend, current.index) == ("cuda", index) else Device("cuda", index)
+    if device_type == DeviceType.OPENCL:  # a queue in the producer's context can only be the caller's choice
+        return current if current.backend == "opencl" else Device("opencl", index)
     if device_type not in _ON_HOST:
         raise BufferError(f"from_dlpack: no backend stands for device type {device_type}; pass a device to copy to")
-    current = _core.current_device()
     return current if current.has_host_memory else Device("cpu")
 
 
@@ -77,12 +70,23 @@ def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | Non
     device_type, index = x.__dlpack_device__()
     device_type = _number(device_type)
     target = _same_device(device_type, index) if device is None else resolve(device)
-    on_target = device_type == DeviceType.CUDA and (target.backend, target.index) == ("cuda", index)
-    ordering = {"stream": _stream_of(target)} if on_target else {}
+    on_cuda = device_type == DeviceType.CUDA and (target.backend, target.index) == ("cuda", index)
+    if device_type == DeviceType.OPENCL and target.backend == "opencl":
+        try:
+            return _import(x, target, copy, {}, to_host=False)
+        except ArgumentError as error:  # it is in another context
+            if copy is False:
+                raise BufferError(f"from_dlpack: {error}") from error
+    ordering = {"stream": _core._device_native(target)[3]} if on_cuda else {}
+    to_host = device_type not in _ON_HOST and not on_cuda
+    if to_host and copy is False:
+        raise BufferError(f"from_dlpack: memory of device type {device_type} can only be copied to {target}")
+    return _import(x, target, copy, ordering, to_host=to_host)
+
+
+def _import(x: Any, target: Device, copy: bool | None, ordering: dict[str, int], *, to_host: bool) -> Array:
     options: dict[str, Any] = {"max_version": VERSION, **ordering}
-    if device_type not in _ON_HOST and not on_target:
-        if copy is False:
-            raise BufferError(f"from_dlpack: memory of device type {device_type} can only be copied to {target}")
+    if to_host:
         options["dl_device"] = _HOST
     if copy is False:
         options["copy"] = False

@@ -1,0 +1,122 @@
+import ctypes
+import gc
+import threading
+import weakref
+
+import numpy as np
+import pytest
+import weft
+from weft import interop
+from weft.interop import Event, Kernel, Local, Out
+
+BACKEND = weft.current_device().backend
+on_gpu_backend = pytest.mark.skipif(BACKEND == "cpu", reason="the cpu backend has no driver")
+
+SHIFT = """
+KERNEL shift(GLOBAL f32 *y, GLOBAL const f32 *x, f32 scale, i64 by, LOCAL(f32) staged) {
+    staged[LOCAL_ID(0)] = x[GLOBAL_ID(0)];
+    BARRIER();
+    y[GLOBAL_ID(0)] += scale * staged[(LOCAL_ID(0) + by) % GROUP_SIZE(0)];
+}
+"""
+
+
+def floats(*values):
+    return weft.asarray(values, dtype=weft.float32)
+
+
+@on_gpu_backend
+def test_a_kernel_writes_only_its_output():
+    kernel = Kernel.in_background(SHIFT, "shift").result()
+    y = floats(1, 1, 1, 1)
+    before = y[:]
+    kernel(1, 4, Out(y), floats(1, 2, 3, 4), np.float32(10), 1, Local(16))
+    kernel((1,), (4,), Out(y), y, ctypes.c_float(-1), 2, Local(16))
+    assert (y.tolist(), before.tolist()) == ([-20, 20, 20, -20], [1, 1, 1, 1])
+    with pytest.raises(weft.ArgumentError, match="argument 2 does not fit"):
+        kernel(1, 4, Out(y), y, 1.0, 1, Local(16))
+    with pytest.raises(weft.TypeMismatchError, match="ndarray is no scalar"):
+        kernel(1, 4, Out(y), np.zeros(4), np.float32(1), 1, Local(16))
+    with pytest.raises(weft.ArgumentError, match="the same 1 to 3 axes"):
+        kernel(-1, 4)
+    assert weft.stats()["bytes_locked"] == 0
+
+
+@on_gpu_backend
+def test_a_failed_build_shows_the_log():
+    with pytest.raises(weft.BuildError, match="misspelt"):
+        Kernel("KERNEL bad() { misspelt = 1; }", "bad")
+
+
+def test_copies_follow_events_across_queues():
+    copier = weft.Device(BACKEND, weft.current_device().index, new_queue=True)
+    source = np.frombuffer(interop.pinned(16, device=copier), np.float32).reshape(2, 2)
+    target = np.frombuffer(interop.pinned(16), np.float32)
+    written, start = Event(), Event.record()
+    threading.Timer(0.03, lambda: (source.fill(7), written.complete())).start()
+    written.hold(copier)
+    x, uploaded = interop.upload(source, device=copier)
+    downloaded = interop.download(x.to_device(weft.current_device()), target)
+    downloaded.future().result()
+    uploaded.wait()
+    assert (x.shape, target.tolist(), written.done()) == ((2, 2), [7] * 4, True)
+    assert downloaded.seconds_since(start) > 0
+    with pytest.raises(weft.ArgumentError, match="room for 8"):
+        interop.download(x, target[:2])
+    with pytest.raises(weft.ArgumentError, match="contiguous"):
+        interop.upload(source.T)
+
+
+def test_native_memory_is_pinned_and_borrowed_back():
+    class Owner:
+        pass
+
+    owner = Owner()
+    alive = weakref.ref(owner)
+    with interop.pin(floats(1, 2, 3, 4)[::-2]) as (native, strides):
+        assert (native.offset, strides) == (12, (-2,))
+        x = interop.borrow(native.handle, weft.float32, 2, offset=native.offset, strides=strides, owner=owner)
+        del owner
+        assert x.tolist() == [4, 2]
+        assert alive()
+        del x
+    gc.collect()
+    assert weft.stats()["bytes_locked"] == 0
+    assert not alive()
+
+
+@on_gpu_backend
+def test_an_adopted_queue_shares_handles_and_events():
+    own = interop.handles()
+    device = interop.adopt(BACKEND, queue=own.queue)
+    assert interop.handles(device) == own
+    assert floats(1, 2).to_device(device).tolist() == [1, 2]
+    event = Event.record()
+    Event.adopt(event.handle, device).wait()
+    assert event.done()
+    assert interop.driver_function("cuInit" if BACKEND == "cuda" else "clIcdGetPlatformIDsKHR")
+
+
+@pytest.mark.skipif(BACKEND != "cuda", reason="the backend is not cuda")
+def test_works_in_a_stream_of_pytorch_with_no_waits():
+    torch = pytest.importorskip("torch")
+    stream = torch.cuda.Stream()
+    with torch.cuda.stream(stream), weft.using(interop.adopt("cuda", queue=stream.cuda_stream)):
+        theirs = torch.zeros(1 << 24, device="cuda")
+        ours = weft.from_dlpack(theirs)
+        for _ in range(50):
+            theirs += 1
+            ours += 2
+        assert theirs.min().item() == theirs.max().item() == 150
+
+
+def test_devices_are_found_described_and_divided():
+    device = weft.current_device()
+    found = interop.find_devices(backend=BACKEND, type=device.type)
+    assert device in [candidate.open() for candidate in found]
+    assert interop.properties(found[0])["name"] == found[0].name
+    assert interop.properties()["compute_units"] == str(device.compute_units)
+    (part,) = interop.split(1, device=interop.best_device(type="cpu", float64=True))
+    assert (part.backend, weft.asarray([1], device=part).tolist()) == ("cpu", [1])
+    with pytest.raises(weft.NoDeviceError, match="no device meets"):
+        interop.best_device(memory_bytes=2**62)

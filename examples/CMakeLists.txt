@@ -1,5 +1,11 @@
 # plugin/ is a project of its own, built against an installed Weft.
-foreach(example cartoon kmeans option_pricing poisson reaction_diffusion)
+foreach(example cuda_kernel cartoon kmeans option_pricing poisson reaction_diffusion)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE weft::weft m)
 endforeach()
+
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  add_executable(opencl_kernel opencl_kernel.c)
+  target_link_libraries(opencl_kernel PRIVATE weft::weft OpenCL::OpenCL)
+endif()

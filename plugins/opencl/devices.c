@@ -22,7 +22,7 @@ static weft_status search(const weft_host *host, int index, cl_device_id *device
         code = clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count);
         if (code != CL_SUCCESS) {
             host->log(host, code == CL_DEVICE_NOT_FOUND ? WEFT_LOG_INFO : WEFT_LOG_WARN,
-                      "platform %u lists no devices (code %d)", i, code);
+                      "platform %u lists no devices: %s", i, opencl_error_name(code));
             continue;
         }
         count = count < MOST_DEVICES ? count : MOST_DEVICES;

@@ -201,16 +201,19 @@ static weft_status hold_until(weft_device *device, weft_event *event) {
     return status;
 }
 
+static weft_status follow(weft_device *device, weft_marker *marker) {
+    if (weft_device_enter(device) != WEFT_OK)
+        return weft_failed();
+    weft_status status = device->order->follow(device->queue, marker);
+    weft_device_leave(device);
+    return status;
+}
+
 weft_status weft_device_wait(weft_device *device, weft_event *event) {
     if (!device || !event)
         return weft_failed();
-    if (event->marker && weft_device_reaches(device, event->device)) {
-        if (weft_device_enter(device) != WEFT_OK)
-            return weft_failed();
-        weft_status status = device->order->follow(device->queue, event->marker);
-        weft_device_leave(device);
-        return status;
-    }
+    if (event->marker && weft_device_reaches(device, event->device))
+        return follow(device, event->marker);
     bool done = false;
     weft_status status = poll_event(event, !device->order, &done);
     return status != WEFT_OK || done ? status : hold_until(device, event);
@@ -218,7 +221,7 @@ weft_status weft_device_wait(weft_device *device, weft_event *event) {
 
 weft_status weft_device_follow(weft_device *device, weft_device *other) {
     weft_event *event = mark(other, NULL, false);
-    weft_status status = weft_device_wait(device, event);
+    weft_status status = event ? follow(device, event->marker) : weft_failed();
     weft_event_release(event);
     return status;
 }

@@ -97,13 +97,13 @@ static weft_node *pin_stored(weft_node *node, weft_native *native, int64_t *stri
 }
 
 static weft_node *pin_view(const weft_array *array, weft_native *native, int64_t *strides) {
-    if (array && (!native || (!strides && weft_rank(array) > 0)))
+    if (array && (!native || (!strides && array->node->rank > 0)))
         return weft_fail_null(WEFT_ERROR_ARGUMENT, "native or strides is NULL");
     weft_node *node = weft_node_of(array && weft_node_is_weak(array->node) ? weft_strong(array, NULL) : array);
     if (!node || !check_sharing(node->device))
         return NULL;
     if (node->size == 0) { /* it has no buffer, so one element stands in */
-        for (int axis = 0; axis < node->rank; axis++)
+        for (int axis = 0; axis < array->node->rank; axis++)
             strides[axis] = 0;
         node = weft_node_of(weft_uninitialized(node->device, node->dtype, WEFT_NO_DIMS));
     }

@@ -91,7 +91,7 @@ static void a_queue_waits_for_a_user_event_and_another_for_it(void **state) {
     weft_device_close(copier);
 }
 
-/* If any of these calls waited for the held queue, the test would never end. */
+/* If any of these calls waited for the held queue, only the alarm would end the test. */
 static void the_caller_does_not_wait_with_the_queue(void **state) {
     (void)state;
     if (backend_is("cpu")) /* it works on the caller's thread */
@@ -99,6 +99,7 @@ static void the_caller_does_not_wait_with_the_queue(void **state) {
     weft_device *device = weft_current_device(), *other = second_queue();
     float *result = pinned(device, 0);
     weft_array *a = VECTOR(WEFT_F32, 3, 4);
+    alarm(20);
     for (int round = 0; round < 2; round++) {
         weft_event *gate = weft_event_create();
         assert_ok(weft_device_wait(device, gate));
@@ -115,6 +116,7 @@ static void the_caller_does_not_wait_with_the_queue(void **state) {
         weft_event_release(copied);
         weft_event_release(followed);
     }
+    alarm(0);
     assert_ok(weft_pinned_free(device, result));
     weft_device_close(other);
 }

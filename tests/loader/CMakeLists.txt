@@ -30,5 +30,13 @@ add_library(stub_vendor SHARED vendor.c)
 set_target_properties(stub_vendor PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/vendor)
 target_link_libraries(stub_needs_library PRIVATE stub_vendor)
 
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  add_library(broken_platform MODULE broken_platform.c)
+  set_target_properties(broken_platform PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stubs)
+  target_include_directories(broken_platform SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+  add_dependencies(probe broken_platform)
+endif()
+
 include(Scripts.cmake)
 weft_add_script_tests()

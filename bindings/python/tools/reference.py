@@ -80,6 +80,21 @@ SPELLINGS = {
     "device_open": "Device(backend, index, new_queue=True)",
     "device_stats": "stats",
     "set_thread_device": "using",
+    "pin_view": "interop.pin",
+    "find_devices": "interop.find_devices",
+    "best_device": "interop.best_device",
+    "device_property": "interop.properties",
+    "device_split": "interop.split",
+    "device_native": "interop.handles",
+    "device_adopt": "interop.adopt",
+    "driver_function": "interop.driver_function",
+    "event_record": "interop.Event.record",
+    "event_create": "interop.Event",
+    "device_wait": "interop.Event.hold",
+    "pinned_alloc": "interop.pinned",
+    "from_host_async": "interop.upload",
+    "to_host_async": "interop.download",
+    "kernel_build": "interop.Kernel",
 }
 
 

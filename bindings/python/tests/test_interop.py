@@ -67,6 +67,13 @@ def test_copies_follow_events_across_queues():
         interop.upload(source.T)
 
 
+def test_a_buffer_is_let_go_once_its_copy_is_waited_for():
+    buffer = bytearray(4)
+    interop.download(floats(1), buffer).wait()
+    buffer.append(0)  # a BufferError while it is held
+    assert buffer[:4] == np.float32(1).tobytes()
+
+
 def test_native_memory_is_pinned_and_borrowed_back():
     class Owner:
         pass

@@ -57,6 +57,7 @@ class Event:
 
     def wait(self) -> None:
         _core._event_poll(self._capsule, True)
+        _forget_finished_copies()
 
     def future(self) -> Future[None]:
         """A future that ends with the event, for add_done_callback or asyncio.wrap_future."""
@@ -89,13 +90,18 @@ def _is_running(event: Event) -> bool:
     return False
 
 
+def _forget_finished_copies() -> None:
+    with _copying_lock:
+        earlier = _copying.copy()  # freeing pinned memory waits, so it happens after the lock is given up
+        _copying[:] = [copy for copy in earlier if _is_running(copy[0])]
+    earlier.clear()
+
+
 def _keep_until_copied(view: memoryview, device: Device) -> Event:
     event = Event.record(device)
     with _copying_lock:
-        earlier = _copying.copy()  # freeing pinned memory waits, so it happens after the lock is given up
         _copying.append((event, view))
-        _copying[:] = [copy for copy in _copying if _is_running(copy[0])]
-    earlier.clear()
+    _forget_finished_copies()
     return event
 
 
@@ -140,10 +146,11 @@ def _argument(value: object, outputs: contextlib.ExitStack) -> tuple[int, object
         return 2, ctypes.c_bool(value)
     if isinstance(value, int | float):
         return 2, ctypes.c_int64(value) if isinstance(value, int) else ctypes.c_double(value)
-    view = memoryview(value)  # type: ignore[arg-type]
-    if view.ndim > 0 and not isinstance(value, bytes):
-        raise TypeMismatchError(f"kernel_launch: a {type(value).__name__} is no scalar; weft.asarray makes an array")
-    return 2, view
+    with contextlib.suppress(TypeError):
+        view = memoryview(value)  # type: ignore[arg-type]
+        if view.ndim == 0 or isinstance(value, bytes):
+            return 2, view
+    raise TypeMismatchError(f"kernel_launch: a {type(value).__name__} is no scalar and no Weft array")
 
 
 class Kernel:

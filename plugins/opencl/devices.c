@@ -161,6 +161,7 @@ weft_status opencl_study_device(weft_queue *queue) {
     queue->options = single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
                          ? "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt"
                          : "-cl-std=CL1.2";
+    queue->compiles_late = info.type == WEFT_DEVICE_CPU;
     weft_gpu *gpu = &queue->gpu;
     *gpu = (weft_gpu){.driver = &opencl_driver,
                       .host = queue->host,

@@ -66,8 +66,18 @@ static weft_gpu_function *load(weft_queue *queue, const weft_gpu_source *source,
 }
 
 static void unload(weft_queue *queue, weft_gpu_function *function) {
-    (void)queue;
+    for (int i = 0; i < OPENCL_KNOWN_GRIDS; i++)
+        if (queue->known_grids[i].function == function)
+            queue->known_grids[i].function = NULL;
     clReleaseKernel((cl_kernel)function);
+}
+
+static bool is_new_grid(weft_queue *queue, const weft_gpu_function *function, const weft_gpu_launch *launch) {
+    opencl_grid *known = &queue->known_grids[((uintptr_t)function + launch->groups) % OPENCL_KNOWN_GRIDS];
+    bool same =
+        known->function == function && known->groups == launch->groups && known->group_size == launch->group_size;
+    *known = (opencl_grid){function, launch->groups, launch->group_size};
+    return !same;
 }
 
 static weft_status launch_kernel(weft_queue *queue, weft_gpu_function *function, const weft_gpu_launch *launch) {
@@ -78,7 +88,9 @@ static weft_status launch_kernel(weft_queue *queue, weft_gpu_function *function,
         code = clSetKernelArg(kernel, i, sizeof(cl_mem), &launch->buffers[i]);
     if (code == CL_SUCCESS)
         code = clEnqueueNDRangeKernel(queue->commands, kernel, 1, NULL, &global, &local, 0, NULL, NULL);
-    return opencl_check(queue->host, code == CL_SUCCESS ? clFlush(queue->commands) : code, "launch a kernel");
+    if (code == CL_SUCCESS)
+        code = (queue->compiles_late && is_new_grid(queue, function, launch) ? clFinish : clFlush)(queue->commands);
+    return opencl_check(queue->host, code, "launch a kernel");
 }
 
 /* A buffer over a caller's host memory may be used where it lies. Any other has the device's alignment. */

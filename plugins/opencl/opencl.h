@@ -8,6 +8,13 @@
 #include "kernels/vendor.h"
 #include <CL/cl.h>
 
+typedef struct opencl_grid {
+    const weft_gpu_function *function;
+    uint32_t groups, group_size;
+} opencl_grid;
+
+enum { OPENCL_KNOWN_GRIDS = 251 };
+
 struct weft_queue {
     const weft_host *host;
     cl_platform_id platform;
@@ -20,6 +27,10 @@ struct weft_queue {
     const char *options; /* for the compiler, in a build that is exact */
     weft_gpu gpu;
     weft_state states[WEFT_FAMILY_COUNT];
+    /* A processor's driver, PoCL above all, compiles a kernel for each new grid on a thread of its own, which crashes
+     * if the process exits meanwhile. So there the plugin waits for any work that may need compiling. */
+    bool compiles_late;
+    opencl_grid known_grids[OPENCL_KNOWN_GRIDS]; /* those that have run, by hash */
 };
 
 static inline cl_mem opencl_memory(const weft_buffer *buffer) { return (cl_mem)buffer; }

@@ -47,12 +47,16 @@ static weft_status synchronize(weft_queue *queue) {
     return opencl_check(queue->host, clFinish(queue->commands), "finish its work");
 }
 
+static weft_status after_library(weft_queue *queue, weft_status status) {
+    return status == WEFT_OK && queue->compiles_late ? synchronize(queue) : status;
+}
+
 static weft_status run_call(weft_queue *queue, const weft_call *call) {
     switch (call->op) {
     case WEFT_CALL_GEMM:
-    case WEFT_CALL_TRSM: return opencl_blas(queue, call);
+    case WEFT_CALL_TRSM: return after_library(queue, opencl_blas(queue, call));
 #ifdef OPENCL_HAS_VKFFT
-    case WEFT_CALL_FFT: return opencl_fft(queue, call);
+    case WEFT_CALL_FFT: return after_library(queue, opencl_fft(queue, call));
 #endif
     default: return weft_gpu_call(&queue->gpu, call);
     }

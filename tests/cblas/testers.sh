@@ -15,7 +15,9 @@ folder=${CBLAS_TESTERS:-/usr/lib/$(uname -m)-linux-gnu/blas}
 run() {
     local input=$folder/${1:0:1}in${1:1}
     [[ -f $input ]] || input=/dev/null
-    LD_PRELOAD=$library "$folder/x${1:0:1}cblat${1:1}" <"$input" 2>&1
+    # LD_PRELOAD cannot hold a path with a blank in it.
+    LD_LIBRARY_PATH=${library%/*}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} LD_PRELOAD=${library##*/} \
+        "$folder/x${1:0:1}cblat${1:1}" <"$input" 2>&1
 }
 
 # They exit with 0 whatever they find. At levels 2 and 3 they give three verdicts for each routine of their input.

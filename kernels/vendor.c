@@ -28,6 +28,8 @@ static bool open_file(const char *file, const weft_vendor *vendor, weft_library 
         if (table)
             memcpy((char *)table + i * sizeof address, &address, sizeof address);
     }
+    /* Later symbols may be those of a library that this one links. */
+    address = dlsym(handle, vendor->symbols[0]);
     Dl_info place;
     snprintf(library->text, sizeof library->text, "%s", dladdr(address, &place) ? place.dli_fname : file);
     library->handle = handle;

@@ -13,6 +13,8 @@ class Privileged(Case):
     def check(self, user: int, group: int, bit: int) -> None:
         if os.geteuid() != 0:
             self.skipTest("only root can give a program to another user")
+        if "not found" in self.finish(self.start("ldd", PROBE, LD_LIBRARY_PATH="")):
+            self.skipTest("a library is found only through LD_LIBRARY_PATH, which a privileged program ignores")
         self.root.chmod(0o755)
         self.install("good")
         for name in ["home/.config/weft/weft.ini", "xdg/weft/weft.ini", "conf/weft.ini"]:

@@ -1,6 +1,6 @@
 """Which source wins, what paths mean, and which values are valid."""
 
-from harness import Case, main
+from harness import Case, library_path, main
 
 
 def naming(backend: str) -> str:
@@ -43,7 +43,7 @@ class Precedence(Case):
     def test_a_library_loaded_by_a_relative_path_outlives_a_change_of_directory(self) -> None:
         self.write("prefix/etc/weft/weft.ini", naming("mine"))
         steps = ["chdir", "/", "setting", "runtime", "backend"]
-        self.assertEqual(self.probe(*steps, LD_LIBRARY_PATH="../prefix/lib"), ["ok", "mine"])
+        self.assertEqual(self.probe(*steps, LD_LIBRARY_PATH=library_path("../prefix/lib")), ["ok", "mine"])
 
     def test_backups_and_hidden_files_are_no_drop_ins(self) -> None:
         self.write("first/weft/conf.d/a.ini", naming("real"))

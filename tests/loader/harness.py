@@ -14,6 +14,11 @@ PROBE = BUILD / "tests/loader/probe"
 STUBS = BUILD / "tests/loader/stubs"
 
 
+def library_path(first: object) -> str:
+    """Keeps the caller's folders, where inih may be."""
+    return ":".join(filter(None, [str(first), os.environ.get("LD_LIBRARY_PATH")]))
+
+
 class Case(unittest.TestCase):
     maxDiff = None
 
@@ -48,7 +53,7 @@ class Case(unittest.TestCase):
         (self.root / folder).mkdir(parents=True, exist_ok=True)
         for library in BUILD.glob("lib/libweft.so*"):
             shutil.copy(library, self.root / folder, follow_symlinks=False)
-        self.environment["LD_LIBRARY_PATH"] = str(self.root / folder)
+        self.environment["LD_LIBRARY_PATH"] = library_path(self.root / folder)
 
     def start(self, *command: object, **variables: object) -> subprocess.Popen[str]:
         environment = self.environment | {name: str(value) for name, value in variables.items()}

@@ -19,7 +19,7 @@ typedef struct folding {
     int64_t parts; /* columns for each element: a complex sum is two real ones */
     size_t carry_bytes;
     const char *defines;
-    bool upper;
+    bool upper, relayed;
 } folding;
 
 static folding choose_folding(weft_fold fold, weft_dtype dtype) {
@@ -27,13 +27,14 @@ static folding choose_folding(weft_fold fold, weft_dtype dtype) {
     size_t bytes = weft_dtypes[dtype].bytes;
     int64_t parts = part == dtype ? 1 : 2;
     if (fold == WEFT_FOLD_SUM && part == WEFT_F32)
-        return (folding){fold, part, parts, 8, "#define SUMS\n#define COMPENSATED\n", false};
+        return (folding){fold, part, parts, 8, "#define SUMS\n#define COMPENSATED\n", false, false};
     if (fold == WEFT_FOLD_SUM)
-        return (folding){fold, part, parts, weft_dtypes[part].bytes, "#define SUMS\n", false};
+        return (folding){fold, part, parts, weft_dtypes[part].bytes, "#define SUMS\n", false, false};
     if (fold == WEFT_FOLD_PROD && (part == WEFT_F32 || part == WEFT_F64))
         return (folding){
-            fold, dtype, 1, bytes == 16 ? 24 : 16, parts == 2 ? "#define SCALED 2\n" : "#define SCALED 1\n", false};
-    return (folding){fold, dtype, 1, bytes, "", false};
+            fold,  dtype, 1, bytes == 16 ? 24 : 16, parts == 2 ? "#define SCALED 2\n" : "#define SCALED 1\n",
+            false, false};
+    return (folding){fold, dtype, 1, bytes, "", false, false};
 }
 
 /* Where the carry is the element itself, every level runs the same kernel. */
@@ -43,6 +44,9 @@ static folding level_above(folding how) {
 }
 
 static int tile_items(folding how) {
+    /* A relayed tile spends much of its time waiting, so it is as large as lets six share a compute unit. */
+    if (how.relayed)
+        return weft_dtypes[how.dtype].bytes > 4 ? 11 : 23;
     return weft_gpu_tile_items(TILE_ROOM, how.upper ? how.carry_bytes : weft_dtypes[how.dtype].bytes);
 }
 
@@ -63,6 +67,7 @@ static int64_t choose_span(int64_t count, int64_t chains, int64_t wanted, int64_
 static bool add_relay(weft_gpu_steps *steps, folding how, weft_gpu_place input, weft_gpu_place output, int64_t outer,
                       int64_t length) {
     enum { GROUP_SIZE = 256, MOST_TILES = 1 << 20, CLEARS = 4 };
+    how.relayed = true;
     int64_t tiles = weft_gpu_parts(length, (int64_t)GROUP_SIZE * tile_items(how));
     if (!steps->gpu->relays || steps->gpu->group_size != GROUP_SIZE || how.carry_bytes > 8 || tiles <= FEWEST_TILES ||
         tiles > MOST_TILES)

@@ -15,7 +15,7 @@ enum {
     UNROLLED_COST = 2048, /* additions that a loop may be unrolled to */
     LANES_COST = 1024,
     THREADS_PER_UNIT = 1024,
-    GROUPS_PER_UNIT = 16 /* enough that the last, partly filled wave of groups costs little */
+    GROUPS_PER_UNIT = 8 /* as many as run at once */
 };
 
 static const int64_t NARROW_LIMIT = (int64_t)1 << 30; /* seams let a position pass twice its buffer's length */
@@ -206,6 +206,9 @@ static void share_rows(const weft_gpu *gpu, weft_gpu_layout *layout, int longest
     int64_t rows = weft_gpu_steps_of(layout, 0), steps = weft_gpu_steps_of(layout, longest);
     int64_t wanted = weft_divide_up((int64_t)gpu->compute_units * THREADS_PER_UNIT, rows);
     if (variant->along) {
+        /* Stores from one thread for each row would fill half of a memory sector at a time. */
+        if (!layout->outline->splittable)
+            wanted = weft_most(wanted, 4);
         variant->fold_threads = (uint16_t)weft_most(threads_for(variant, steps, MOST_TRIPS),
                                                     threads_for(variant, weft_least(wanted, steps / 2), 1));
     } else if (wanted > 1 && steps > SHORT_LOOP) {

@@ -76,7 +76,7 @@ typedef T Element;
 #define to_element carried_value
 #endif
 
-/* Stretch is the fold of at most 15 elements. So few lose little in a plain sum, which is several times cheaper. */
+/* Stretch is the fold of at most 23 elements. So few lose little in a plain sum, which is several times cheaper. */
 #if defined(COMPENSATED) && !defined(UPPER)
 typedef T Stretch;
 #define NO_STRETCH ((T)-0.0F)

@@ -64,7 +64,7 @@ typedef struct weft_draft {
      * written out (then its extent here is 1) or belongs to the last stage, the loop that stores. */
     int result_rank;
     uint64_t unrolled, staged;
-    bool may_unroll;
+    bool may_unroll, may_stage;
 
     weft_verdict verdict;
     int cut;

@@ -386,11 +386,18 @@ weft_verdict weft_lower(weft_draft *draft, const weft_analysis *analysis, const 
             draft->result_extents[draft->result_rank++] = extents[axis];
     draft->unrolled = draft->staged = 0;
     draft->may_unroll = !analysis->formula->plain;
+    draft->may_stage = true;
     do {
         attempt(draft);
         if (draft->verdict == WEFT_OVERFLOW && draft->unrolled) {
             draft->unrolled = 0;
             draft->may_unroll = false;
+            draft->verdict = WEFT_REARRANGE;
+        }
+        /* A stage can leave a result's own reduction nested too deep, and storing a result cuts nothing. */
+        if (draft->verdict == WEFT_CUT && draft->staged && is_result(draft, draft->cut)) {
+            draft->staged = 0;
+            draft->may_stage = false;
             draft->verdict = WEFT_REARRANGE;
         }
     } while (draft->verdict == WEFT_REARRANGE);

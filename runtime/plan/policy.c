@@ -54,7 +54,7 @@ static weft_verdict judge_broadcast(weft_draft *draft, const weft_traits *traits
         return WEFT_REARRANGE;
     }
     bool trailing = (idle | (idle - 1)) == result_axes;
-    if (traits->height > 0 && loop == 0 && trailing && !draft->staged && !draft->unrolled &&
+    if (draft->may_stage && traits->height > 0 && loop == 0 && trailing && !draft->staged && !draft->unrolled &&
         stages_pay(traits, elements) && (elements >= ENOUGH_ROWS || elements * repeats <= SMALL_WORK)) {
         draft->staged = idle;
         return WEFT_REARRANGE;

@@ -117,6 +117,13 @@ static void the_forces_of_n_bodies_are_one_kernel(void **state) {
     assert_int_equal(test_stats().launches - before, 1);
 }
 
+/* The total would be a stage of the kernel, if the columns were short enough to sum inside one. */
+static void long_columns_can_be_summed_around_their_total(void **state) {
+    (void)state;
+    weft_array *x = test_filled(1, WEFT_F32, WEFT_DIMS(130, 8));
+    assert_all(weft_sum(weft_add(x, weft_sum(x, WEFT_ALL_AXES, true)), WEFT_DIMS(0), false), 130 * (1 + 130 * 8));
+}
+
 static void new_extents_and_scalars_prepare_nothing(void **state) {
     (void)state;
     uint64_t programs = 0;
@@ -148,6 +155,7 @@ int main(void) {
         SCOPED_TEST(a_round_of_kmeans_stores_nothing_of_n_by_k),
         SCOPED_TEST(a_reduction_is_stored_rather_than_its_cheap_spread),
         SCOPED_TEST(the_forces_of_n_bodies_are_one_kernel),
+        SCOPED_TEST(long_columns_can_be_summed_around_their_total),
         SCOPED_TEST(new_extents_and_scalars_prepare_nothing),
         SCOPED_TEST(a_costly_array_is_stored_when_it_is_needed_again),
     };

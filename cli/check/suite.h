@@ -74,6 +74,7 @@ void add_call_cases(suite *list);
 void add_blas_cases(suite *list);
 void add_linalg_cases(suite *list);
 void add_fft_cases(suite *list);
+void add_signal_cases(suite *list);
 void add_random_cases(suite *list);
 void add_graph_cases(suite *list);
 

@@ -148,7 +148,7 @@ static weft_array *median_by_sorting(const weft_array *padded, weft_dims shape, 
 
 static const weft_array *median_filter(const weft_array *image, weft_dims size, weft_border border, double fill) {
     enum { MOST_TO_COUNT = 49 };
-    int64_t sizes[WEFT_MAX_RANK], count = read_sizes(image, size, border, sizes);
+    int64_t sizes[WEFT_MAX_RANK] = {0}, count = read_sizes(image, size, border, sizes);
     if (count <= 1 || weft_size(image) == 0)
         return count ? image : NULL;
     weft_dtype dtype = weft_dtype_of(image);

@@ -157,7 +157,7 @@ static weft_array *map_coordinates(const weft_array *array, const weft_array *co
                               count,
                               weft_rank(array) < WEFT_MAX_SAMPLED_AXES ? weft_rank(array) : WEFT_MAX_SAMPLED_AXES,
                               weft_dims_text(weft_shape(array)).text);
-    const weft_array *reals[WEFT_MAX_SAMPLED_AXES];
+    const weft_array *reals[WEFT_MAX_SAMPLED_AXES] = {NULL};
     for (size_t i = 0; i < count; i++) {
         if (!weft_check_ordered(coordinates[i]))
             return NULL;

@@ -62,7 +62,8 @@ static weft_array *count_up_to(const weft_array *sorted, int64_t count) {
     weft_device *device = weft_device_of(sorted);
     int64_t length = weft_size(sorted);
     weft_array *marks = weft_filled(device, 0, WEFT_I64, WEFT_DIMS(count + 1));
-    const weft_array *inputs[] = {sorted, weft_reshape(weft_add(weft_iota(device, length), weft_scalar(1)), WEFT_DIMS(1, length, 1))};
+    const weft_array *inputs[] = {
+        sorted, weft_reshape(weft_add(weft_iota(device, length), weft_scalar(1)), WEFT_DIMS(1, length, 1))};
     if (length > 0 && weft_run_call(WEFT_CALL_SCATTER, inputs, 2, &marks, 1, (const int64_t[]){0}) != WEFT_OK)
         return NULL;
     return weft_narrow(weft_cumulative_max(marks, 0, WEFT_SCAN_INCLUSIVE), 0, 0, count);

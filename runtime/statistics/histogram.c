@@ -64,7 +64,7 @@ static bool read_range(const weft_array *array, weft_dtype dtype, void *ends) {
 }
 
 static weft_array *bincount(const weft_array *array, const weft_array *weights, int64_t minlength) {
-    if (!array)
+    if (!array || !weights)
         return NULL;
     if (weft_kind_of(array) >= WEFT_KIND_REAL)
         return weft_fail_null(WEFT_ERROR_TYPE, "it counts integers, not %s", weft_dtype_name(weft_dtype_of(array)));
@@ -104,7 +104,7 @@ static bool lay_ruler(ruler *r, const weft_array *array) {
         union {
             float f32[2];
             double f64[2];
-        } ends;
+        } ends = {.f64 = {0, 0}};
         if (weft_size(array) > 0 && !read_range(weft_stored(array), r->dtype, &ends))
             return false;
         r->low = weft_size(array) == 0 ? 0 : r->dtype == WEFT_F32 ? ends.f32[0] : ends.f64[0];
@@ -134,7 +134,8 @@ static bool lay_ruler(ruler *r, const weft_array *array) {
 }
 
 static weft_array *edge_at(const ruler *r, const weft_array *number) {
-    return weft_cast(weft_add(weft_mul(weft_cast(number, r->wide), weft_scalar(r->step)), weft_scalar(r->low)), r->dtype);
+    return weft_cast(weft_add(weft_mul(weft_cast(number, r->wide), weft_scalar(r->step)), weft_scalar(r->low)),
+                     r->dtype);
 }
 
 /* The nearest edge is found within rounding, and one exact comparison with it settles the side. */
@@ -164,15 +165,16 @@ weft_status weft_histogram(const weft_array *array, const weft_array *weights, i
     array = weft_strong(array, NULL);
     if (weights && weft_check_ordered(array) && lay_ruler(&r, array)) {
         const weft_array *numbers = weft_iota(weft_device_of(array), bins + 1);
-        results[1] = weft_where(weft_equal(numbers, weft_scalar(bins)), weft_scalar(r.high),
-                                edge_at(&r, numbers));
-        results[0] = sum_bins(r.is_roomy ? bin_numbers(&r, array) : search_bins(array, results[1], bins), weights, bins);
+        results[1] = weft_where(weft_equal(numbers, weft_scalar(bins)), weft_scalar(r.high), edge_at(&r, numbers));
+        results[0] =
+            sum_bins(r.is_roomy ? bin_numbers(&r, array) : search_bins(array, results[1], bins), weights, bins);
     }
     return weft_end_each(operation, results, (weft_array * *[]){sums, edges}, 2);
 }
 
 static weft_array *histogram_between(const weft_array *array, const weft_array *weights, const weft_array *edges) {
-    if (!weft_check_ordered(array) || !weft_check_ordered(edges) || !weft_check_rank_is(edges, 1, "the edges"))
+    if (!weights || !weft_check_ordered(array) || !weft_check_ordered(edges) ||
+        !weft_check_rank_is(edges, 1, "the edges"))
         return NULL;
     int64_t bins = weft_size(edges) - 1;
     bool ascends = false;

@@ -16,7 +16,7 @@ def histogram(
 ) -> tuple[Array, Array]:
     """The counts, or sums of weights, in that many equal bins or between those edges; and the edges."""
     each = 1 if weights is None else weights
-    if isinstance(bins, Sequence) or getattr(bins, "ndim", 0):
+    if isinstance(bins, Sequence) or getattr(bins, "ndim", 0) > 0:
         sums = _core._histogram_between(x, each, bins)
         return sums, asarray(bins, device=sums.device)
     low, high = (math.nan, math.nan) if range is None else range

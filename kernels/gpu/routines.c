@@ -7,21 +7,22 @@
 
 extern const char weft_source_portable[];
 
-/* All that the binary depends on is in the text, which is its cache key. */
+/* All that the binary depends on is in the text, which is its cache key. That goes at the end, since not every
+ * compiler's log heeds #line. */
 static char *assemble(const weft_gpu *gpu, const weft_kernel_source *source) {
     char *text = NULL;
     size_t length;
     FILE *out = open_memstream(&text, &length);
     if (!out)
         return NULL;
+    if (source->language == WEFT_LANGUAGE_PORTABLE) {
+        weft_gpu_write_prelude(out, gpu);
+        fprintf(out, "%s#line 1\n", weft_source_portable);
+    }
+    fprintf(out, "%s\n\n", source->text);
     weft_gpu_write_comment(out, gpu->identity);
     weft_gpu_write_comment(out, source->entry);
     weft_gpu_write_comment(out, source->options);
-    if (source->language == WEFT_LANGUAGE_PORTABLE) {
-        weft_gpu_write_prelude(out, gpu);
-        fputs(weft_source_portable, out);
-    }
-    fprintf(out, "#line 1\n%s\n", source->text);
     return weft_gpu_close_text(out, &text);
 }
 

@@ -22,7 +22,8 @@ struct weft_queue {
     cl_context context;
     struct shared_context *shared; /* NULL if the context is a caller's */
     cl_command_queue commands;
-    cl_command_queue clock; /* for timing events; made on first use */
+    cl_command_queue clock;  /* for timing events; made on first use */
+    weft_gpu_function *tick; /* what runs there */
     cl_ulong largest_buffer;
     const char *options; /* for the compiler, in a build that is exact */
     weft_gpu gpu;

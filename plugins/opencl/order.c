@@ -1,4 +1,5 @@
 /* Events, pinned memory and copies that do not wait. A weft_gate is a user event. */
+#include "kernels/gpu/routines.h"
 #include "plugins/opencl/opencl.h"
 
 /* Profiling would slow every launch, so the working queue has none, and a second queue notes the time after it. */
@@ -22,16 +23,30 @@ static void release(weft_queue *queue, weft_marker *marker) {
     free(marker);
 }
 
-static cl_int stamp(weft_queue *queue, weft_marker *marker) {
+static weft_status prepare_clock(weft_queue *queue) {
+    static const weft_kernel_source source = {WEFT_LANGUAGE_OPENCL, "__kernel void tick(void) {}", "tick", ""};
     cl_int code = CL_SUCCESS;
     if (!queue->clock)
         queue->clock = clCreateCommandQueue(queue->context, queue->device, CL_QUEUE_PROFILING_ENABLE, &code);
-    if (code == CL_SUCCESS)
-        code = clEnqueueMarkerWithWaitList(queue->clock, 1, &marker->event, &marker->stamp);
-    return code == CL_SUCCESS ? clFlush(queue->clock) : code;
+    return code == CL_SUCCESS && !queue->tick
+               ? weft_gpu_build_routine(&queue->gpu, WEFT_LANGUAGE_OPENCL, &source, &queue->tick)
+               : opencl_check(queue->host, code, "make a queue for timing");
+}
+
+/* NVIDIA's driver does not time a marker, so an empty kernel runs instead. Later work waits, or it could delay that. */
+static cl_int stamp(weft_queue *queue, weft_marker *marker) {
+    size_t one = 1;
+    cl_int code = clEnqueueNDRangeKernel(queue->clock, (cl_kernel)queue->tick, 1, NULL, &one, &one, 1, &marker->event,
+                                         &marker->stamp);
+    if (code == CL_SUCCESS && (code = clFlush(queue->clock)) == CL_SUCCESS)
+        code = clEnqueueBarrierWithWaitList(queue->commands, 1, &marker->stamp, NULL);
+    return code;
 }
 
 static weft_status record(weft_queue *queue, bool timed, weft_marker **made) {
+    weft_status status = timed ? prepare_clock(queue) : WEFT_OK;
+    if (status != WEFT_OK)
+        return status;
     weft_marker *marker = *made = calloc(1, sizeof *marker);
     cl_int code =
         marker ? clEnqueueMarkerWithWaitList(queue->commands, 0, NULL, &marker->event) : CL_OUT_OF_HOST_MEMORY;

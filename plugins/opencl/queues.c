@@ -71,6 +71,8 @@ void opencl_close(weft_queue *queue) {
         clFinish(queue->commands);
     weft_states_close(queue->states);
     weft_gpu_close(&queue->gpu);
+    if (queue->tick)
+        clReleaseKernel((cl_kernel)queue->tick);
     if (queue->clock) {
         clFinish(queue->clock);
         clReleaseCommandQueue(queue->clock);

@@ -58,12 +58,15 @@ static weft_event *mark(weft_device *device, void *handle, bool timed) {
         return NULL;
     }
     event->marker = marker;
+    event->untimed = !timed;
     if (!marker)
         raise_flag(event);
     return event;
 }
 
 weft_event *weft_event_record(weft_device *device) { return mark(device, NULL, true); }
+
+weft_event *weft_event_mark(weft_device *device) { return mark(device, NULL, false); }
 
 weft_event *weft_event_create(void) { return create(NULL); }
 
@@ -72,7 +75,7 @@ weft_event *weft_event_adopt(weft_device *device, void *handle) {
         return weft_fail_null(WEFT_ERROR_UNSUPPORTED, "event_adopt: %s has no native events", device->backend->name);
     if (device && !handle)
         return weft_fail_null(WEFT_ERROR_ARGUMENT, "event_adopt: the handle is NULL");
-    return mark(device, handle, false);
+    return mark(device, handle, true);
 }
 
 void *weft_event_native(const weft_event *event) {
@@ -122,6 +125,8 @@ weft_status weft_event_elapsed(weft_event *start, weft_event *end, double *secon
         return weft_failed();
     if (!seconds)
         return weft_fail(WEFT_ERROR_ARGUMENT, "event_elapsed: seconds is NULL");
+    if (start->untimed || end->untimed)
+        return weft_fail(WEFT_ERROR_ARGUMENT, "event_elapsed: an event was made without timing");
     bool on_host = !start->marker && !end->marker;
     if (!on_host && !(start->marker && end->marker && start->device->backend == end->device->backend &&
                       start->device->index == end->device->index))
@@ -220,7 +225,7 @@ weft_status weft_device_wait(weft_device *device, weft_event *event) {
 }
 
 weft_status weft_device_follow(weft_device *device, weft_device *other) {
-    weft_event *event = mark(other, NULL, false);
+    weft_event *event = weft_event_mark(other);
     weft_status status = event ? follow(device, event->marker) : weft_failed();
     weft_event_release(event);
     return status;

@@ -52,6 +52,9 @@ static void events_measure_the_time_between_them(void **state) {
     assert_ok(weft_event_elapsed(start, end, &seconds));
     assert_ok(weft_event_elapsed(end, start, &backwards));
     assert_true(seconds > 0.9e-6 * PAUSE_MICROSECONDS && backwards < 0);
+    weft_event *untimed = weft_event_mark(weft_current_device());
+    assert_error(weft_event_elapsed(start, untimed, &seconds) != WEFT_OK, WEFT_ERROR_ARGUMENT, "without timing");
+    weft_event_release(untimed);
     weft_event_release(start);
     weft_event_release(end);
 }
@@ -104,9 +107,9 @@ static void the_caller_does_not_wait_with_the_queue(void **state) {
         weft_event *gate = weft_event_create();
         assert_ok(weft_device_wait(device, gate));
         assert_ok(weft_to_host_async(a, result, BYTES));
-        weft_event *copied = weft_event_record(device);
+        weft_event *copied = weft_event_mark(device);
         assert_ok(weft_device_wait(other, copied));
-        weft_event *followed = weft_event_record(other);
+        weft_event *followed = weft_event_mark(other);
         usleep(PAUSE_MICROSECONDS);
         assert_true(!is_done(copied) && !is_done(followed) && result[1] == 0);
         weft_event_release(gate);

@@ -159,7 +159,8 @@ static void a_background_build_gives_the_kernel_or_the_log(void **state) {
     assert_ok(LAUNCH(good.kernel, &four, OUTPUT(y), INPUT(y), VALUE(float, 2), VALUE(int64_t, 1)));
     assert_values(y, 3);
     weft_kernel_release(good.kernel);
-    build_in_background(&(weft_kernel_source){.text = "KERNEL bad() {\n\nmisspelt = 1; }", .entry = "bad"}, &bad);
+    weft_language own = backend_is("cuda") ? WEFT_LANGUAGE_CUDA : WEFT_LANGUAGE_OPENCL;
+    build_in_background(&(weft_kernel_source){own, "\n\nmisspelt bad() {}", "bad", NULL}, &bad);
     assert_null(bad.kernel);
     assert_int_equal(bad.status, WEFT_ERROR_BUILD);
     assert_non_null(strstr(bad.message, "misspelt"));

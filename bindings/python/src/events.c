@@ -6,10 +6,11 @@ static void release_event(void *event) { weft_event_release(event); }
 static const py_kind event_kind = {"weft.event", release_event};
 
 PyObject *py_event(const py_event_arguments *in) {
-    enum { USER, RECORD };
+    enum { USER, RECORD, MARK };
     py_detach(in->call);
     weft_event *event = in->kind == USER     ? weft_event_create()
                         : in->kind == RECORD ? weft_event_record(weft_current_device())
+                        : in->kind == MARK   ? weft_event_mark(weft_current_device())
                                              : weft_event_adopt(weft_current_device(), py_address(in->handle));
     return py_own(in->call, &event_kind, event);
 }

@@ -53,6 +53,7 @@ def test_copies_follow_events_across_queues():
     source = np.frombuffer(interop.pinned(16, device=copier), np.float32).reshape(2, 2)
     target = np.frombuffer(interop.pinned(16), np.float32)
     written, start = Event(), Event.record()
+    start.seconds_since(start)
     threading.Timer(0.03, lambda: (source.fill(7), written.complete())).start()
     written.hold(copier)
     x, uploaded = interop.upload(source, device=copier)
@@ -60,7 +61,7 @@ def test_copies_follow_events_across_queues():
     downloaded.future().result()
     uploaded.wait()
     assert (x.shape, target.tolist(), written.done()) == ((2, 2), [7] * 4, True)
-    assert downloaded.seconds_since(start) > 0
+    assert Event.record().seconds_since(start) > 0.02
     with pytest.raises(weft.ArgumentError, match="room for 8"):
         interop.download(x, target[:2])
     with pytest.raises(weft.ArgumentError, match="contiguous"):

@@ -89,6 +89,7 @@ SPELLINGS = {
     "device_adopt": "interop.adopt",
     "driver_function": "interop.driver_function",
     "event_record": "interop.Event.record",
+    "event_mark": "interop.Event.record(timed=False)",
     "event_create": "interop.Event",
     "device_wait": "interop.Event.hold",
     "pinned_alloc": "interop.pinned",

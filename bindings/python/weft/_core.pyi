@@ -1191,8 +1191,8 @@ def _to_host_async(x: Array, target: WritableBytes, /) -> None:
     """weft_to_host_async."""
 
 @_objects
-def _event(kind: Literal["user", "record", "adopt"], handle: int, device: DeviceLike | None, /) -> object:
-    """weft_event_create, weft_event_record or weft_event_adopt."""
+def _event(kind: Literal["user", "record", "mark", "adopt"], handle: int, device: DeviceLike | None, /) -> object:
+    """weft_event_create, weft_event_record, weft_event_mark or weft_event_adopt."""
 
 @_objects
 def _event_poll(event: object, block: bool, /) -> bool:

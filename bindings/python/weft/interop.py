@@ -35,9 +35,9 @@ class Event:
         self._capsule = _capsule or _core._event("user", 0, None)
 
     @classmethod
-    def record(cls, device: DeviceLike | None = None) -> "Event":
+    def record(cls, device: DeviceLike | None = None, *, timed: bool = True) -> "Event":
         """An event that completes when all that is now queued has. Lazy arrays are not queued until weft.eval."""
-        return cls(_capsule=_core._event("record", 0, device))
+        return cls(_capsule=_core._event("record" if timed else "mark", 0, device))
 
     @classmethod
     def adopt(cls, handle: int, /, device: DeviceLike | None = None) -> "Event":
@@ -98,7 +98,7 @@ def _forget_finished_copies() -> None:
 
 
 def _keep_until_copied(view: memoryview, device: Device) -> Event:
-    event = Event.record(device)
+    event = Event.record(device, timed=False)
     with _copying_lock:
         _copying.append((event, view))
     _forget_finished_copies()

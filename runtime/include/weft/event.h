@@ -12,6 +12,9 @@ typedef struct weft_event weft_event;
  */
 WEFT_API weft_event *weft_event_record(weft_device *device);
 
+/* The same, but it cannot be timed, and so costs the queue less. */
+WEFT_API weft_event *weft_event_mark(weft_device *device);
+
 /* A user event, which completes at weft_event_complete or when it is released. */
 WEFT_API weft_event *weft_event_create(void);
 

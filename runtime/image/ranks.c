@@ -117,33 +117,33 @@ static weft_array *median_by_counting(const weft_array *windows, int rank, int64
                           rank);
 }
 
-/* Sorts the windows a batch at a time. They are taken at every place of the flattened array, the margins included, so
- * that a batch is a plain range. */
+/* The row-major numbers in `padded` of its first `extents` elements along each axis, as a vector. */
+static const weft_array *corner_places(const weft_array *padded, const int64_t *extents) {
+    weft_layout corner;
+    weft_layout_whole(&corner, weft_shape(padded));
+    for (int axis = 0; axis < corner.rank; axis++)
+        corner.extents[axis] = extents[axis];
+    const weft_array *places = weft_window(weft_iota(weft_device_of(padded), weft_size(padded)), &corner);
+    return weft_flatten(weft_stored(weft_contiguous(places)));
+}
+
+/* Sorts the windows a batch at a time. */
 static weft_array *median_by_sorting(const weft_array *padded, weft_dims shape, const int64_t *sizes, int64_t count) {
     enum { BATCH_ELEMENTS = 1 << 22 };
-    weft_layout kept, batch = {.rank = 1, .strides = {1}};
-    weft_layout_whole(&kept, weft_shape(padded));
-    int64_t places = 1, step = BATCH_ELEMENTS / count + 1;
-    for (int axis = 0; axis < shape.count; axis++) {
-        kept.extents[axis] = shape.values[axis];
-        places += (shape.values[axis] - 1) * kept.strides[axis];
-        if (sizes[axis] > 1) {
-            batch.extents[batch.rank] = sizes[axis];
-            batch.strides[batch.rank++] = kept.strides[axis];
-        }
-    }
-    weft_array *medians = weft_uninitialized(weft_device_of(padded), weft_dtype_of(padded), WEFT_DIMS(places));
+    const weft_array *starts = corner_places(padded, shape.values), *taps = corner_places(padded, sizes);
+    weft_array *medians = weft_uninitialized(weft_device_of(starts), weft_dtype_of(padded), weft_shape(starts));
     weft_status status = WEFT_OK;
-    for (; status == WEFT_OK && batch.offset < places; batch.offset += step) {
+    int64_t step = BATCH_ELEMENTS / count + 1;
+    for (int64_t first = 0; status == WEFT_OK && first < weft_size(medians); first += step) {
         weft_scope scope = weft_scope_begin();
-        batch.extents[0] = places - batch.offset < step ? places - batch.offset : step;
-        const weft_array *sorted = weft_sort(weft_reshape(weft_window(padded, &batch), WEFT_DIMS(-1, count)), 1, false);
+        weft_subscript batch = WEFT_INDEX(WEFT_RANGE(first, first + step), WEFT_NEW_AXIS);
+        const weft_array *places = weft_add(weft_slice(starts, batch), taps);
+        const weft_array *sorted = weft_sort(weft_gather(weft_flatten(padded), &places), 1, false);
         const weft_array *last = weft_narrow(sorted, 1, count - 1, 1), *middle = weft_narrow(sorted, 1, count / 2, 1);
-        status = weft_assign(medians, WEFT_INDEX(WEFT_RANGE(batch.offset, batch.offset + step), WEFT_NEW_AXIS),
-                             weft_where(weft_isnan(last), last, middle));
+        status = weft_assign(medians, batch, weft_where(weft_isnan(last), last, middle));
         weft_scope_end(scope);
     }
-    return status == WEFT_OK ? weft_window(medians, &kept) : NULL;
+    return status == WEFT_OK ? weft_reshape(medians, shape) : NULL;
 }
 
 static const weft_array *median_filter(const weft_array *image, weft_dims size, weft_border border, double fill) {

@@ -28,7 +28,8 @@ static inline bool is_contiguous(const cpu_patch *patch) {
 }
 
 void cpu_set_uniform(cpu_frame *frame, int i, uint32_t home, const cpu_sized_loops *moves, const void *element) {
-    char *lanes = cpu_register(frame, home);
+    size_t chunk = (size_t)frame->job->kernel->operations[i].bytes * CPU_CHUNK;
+    char *lanes = cpu_register(frame, home) + (size_t)frame->rounds_owed * chunk;
     moves->fill(1, lanes, element);
     frame->values[i] = (cpu_block){lanes, 0};
 }

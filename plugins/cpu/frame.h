@@ -2,6 +2,7 @@
 #ifndef WEFT_CPU_FRAME_H
 #define WEFT_CPU_FRAME_H
 
+#include "plugins/cpu/chain/code.h"
 #include "plugins/cpu/schedule.h"
 
 typedef enum cpu_pass {
@@ -36,6 +37,11 @@ typedef struct cpu_frame {
     cpu_total *totals;
     char *registers, *stash;
     bool *stashed;
+
+    /* Rounds of a chain that have been put off, and the streams of each. */
+    int rounds_owed;
+    const struct cpu_chain *owing;
+    cpu_stream streams[CPU_JAM][CPU_STREAMS];
 } cpu_frame;
 
 /* Spare lanes after each register, so that registers do not all compete for the same sets of the cache. */
@@ -75,6 +81,7 @@ bool cpu_restart_sum(const cpu_frame *frame, int i, int64_t round);
 
 /* chain/run.c */
 void cpu_run_chain(cpu_frame *frame, const struct cpu_chain *chain, int64_t round);
+void cpu_settle_rounds(cpu_frame *frame);
 
 /* The two halves of a REDUCE that is run in parts. */
 void cpu_leave_partial(cpu_frame *frame, int i);

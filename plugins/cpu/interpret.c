@@ -141,6 +141,7 @@ static void run_loop(cpu_frame *frame, int loop) {
     }
     if (pass != CPU_FINAL)
         run_tiles(frame, loop, first, end);
+    cpu_settle_rounds(frame);
     if (tiling->has_lanes)
         set_lanes(frame, 0, -1, 1, 1);
     for (int i = outline->loops[loop].end - 1; outline->instructions[i].code >= WEFT_CODE_REDUCE; i--) {

@@ -29,6 +29,7 @@ static void run_task(void *context, int64_t task, int worker) {
             range = ranges == 1 ? 0 : task % ranges;
     cpu_frame frame;
     frame.job = job;
+    frame.rounds_owed = 0;
     frame.part = ranges == 1 ? task : task / ranges;
     lay_out(job, &frame, job->frames + (size_t)worker * job->frame_bytes);
     cpu_interpret(&frame, cpu_share(tiles, ranges, range), cpu_share(tiles, ranges, range + 1));

@@ -12,6 +12,8 @@ enum { CPU_CHAIN_INPUTS = 60, CPU_CHAIN_OUTPUTS = 16 };
 /* The streams of its code are these, then the inputs, then the outputs. */
 enum { CPU_SIGN_BIT, CPU_ALL_BUT_SIGN, CPU_ONE, CPU_CONSTANTS };
 
+_Static_assert(CPU_CONSTANTS + CPU_CHAIN_INPUTS + CPU_CHAIN_OUTPUTS <= CPU_STREAMS, "a chain's streams must fit");
+
 typedef struct cpu_chain {
     int last, input_count, output_count;
     uint16_t inputs[CPU_CHAIN_INPUTS]; /* values; a REDUCE among its members stands for its own accumulator */

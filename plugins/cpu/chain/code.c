@@ -52,7 +52,7 @@ static void put_address(assembler *out, int stream, bool uniform) {
     }
 }
 
-static void put_step(assembler *out, cpu_step step, bool streaming) {
+static void put_step(assembler *out, cpu_step step, bool streaming, int pass) {
     static const uint8_t opcodes[] = {
         [CPU_READ] = 0x10, [CPU_READ_UNIFORM] = 0x10, [CPU_WRITE] = 0x11, [CPU_WRITE_RESULT] = 0x11,
         [CPU_ADD] = 0x58,  [CPU_SUB] = 0x5c,          [CPU_MUL] = 0x59,   [CPU_DIV] = 0x5e,
@@ -62,19 +62,19 @@ static void put_step(assembler *out, cpu_step step, bool streaming) {
         put_vector(out, opcodes[step.kind], step.to, step.kind == CPU_SQRT ? MEMORY : step.a, step.b);
         return;
     }
-    put_address(out, step.a, step.kind == CPU_READ_UNIFORM);
+    put_address(out, pass * CPU_STREAMS + step.a, step.kind == CPU_READ_UNIFORM);
     put_vector(out, streaming && step.kind == CPU_WRITE_RESULT ? MOVE_PAST_CACHE : opcodes[step.kind], step.to, MEMORY,
                MEMORY);
 }
 
-static cpu_pass_code *put_function(assembler *out, const cpu_step *steps, int count, bool streaming) {
+static cpu_pass_code *put_function(assembler *out, const cpu_step *steps, int count, bool streaming, int passes) {
     out->next += -(uintptr_t)out->next % LINE;
     cpu_pass_code *function;
     memcpy(&function, &out->next, sizeof function);
     PUT(out, 0xf3, 0x0f, 0x1e, 0xfa, 0x31, 0xc9); /* endbr64; xor ecx, ecx */
     const uint8_t *top = out->next;
-    for (int i = 0; i < count; i++)
-        put_step(out, steps[i], streaming);
+    for (int i = 0; i < passes * count; i++)
+        put_step(out, steps[i % count], streaming, i / count);
     PUT(out, 0x48, 0x81, 0xc1); /* add rcx, ... */
     put_number(out, out->wide ? 2 * LINE : LINE / 2);
     PUT(out, 0x48, 0x39, 0xf9, 0x0f, 0x82); /* cmp rcx, rdi; jb ... */
@@ -83,14 +83,15 @@ static cpu_pass_code *put_function(assembler *out, const cpu_step *steps, int co
     return function;
 }
 
-bool cpu_code_make(cpu_code *code, const cpu_step *steps, int count, int vector_bytes, bool doubles) {
-    code->bytes = 2 * ((size_t)count * MOST_STEP_BYTES + FRAME_BYTES);
+bool cpu_code_make(cpu_code *code, const cpu_step *steps, int count, int vector_bytes, bool doubles, bool jams) {
+    code->bytes = (jams ? 2 + CPU_JAM : 2) * ((size_t)count * MOST_STEP_BYTES + FRAME_BYTES);
     code->pages = mmap(NULL, code->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (code->pages == MAP_FAILED)
         return false;
     assembler out = {code->pages, vector_bytes == LINE, doubles};
-    code->plain = put_function(&out, steps, count, false);
-    code->streaming = put_function(&out, steps, count, true);
+    code->plain = put_function(&out, steps, count, false, 1);
+    code->streaming = put_function(&out, steps, count, true, 1);
+    code->jammed = jams ? put_function(&out, steps, count, false, CPU_JAM) : NULL;
     if (mprotect(code->pages, code->bytes, PROT_READ | PROT_EXEC) == 0)
         return true;
     cpu_code_free(code);

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CPU_VECTORS = 16 };
+enum { CPU_VECTORS = 16, CPU_STREAMS = 80, CPU_JAM = 4 };
 
 typedef enum cpu_step_kind {
     CPU_READ,         /* to = stream a */
@@ -37,12 +37,13 @@ typedef void cpu_pass_code(size_t bytes, const cpu_stream *streams);
 
 typedef struct cpu_code {
     cpu_pass_code *plain, *streaming;
+    cpu_pass_code *jammed; /* makes CPU_JAM passes side by side, with CPU_STREAMS streams for each; may be NULL */
     void *pages;
     size_t bytes;
 } cpu_code;
 
 /* `vector_bytes` is 32 for AVX2 or 64 for AVX-512. False if the system gives no executable memory. */
-bool cpu_code_make(cpu_code *code, const cpu_step *steps, int count, int vector_bytes, bool doubles);
+bool cpu_code_make(cpu_code *code, const cpu_step *steps, int count, int vector_bytes, bool doubles, bool jams);
 void cpu_code_free(cpu_code *code);
 
 #endif

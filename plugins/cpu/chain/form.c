@@ -181,6 +181,15 @@ static void fill_constants(cpu_chain *chain, bool doubles) {
             memcpy(chain->constants[constant] + at, &words[doubles][constant], sizeof(uint64_t));
 }
 
+/* Whether the chain's loop does nothing else but load. Its rounds can then be put off, and run several at a time. */
+static bool is_whole_loop(const draft *work) {
+    const weft_outline *outline = work->kernel->outline;
+    int loop = work->instructions[work->chain->last].loop, others = 0;
+    for (int i = outline->loops[loop].first; i < outline->loops[loop].end; i++)
+        others += work->instructions[i].code != WEFT_CODE_LOAD;
+    return loop != 0 && others == work->count;
+}
+
 static void form_chain(draft *work, int first, int vector_bytes) {
     cpu_chain *chain = work->chain = aligned_alloc(_Alignof(cpu_chain), sizeof *chain);
     if (!chain)
@@ -190,7 +199,7 @@ static void form_chain(draft *work, int first, int vector_bytes) {
         gather_members(work, first, most);
     while ((most = lower(work)) < work->count);
     bool doubles = work->instructions[first].dtype == WEFT_F64;
-    if (!cpu_code_make(&chain->code, work->steps, work->step_count, vector_bytes, doubles)) {
+    if (!cpu_code_make(&chain->code, work->steps, work->step_count, vector_bytes, doubles, is_whole_loop(work))) {
         free(chain);
         return;
     }

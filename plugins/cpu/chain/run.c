@@ -37,10 +37,40 @@ static cpu_stream accumulator(const cpu_frame *frame, const cpu_chain *chain, in
                                                           : (cpu_stream){lanes, SIZE_MAX};
 }
 
+/* A serial loop reads memory faster with several rounds under way. A round can wait unless the next would overwrite
+ * what it has loaded; uniform loads take turns among the chunks of their register. */
+static bool can_put_off(const cpu_frame *frame, const cpu_chain *chain) {
+    const weft_kernel *kernel = frame->job->kernel;
+    int loop = kernel->outline->instructions[chain->last].loop;
+    if (!chain->code.jammed || frame->job->schedule.loops[loop].has_lanes || frame->chunks < CPU_JAM)
+        return false;
+    for (int i = 0; i < chain->input_count; i++) {
+        const weft_instruction *input = &kernel->outline->instructions[chain->inputs[i]];
+        const cpu_block *value = &frame->values[chain->inputs[i]];
+        if (input->code == WEFT_CODE_LOAD && input->loop == loop && value->step &&
+            value->data == cpu_register(frame, kernel->operations[chain->inputs[i]].home))
+            return false;
+    }
+    return true;
+}
+
+void cpu_settle_rounds(cpu_frame *frame) {
+    if (frame->rounds_owed == 0)
+        return;
+    const cpu_code *code = &frame->owing->code;
+    size_t bytes = (size_t)frame->chunks * frame->job->kernel->operations[frame->owing->last].bytes * CPU_CHUNK;
+    if (frame->rounds_owed == CPU_JAM)
+        code->jammed(bytes, frame->streams[0]);
+    else
+        for (int round = 0; round < frame->rounds_owed; round++)
+            code->plain(bytes, frame->streams[round]);
+    frame->rounds_owed = 0;
+}
+
 void cpu_run_chain(cpu_frame *frame, const cpu_chain *chain, int64_t round) {
     const weft_kernel *kernel = frame->job->kernel;
     size_t step = (size_t)kernel->operations[chain->last].bytes * CPU_CHUNK;
-    cpu_stream streams[CPU_CONSTANTS + CPU_CHAIN_INPUTS + CPU_CHAIN_OUTPUTS];
+    cpu_stream *streams = frame->streams[frame->rounds_owed];
     cpu_stream *inputs = streams + CPU_CONSTANTS, *outputs = inputs + CPU_CHAIN_INPUTS;
     uint64_t varying = 0;
     for (int i = 0; i < CPU_CONSTANTS; i++)
@@ -65,6 +95,14 @@ void cpu_run_chain(cpu_frame *frame, const cpu_chain *chain, int64_t round) {
         outputs[i] = (cpu_stream){memory ? memory : cpu_register(frame, operation->home), mask};
         frame->values[value] = (cpu_block){outputs[i].data, varies ? step : 0};
     }
+    if (can_put_off(frame, chain)) {
+        frame->owing = chain;
+        frame->rounds_owed++;
+        if (round % CPU_JAM == CPU_JAM - 1) /* and so before each spill */
+            cpu_settle_rounds(frame);
+        return;
+    }
+    cpu_settle_rounds(frame);
     (streaming ? chain->code.streaming : chain->code.plain)(varying ? (size_t)frame->chunks * step : step, streams);
     for (int i = 0; i < chain->output_count; i++)
         if (sums_across(frame, chain->outputs[i].value))

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 enum {
-    REGISTER_BYTES = 20 << 10, /* of all registers, to stay in the first cache level beside the streams */
+    REGISTER_BYTES = 96 << 10, /* of all registers. Spilling to the second cache level costs less than short blocks */
     SHORTEST_BLOCK = 256,
     STREAMING_BLOCK = 1024,
     DISPATCH = 96,       /* what starting one instruction costs, in additions of one lane */

@@ -1,0 +1,146 @@
+"""Races Weft against NumPy or CuPy, PyTorch and JAX, each in a process of its own, and prints a Markdown table.
+
+A time is that of one call, in microseconds: the median of 7 batches of 40 ms or more, each with one wait. Results are
+compared with those of NumPy (on a GPU, CuPy) in f64. The exit status is 1 if one of Weft's is wrong or missing.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import time
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from libraries import Library, Step, environment, load
+from workloads import Arrays, Workload, workloads
+
+RACERS = {"cpu": "weft,numpy,torch,torch.compile,jax.jit", "gpu": "weft,weft.opencl,cupy,torch,torch.compile,jax.jit"}
+Times = dict[str, dict[str, float]]  # by library and workload; wrong results have none
+
+
+def bind(library: Library, work: Workload) -> Step:
+    step, xp = work.step, library.xp
+    return library.prepare(lambda *arrays: step(xp, *arrays))
+
+
+def run(step: Step, inputs: Arrays, steps: int) -> Arrays:
+    results = step(*inputs)
+    for _ in range(1, steps):
+        results = step(*results, *inputs[len(results) :])
+    return results
+
+
+def measure(library: Library, judge: Library, work: Workload) -> float | None:
+    host = work.inputs()
+    exact = tuple(judge.upload(array.astype(float) if array.dtype == np.float32 else array) for array in host)
+    wanted = [judge.download(result) for result in run(bind(judge, work), exact, work.steps)]
+    del exact
+    step, inputs = bind(library, work), tuple(map(library.upload, host))
+
+    def batch(calls: int) -> float:
+        began = time.perf_counter()
+        for _ in range(calls):
+            results = run(step, inputs, work.steps)
+        library.wait(results)
+        return time.perf_counter() - began
+
+    batch(1)
+    calls = 1
+    while (seconds := batch(calls)) < 0.04:
+        calls *= 2
+    seconds = statistics.median(batch(calls) for _ in range(7 if seconds < 1 else 1))
+    for result, right in zip(run(step, inputs, work.steps), wanted, strict=True):
+        got = library.download(result)
+        if got.shape != right.shape or not np.abs(got - right).max() <= work.tolerance * np.abs(right).max():
+            return None
+    return seconds / calls * 1e6
+
+
+def time_library(name: str, gpu: bool, names: list[str]) -> None:
+    library, judge = load(name, gpu), load("cupy" if gpu else "numpy", gpu)
+    print(name, library.version, file=sys.stderr)
+    for work in names:
+        if (microseconds := measure(library, judge, workloads(gpu)[work])) is None:
+            print(f"{name} is wrong on {work}", file=sys.stderr)
+        else:
+            print(json.dumps({work: microseconds}), flush=True)
+
+
+def race(name: str, device: str, names: list[str]) -> dict[str, float]:
+    command = [sys.executable, str(Path(__file__).parent), device, "--only", ",".join(names), "--time", name]
+    output = subprocess.run(command, env=environment(name, device == "gpu"), stdout=subprocess.PIPE, check=False).stdout
+    return {work: value for line in output.splitlines() if line[:1] == b"{" for work, value in json.loads(line).items()}
+
+
+def ratios(times: Times) -> dict[str, float]:
+    """Weft's time over the best other library's."""
+    others = [row for name, row in times.items() if not name.startswith("weft")]
+    return {
+        work: own / min(rivals)
+        for work, own in times.get("weft", {}).items()
+        if (rivals := [row[work] for row in others if work in row])
+    }
+
+
+def print_table(times: Times, names: list[str]) -> None:
+    def cell(value: float | None) -> str:
+        return "-" if value is None else f"{value:,.{0 if value >= 100 else 1}f}"
+
+    shares = ratios(times)
+    print(f"| Workload | {' | '.join(times)} | weft / best other |\n|---|{'--:|' * (len(times) + 1)}")
+    for work in names:
+        share = f"{shares[work]:.2f}" if work in shares else "-"
+        print(f"| {work} | {' | '.join(cell(row.get(work)) for row in times.values())} | {share} |")
+    if len(shares) == len(names):
+        print(f"| Geometric mean |{' |' * len(times)} {statistics.geometric_mean(shares.values()):.2f} |")
+
+
+def draw(shares: dict[str, float], file: Path) -> None:
+    plot: Any = import_module("matplotlib.pyplot")
+    plot.rcParams["svg.fonttype"] = "none"
+    figure, axes = plot.subplots(figsize=(7, 4.5), layout="constrained")
+    colours = ["tab:blue" if share <= 1 else "tab:red" for share in shares.values()]
+    axes.bar_label(axes.barh(list(shares), list(shares.values()), color=colours), fmt=" %.2f")
+    axes.axvline(1, color="black", linewidth=1)
+    axes.set(xlabel="Weft's time over the best other library's (less is better)")
+    axes.margins(x=0.1, y=0.01)
+    axes.invert_yaxis()
+    figure.savefig(file, metadata={"Date": None})
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="bench/race", description=__doc__)
+    parser.add_argument("device", choices=RACERS)
+    parser.add_argument("--only", help="workloads, separated by commas")
+    parser.add_argument("--libraries", help=f"some of {RACERS['gpu']},numpy")
+    parser.add_argument("--chart", type=Path, help="draw the ratios to this file, with Matplotlib")
+    parser.add_argument("--save", type=Path, help="write the times to this JSON file")
+    parser.add_argument("--load", type=Path, help="show saved times, and run nothing")
+    parser.add_argument("--time", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    known = workloads(options.device == "gpu")
+    names = options.only.split(",") if options.only else list(known)
+    racers = (options.libraries or RACERS[options.device]).split(",")
+    if unknown := (set(names) - set(known)) | (set(racers) - set(",".join(RACERS.values()).split(","))):
+        parser.error(f"there is no workload or library named {', '.join(sorted(unknown))}")
+    if options.time:
+        time_library(options.time, options.device == "gpu", names)
+        return 0
+    if options.load:
+        times = json.loads(options.load.read_text())
+    else:
+        times = {name: race(name, options.device, names) for name in racers}
+    if options.save:
+        options.save.write_text(json.dumps(times))
+    print_table(times, names)
+    if options.chart:
+        draw(ratios(times), options.chart)
+    return any(set(names) - set(row) for name, row in times.items() if name.startswith("weft"))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

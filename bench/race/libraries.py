@@ -1,0 +1,114 @@
+"""The racers. Each is imported only in the process that times it."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from workloads import Array, Arrays
+
+Step = Callable[..., Arrays]
+FUNCTIONS = "abs argmax argmin astype contiguous cumulative_sum erf exp log max roll sort sqrt sum where"
+
+
+@dataclass(frozen=True)
+class Library:
+    xp: Any
+    version: str
+    upload: Callable[[Array], Array]
+    download: Callable[[Array], Array] = np.asarray
+    prepare: Callable[[Step], Step] = lambda step: step
+    wait: Callable[[Arrays], object] = lambda _: None
+
+
+def functions(module: Any, **others: Callable[..., Array]) -> Any:
+    return SimpleNamespace(**{name: others.get(name) or getattr(module, name) for name in FUNCTIONS.split()})
+
+
+def like_numpy(module: Any, special: str) -> Any:
+    return functions(
+        module,
+        erf=import_module(special).erf,
+        cumulative_sum=module.cumsum,
+        astype=lambda array, dtype: array.astype(dtype),
+        contiguous=lambda array: array.copy(),
+    )
+
+
+def load_weft() -> Library:
+    weft = import_module("weft")
+
+    def prepare(step: Step) -> Step:
+        def launch(*arrays: Array) -> Arrays:
+            results = step(*arrays)
+            weft.eval(*results)
+            return results
+
+        return launch
+
+    return Library(weft, weft.__version__, weft.asarray, prepare=prepare, wait=lambda _: weft.sync())
+
+
+def load_torch(compiled: bool, gpu: bool) -> Library:
+    torch = import_module("torch")
+    xp = functions(
+        torch,
+        max=torch.amax,
+        astype=lambda array, dtype: array.to(dtype),
+        contiguous=lambda array: array.contiguous(),
+        cumulative_sum=lambda array: torch.cumsum(array, 0),
+        roll=lambda array, shift, axis: torch.roll(array, shift, axis),
+        sort=lambda array: torch.sort(array).values,
+    )
+
+    def prepare(step: Step) -> Step:
+        torch.compiler.reset()
+        return torch.compile(step, dynamic=False) if compiled else step
+
+    return Library(
+        xp,
+        torch.__version__,
+        upload=lambda array: torch.as_tensor(array, device="cuda" if gpu else "cpu"),
+        download=lambda array: array.numpy(force=True),
+        prepare=prepare,
+        wait=lambda _: gpu and torch.cuda.synchronize(),
+    )
+
+
+def load(name: str, gpu: bool) -> Library:
+    if name.startswith("weft"):
+        return load_weft()
+    if name.startswith("torch"):
+        return load_torch(name == "torch.compile", gpu)
+    if name == "jax.jit":
+        jax = import_module("jax")
+        jax.config.update("jax_default_matmul_precision", "highest")
+        xp = like_numpy(jax.numpy, "jax.scipy.special")
+        return Library(xp, jax.__version__, jax.numpy.asarray, prepare=jax.jit, wait=jax.block_until_ready)
+    if name == "cupy":
+        cupy = import_module("cupy")
+        xp = like_numpy(cupy, "cupyx.scipy.special")
+        return Library(
+            xp, cupy.__version__, cupy.asarray, cupy.asnumpy, wait=lambda _: cupy.cuda.Device().synchronize()
+        )
+    return Library(like_numpy(np, "scipy.special"), np.__version__, np.asarray)
+
+
+def environment(name: str, gpu: bool) -> dict[str, str]:
+    """What lets each library do its best."""
+    settings = {**os.environ, "JAX_PLATFORMS": "cuda" if gpu else "cpu", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+    if name.startswith("weft"):
+        backend = name.partition(".")[2] or ("cuda" if gpu else "cpu")
+        return settings | {"WEFT_BACKEND": backend, "WEFT_FALLBACK": "error"}
+    if not gpu:
+        # Weft pools its memory, so the others get a malloc that keeps its pages too.
+        settings |= {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 34), "MALLOC_ARENA_MAX": "1"}
+    # A PyTorch from conda-forge compiles scalar loops unless it finds SLEEF loaded.
+    if name == "torch.compile" and (sleef := Path(sys.prefix, "lib/libsleef.so")).exists():
+        settings["LD_PRELOAD"] = str(sleef)
+    return settings

@@ -109,7 +109,7 @@ static bool lay_ruler(ruler *r, const weft_array *array) {
             return false;
         r->low = weft_size(array) == 0 ? 0 : r->dtype == WEFT_F32 ? ends.f32[0] : ends.f64[0];
         r->high = weft_size(array) == 0 ? 1 : r->dtype == WEFT_F32 ? ends.f32[1] : ends.f64[1];
-        r->wide = r->dtype;
+        r->wide = weft_size(array) == 0 ? r->wide : r->dtype;
     }
     if (!(r->low <= r->high && isfinite(r->high - r->low)) || r->bins < 1) {
         weft_fail(WEFT_ERROR_ARGUMENT, "there must be a bin and a finite range, not %" PRId64 " bins from %g to %g",

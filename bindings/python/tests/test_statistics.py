@@ -61,7 +61,7 @@ def weighted_moments(draw, _):
     x = draw.array([*TYPES, "complex64"], draw.shape(min_rank=1, empty=False))
     axis = draw.axis(x.ndim)
     w = draw.operand(draw.generator.integers(1, 5, draw.choice([x.shape, x.shape[axis]])).astype(np.float32))
-    mean, total = np.average(widened(x.numpy), axis, w.numpy, True, keepdims=True)
+    mean, total = np.average(x.numpy + np.longdouble(0), axis, w.numpy, True, keepdims=True)
     squares = np.average(abs(x.numpy - mean) ** 2, axis, w.numpy, keepdims=True)
     dtype = mean_dtype(x, w)
     assert_close(weft.average(x.weft, axis=axis, weights=w.weft), mean.squeeze(axis), dtype)

@@ -238,8 +238,9 @@ class TestMany:
         ],
     )
     def test_nothing_of_the_size_of_image_times_filter_is_stored(self, function):
+        """The image is large enough that no GPU splits a window among groups, which would store partial sums."""
         with weft.using(weft.Device(weft.current_device().backend, weft.current_device().index, new_queue=True)):
-            x = weft.asarray(np.ones((256, 192), np.float32))
+            x = weft.asarray(np.ones((1024, 768), np.float32))
             weft.eval(function(x))
             assert weft.stats()["bytes_peak"] < 8 * 4 * x.size
 

@@ -11,6 +11,8 @@ from trials import FRACTION, SEED
 
 # These act on files or on the whole process, or raise the AttributeError that the standard asks for.
 LEFT_OUT = {"save", "load", "configure", "set_default_device", "devices", "from_dlpack"}
+# These take raw addresses, which nothing can check.
+TRUSTING = {"weft.interop.borrow", "weft.interop.adopt"}
 ROUNDS = round(100 * FRACTION)
 
 pytestmark = pytest.mark.skipif(
@@ -105,7 +107,7 @@ def read(result):
         assert len(result.tobytes()) == result.size * result.dtype.itemsize
 
 
-@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize("name", [name for name in FUNCTIONS if name not in TRUSTING])
 def test_bad_arguments_give_errors(name):
     draw = random.Random(f"{SEED} {name}")
     for _ in range(ROUNDS):

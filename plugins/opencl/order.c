@@ -24,7 +24,9 @@ static void release(weft_queue *queue, weft_marker *marker) {
 }
 
 static weft_status prepare_clock(weft_queue *queue) {
-    static const weft_kernel_source source = {WEFT_LANGUAGE_OPENCL, "__kernel void tick(void) {}", "tick", ""};
+    /* It does nothing, but NVIDIA's compiler fails on a kernel that has no parameter and no statement. */
+    static const weft_kernel_source source = {
+        WEFT_LANGUAGE_OPENCL, "__kernel void tick(__global int *none) { if (none) *none = 0; }", "tick", ""};
     cl_int code = CL_SUCCESS;
     if (!queue->clock)
         queue->clock = clCreateCommandQueue(queue->context, queue->device, CL_QUEUE_PROFILING_ENABLE, &code);
@@ -36,8 +38,10 @@ static weft_status prepare_clock(weft_queue *queue) {
 /* NVIDIA's driver does not time a marker, so an empty kernel runs instead. Later work waits, or it could delay that. */
 static cl_int stamp(weft_queue *queue, weft_marker *marker) {
     size_t one = 1;
-    cl_int code = clEnqueueNDRangeKernel(queue->clock, (cl_kernel)queue->tick, 1, NULL, &one, &one, 1, &marker->event,
-                                         &marker->stamp);
+    cl_kernel tick = (cl_kernel)queue->tick;
+    cl_int code = clSetKernelArg(tick, 0, sizeof(cl_mem), &(cl_mem){NULL});
+    if (code == CL_SUCCESS)
+        code = clEnqueueNDRangeKernel(queue->clock, tick, 1, NULL, &one, &one, 1, &marker->event, &marker->stamp);
     if (code == CL_SUCCESS && (code = clFlush(queue->clock)) == CL_SUCCESS)
         code = clEnqueueBarrierWithWaitList(queue->commands, 1, &marker->stamp, NULL);
     return code;

@@ -10,7 +10,7 @@ enum { CAUSE_BYTES = 320 };
 
 /* False, with the cause, unless `file` opens and has every symbol. */
 static bool open_file(const char *file, const weft_vendor *vendor, weft_library *library, void *table, char *cause) {
-    void *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL), *address = NULL;
+    void *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL), *first = NULL;
     if (!handle) {
         snprintf(cause, CAUSE_BYTES, "%s", dlerror());
         return false;
@@ -21,17 +21,18 @@ static bool open_file(const char *file, const weft_vendor *vendor, weft_library 
         return false;
     }
     for (size_t i = 0; vendor->symbols[i]; i++) {
-        if (!(address = dlsym(handle, vendor->symbols[i]))) {
+        void *address = dlsym(handle, vendor->symbols[i]);
+        if (!address) {
             snprintf(cause, CAUSE_BYTES, "%s has no function %s", file, vendor->symbols[i]);
             return false;
         }
+        if (i == 0) /* later ones may be in a library that this one links */
+            first = address;
         if (table)
             memcpy((char *)table + i * sizeof address, &address, sizeof address);
     }
-    /* Later symbols may be those of a library that this one links. */
-    address = dlsym(handle, vendor->symbols[0]);
     Dl_info place;
-    snprintf(library->text, sizeof library->text, "%s", dladdr(address, &place) ? place.dli_fname : file);
+    snprintf(library->text, sizeof library->text, "%s", dladdr(first, &place) ? place.dli_fname : file);
     library->handle = handle;
     return true;
 }

@@ -24,7 +24,7 @@ int64_t weft_gpu_axis_steps(const weft_gpu_layout *layout, int loop, int axis) {
     const weft_gpu_variant *variant = &layout->variant;
     int64_t steps = layout->launch->extents[axis];
     if (axis == variant->crossing)
-        return weft_divide_up(steps, variant->group_size / WEFT_GPU_TILE_WIDTH);
+        return weft_divide_up(steps, weft_most(variant->group_size / WEFT_GPU_TILE_WIDTH, 1));
     if (axis != weft_inner_axis(layout->launch, loop))
         return steps;
     if (weft_gpu_has_lanes(variant, layout->outline, loop))

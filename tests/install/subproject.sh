@@ -12,7 +12,7 @@ quietly git -C weft add .
 quietly git -C weft -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit --message=Weft
 
 echo "With FetchContent, building just the application gives it a backend to run on"
-quietly cmake -S "$application" -B fetched "-DWEFT_URL=file://$work/weft"
+quietly cmake -S "$application" -B fetched "-DWEFT_URL=file://$work/weft" -DWEFT_BUILD_{OPENCL,CUDA}=OFF
 quietly cmake --build fetched --target kmeans --parallel 2
 clusters_on cpu env WEFT_BACKEND=cpu fetched/kmeans
 

@@ -50,6 +50,9 @@ weft_status opencl_identify(const weft_host *host, cl_device_id device, int *ind
 /* Fills in what the queue knows of its device. */
 weft_status opencl_study_device(weft_queue *queue);
 
+/* Call this once the drivers are loaded, and before anything is compiled. */
+void opencl_keep_signal_handlers(void);
+
 weft_status opencl_open(const weft_host *host, int index, weft_queue **queue);
 void opencl_close(weft_queue *queue);
 

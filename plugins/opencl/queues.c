@@ -97,6 +97,7 @@ static weft_status open_on(const weft_host *host, const weft_native_device *nati
         clRetainContext(queue->context);
     if (queue->commands)
         clRetainCommandQueue(queue->commands);
+    opencl_keep_signal_handlers();
     weft_status status = opencl_study_device(queue);
     if (status == WEFT_OK) {
         cl_int code = queue->context ? CL_SUCCESS : join_context(queue);

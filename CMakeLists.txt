@@ -5,6 +5,7 @@ option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_TOOLS "Build the weft command and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_PYTHON "Build the Python module if Python's headers are found" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_JAVA "Offer the Java binding's targets if JDK 22 or later is found" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Settings.cmake)
 
@@ -39,6 +40,9 @@ if(WEFT_BUILD_TESTS)
 endif()
 if(WEFT_BUILD_PYTHON)
   add_subdirectory(bindings/python)
+endif()
+if(WEFT_BUILD_JAVA)
+  add_subdirectory(bindings/java)
 endif()
 
 include(cmake/Install.cmake)

@@ -1,0 +1,107 @@
+package weft;
+
+import static java.lang.foreign.ValueLayout.*;
+import static weft.ffi.C.*;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
+import weft.ffi.C;
+
+/** A kernel of the caller's own, which runs on arrays in a device's queue. No scope owns it. */
+public final class Kernel extends Resource {
+    private Kernel(MemorySegment address) { super(new Handle("kernel", Call.check(address), C::weft_kernel_release)); }
+
+    /** Builds the kernel named {@code entry}. Source that does not compile throws, with the compiler's log. */
+    public static Kernel build(Device device, Language language, String source, String entry, String... options) {
+        return Call.get(call -> {
+            MemorySegment described = call.arena().allocate(weft_kernel_source.LAYOUT);
+            weft_kernel_source.language(described, language.code());
+            weft_kernel_source.text(described, call.text(source));
+            weft_kernel_source.entry(described, call.text(entry));
+            weft_kernel_source.options(described, call.text(String.join(" ", options)));
+            return new Kernel(weft_kernel_build(call.use(device), described));
+        });
+    }
+
+    /** The same on another thread. The device must stay open meanwhile. */
+    public static CompletableFuture<Kernel> buildAsync(Device device, Language language, String source, String entry,
+                                                       String... options) {
+        String joined = String.join(" ", options);
+        return CompletableFuture.supplyAsync(() -> build(device, language, source, entry, joined), Background.WAITERS);
+    }
+
+    private record Output(NDArray array) {}
+
+    private record Local(long bytes) {}
+
+    /** An argument for an array that the kernel writes. As in an assignment, its copies and slices do not change. */
+    public static Object out(NDArray array) { return new Output(array); }
+
+    /** An argument for memory that the threads of each group share. */
+    public static Object local(long bytes) {
+        if (bytes < 0)
+            throw new IllegalArgumentException("local memory cannot have " + bytes + " bytes");
+        return new Local(bytes);
+    }
+
+    /** Queues {@code groups * groupSize} threads along one axis. */
+    public void launch(int groups, int groupSize, Object... arguments) {
+        launch(new int[] {groups}, new int[] {groupSize}, arguments);
+    }
+
+    /**
+     * Queues threads along one to three axes. An argument is an array, which the kernel only reads; {@link #out} or
+     * {@link #local}; a Byte, Short, Integer, Long, Float or Double; or a MemorySegment, whose bytes are the value.
+     */
+    public void launch(int[] groups, int[] groupSize, Object... arguments) {
+        if (groups.length != groupSize.length || groups.length < 1 || groups.length > 3)
+            throw new IllegalArgumentException("groups and groupSize need one length from 1 to 3, not " +
+                                               groups.length + " and " + groupSize.length);
+        Call.run(call -> {
+            MemorySegment geometry = call.arena().allocate(weft_geometry.LAYOUT);
+            weft_geometry.rank(geometry, groups.length);
+            for (int axis = 0; axis < groups.length; axis++) {
+                if (groups[axis] < 0 || groupSize[axis] < 0)
+                    throw new IllegalArgumentException(groups[axis] + " groups of " + groupSize[axis] + " threads");
+                weft_geometry.groups(geometry).setAtIndex(JAVA_INT, axis, groups[axis]);
+                weft_geometry.group_size(geometry).setAtIndex(JAVA_INT, axis, groupSize[axis]);
+            }
+            MemorySegment list = call.arena().allocate(weft_argument.LAYOUT, arguments.length);
+            for (int i = 0; i < arguments.length; i++)
+                describe(call, arguments[i], list.asSlice(i * weft_argument.LAYOUT.byteSize()));
+            Call.check(weft_kernel_launch(call.use(this), geometry, list, arguments.length));
+        });
+    }
+
+    private static void describe(Call call, Object argument, MemorySegment described) {
+        if (argument instanceof NDArray array) {
+            weft_argument.kind(described, WEFT_ARGUMENT_INPUT);
+            weft_argument.array(described, call.use(array));
+        } else if (argument instanceof Output output) {
+            weft_argument.kind(described, WEFT_ARGUMENT_OUTPUT);
+            weft_argument.array(described, call.change(output.array()));
+        } else if (argument instanceof Local local) {
+            weft_argument.kind(described, WEFT_ARGUMENT_LOCAL);
+            weft_argument.bytes(described, local.bytes());
+        } else {
+            MemorySegment value = value(call.arena(), argument);
+            weft_argument.kind(described, WEFT_ARGUMENT_VALUE);
+            weft_argument.value(described, value);
+            weft_argument.bytes(described, value.byteSize());
+        }
+    }
+
+    private static MemorySegment value(Arena arena, Object argument) {
+        return switch (argument) {
+            case Byte number -> arena.allocateFrom(JAVA_BYTE, number.byteValue());
+            case Short number -> arena.allocateFrom(JAVA_SHORT, number.shortValue());
+            case Integer number -> arena.allocateFrom(JAVA_INT, number.intValue());
+            case Long number -> arena.allocateFrom(JAVA_LONG, number.longValue());
+            case Float number -> arena.allocateFrom(JAVA_FLOAT, number.floatValue());
+            case Double number -> arena.allocateFrom(JAVA_DOUBLE, number.doubleValue());
+            case MemorySegment bytes -> arena.allocate(bytes.byteSize()).copyFrom(bytes);
+            default -> throw new IllegalArgumentException("a kernel cannot take a " + argument.getClass().getName());
+        };
+    }
+}

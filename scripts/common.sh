@@ -10,6 +10,7 @@ has_header() { echo "#include <$1>" | "${CC:-cc}" -E - >/dev/null 2>&1; }
 has_shared_library() { PATH=$PATH:/sbin ldconfig -p 2>/dev/null | grep -F "$1 " >/dev/null; }
 has_file() { compgen -G "$1" >/dev/null; }
 python_runs() { python3 -c "$1" 2>/dev/null; }
+has_jdk() { PATH=$build/jdk/bin:${JAVA_HOME:+$JAVA_HOME/bin:}$PATH javac --release 22 --version >/dev/null 2>&1; }
 
 declare -a required=() optional=() packages=()
 
@@ -67,6 +68,21 @@ note_test_needs() {
     want "the file command" file has_command file
     want "Python's headers" python3-dev python_runs 'import sysconfig; open(sysconfig.get_path("include") + "/Python.h")'
     want "Python's venv module" python3-venv python_runs 'import ensurepip'
+    if has_jdk; then note_java_needs; fi
+}
+
+# With Debian's copies of its plugins, Maven needs no network.
+note_java_needs() {
+    local plugin repository=/usr/share/maven-repo/org
+    want "clang, which reads the headers for Java" clang has_command clang
+    [[ -x $build/jdk/bin/mvn ]] || want "Maven" maven has_command mvn
+    want "JUnit 4" junit4 has_file /usr/share/java/junit4.jar
+    want "JUnit 5, which Maven's compiler plugin refers to" junit5 has_file "$repository/junit/junit-bom"
+    want "Maven's exec plugin" libexec-maven-plugin-java has_file "$repository/codehaus/mojo/exec-maven-plugin"
+    for plugin in compiler jar javadoc; do
+        want "Maven's $plugin plugin" "libmaven-$plugin-plugin-java" \
+            has_file "$repository/apache/maven/plugins/maven-$plugin-plugin"
+    done
 }
 
 # install_python_group NAME puts that dependency group of pyproject.toml into build/venv.

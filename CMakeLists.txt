@@ -6,6 +6,7 @@ option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_TOOLS "Build the weft command and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_PYTHON "Build the Python module if Python's headers are found" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_JAVA "Offer the Java binding's targets if JDK 22 or later is found" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_MPI "Build libweft_mpi if MPI is found" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Settings.cmake)
 
@@ -13,6 +14,9 @@ add_subdirectory(kernels)
 add_subdirectory(runtime)
 add_subdirectory(plugins)
 add_subdirectory(bindings/cblas)
+if(WEFT_BUILD_MPI)
+  add_subdirectory(bindings/mpi)
+endif()
 
 get_property(WEFT_PLUGINS GLOBAL PROPERTY WEFT_PLUGINS)
 add_custom_target(weft_plugins)

@@ -29,6 +29,15 @@ install(TARGETS weft weft_headers weft_kernels weft_plugin EXPORT weft
 set_target_properties(weft_cblas PROPERTIES EXPORT_NAME cblas INSTALL_RPATH $ORIGIN)
 install(TARGETS weft_cblas EXPORT weft LIBRARY COMPONENT runtime NAMELINK_COMPONENT development)
 
+# A component and an export of its own, so that nothing else needs MPI.
+if(TARGET weft_mpi)
+  set(WEFT_MPI_COMPONENT mpi)
+  set_target_properties(weft_mpi PROPERTIES EXPORT_NAME mpi INSTALL_RPATH $ORIGIN)
+  install(TARGETS weft_mpi EXPORT weft-mpi LIBRARY COMPONENT mpi)
+  install(DIRECTORY bindings/mpi/include/ TYPE INCLUDE COMPONENT mpi)
+  install(EXPORT weft-mpi NAMESPACE weft:: FILE weft-mpi-targets.cmake DESTINATION ${package_dir} COMPONENT mpi)
+endif()
+
 list(TRANSFORM WEFT_PLUGINS REPLACE "^weft-" "" OUTPUT_VARIABLE WEFT_BACKENDS)
 foreach(backend ${WEFT_BACKENDS})
   install(TARGETS weft-${backend} LIBRARY DESTINATION ${WEFT_PLUGIN_DIR} COMPONENT ${backend})

@@ -64,6 +64,13 @@ static int cluster(const weft_array *x, weft_array *centres) {
     return rounds;
 }
 
+/* Summed in the widest type and rounded once, so that the order of the sum does not show. */
+static weft_array *inertia_of(const weft_array *x, const weft_array *centres) {
+    weft_array *least = weft_min(distances(x, centres), WEFT_DIMS(1), false);
+    weft_array *wide = weft_astype(least, weft_default_dtype(weft_device_of(x), WEFT_KIND_REAL));
+    return weft_astype(weft_sum(wide, WEFT_DIMS(0), false), weft_dtype_of(x));
+}
+
 /* Eight overlapping clouds of 20,000 points with four features. */
 static weft_array *generate(void) {
     weft_random stream = {.seed = 1};
@@ -136,8 +143,7 @@ int main(int argc, char **argv) {
     weft_array *centres = weft_take(x, rows, 0);
     check(weft_eval(centres));
     int rounds = cluster(x, centres);
-    check(
-        weft_item_real(weft_sum(weft_min(distances(x, centres), WEFT_DIMS(1), false), WEFT_DIMS(0), false), &inertia));
+    check(weft_item_real(inertia_of(x, centres), &inertia));
     double seconds = now() - start;
 
     weft_device *device = weft_device_of(x);

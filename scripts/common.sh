@@ -61,6 +61,8 @@ note_test_needs() {
     need "git" git has_command git
     need "Python 3" python3 has_command python3
     want "Netlib's CBLAS testers" libblas-test has_file "${CBLAS_TESTERS:-/usr/lib/*/blas}/xscblat1"
+    want "Open MPI" libopenmpi-dev has_library ompi-c
+    want "mpirun" openmpi-bin has_command mpirun
     want "Oclgrind" oclgrind has_command oclgrind
     want "abidiff" abigail-tools has_command abidiff
     want "the sources of locales" locales has_file /usr/share/i18n/locales/de_DE

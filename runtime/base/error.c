@@ -67,6 +67,12 @@ const char *weft_last_error(void) {
     return message ? message : weft_status_name(last_status);
 }
 
+weft_status weft_set_error(weft_status status, const char *message) {
+    if (status == WEFT_OK || !message)
+        return weft_fail(WEFT_ERROR_ARGUMENT, "set_error: an error needs a status other than WEFT_OK, and a message");
+    return weft_fail(status, "%s", message);
+}
+
 weft_status weft_last_status(void) { return last_status; }
 
 const char *weft_status_name(weft_status status) {

@@ -75,13 +75,52 @@ static weft_array *from_fortran(const void *data, const weft_npy_header *header)
     return weft_eval(array) == WEFT_OK ? array : NULL;
 }
 
-static weft_array *read_array(FILE *file) {
+typedef struct share {
+    int part, parts;
+    int64_t *rows;
+} share;
+
+static int64_t first_row(int64_t rows, int64_t part, int parts) {
+    return rows / parts * part + rows % parts * part / parts;
+}
+
+/* Like read_data, and narrows `header` and `*bytes` to the share. In Fortran order that is a run in each column. */
+static weft_status read_share(FILE *file, share wanted, weft_npy_header *header, size_t *bytes, unsigned char **data) {
+    struct stat facts;
+    if (wanted.part < 0 || wanted.part >= wanted.parts)
+        return weft_fail(WEFT_ERROR_ARGUMENT, "there is no part %d of %d", wanted.part, wanted.parts);
+    if (!wanted.rows)
+        return weft_fail(WEFT_ERROR_ARGUMENT, "the place for the number of rows is NULL");
+    if (fstat(fileno(file), &facts) != 0 || !S_ISREG(facts.st_mode))
+        return weft_fail(WEFT_ERROR_FILE, "only a regular file can be read in parts");
+    if (header->rank == 0)
+        return weft_fail(WEFT_ERROR_SHAPE, "it holds a single number, which has no rows");
+    off_t start = ftello(file);
+    if ((uint64_t)(facts.st_size - start) != *bytes)
+        return wrong_length(header, *bytes, facts.st_size - start);
+
+    int64_t rows = *wanted.rows = header->extents[0], first = first_row(rows, wanted.part, wanted.parts);
+    header->extents[0] = first_row(rows, wanted.part + 1, wanted.parts) - first;
+    size_t row = rows ? *bytes / rows : 0, step = header->fortran_order ? weft_dtype_size(header->dtype) : row;
+    size_t run = header->extents[0] * step;
+    *bytes = header->extents[0] * row;
+    if (!(*data = weft_allocate(*bytes)))
+        return WEFT_ERROR_MEMORY;
+    for (size_t i = 0; i * run < *bytes; i++)
+        if (fseeko(file, start + (off_t)((i * rows + first) * step), SEEK_SET) != 0 ||
+            fread(*data + i * run, 1, run, file) != run)
+            return weft_fail(WEFT_ERROR_FILE, "%s", feof(file) ? "it shrank while it was read" : strerror(errno));
+    return WEFT_OK;
+}
+
+static weft_array *read_array(FILE *file, const share *wanted) {
     weft_npy_header header;
     size_t bytes = 0;
     unsigned char *data = NULL;
     weft_array *array = NULL;
     if (weft_npy_read_header(file, &header) == WEFT_OK && data_bytes(&header, &bytes) == WEFT_OK &&
-        read_data(file, &header, bytes, &data) == WEFT_OK) {
+        (wanted ? read_share(file, *wanted, &header, &bytes, &data) : read_data(file, &header, bytes, &data)) ==
+            WEFT_OK) {
         if (header.swapped)
             swap_bytes(data, bytes, header.dtype);
         array = header.fortran_order ? from_fortran(data, &header)
@@ -91,7 +130,7 @@ static weft_array *read_array(FILE *file) {
     return array;
 }
 
-weft_array *weft_load_npy(const char *path) {
+static weft_array *load(const char *path, const share *wanted) {
     weft_operation operation = weft_begin("load_npy");
     if (!path)
         return weft_end(operation, weft_fail_null(WEFT_ERROR_ARGUMENT, "the path is NULL"));
@@ -106,8 +145,14 @@ weft_array *weft_load_npy(const char *path) {
     char name_and_path[WEFT_MESSAGE_BYTES / 2];
     snprintf(name_and_path, sizeof name_and_path, "%s: %s", name, path);
     weft_operation_name = name_and_path;
-    weft_array *array = read_array(file);
+    weft_array *array = read_array(file, wanted);
     weft_operation_name = name;
     fclose(file);
     return weft_end(operation, array);
+}
+
+weft_array *weft_load_npy(const char *path) { return load(path, NULL); }
+
+weft_array *weft_load_npy_part(const char *path, int part, int parts, int64_t *rows) {
+    return load(path, &(share){part, parts, rows});
 }

@@ -133,6 +133,25 @@ static void a_failed_save_leaves_the_earlier_file_and_nothing_else(void **state)
     assert_int_equal(remove_files(), 1);
 }
 
+static weft_status append_text(const char *draft, int64_t offset, void *text) {
+    int descriptor = open(draft, O_WRONLY);
+    bool written = text && pwrite(descriptor, text, strlen(text), offset) >= 0;
+    close(descriptor);
+    return written ? WEFT_OK : weft_set_error(WEFT_ERROR_DEVICE, "no text");
+}
+
+static void a_writers_file_counts_only_if_it_is_complete(void **state) {
+    (void)state;
+    assert_ok(weft_save_npy_with("a.npy", WEFT_U8, WEFT_DIMS(3), append_text, "abc"));
+    assert_error(weft_save_npy_with("a.npy", WEFT_U8, WEFT_DIMS(3), append_text, "x"), WEFT_ERROR_FILE, "needs 3");
+    assert_error(weft_save_npy_with("a.npy", WEFT_U8, WEFT_DIMS(3), append_text, NULL), WEFT_ERROR_DEVICE, "no text");
+    int64_t rows = 0;
+    assert_values(weft_load_npy_part("a.npy", 1, 2, &rows), 'b', 'c');
+    assert_int_equal(rows, 3);
+    assert_error(!weft_load_npy_part("a.npy", 2, 2, &rows), WEFT_ERROR_ARGUMENT, "no part 2 of 2");
+    assert_int_equal(remove_files(), 1);
+}
+
 int main(void) {
     setlocale(LC_ALL, "");
     require_backend();
@@ -143,6 +162,7 @@ int main(void) {
         SCOPED_TEST(a_new_file_obeys_the_umask_and_an_old_one_keeps_its_mode),
         SCOPED_TEST(symbolic_links_are_followed_and_kept),
         SCOPED_TEST(a_failed_save_leaves_the_earlier_file_and_nothing_else),
+        SCOPED_TEST(a_writers_file_counts_only_if_it_is_complete),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);
 }

@@ -10,6 +10,10 @@ WEFT_API const char *weft_last_error(void);
 /* The code of this thread's last failure, or WEFT_OK if there was none. */
 WEFT_API weft_status weft_last_status(void);
 
+/* For libraries built on Weft: makes `status` and a copy of `message` this thread's last failure, and returns `status`.
+ * WEFT_OK or a NULL message is itself WEFT_ERROR_ARGUMENT. */
+WEFT_API weft_status weft_set_error(weft_status status, const char *message);
+
 /* A status as it is spelt in C, such as "WEFT_ERROR_SHAPE". The text is static. */
 WEFT_API const char *weft_status_name(weft_status status);
 

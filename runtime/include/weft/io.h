@@ -13,9 +13,21 @@
  * its header states. */
 WEFT_API weft_array *weft_load_npy(const char *path);
 
+/* Reads only share `part` of `parts` of the first axis: of n rows, those from floor(part n / parts) up to the next
+ * share. Writes n to `rows`. `path` must be a regular file, of rank 1 or more. */
+WEFT_API weft_array *weft_load_npy_part(const char *path, int part, int parts, int64_t *rows);
+
 /* Writes a .npy file. An earlier file at `path`, or behind a symbolic link there, is replaced in one step and keeps its
  * permissions; on failure it stays whole. The format has no bf16: convert first. */
 WEFT_API weft_status weft_save_npy(const char *path, const weft_array *array);
+
+/* Writes the row-major elements into the file `draft` from byte `offset` on, or has other processes do so. */
+typedef weft_status weft_npy_writer(const char *draft, int64_t offset, void *context);
+
+/* weft_save_npy for data that is not one array. It makes a draft with the header, calls `writer` at most once, and puts
+ * the draft in place if that succeeds and the length is right. `path` cannot be a pipe or a device. */
+WEFT_API weft_status weft_save_npy_with(const char *path, weft_dtype dtype, weft_dims shape, weft_npy_writer *writer,
+                                        void *context);
 
 /* The elements as nested rows, "[[1. , 2.5],\n [3. , 4. ]]", each with the fewest digits that identify it in its type.
  * Past 1000 elements the middle of each long axis is left out, and is not read. The caller frees the text with free().

@@ -1,0 +1,85 @@
+#include "bindings/mpi/call.h"
+
+#include <math.h>
+#include <pthread.h>
+
+/* The type that MPI computes in. It has no 16-bit floats, and Open MPI's vector sums of narrow integers saturate. */
+static weft_dtype working_type(weft_dtype dtype) {
+    if (weft_dtype_size(dtype) >= 4)
+        return dtype;
+    return weft_dtype_kind(dtype) == WEFT_KIND_REAL ? WEFT_F32 : WEFT_I32;
+}
+
+static MPI_Datatype mpi_type(weft_dtype dtype) {
+    switch (dtype) {
+    case WEFT_I32: return MPI_INT32_T;
+    case WEFT_I64: return MPI_INT64_T;
+    case WEFT_U32: return MPI_UINT32_T;
+    case WEFT_U64: return MPI_UINT64_T;
+    case WEFT_F32: return MPI_FLOAT;
+    case WEFT_F64: return MPI_DOUBLE;
+    case WEFT_C64: return MPI_C_FLOAT_COMPLEX;
+    default: return MPI_C_DOUBLE_COMPLEX;
+    }
+}
+
+/* MPI's own min and max may drop a NaN. These run in rank order, so all ranks keep the same one of 0 and -0. */
+#define KEEP_EXTREMES(type, beats) \
+    for (int i = 0; i < *count; i++) { \
+        type value = ((const type *)earlier)[i]; \
+        if (isnan(value) || value beats((type *)later)[i]) \
+            ((type *)later)[i] = value; \
+    }
+#define EXTREME(name, beats) \
+    static void name(void *earlier, void *later, int *count, MPI_Datatype *type) { \
+        if (*type == MPI_FLOAT) { \
+            KEEP_EXTREMES(float, beats) \
+        } else { \
+            KEEP_EXTREMES(double, beats) \
+        } \
+    }
+EXTREME(least, <=)
+EXTREME(greatest, >=)
+
+static MPI_Op real_min, real_max;
+
+static void create_ops(void) {
+    MPI_Op_create(least, false, &real_min);
+    MPI_Op_create(greatest, false, &real_max);
+}
+
+static MPI_Op mpi_op(weft_mpi_op op, weft_dtype dtype) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_ops);
+    bool real = weft_dtype_kind(dtype) == WEFT_KIND_REAL;
+    switch (op) {
+    case WEFT_MPI_SUM: return MPI_SUM;
+    case WEFT_MPI_PROD: return MPI_PROD;
+    case WEFT_MPI_MIN: return real ? real_min : MPI_MIN;
+    default: return real ? real_max : MPI_MAX;
+    }
+}
+
+weft_array *weft_mpi_allreduce(const weft_array *array, weft_mpi_op op, MPI_Comm comm) {
+    static const char *const names[] = {"sum", "prod", "min", "max"};
+    call c;
+    if (!begin(&c, "allreduce", comm))
+        return NULL;
+    array = operand(&c, array);
+    weft_dtype dtype = weft_dtype_of(array), working = array ? working_type(dtype) : WEFT_AUTO;
+    bool known = (unsigned)op <= WEFT_MPI_MAX;
+    if (!known)
+        refuse(&c, WEFT_ERROR_ARGUMENT, "%d is not a weft_mpi_op", (int)op);
+    else if (array && op >= WEFT_MPI_MIN && weft_dtype_kind(dtype) == WEFT_KIND_COMPLEX)
+        refuse(&c, WEFT_ERROR_TYPE, "%s has no %s", weft_dtype_name(dtype), names[op]);
+    weft_array *wide = weft_astype(array, working);
+    offer(&c, wide);
+    expect(&c, layout_of(wide));
+    if (!meet(&c, array, -1, "(%s)", known ? names[op] : ""))
+        return end(&c, NULL);
+    for (size_t done = 0; done < c.out.bytes; done += PIECE_BYTES)
+        note_mpi(&c, MPI_Allreduce(c.out.data + done, c.in.data + done,
+                                   piece(c.out.bytes - done) / (int)weft_dtype_size(working), mpi_type(working),
+                                   mpi_op(op, working), c.comm));
+    return end(&c, weft_astype(arrived(&c), dtype));
+}

@@ -33,6 +33,7 @@ uint64_t weft_gpu_word_value(const weft_gpu_layout *layout, weft_gpu_word word) 
     case WEFT_GPU_SEAM_JUMP: return seam_of(launch, word)->jump;
     case WEFT_GPU_SCALAR: return launch->scalars[word.owner].words[word.nth];
     case WEFT_GPU_FAULT_SLOT: return launch->fault_slot;
+    case WEFT_GPU_ZERO: break;
     }
     return 0;
 }

@@ -20,7 +20,8 @@ typedef enum weft_gpu_word_kind {
     WEFT_GPU_SEAM_FROM, /* of its seam number `nth` on `axis` */
     WEFT_GPU_SEAM_JUMP,
     WEFT_GPU_SCALAR, /* word `nth` of the scalar `owner` */
-    WEFT_GPU_FAULT_SLOT
+    WEFT_GPU_FAULT_SLOT,
+    WEFT_GPU_ZERO /* one that the compiler cannot know */
 } weft_gpu_word_kind;
 
 typedef struct weft_gpu_word {

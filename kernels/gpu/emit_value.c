@@ -179,6 +179,15 @@ static void write_expression(weft_emitter *emitter, int index) {
     }
 }
 
+/* For Hopper and later, NVIDIA's assembler (seen in CUDA 13.0) joins two integer minima or maxima into one instruction
+ * and drops the negation of an operand. So whatever could become a negation is hidden behind an exclusive or. */
+static bool may_negate(const weft_instruction *instruction) {
+    static const bool negates[WEFT_OP_END] = {
+        [WEFT_OP_NEGATIVE] = 1, [WEFT_OP_SUB] = 1,          [WEFT_OP_ABS] = 1,       [WEFT_OP_SIGN] = 1,
+        [WEFT_OP_POW] = 1,      [WEFT_OP_FLOOR_DIVIDE] = 1, [WEFT_OP_REMAINDER] = 1, [WEFT_OP_BITWISE_INVERT] = 1};
+    return instruction->code == WEFT_CODE_APPLY && weft_is_integer(instruction->dtype) && negates[instruction->op];
+}
+
 void weft_emit_value(weft_emitter *emitter, int index) {
     int code = emitter->outline->instructions[index].code;
     if (code == WEFT_CODE_LOAD) {
@@ -188,6 +197,9 @@ void weft_emit_value(weft_emitter *emitter, int index) {
     } else {
         weft_emit_definition(emitter, index);
         write_expression(emitter, index);
+        if (may_negate(&emitter->outline->instructions[index]))
+            fprintf(emitter->out, " ^ (%s)WORD(%d)", type_of(emitter, index),
+                    WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_ZERO));
         fputc(';', emitter->out);
     }
     fputc('\n', emitter->out);

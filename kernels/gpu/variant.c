@@ -117,7 +117,7 @@ static void fix_short_loops(weft_gpu_layout *layout, int longest) {
     bool all_short = weft_loop_size(launch, longest) <= SHORT_LOOP && !layout->variant.along;
     for (int loop = 1; loop < outline->loop_count; loop++) {
         int64_t size = weft_loop_size(launch, loop);
-        /* A loop in loop 0 stays shared if threads would repeat its stores, or if it might have to be split. */
+        /* A loop in loop 0 stays shared beside a long one, whose threads would repeat its stores. */
         bool own = outline->loops[loop].parent != 0 || all_short;
         if (own && size <= SHORT_LOOP && size == launch->extents[weft_inner_axis(launch, loop)] &&
             outline->loops[loop].is_leaf && size * outline->loops[loop].cost <= UNROLLED_COST / 4)
@@ -223,7 +223,8 @@ static void split_rows(const weft_gpu *gpu, weft_gpu_layout *layout, int longest
     int64_t least_steps = gpu->is_processor ? 1024 : 4;
     int64_t parts = weft_least((int64_t)gpu->compute_units * GROUPS_PER_UNIT / groups,
                                steps / (variant->fold_threads * least_steps));
-    if (!layout->outline->splittable || parts < 4)
+    /* Short loops may be fixed, and a fixed loop has no parts. */
+    if (!layout->outline->splittable || parts < 4 || weft_loop_size(layout->launch, longest) <= SHORT_LOOP)
         return;
     layout->parts = parts;
     layout->parts = weft_divide_up(steps, weft_gpu_part_steps(layout, longest));

@@ -72,6 +72,7 @@ static void one_shape_of_each_kind(void **state) {
     check_reductions((int64_t[]){3, 70001}, WEFT_F32, FORM_STORED, 1);
     check_reductions((int64_t[]){2000, 68}, WEFT_F32, FORM_STORED, 0);
     check_reductions((int64_t[]){5000, 7}, WEFT_F32, FORM_STORED, 1);
+    check_reductions((int64_t[]){16, 1028}, WEFT_F32, FORM_STORED, 0);
     check_stages((int64_t[]){130, 1028}, WEFT_F32, FORM_STORED);
     check_stages((int64_t[]){130, 515}, WEFT_F32, FORM_OFFSET);
     check_map((int64_t[]){70, 260}, WEFT_F32, FORM_STORED, 4);
@@ -95,6 +96,17 @@ static void many_shapes_in_every_form(void **state) {
         check_map(shapes[i / 2], dtype, form, i % 3 ? 8 : 1);
         weft_scope_end(scope);
     }
+}
+
+static void the_largest_of_negated_integers_keeps_their_sign(void **state) {
+    (void)state;
+    enum { ROWS = 64, COLUMNS = 4096 };
+    weft_array *x = test_filled(3, WEFT_I32, WEFT_DIMS(ROWS, COLUMNS)),
+               *y = test_filled(5, WEFT_I32, WEFT_DIMS(COLUMNS));
+    weft_array *negated = weft_negative(x), *cancelled = weft_sub(y, weft_add(y, x));
+    assert_all(weft_max(negated, WEFT_DIMS(0), false), -3);
+    assert_all(weft_max(weft_sub(y, weft_add(y, x)), WEFT_DIMS(0), false), -3);
+    assert_all(weft_maximum(weft_maximum(weft_negative(y), weft_negative(x)), cancelled), -3);
 }
 
 static weft_array *step(int choice, const weft_array *a, const weft_array *b) {
@@ -155,6 +167,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCOPED_TEST(one_shape_of_each_kind),
         SCOPED_TEST(many_shapes_in_every_form),
+        SCOPED_TEST(the_largest_of_negated_integers_keeps_their_sign),
         SCOPED_TEST(a_crowded_formula_has_the_bits_of_its_steps),
         SCOPED_TEST(a_hundred_new_shapes_compile_few_kernels),
     };

@@ -1,22 +1,25 @@
 """Races Weft against NumPy or CuPy, PyTorch and JAX, each in a process of its own, and prints a Markdown table.
 
+All prepare a workload side by side, and are then timed in turn while the others wait.
 A time is that of one call, in microseconds: the median of 7 batches of 40 ms or more, each with one wait. Results are
 compared with those of NumPy (on a GPU, CuPy) in f64. The exit status is 1 if one of Weft's is wrong or missing.
 """
 
 import argparse
+import contextlib
 import json
 import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from libraries import Library, Step, environment, load
-from workloads import Arrays, Workload, workloads
+from workloads import Array, Arrays, Workload, workloads
 
 RACERS = {"cpu": "weft,numpy,torch,torch.compile,jax.jit", "gpu": "weft,weft.opencl,cupy,torch,torch.compile,jax.jit"}
 Times = dict[str, dict[str, float]]  # by library and workload; wrong results have none
@@ -34,7 +37,8 @@ def run(step: Step, inputs: Arrays, steps: int) -> Arrays:
     return results
 
 
-def measure(library: Library, judge: Library, work: Workload) -> float | None:
+def prepare(library: Library, judge: Library, work: Workload) -> Callable[[], float | None]:
+    """Compiles a workload, and gives the function that times and checks it."""
     host = work.inputs()
     exact = tuple(judge.upload(array.astype(float) if array.dtype == np.float32 else array) for array in host)
     wanted = [judge.download(result) for result in run(bind(judge, work), exact, work.steps)]
@@ -48,32 +52,73 @@ def measure(library: Library, judge: Library, work: Workload) -> float | None:
         library.wait(results)
         return time.perf_counter() - began
 
-    batch(1)
-    calls = 1
-    while (seconds := batch(calls)) < 0.04:
-        calls *= 2
-    seconds = statistics.median(batch(calls) for _ in range(7 if seconds < 1 else 1))
-    for result, right in zip(run(step, inputs, work.steps), wanted, strict=True):
+    def measure() -> float | None:
+        batch(1)
+        calls = 1
+        while (seconds := batch(calls)) < 0.04:
+            calls *= 2
+        if seconds < 1:
+            seconds = statistics.median(batch(calls) for _ in range(7))
+        return seconds / calls * 1e6
+
+    def is_right(result: Array, right: Array) -> bool:
         got = library.download(result)
-        if got.shape != right.shape or not np.abs(got - right).max() <= work.tolerance * np.abs(right).max():
-            return None
-    return seconds / calls * 1e6
+        return got.shape == right.shape and bool(np.abs(got - right).max() <= work.tolerance * np.abs(right).max())
+
+    batch(1)
+    results = zip(run(step, inputs, work.steps), wanted, strict=True)
+    return measure if all(is_right(*pair) for pair in results) else lambda: None
 
 
-def time_library(name: str, gpu: bool, names: list[str]) -> None:
+def serve(name: str, gpu: bool) -> None:
+    """Answers each line: a workload's name by preparing it, and an empty one by timing that."""
+    answers, sys.stdout = sys.stdout, sys.stderr
     library, judge = load(name, gpu), load("cupy" if gpu else "numpy", gpu)
-    print(name, library.version, file=sys.stderr)
+    print(name, library.version)
+    for line in sys.stdin:
+        measure = prepare(library, judge, workloads(gpu)[line.strip()])
+        print("null", file=answers, flush=True)
+        sys.stdin.readline()
+        print(json.dumps(measure()), file=answers, flush=True)
+        del measure
+
+
+class Racer:
+    """A library's process. One that has ended, say for want of the library, answers None."""
+
+    def __init__(self, name: str, device: str) -> None:
+        command = [sys.executable, str(Path(__file__).parent), device, "--serve", name]
+        self.process = subprocess.Popen(
+            command, env=environment(name, device == "gpu"), stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+        )
+
+    def tell(self, line: str) -> None:
+        assert self.process.stdin
+        with contextlib.suppress(BrokenPipeError):
+            self.process.stdin.write(f"{line}\n".encode())
+
+    def answer(self) -> float | None:
+        assert self.process.stdout
+        value: float | None = json.loads(self.process.stdout.readline() or "null")
+        return value
+
+
+def race(libraries: list[str], device: str, names: list[str]) -> Times:
+    racers = {library: Racer(library, device) for library in libraries}
+    times: Times = {library: {} for library in libraries}
     for work in names:
-        if (microseconds := measure(library, judge, workloads(gpu)[work])) is None:
-            print(f"{name} is wrong on {work}", file=sys.stderr)
-        else:
-            print(json.dumps({work: microseconds}), flush=True)
-
-
-def race(name: str, device: str, names: list[str]) -> dict[str, float]:
-    command = [sys.executable, str(Path(__file__).parent), device, "--only", ",".join(names), "--time", name]
-    output = subprocess.run(command, env=environment(name, device == "gpu"), stdout=subprocess.PIPE, check=False).stdout
-    return {work: value for line in output.splitlines() if line[:1] == b"{" for work, value in json.loads(line).items()}
+        for racer in racers.values():
+            racer.tell(work)
+        for racer in racers.values():
+            racer.answer()
+        for library, racer in racers.items():
+            racer.tell("")
+            if (microseconds := racer.answer()) is not None:
+                times[library][work] = microseconds
+        print(work, {library: row.get(work, "wrong or missing") for library, row in times.items()}, file=sys.stderr)
+    for racer in racers.values():
+        racer.process.communicate()
+    return times
 
 
 def ratios(times: Times) -> dict[str, float]:
@@ -120,20 +165,17 @@ def main() -> int:
     parser.add_argument("--chart", type=Path, help="draw the ratios to this file, with Matplotlib")
     parser.add_argument("--save", type=Path, help="write the times to this JSON file")
     parser.add_argument("--load", type=Path, help="show saved times, and run nothing")
-    parser.add_argument("--time", help=argparse.SUPPRESS)
+    parser.add_argument("--serve", help=argparse.SUPPRESS)
     options = parser.parse_args()
     known = workloads(options.device == "gpu")
     names = options.only.split(",") if options.only else list(known)
     racers = (options.libraries or RACERS[options.device]).split(",")
     if unknown := (set(names) - set(known)) | (set(racers) - set(",".join(RACERS.values()).split(","))):
         parser.error(f"there is no workload or library named {', '.join(sorted(unknown))}")
-    if options.time:
-        time_library(options.time, options.device == "gpu", names)
+    if options.serve:
+        serve(options.serve, options.device == "gpu")
         return 0
-    if options.load:
-        times = json.loads(options.load.read_text())
-    else:
-        times = {name: race(name, options.device, names) for name in racers}
+    times = json.loads(options.load.read_text()) if options.load else race(racers, options.device, names)
     if options.save:
         options.save.write_text(json.dumps(times))
     print_table(times, names)

@@ -187,6 +187,10 @@ static void choose_lanes(const weft_gpu *gpu, weft_gpu_layout *layout, int longe
         weft_gpu_access_of(variant, i)->packed = false;
     int span = variant->crossing >= 0 ? WEFT_GPU_TILE_WIDTH : WARP;
     int64_t extent = launch->extents[weft_inner_axis(launch, variant->along ? longest : 0)];
+    /* Interleaving rounds each pass along the axis up to whole warps. */
+    for (int loop = 1; loop < outline->loop_count; loop++)
+        if (weft_gpu_has_lanes(variant, outline, loop) && (int)launch->first_axis[loop] < weft_inner_axis(launch, loop))
+            extent = weft_least(extent, launch->extents[weft_inner_axis(launch, loop)]);
     if (!gpu->is_processor && extent >= (int64_t)2 * span * lanes)
         variant->span = (uint8_t)span;
     else
@@ -242,7 +246,8 @@ static void keep_rows(weft_gpu_layout *layout, int longest) {
     if (trips > MOST_TRIPS || trips * variant->lanes * outline->loops[0].cost > UNROLLED_COST)
         return;
     for (int loop = 1; loop < outline->loop_count; loop++)
-        if (!outline->loops[loop].is_leaf || weft_loop_size(launch, loop) != weft_loop_size(launch, longest))
+        if (!outline->loops[loop].is_leaf ||
+            launch->extents[weft_inner_axis(launch, loop)] != weft_loop_size(launch, longest))
             return;
     int64_t room = KEPT_BYTES;
     for (int first = 0; first < outline->operand_count; first++) {

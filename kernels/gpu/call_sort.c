@@ -7,7 +7,8 @@ extern const char weft_source_order_key[], weft_source_sort_words[], weft_source
 
 enum {
     LONGEST_RANKED = 32,
-    TILE_ROOM = 72, /* bytes of shared memory for a thread's items, which leaves room for the counters in 32 KB */
+    TILE_ROOM = 72,  /* bytes of shared memory for a thread's items, which leaves room for the counters in 32 KB */
+    WARP_ITEMS = 23, /* ranking by warps has room for more, and longer runs of a digit are written faster */
     ORIGIN_BYTES = 2,
     DIGITS = 256
 };
@@ -95,7 +96,7 @@ void weft_gpu_add_sort(weft_gpu_steps *steps, const weft_call *call) {
     sort.count_dtype = sort.length > UINT32_MAX ? WEFT_U64 : WEFT_U32;
     sort.whole_rows = sort.length <= sort.items * group_size;
     if (!sort.whole_rows && !sort.positions)
-        sort.items = weft_gpu_tile_items(TILE_ROOM, bytes);
+        sort.items = steps->gpu->relays && bytes == 4 ? WARP_ITEMS : weft_gpu_tile_items(TILE_ROOM, bytes);
     sort.tiles_in_row = weft_gpu_parts(sort.length, sort.items * group_size);
     sort.rows_in_tile = sort.whole_rows ? sort.items * group_size / sort.length : 1;
 

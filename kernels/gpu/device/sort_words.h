@@ -14,7 +14,7 @@ typedef struct Words {
 
 /* A pass reads the positions `from` that the last one wrote `to`. `counts` is (rows, tiles_in_row, DIGITS). */
 #define SORT_KERNEL \
-    LEAN_KERNEL(GROUP_SIZE, 4) \
+    LEAN_KERNEL(GROUP_SIZE, ITEMS > 15 ? 3 : 4) \
     (GLOBAL const KEY *input, GLOBAL KEY *output, GLOBAL const i64 *from, GLOBAL i64 *to, GLOBAL COUNT *counts, \
      Words words)
 

@@ -36,6 +36,7 @@ BASES = {"ArrayMethods": "NDArray", "SparseMethods": "Sparse", "RandomMethods": 
 NOT_GENERATED = {
     *("weft_from_host", "weft_format", "weft_print", "weft_apply", "weft_sparse_release", "weft_rotmg"),
     *("weft_meshgrid", "weft_nonzero", "weft_unstack", "weft_broadcast_arrays", "weft_broadcast_shapes"),
+    *("weft_load_npy_part", "weft_save_npy_with"),
 }
 
 # C type: the Java type, and how a value of it is passed. A `count` that follows a list is its length.

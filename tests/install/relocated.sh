@@ -35,6 +35,12 @@ quietly "$CC" -shared -fPIC plugin-source/*.c "${flags[@]}" -Wl,--no-undefined -
 read -ra flags < <(pkg-config --cflags --libs weft)
 quietly "$CC" "$SOURCE/examples/kmeans.c" "${flags[@]}" "-Wl,-rpath,$libraries" -o by-hand/kmeans
 
+if [[ -e $libraries/libweft_mpi.so ]]; then
+    echo "CMake builds an MPI program"
+    quietly cmake -S "$SOURCE/tests/install/ranks" -B ranks "-DCMAKE_PREFIX_PATH=$prefix"
+    quietly cmake --build ranks
+fi
+
 echo "The kit has the scalar functions and the GPU emitter"
 read -ra flags < <(pkg-config --cflags weft-plugin)
 printf '#include "kernels/%s"\n' scalar/host.h vendor.h gpu/gpu.h >kit.c

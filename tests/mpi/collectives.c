@@ -173,6 +173,18 @@ static void ranks_share_the_cores(void **state) {
                     CPU_COUNT(&cores) < RANKS ? 1 : CPU_COUNT(&cores) / RANKS);
 }
 
+/* Rank 0 is on cpu, so the other two are the first of their backend. */
+static void ranks_take_devices_in_turn(void **state) {
+    (void)state;
+    weft_device *device = weft_current_device();
+    weft_needs any = {.backend = weft_device_backend(device)}, alike = any;
+    alike.type = weft_device_describe(device)->type;
+    int count = weft_find_devices(&alike, NULL, 0);
+    if (count != weft_find_devices(&any, NULL, 0))
+        skip();
+    assert_int_equal(weft_device_index(device), rank ? (rank - 1) % count : 0);
+}
+
 static void the_callers_messages_and_communicators_are_its_own(void **state) {
     (void)state;
     MPI_Comm pair;
@@ -228,6 +240,7 @@ int main(int argc, char **argv) {
         SCOPED_TEST(one_failure_is_an_error_on_every_rank),
         SCOPED_TEST(ranks_share_a_file),
         SCOPED_TEST(ranks_share_the_cores),
+        SCOPED_TEST(ranks_take_devices_in_turn),
         SCOPED_TEST(the_callers_messages_and_communicators_are_its_own),
     };
     const struct CMUnitTest large[] = {SCOPED_TEST(counts_pass_two_to_the_31)};

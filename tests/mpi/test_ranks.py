@@ -13,11 +13,12 @@ BACKEND = os.environ["WEFT_BACKEND"]
 DIGITS = Path(os.environ["WEFT_TEST_DATA"]) / "digits.npy"
 MIXED = [BACKEND, "cpu", BACKEND, "cpu"]
 TEAMS = [MIXED, ["cuda"] * 4] if BACKEND == "cuda" else [MIXED]
+TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
 OPEN_MPI = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl": "^tcp,openib,ofi,uct,usnic",  # leaves shared memory
     "OMPI_MCA_btl_vader_single_copy_mechanism": "none",  # containers often forbid the others
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "CMOCKA_TEST_ABORT": "1",  # A rank that went on to the next test would leave the others waiting.
@@ -70,7 +71,7 @@ class Ranks(unittest.TestCase):
         header = b"{'descr': '>i2', 'fortran_order': True, 'shape': (7, 5)}\n"
         data = struct.pack(">35h", *(5 * i + j for j in range(5) for i in range(7)))
         (self.folder / "fortran.npy").write_bytes(b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + data)
-        self.mpirun(["cpu", BACKEND, BACKEND], "tests/mpi/test_mpi")
+        self.mpirun(["cpu", BACKEND, BACKEND], "tests/mpi/test_mpi", **TWO_DEVICES)
         if BACKEND == "cpu":
             self.mpirun(["cpu"] * 3, "tests/mpi/test_mpi", WEFT_MPI_DIRECT="off")
 

@@ -7,6 +7,7 @@ compared with those of NumPy (on a GPU, CuPy) in f64. The exit status is 1 if on
 
 import argparse
 import contextlib
+import fcntl
 import json
 import statistics
 import subprocess
@@ -37,12 +38,21 @@ def run(step: Step, inputs: Arrays, steps: int) -> Arrays:
     return results
 
 
+def right_results(judge: Library, work: Workload, host: Arrays) -> list[Array]:
+    """Unfused and in f64 this takes up to 13 GB, so the processes take turns."""
+    with Path(__file__).open() as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        exact = tuple(judge.upload(array.astype(float) if array.dtype == np.float32 else array) for array in host)
+        results = [judge.download(result) for result in run(bind(judge, work), exact, work.steps)]
+        del exact
+        judge.trim()
+    return results
+
+
 def prepare(library: Library, judge: Library, work: Workload) -> Callable[[], float | None]:
     """Compiles a workload, and gives the function that times and checks it."""
     host = work.inputs()
-    exact = tuple(judge.upload(array.astype(float) if array.dtype == np.float32 else array) for array in host)
-    wanted = [judge.download(result) for result in run(bind(judge, work), exact, work.steps)]
-    del exact
+    wanted = right_results(judge, work, host)
     step, inputs = bind(library, work), tuple(map(library.upload, host))
 
     def batch(calls: int) -> float:

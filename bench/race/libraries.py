@@ -24,6 +24,7 @@ class Library:
     download: Callable[[Array], Array] = np.asarray
     prepare: Callable[[Step], Step] = lambda step: step
     wait: Callable[[Arrays], object] = lambda _: None
+    trim: Callable[[], object] = lambda: None  # gives cached device memory back
 
 
 def functions(module: Any, **others: Callable[..., Array]) -> Any:
@@ -94,7 +95,12 @@ def load(name: str, gpu: bool) -> Library:
         cupy = import_module("cupy")
         xp = like_numpy(cupy, "cupyx.scipy.special")
         return Library(
-            xp, cupy.__version__, cupy.asarray, cupy.asnumpy, wait=lambda _: cupy.cuda.Device().synchronize()
+            xp,
+            cupy.__version__,
+            cupy.asarray,
+            cupy.asnumpy,
+            wait=lambda _: cupy.cuda.Device().synchronize(),
+            trim=cupy.get_default_memory_pool().free_all_blocks,
         )
     return Library(like_numpy(np, "scipy.special"), np.__version__, np.asarray)
 

@@ -18,6 +18,7 @@ class Platforms(Case):
         self.write("vendors/broken.icd", f"{STUBS}/broken_platform.so\n")
         self.environment["OCL_ICD_VENDORS"] = f"{self.root}/vendors"
         self.assertEqual(self.probe("current"), usual)
+        self.probe("inspect")  # The search for a device stops at the first GPU, but this lists them all.
         self.assertIn("lists no devices: CL_OUT_OF_RESOURCES", self.stderr)
 
 

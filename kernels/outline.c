@@ -32,7 +32,6 @@ static int cost_of(const weft_outline *outline, const weft_instruction *instruct
 static void note(weft_outline *outline, int i) {
     const weft_instruction *instruction = &outline->instructions[i];
     outline->dtypes |= instruction->dtype ? 1U << instruction->dtype : 0;
-    outline->checks |= instruction->code == WEFT_CODE_INDEX;
     if (weft_code_has_operand(instruction->code))
         outline->accesses[instruction->slot] = (uint16_t)i;
     if (instruction->code == WEFT_CODE_LOOP) {
@@ -60,7 +59,6 @@ weft_outline *weft_outline_create(const weft_program *program) {
     memcpy(outline->instructions, program->instructions, bytes);
     outline->loops[0].end = outline->instruction_count = (int)program->instruction_count;
     outline->operand_count = (int)program->operand_count;
-    outline->scalar_count = (int)program->scalar_count;
     outline->loop_count = (int)program->loop_count;
     outline->loops[0].is_leaf = true;
     outline->splittable = program->loop_count > 1;

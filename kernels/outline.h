@@ -2,15 +2,15 @@
 #ifndef WEFT_KERNELS_OUTLINE_H
 #define WEFT_KERNELS_OUTLINE_H
 
+#include "kernels/counts.h"
 #include "kernels/tables.h"
 
 /* The largest programs and launches that the schedulers here take. The runtime makes none larger. */
 enum { WEFT_OUTLINE_INSTRUCTIONS = 1024, WEFT_OUTLINE_OPERANDS = 96, WEFT_OUTLINE_LOOPS = 16, WEFT_OUTLINE_AXES = 80 };
 
 typedef struct weft_outline {
-    int instruction_count, operand_count, scalar_count, loop_count;
+    int instruction_count, operand_count, loop_count;
     uint32_t dtypes; /* 1 << dtype for each type used */
-    bool checks;     /* has an INDEX */
     /* The loops in loop 0 are independent and store nothing, so each can be run in parts that are combined afterwards.
      */
     bool splittable;
@@ -46,10 +46,6 @@ static inline int64_t weft_loop_size(const weft_launch *launch, int loop) {
         size *= launch->extents[axis];
     return size;
 }
-
-static inline int64_t weft_divide_up(int64_t count, int64_t part) { return (count + part - 1) / part; }
-static inline int64_t weft_least(int64_t a, int64_t b) { return a < b ? a : b; }
-static inline int64_t weft_most(int64_t a, int64_t b) { return a > b ? a : b; }
 
 /* The longest loop in loop 0; 0 if there is none. */
 int weft_longest_loop(const weft_outline *outline, const weft_launch *launch);

@@ -59,7 +59,7 @@ static weft_gpu_function *fold_kernel(weft_gpu_steps *steps, const char *skeleto
 /* How many of `count` links each of `chains` should take so that `wanted` run side by side. Cutting reads the input
  * twice, so an eighth of that is left as it is. */
 static int64_t choose_span(int64_t count, int64_t chains, int64_t wanted, int64_t fewest) {
-    int64_t span = chains >= wanted / 8 ? count : weft_gpu_parts(count, weft_gpu_parts(wanted, chains));
+    int64_t span = chains >= wanted / 8 ? count : weft_divide_up(count, weft_divide_up(wanted, chains));
     return span < fewest ? fewest : span > LONGEST_CHAIN ? LONGEST_CHAIN : span;
 }
 
@@ -68,13 +68,13 @@ static bool add_relay(weft_gpu_steps *steps, folding how, weft_gpu_place input, 
                       int64_t length) {
     enum { GROUP_SIZE = 256, MOST_TILES = 1 << 20, CLEARS = 4 };
     how.relayed = true;
-    int64_t tiles = weft_gpu_parts(length, (int64_t)GROUP_SIZE * tile_items(how));
+    int64_t tiles = weft_divide_up(length, (int64_t)GROUP_SIZE * tile_items(how));
     if (!steps->gpu->relays || steps->gpu->group_size != GROUP_SIZE || how.carry_bytes > 8 || tiles <= FEWEST_TILES ||
         tiles > MOST_TILES)
         return false;
-    int64_t words = outer * (2 * tiles + 8) * weft_gpu_parts((int64_t)how.carry_bytes, 4);
+    int64_t words = outer * (2 * tiles + 8) * weft_divide_up((int64_t)how.carry_bytes, 4);
     weft_gpu_step step = {.function = fold_kernel(steps, weft_source_scan_relay, how),
-                          .groups = weft_gpu_parts(words, GROUP_SIZE),
+                          .groups = weft_divide_up(words, GROUP_SIZE),
                           .buffer_count = 3,
                           .word_count = 5,
                           .buffers = {input.buffer, output.buffer, weft_gpu_steps_scratch(steps, words, 8)},
@@ -90,12 +90,12 @@ static void add_scan_level(weft_gpu_steps *steps, folding how, weft_gpu_place in
                            int64_t outer, int64_t length, int64_t inner) {
     const weft_gpu *gpu = steps->gpu;
     bool by_rows = inner == 1 && !gpu->is_processor;
-    int64_t tile = (int64_t)gpu->group_size * tile_items(how), tiles = weft_gpu_parts(length, tile);
+    int64_t tile = (int64_t)gpu->group_size * tile_items(how), tiles = weft_divide_up(length, tile);
     int64_t span = by_rows ? tile * choose_span(tiles, outer, gpu->compute_units * 32, FEWEST_TILES)
                            : choose_span(length, outer * inner, gpu->compute_units * 8 * gpu->group_size, FEWEST_ROWS);
-    int64_t segments = weft_gpu_parts(length, span), rows_in_group = tiles > 1 ? 1 : tile / length;
-    int64_t groups = by_rows ? weft_gpu_parts(outer, rows_in_group) * segments
-                             : weft_gpu_parts(outer * segments * inner, gpu->group_size);
+    int64_t segments = weft_divide_up(length, span), rows_in_group = tiles > 1 ? 1 : tile / length;
+    int64_t groups = by_rows ? weft_divide_up(outer, rows_in_group) * segments
+                             : weft_divide_up(outer * segments * inner, gpu->group_size);
     weft_gpu_place totals = {output.buffer, 0};
     if (segments > 1)
         totals.buffer = weft_gpu_steps_scratch(steps, outer * segments * inner, how.carry_bytes);
@@ -143,12 +143,12 @@ void weft_gpu_add_scatter(weft_gpu_steps *steps, const weft_call *call) {
     int64_t outer = source->extents[0], count = source->extents[1], inner = source->extents[2] * how.parts;
     int64_t span = adds ? SCATTER_ROWS : 1;
     for (int64_t stride = 1;; stride *= span) {
-        int64_t segments = weft_gpu_parts(count, span), lanes = outer * segments * inner;
+        int64_t segments = weft_divide_up(count, span), lanes = outer * segments * inner;
         bool is_last = !adds || segments == 1;
         weft_buffer *overruns = is_last ? output->buffer : weft_gpu_steps_scratch(steps, lanes, how.carry_bytes);
         weft_gpu_steps_add(steps,
                            (weft_gpu_step){.function = fold_kernel(steps, weft_source_scatter, how),
-                                           .groups = weft_gpu_parts(lanes, steps->gpu->group_size),
+                                           .groups = weft_divide_up(lanes, steps->gpu->group_size),
                                            .buffer_count = 4,
                                            .word_count = 10,
                                            .buffers = {values.buffer, positions->buffer, output->buffer, overruns},

@@ -9,7 +9,7 @@ void weft_gpu_add_count(weft_gpu_steps *steps, const weft_call *call) {
     /* Each slice of the bins reads the input again, so past some number of them a sort is faster. */
     enum { SLOTS = 4096, MOST_SLICES = 32, MOST_COPIES = 32 };
     const weft_view *input = call->inputs, *output = call->outputs;
-    int64_t parts = output->extents[0], bins = output->extents[1], slices = weft_gpu_parts(bins, SLOTS), copies = 1;
+    int64_t parts = output->extents[0], bins = output->extents[1], slices = weft_divide_up(bins, SLOTS), copies = 1;
     while (copies < MOST_COPIES && 2 * copies * bins <= SLOTS)
         copies *= 2;
     if (slices > MOST_SLICES)
@@ -22,7 +22,7 @@ void weft_gpu_add_count(weft_gpu_steps *steps, const weft_call *call) {
                                        .word_count = 7,
                                        .buffers = {input->buffer, output->buffer},
                                        .words = {input->offset, output->offset, input->extents[0],
-                                                 weft_gpu_parts(input->extents[0], parts), bins, slices, copies}});
+                                                 weft_divide_up(input->extents[0], parts), bins, slices, copies}});
 }
 
 void weft_gpu_add_recurrence(weft_gpu_steps *steps, const weft_call *call) {
@@ -30,7 +30,7 @@ void weft_gpu_add_recurrence(weft_gpu_steps *steps, const weft_call *call) {
     weft_gpu_steps_add(
         steps,
         (weft_gpu_step){.function = weft_gpu_steps_kernel(steps, weft_source_recurrence, no_headers, x->dtype, "\n"),
-                        .groups = weft_gpu_parts(x->extents[0], steps->gpu->group_size),
+                        .groups = weft_divide_up(x->extents[0], steps->gpu->group_size),
                         .buffer_count = 3,
                         .word_count = 6,
                         .buffers = {x->buffer, a->buffer, y->buffer},
@@ -50,7 +50,7 @@ void weft_gpu_add_sparse_product(weft_gpu_steps *steps, const weft_call *call) {
         steps,
         (weft_gpu_step){.function = weft_gpu_steps_kernel(steps, weft_source_sparse_product, no_headers, output->dtype,
                                                           "#define INDEX %s\n", weft_scalar_type_name(in->dtype)),
-                        .groups = weft_gpu_parts(rows * width, gpu->group_size >> bits),
+                        .groups = weft_divide_up(rows * width, gpu->group_size >> bits),
                         .buffer_count = 5,
                         .word_count = 8,
                         .buffers = {in[0].buffer, in[1].buffer, in[2].buffer, in[3].buffer, output->buffer},

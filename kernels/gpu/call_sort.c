@@ -97,14 +97,14 @@ void weft_gpu_add_sort(weft_gpu_steps *steps, const weft_call *call) {
     sort.whole_rows = sort.length <= sort.items * group_size;
     if (!sort.whole_rows && !sort.positions)
         sort.items = steps->gpu->relays && bytes == 4 ? WARP_ITEMS : weft_gpu_tile_items(TILE_ROOM, bytes);
-    sort.tiles_in_row = weft_gpu_parts(sort.length, sort.items * group_size);
+    sort.tiles_in_row = weft_divide_up(sort.length, sort.items * group_size);
     sort.rows_in_tile = sort.whole_rows ? sort.items * group_size / sort.length : 1;
 
     if (sort.length <= LONGEST_RANKED)
-        add_step(&sort, sort_kernel(&sort, weft_source_sort_ranks), weft_gpu_parts(sort.rows * sort.length, group_size),
+        add_step(&sort, sort_kernel(&sort, weft_source_sort_ranks), weft_divide_up(sort.rows * sort.length, group_size),
                  input, output, 0);
     else if (sort.whole_rows)
-        add_step(&sort, sort_kernel(&sort, weft_source_sort_tiles), weft_gpu_parts(sort.rows, sort.rows_in_tile), input,
+        add_step(&sort, sort_kernel(&sort, weft_source_sort_tiles), weft_divide_up(sort.rows, sort.rows_in_tile), input,
                  output, 0);
     else
         add_passes(&sort, input, output, (int)bytes);

@@ -4,6 +4,7 @@
 #ifndef WEFT_KERNELS_GPU_CALLS_H
 #define WEFT_KERNELS_GPU_CALLS_H
 
+#include "kernels/counts.h"
 #include "kernels/gpu/gpu.h"
 #include "kernels/tables.h"
 
@@ -51,8 +52,6 @@ void weft_gpu_add_sparse_product(weft_gpu_steps *steps, const weft_call *call);
 static inline weft_gpu_place weft_gpu_place_of(const weft_view *view) {
     return (weft_gpu_place){view->buffer, view->offset};
 }
-
-static inline int64_t weft_gpu_parts(int64_t count, int64_t part) { return (count + part - 1) / part; }
 
 /* The items of a tile for each thread: as many as fit in `room` bytes, but odd, and at most 15. */
 static inline int weft_gpu_tile_items(size_t room, size_t item_bytes) {

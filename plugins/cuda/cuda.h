@@ -61,6 +61,9 @@ static inline weft_status cuda_leave(weft_status status) {
     cuda.cuCtxPopCurrent(&own);
     return status;
 }
+static inline weft_status cuda_check_and_leave(const weft_queue *queue, CUresult code, const char *action) {
+    return cuda_leave(cuda_check(queue->host, code, action));
+}
 
 weft_status cuda_describe(const weft_host *host, int index, weft_device_info *info);
 weft_status cuda_properties(const weft_host *host, int index, weft_property_sink *sink, void *context);

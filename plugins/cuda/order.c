@@ -23,10 +23,6 @@ static bool reaches(const weft_queue *queue, const weft_queue *other) {
     return true;
 }
 
-static weft_status check_and_leave(weft_queue *queue, CUresult code, const char *action) {
-    return cuda_leave(cuda_check(queue->host, code, action));
-}
-
 static void release(weft_queue *queue, weft_marker *marker) {
     cuda_enter(queue);
     if (marker && marker->owned)
@@ -46,7 +42,7 @@ static weft_status record(weft_queue *queue, bool timed, weft_marker **made) {
     }
     if (code != CUDA_SUCCESS)
         release(queue, marker);
-    return check_and_leave(queue, code, "record an event");
+    return cuda_check_and_leave(queue, code, "record an event");
 }
 
 static weft_status wrap(weft_queue *queue, void *handle, weft_marker **made) {
@@ -60,7 +56,7 @@ static weft_status poll_marker(weft_queue *queue, weft_marker *marker, bool bloc
     cuda_enter(queue);
     CUresult code = (block ? cuda.cuEventSynchronize : cuda.cuEventQuery)(marker->event);
     *done = code == CUDA_SUCCESS;
-    return check_and_leave(queue, code == CUDA_ERROR_NOT_READY ? CUDA_SUCCESS : code, "reach an event");
+    return cuda_check_and_leave(queue, code == CUDA_ERROR_NOT_READY ? CUDA_SUCCESS : code, "reach an event");
 }
 
 static weft_status elapsed(weft_queue *queue, weft_marker *start, weft_marker *end, double *seconds) {
@@ -72,22 +68,22 @@ static weft_status elapsed(weft_queue *queue, weft_marker *start, weft_marker *e
     cuda_enter(queue);
     CUresult code = measure(&milliseconds, start->event, end->event);
     *seconds = milliseconds / 1e3;
-    return check_and_leave(queue, code, "time an event");
+    return cuda_check_and_leave(queue, code, "time an event");
 }
 
 static void *unwrap(const weft_marker *marker) { return marker->event; }
 
 static weft_status follow(weft_queue *queue, weft_marker *marker) {
     cuda_enter(queue);
-    return check_and_leave(queue, cuda.cuStreamWaitEvent(queue->stream, marker->event, 0), "wait for an event");
+    return cuda_check_and_leave(queue, cuda.cuStreamWaitEvent(queue->stream, marker->event, 0), "wait for an event");
 }
 
 static weft_status pin(weft_queue *queue, size_t bytes, void **data, void **token) {
     *token = NULL;
     cuda_enter(queue);
-    return check_and_leave(queue,
-                           cuda.cuMemHostAlloc(data, bytes, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP),
-                           "pin host memory");
+    return cuda_check_and_leave(queue,
+                                cuda.cuMemHostAlloc(data, bytes, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP),
+                                "pin host memory");
 }
 
 static void unpin(weft_queue *queue, void *data, void *token) {
@@ -120,7 +116,7 @@ static weft_status hold(weft_queue *queue, weft_gate **held) {
         code = wait_for(queue->stream, address, gate->awaited + 1, CU_STREAM_WAIT_VALUE_GEQ);
     gate->awaited += code == CUDA_SUCCESS;
     *held = gate;
-    return check_and_leave(queue, code, "hold a stream");
+    return cuda_check_and_leave(queue, code, "hold a stream");
 }
 
 static void open_gate(weft_queue *queue, weft_gate *gate) {
@@ -130,20 +126,21 @@ static void open_gate(weft_queue *queue, weft_gate *gate) {
 
 static weft_status upload(weft_queue *queue, weft_buffer *target, const void *data, size_t bytes) {
     cuda_enter(queue);
-    return check_and_leave(queue, cuda.cuMemcpyHtoDAsync(target->address, data, bytes, queue->stream),
-                           "copy to the device");
+    return cuda_check_and_leave(queue, cuda.cuMemcpyHtoDAsync(target->address, data, bytes, queue->stream),
+                                "copy to the device");
 }
 
 static weft_status download(weft_queue *queue, weft_buffer *source, size_t offset, void *data, size_t bytes) {
     cuda_enter(queue);
-    return check_and_leave(queue, cuda.cuMemcpyDtoHAsync(data, source->address + offset, bytes, queue->stream),
-                           "copy from the device");
+    return cuda_check_and_leave(queue, cuda.cuMemcpyDtoHAsync(data, source->address + offset, bytes, queue->stream),
+                                "copy from the device");
 }
 
 static weft_status copy(weft_queue *queue, weft_buffer *target, weft_buffer *source, size_t offset, size_t bytes) {
     cuda_enter(queue);
-    return check_and_leave(queue, cuda.cuMemcpyAsync(target->address, source->address + offset, bytes, queue->stream),
-                           "copy between queues");
+    return cuda_check_and_leave(queue,
+                                cuda.cuMemcpyAsync(target->address, source->address + offset, bytes, queue->stream),
+                                "copy between queues");
 }
 
 const weft_order_extension cuda_order = {

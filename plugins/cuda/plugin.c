@@ -26,7 +26,7 @@ static weft_status allocate(weft_queue *queue, size_t bytes, weft_buffer **buffe
     free(*buffer);
     char action[64];
     snprintf(action, sizeof action, "allocate %zu bytes", bytes);
-    return cuda_leave(cuda_check(queue->host, code, action));
+    return cuda_check_and_leave(queue, code, action);
 }
 
 static void free_buffer(weft_queue *queue, weft_buffer *buffer) {
@@ -41,8 +41,7 @@ static void free_buffer(weft_queue *queue, weft_buffer *buffer) {
 
 /* Waits for the stream, unless the call that was to queue something has failed with `code`. */
 static weft_status wait_and_leave(weft_queue *queue, CUresult code, const char *action) {
-    return cuda_leave(
-        cuda_check(queue->host, code == CUDA_SUCCESS ? cuda.cuStreamSynchronize(queue->stream) : code, action));
+    return cuda_check_and_leave(queue, code == CUDA_SUCCESS ? cuda.cuStreamSynchronize(queue->stream) : code, action);
 }
 
 weft_status cuda_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes) {

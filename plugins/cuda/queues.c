@@ -48,8 +48,8 @@ static weft_status finish(weft_queue *queue, weft_status status, CUstream stream
     if (status == WEFT_OK && !(queue->stream = stream)) {
         queue->owns_stream = true;
         cuda_enter(queue);
-        status = cuda_leave(
-            cuda_check(queue->host, cuda.cuStreamCreate(&queue->stream, CU_STREAM_NON_BLOCKING), "make a stream"));
+        status =
+            cuda_check_and_leave(queue, cuda.cuStreamCreate(&queue->stream, CU_STREAM_NON_BLOCKING), "make a stream");
     }
     if (status != WEFT_OK && queue)
         cuda_close(queue);

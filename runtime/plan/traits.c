@@ -1,11 +1,11 @@
 #include "runtime/plan/traits.h"
 
+#include "kernels/counts.h"
 #include "kernels/tables.h"
 #include "runtime/plan/map.h"
 
 enum { CAP = 1 << 20 };
 
-static int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
 static int capped(int64_t count) { return count < CAP ? (int)count : CAP; }
 
 int64_t weft_reduce_length(const weft_analysis *analysis, int term) {
@@ -38,12 +38,12 @@ static int own_cost(const weft_term *term) {
 static void absorb(weft_traits *traits, const weft_traits *operand, bool kept) {
     weft_traits load = {.source = operand->size, .core = operand->size, .weight = 1, .loads = true};
     const weft_traits *below = kept ? &load : operand;
-    traits->source = larger(traits->source, below->source);
-    traits->core = larger(traits->core, below->core);
+    traits->source = weft_most(traits->source, below->source);
+    traits->core = weft_most(traits->core, below->core);
     traits->cost = capped(traits->cost + below->cost);
     traits->weight = capped(traits->weight + below->weight);
-    traits->height = (int)larger(traits->height, below->height);
-    traits->work = larger(traits->work, below->work);
+    traits->height = (int)weft_most(traits->height, below->height);
+    traits->work = weft_most(traits->work, below->work);
     traits->loads |= below->loads;
     traits->checks |= below->checks;
     traits->across |= below->across;
@@ -68,7 +68,7 @@ void weft_analyse(weft_analysis *analysis) {
         if (term->kind != WEFT_TERM_REDUCE)
             continue;
         int64_t length = weft_reduce_length(analysis, t);
-        traits->work = larger(traits->work, size * length);
+        traits->work = weft_most(traits->work, size * length);
         if (weft_reduce_loops(analysis, t)) {
             traits->height++;
             traits->across |= !weft_reduce_is_along(formula, t);

@@ -3,6 +3,7 @@
 #define WEFT_CPU_CALLS_H
 
 #include "kernels/blas.h"
+#include "kernels/counts.h"
 #include "kernels/tables.h"
 #include "kernels/vendor.h"
 #include "plugins/cpu/cpu.h"
@@ -21,10 +22,6 @@ extern const weft_vendor cpu_blas_vendor, cpu_lapack_vendor;
 
 /* About how many elements are worth a task. */
 enum { CPU_CALL_GRAIN = 1 << 15 };
-
-static inline int64_t cpu_least(int64_t a, int64_t b) { return a < b ? a : b; }
-static inline int64_t cpu_most(int64_t a, int64_t b) { return a > b ? a : b; }
-static inline int64_t cpu_parts(int64_t count, int64_t part) { return (count + part - 1) / part; }
 
 static inline char *cpu_view_data(const weft_view *view) {
     return view->buffer->data + view->offset * weft_dtypes[view->dtype].bytes;

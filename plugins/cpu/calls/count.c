@@ -13,7 +13,8 @@ static inline int64_t number_at(const void *numbers, int64_t i, int bytes) {
 /* Equal neighbours would wait for each other's stores, so where bins are few each has several counters. */
 __attribute__((always_inline)) static inline void count_run(const weft_call *call, int64_t part, int bytes) {
     int64_t length = call->inputs->extents[0], bins = call->outputs->extents[1];
-    int64_t span = cpu_parts(length, call->outputs->extents[0]), i = part * span, end = cpu_least(i + span, length);
+    int64_t span = weft_divide_up(length, call->outputs->extents[0]), i = part * span,
+            end = weft_least(i + span, length);
     const void *numbers = cpu_view_data(call->inputs);
     uint32_t *counts = (uint32_t *)cpu_view_data(call->outputs) + part * bins;
     memset(counts, 0, (size_t)bins * sizeof *counts);
@@ -22,7 +23,7 @@ __attribute__((always_inline)) static inline void count_run(const weft_call *cal
         memset(copies, 0, (size_t)(bins + 1) * sizeof *copies);
         for (; i + COPIES <= end; i += COPIES)
             for (int copy = 0; copy < COPIES; copy++)
-                copies[cpu_least(number_at(numbers, i + copy, bytes), bins)][copy]++;
+                copies[weft_least(number_at(numbers, i + copy, bytes), bins)][copy]++;
         for (int64_t bin = 0; bin < bins; bin++)
             for (int copy = 0; copy < COPIES; copy++)
                 counts[bin] += copies[bin][copy];

@@ -88,7 +88,7 @@ static void ask_for_work(const cpu_matrices *of, step *call, cpu_workspace *room
     call(of, 0, &query);
     /* In f32 the answer may have been rounded down. */
     double length = is_double(of) ? answers[ROOM_WORK].f64 : ceil(answers[ROOM_WORK].f32 * (1.0 + FLT_EPSILON));
-    room->counts[ROOM_WORK] = cpu_most(room->counts[ROOM_WORK], (int64_t)length);
+    room->counts[ROOM_WORK] = weft_most(room->counts[ROOM_WORK], (int64_t)length);
 }
 
 #define LENGTH(which) (&(int){(int)room->counts[which]})
@@ -107,7 +107,7 @@ static void orgqr(const cpu_matrices *of, int64_t matrix, const cpu_workspace *r
 
 static void measure_qr(const cpu_matrices *of, cpu_workspace *room) {
     room->counts[ROOM_SPARE] = least(of);
-    room->counts[ROOM_WORK] = cpu_most(of->columns, of->call->outputs[1].extents[1]);
+    room->counts[ROOM_WORK] = weft_most(of->columns, of->call->outputs[1].extents[1]);
     ask_for_work(of, geqrf, room);
     ask_for_work(of, orgqr, room);
 }
@@ -200,7 +200,7 @@ static void gesdd(const cpu_matrices *of, int64_t matrix, const cpu_workspace *r
 static void measure_svd(const cpu_matrices *of, cpu_workspace *room) {
     int64_t m = of->rows, n = of->columns, square = wants_vectors(of) ? n * n : 0;
     /* Only a matrix that is not reduced by QR first takes reals for the whole of U. */
-    int64_t reals = 7 * n + cpu_most(5 * square, m < 2 * n && square ? 2 * m * n + 2 * square : 0);
+    int64_t reals = 7 * n + weft_most(5 * square, m < 2 * n && square ? 2 * m * n + 2 * square : 0);
     *room = (cpu_workspace){.counts = {[ROOM_COPY] = padded_size(of),
                                        [ROOM_SPARE] = square + n,
                                        [ROOM_WORK] = (is_complex(of) ? 1 : 4) * square + 10 * n + m,

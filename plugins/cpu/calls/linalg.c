@@ -22,7 +22,7 @@ static void run_task(void *context, int64_t task, int worker) {
     cpu_workspace room = work->room;
     for (int i = 0; work->memory && i < ROOM_COUNT; i++)
         room.at[i] = work->memory + (size_t)worker * work->offsets[ROOM_COUNT] + work->offsets[i];
-    int64_t end = cpu_least((task + 1) * work->in_task, work->count);
+    int64_t end = weft_least((task + 1) * work->in_task, work->count);
     for (int64_t matrix = task * work->in_task; matrix < end; matrix++)
         work->routine->run(&work->of, matrix, &room);
 }
@@ -46,7 +46,7 @@ static weft_status find_memory(weft_queue *queue, job *work, int threads) {
 /* Roughly how many operations one matrix takes. */
 static double work_of(const cpu_matrices *of) {
     double depth = of->call->op == WEFT_CALL_LU_SOLVE ? (double)of->call->inputs[2].extents[1]
-                                                      : (double)cpu_least(of->rows, of->columns);
+                                                      : (double)weft_least(of->rows, of->columns);
     return (double)of->rows * of->columns * depth;
 }
 
@@ -65,8 +65,8 @@ weft_status cpu_linalg(weft_queue *queue, const weft_call *call) {
     double each = work_of(&work.of), overhead = work.of.lapack ? 1024 : 16;
     work.in_task = each < SHARED_WORK ? 1 + (int64_t)(CPU_CALL_GRAIN / (each + overhead)) : work.count;
     if (work.of.lapack)
-        work.in_task = cpu_most(work.in_task, cpu_parts(work.count, CPU_MOST_CALLERS));
-    int64_t tasks = cpu_parts(work.count, work.in_task);
+        work.in_task = weft_most(work.in_task, weft_divide_up(work.count, CPU_MOST_CALLERS));
+    int64_t tasks = weft_divide_up(work.count, work.in_task);
     if ((status = find_memory(queue, &work, tasks > 1 ? queue->threads : 1)) != WEFT_OK)
         return status;
     int held = work.of.lapack && each < SHARED_WORK ? cpu_hold_threads(work.of.library) : 0;

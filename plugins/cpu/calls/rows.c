@@ -28,13 +28,13 @@ typedef struct job {
 static void run_task(void *context, int64_t task, int worker) {
     (void)worker;
     const job *work = context;
-    work->loop(work->call, task * work->rows, cpu_least((task + 1) * work->rows, work->call->outputs->extents[0]));
+    work->loop(work->call, task * work->rows, weft_least((task + 1) * work->rows, work->call->outputs->extents[0]));
 }
 
 /* `loops` are for f32, f64, c64 and c128. */
 static weft_status run_rows(weft_queue *queue, const weft_call *call, row_loop *const *loops, int64_t row_cost) {
     job work = {call, loops[call->outputs->dtype - WEFT_F32], CPU_CALL_GRAIN / row_cost + 1};
-    cpu_pool_run(queue->pool, cpu_parts(call->outputs->extents[0], work.rows), run_task, &work);
+    cpu_pool_run(queue->pool, weft_divide_up(call->outputs->extents[0], work.rows), run_task, &work);
     return WEFT_OK;
 }
 

@@ -8,7 +8,7 @@ static void FN(recur)(const weft_call *call, int64_t row, int64_t end) {
         T last = y[0] = x[0];
         for (int64_t n = 1; n < length; n++) {
             T value = x[n];
-            for (int64_t k = cpu_least(n, order); k > 1; k--)
+            for (int64_t k = weft_least(n, order); k > 1; k--)
                 value = FN(sub)(value, FN(mul)(a[k - 1], y[n - k]));
             y[n] = last = FN(sub)(value, FN(mul)(a[0], last));
         }

@@ -37,8 +37,8 @@ static void cut(sharing *plan, int64_t tasks) {
     }
     for (int axis = 0; axis < AXES; axis++) {
         int64_t unit = axis == BATCH ? 1 : ALIGNMENT;
-        plan->steps[axis] = cpu_parts(extents[axis], parts[axis] * unit) * unit;
-        plan->parts[axis] = cpu_parts(extents[axis], plan->steps[axis]);
+        plan->steps[axis] = weft_divide_up(extents[axis], parts[axis] * unit) * unit;
+        plan->parts[axis] = weft_divide_up(extents[axis], plan->steps[axis]);
     }
 }
 
@@ -55,7 +55,7 @@ static void multiply_piece(void *context, int64_t task, int worker) {
     int64_t starts[AXES];
     for (int axis = 0; axis < AXES; task /= plan->parts[axis++]) {
         starts[axis] = task % plan->parts[axis] * plan->steps[axis];
-        *sizes[axis] = (int)cpu_least(plan->steps[axis], plan->extents[axis] - starts[axis]);
+        *sizes[axis] = (int)weft_least(plan->steps[axis], plan->extents[axis] - starts[axis]);
     }
     if (starts[DEPTH] > 0) {
         piece.c.buffer = plan->partials;
@@ -92,7 +92,7 @@ weft_status cpu_share_product(weft_queue *queue, const cpu_library *library, con
     }
     sharing plan = {
         product, {product->batch, product->m, product->n, product->k}, .multiply = multiply, .context = context};
-    int64_t most = cpu_least(queue->threads, CPU_MOST_CALLERS);
+    int64_t most = weft_least(queue->threads, CPU_MOST_CALLERS);
     cut(&plan, work < TASK_WORK * (double)most ? (int64_t)(work / TASK_WORK) : most);
     size_t bytes = (size_t)((plan.parts[DEPTH] - 1) * result_size(product)) * weft_dtypes[product->c.dtype].bytes;
     weft_status status = bytes ? queue->host->scratch(queue->host, bytes, &plan.partials) : WEFT_OK;

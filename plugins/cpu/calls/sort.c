@@ -73,10 +73,10 @@ static void run_chunk(void *context, int64_t chunk, int worker) {
         own->loses_bits = false;
         memset(own->of_bin, 0, sizeof own->of_bin);
     }
-    int64_t share = cpu_parts(work->count, work->chunks);
-    int64_t end = work->first + cpu_least((chunk + 1) * share, work->count);
+    int64_t share = weft_divide_up(work->count, work->chunks);
+    int64_t end = work->first + weft_least((chunk + 1) * share, work->count);
     for (int64_t first = work->first + chunk * share; first < end; first += BLOCK_ITEMS) {
-        int64_t count = cpu_least(BLOCK_ITEMS, end - first);
+        int64_t count = weft_least(BLOCK_ITEMS, end - first);
         char *items = work->side == INPUT ? own->items : item_at(sort, work->side, first);
         if (work->side == INPUT)
             sort->codec->encode(&sort->row, first, count, items);
@@ -102,8 +102,8 @@ static void run_stage(const split *work, stage which) {
  */
 static void choose_buckets(split *work, int bin_count) {
     cpu_sort_bins *bins = &chunk_workspace(work, 0)->bins;
-    int64_t aim = cpu_most((int64_t)(BUCKET_BYTES / work->sort->loops->item_bytes),
-                           cpu_parts(work->count, CPU_SORT_BUCKETS / 2 - 1));
+    int64_t aim = weft_most((int64_t)(BUCKET_BYTES / work->sort->loops->item_bytes),
+                            weft_divide_up(work->count, CPU_SORT_BUCKETS / 2 - 1));
     int64_t place = work->first;
     for (int bin = 0, bucket_start = 0; bin <= bin_count; bin++) {
         int64_t size = 0;
@@ -148,7 +148,7 @@ static void sort_small_bucket(void *context, int64_t bucket, int worker) {
 static void split_range(const sorter *sort, int side, int64_t first, int64_t count, int worker) {
     split work = {sort, side, worker, first, count, 1, 0, {first}};
     if (worker == EVERY_WORKER)
-        work.chunks = cpu_least(sort->queue->threads, count / CPU_CALL_GRAIN);
+        work.chunks = weft_least(sort->queue->threads, count / CPU_CALL_GRAIN);
     run_stage(&work, MEASURE);
     uint64_t low = UINT64_MAX, high = 0;
     bool loses_bits = false;
@@ -209,14 +209,14 @@ static void sort_row(const sorter *all, int64_t row, int worker) {
 static void sort_rows(void *context, int64_t task, int worker) {
     const sorter *all = context;
     int64_t first = task * all->rows_in_task;
-    for (int64_t row = first; row < cpu_least(first + all->rows_in_task, all->rows); row++)
+    for (int64_t row = first; row < weft_least(first + all->rows_in_task, all->rows); row++)
         sort_row(all, row, worker);
 }
 
 /* An output as wide as an item serves as the first side. */
 static weft_status find_memory(sorter *sort) {
     size_t item_bytes = sort->loops->item_bytes;
-    sort->cached_bytes = (size_t)cpu_parts(cpu_least(sort->row.length, CACHED_ITEMS), 64) * 64 * item_bytes;
+    sort->cached_bytes = (size_t)weft_divide_up(weft_least(sort->row.length, CACHED_ITEMS), 64) * 64 * item_bytes;
     sort->workspace_bytes = sizeof(workspace) + 2 * sort->cached_bytes;
     bool splits = sort->row.length > CACHED_ITEMS;
     /* The pool runs a single task on the calling thread, which is worker 0. */
@@ -238,7 +238,7 @@ weft_status cpu_sort(weft_queue *queue, const weft_call *call) {
                    .codec = cpu_sort_codec_for(input->dtype),
                    .element_bytes = weft_dtypes[input->dtype].bytes,
                    .rows = input->extents[0],
-                   .rows_in_task = cpu_most(1, CPU_CALL_GRAIN / 4 / input->extents[1]),
+                   .rows_in_task = weft_most(1, CPU_CALL_GRAIN / 4 / input->extents[1]),
                    .row = {.input = cpu_view_data(input),
                            .output = cpu_view_data(&call->outputs[0]),
                            .length = input->extents[1],
@@ -257,6 +257,6 @@ weft_status cpu_sort(weft_queue *queue, const weft_call *call) {
         for (int64_t row = 0; row < sort.rows; row++)
             sort_row(&sort, row, EVERY_WORKER);
     else
-        cpu_pool_run(queue->pool, cpu_parts(sort.rows, sort.rows_in_task), sort_rows, &sort);
+        cpu_pool_run(queue->pool, weft_divide_up(sort.rows, sort.rows_in_task), sort_rows, &sort);
     return WEFT_OK;
 }

@@ -81,9 +81,9 @@ static void LOOP(sort)(void *memory, int64_t count, void *spare, cpu_sort_counts
     int bits = cpu_bit_width(range.high - range.low);
     if (bits == 0)
         return;
-    int widest = (int)cpu_least(cpu_bit_width((uint64_t)count), CPU_SORT_DIGIT_BITS);
-    int digit_bits = bits <= widest ? bits : (int)cpu_least((bits + 1) / 2, widest);
-    int shift = (int)cpu_most(bits - 2 * digit_bits, 0);
+    int widest = (int)weft_least(cpu_bit_width((uint64_t)count), CPU_SORT_DIGIT_BITS);
+    int digit_bits = bits <= widest ? bits : (int)weft_least((bits + 1) / 2, widest);
+    int shift = (int)weft_most(bits - 2 * digit_bits, 0);
     uint32_t mask = (1U << digit_bits) - 1, *lower = counts->of_digit[0], *upper = counts->of_digit[1];
     ITEM_KEY low = (ITEM_KEY)range.low;
 

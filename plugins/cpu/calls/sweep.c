@@ -8,11 +8,11 @@ enum { ENOUGH_PIECES = 32, FEWEST_ROWS = 64 };
 
 static cpu_sweep plan(int64_t outer, int64_t length, int64_t inner, bool may_cut) {
     cpu_sweep sweep = {.outer = outer, .length = length, .inner = inner, .rows = length};
-    sweep.width = cpu_least(inner, CPU_SWEEP_WIDTH);
-    if (may_cut && outer * cpu_parts(inner, sweep.width) < ENOUGH_PIECES)
-        sweep.rows = cpu_least(length, cpu_most(FEWEST_ROWS, CPU_CALL_GRAIN / sweep.width));
-    sweep.segments = cpu_parts(length, sweep.rows);
-    sweep.slabs = cpu_most(1, CPU_CALL_GRAIN / (sweep.rows * sweep.width));
+    sweep.width = weft_least(inner, CPU_SWEEP_WIDTH);
+    if (may_cut && outer * weft_divide_up(inner, sweep.width) < ENOUGH_PIECES)
+        sweep.rows = weft_least(length, weft_most(FEWEST_ROWS, CPU_CALL_GRAIN / sweep.width));
+    sweep.segments = weft_divide_up(length, sweep.rows);
+    sweep.slabs = weft_most(1, CPU_CALL_GRAIN / (sweep.rows * sweep.width));
     return sweep;
 }
 
@@ -25,19 +25,20 @@ static void run_piece(void *context, int64_t task, int worker) {
     (void)worker;
     const pass *work = context;
     const cpu_sweep *sweep = work->sweep;
-    int64_t strips = cpu_parts(sweep->inner, sweep->width);
+    int64_t strips = weft_divide_up(sweep->inner, sweep->width);
     cpu_piece piece = {.slab = task / strips / sweep->segments * sweep->slabs,
                        .segment = task / strips % sweep->segments,
                        .column = task % strips * sweep->width};
-    piece.slab_end = cpu_least(piece.slab + sweep->slabs, sweep->outer);
+    piece.slab_end = weft_least(piece.slab + sweep->slabs, sweep->outer);
     piece.row = piece.segment * sweep->rows;
-    piece.row_end = cpu_least(piece.row + sweep->rows, sweep->length);
-    piece.width = cpu_least(sweep->width, sweep->inner - piece.column);
+    piece.row_end = weft_least(piece.row + sweep->rows, sweep->length);
+    piece.width = weft_least(sweep->width, sweep->inner - piece.column);
     work->function(sweep, &piece);
 }
 
 static void run(weft_queue *queue, const cpu_sweep *sweep, cpu_piece_function *function) {
-    int64_t pieces = cpu_parts(sweep->outer, sweep->slabs) * sweep->segments * cpu_parts(sweep->inner, sweep->width);
+    int64_t pieces =
+        weft_divide_up(sweep->outer, sweep->slabs) * sweep->segments * weft_divide_up(sweep->inner, sweep->width);
     cpu_pool_run(queue->pool, pieces, run_piece, &(pass){sweep, function});
 }
 

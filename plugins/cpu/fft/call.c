@@ -12,13 +12,13 @@ static void transform_axis(cpu_fft_job *job, int64_t length, bool real, cpu_fft_
     const cpu_fft_plan *plan = cpu_fft_plan_for(job, length, outer * inner, real);
     if (!plan)
         return;
-    int64_t lanes = job->loops->lanes, batch = cpu_parts(BATCH_ELEMENTS, length * inner);
+    int64_t lanes = job->loops->lanes, batch = weft_divide_up(BATCH_ELEMENTS, length * inner);
     if (batch * 2 >= lanes)
-        batch = cpu_parts(batch, lanes) * lanes;
+        batch = weft_divide_up(batch, lanes) * lanes;
     batch = plan->method == CPU_FFT_DIRECT ? outer : batch * job->queue->threads;
     for (int64_t first = 0; first < outer; first += batch)
         cpu_fft_run(job, plan, (cpu_fft_slabs){in.data + first * in.pitch, in.pitch},
-                    (cpu_fft_slabs){out.data + first * out.pitch, out.pitch}, cpu_least(batch, outer - first), inner,
+                    (cpu_fft_slabs){out.data + first * out.pitch, out.pitch}, weft_least(batch, outer - first), inner,
                     inverse);
 }
 

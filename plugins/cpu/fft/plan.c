@@ -83,7 +83,7 @@ static int64_t convolution_length(int64_t least) {
             int64_t length = threes;
             while (length < least)
                 length *= 2;
-            best = cpu_least(best, length);
+            best = weft_least(best, length);
         }
     return best;
 }

@@ -25,7 +25,7 @@ typedef struct sweeping {
 
 static void sweep_task(void *context, int64_t task, int worker) {
     const sweeping *work = context;
-    int64_t end = cpu_least((task + 1) * work->task_lines, work->lines);
+    int64_t end = weft_least((task + 1) * work->task_lines, work->lines);
     for (int64_t first = task * work->task_lines; first < end; first += work->loops->lanes)
         work->loops->tile(work->sweep, first, work->buffers.data + worker * work->buffers.pitch);
 }
@@ -34,13 +34,14 @@ static void run_sweep(cpu_fft_job *job, const cpu_fft_sweep *sweep) {
     int64_t lanes = job->loops->lanes, tile = sweep->stages->length * lanes;
     int64_t lines = sweep->extents[0] * sweep->extents[1] * sweep->extents[2];
     /* Neighbouring tiles may share cache lines, so one thread takes several where there are enough. */
-    int64_t tiles = cpu_most(cpu_parts(SWEEP_GRAIN, tile), cpu_least(8, lines / lanes / (4 * job->queue->threads)));
+    int64_t tiles =
+        weft_most(weft_divide_up(SWEEP_GRAIN, tile), weft_least(8, lines / lanes / (4 * job->queue->threads)));
     /* Each buffer starts on a cache line. */
-    int64_t buffer = cpu_parts(2 * tile, 8) * 8;
+    int64_t buffer = weft_divide_up(2 * tile, 8) * 8;
     sweeping work = {job->loops, sweep, lines, tiles * lanes,
                      spare_slabs(job, CPU_FFT_ROOM_TILES, job->queue->threads, buffer)};
     if (job->status == WEFT_OK)
-        cpu_pool_run(job->queue->pool, cpu_parts(lines, work.task_lines), sweep_task, &work);
+        cpu_pool_run(job->queue->pool, weft_divide_up(lines, work.task_lines), sweep_task, &work);
 }
 
 typedef struct passing {
@@ -54,17 +55,23 @@ static void pass_task(void *context, int64_t task, int worker) {
     (void)worker;
     const passing *work = context;
     int64_t row = task / work->row_tasks * work->task_rows, first = task % work->row_tasks * CPU_CALL_GRAIN;
-    for (int64_t end = cpu_least(row + work->task_rows, work->rows); row < end; row++)
+    for (int64_t end = weft_least(row + work->task_rows, work->rows); row < end; row++)
         work->steps(&work->pass, work->in.data + row * work->in.pitch, work->out.data + row * work->out.pitch, first,
-                    cpu_least(first + CPU_CALL_GRAIN, work->width));
+                    weft_least(first + CPU_CALL_GRAIN, work->width));
 }
 
 static void run_pass(cpu_fft_job *job, cpu_fft_steps *steps, cpu_fft_pass pass, cpu_fft_slabs in, cpu_fft_slabs out,
                      int64_t rows, int64_t width) {
-    passing work = {
-        steps, pass, in, out, rows, width, cpu_parts(CPU_CALL_GRAIN, width), cpu_parts(width, CPU_CALL_GRAIN)};
+    passing work = {steps,
+                    pass,
+                    in,
+                    out,
+                    rows,
+                    width,
+                    weft_divide_up(CPU_CALL_GRAIN, width),
+                    weft_divide_up(width, CPU_CALL_GRAIN)};
     if (job->status == WEFT_OK)
-        cpu_pool_run(job->queue->pool, cpu_parts(rows, work.task_rows) * work.row_tasks, pass_task, &work);
+        cpu_pool_run(job->queue->pool, weft_divide_up(rows, work.task_rows) * work.row_tasks, pass_task, &work);
 }
 
 /* The lines of slabs (_, _, inner) that lie `across` slices apart and go `along` slices at a time. */

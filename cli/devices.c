@@ -72,6 +72,6 @@ int devices_main(int argc, char **argv) {
         print_unusable(report);
     }
     int status = report->status == WEFT_OK ? 0 : cli_fail("%s", report->error);
-    weft_report_free(report);
+    weft_report_release(report);
     return status;
 }

@@ -162,6 +162,6 @@ int doctor_main(int argc, char **argv) {
     else
         print_report(report);
     int status = is_healthy(report) ? 0 : CLI_FAILURE;
-    weft_report_free(report);
+    weft_report_release(report);
     return status;
 }

@@ -6,6 +6,7 @@ enum { COUNT = 10000, GROUP_SIZE = 256, NO_DEVICE = 2 };
 
 /* Each warp votes, and writes one word with a bit for each of its numbers that is prime. */
 static const weft_kernel_source source = {
+    .size = sizeof source,
     .language = WEFT_LANGUAGE_CUDA,
     .entry = "mark_primes",
     .text = "extern \"C\" __global__ void mark_primes(unsigned *words, const int *numbers, int count) {\n"
@@ -31,8 +32,8 @@ int main(void) {
     weft_scope scope = weft_scope_begin();
     weft_array *numbers = weft_arange(0, COUNT, 1, WEFT_I32);
     weft_array *words = weft_zeros(WEFT_U32, WEFT_DIMS((COUNT + 31) / 32, 1));
-    weft_user_kernel *kernel = weft_kernel_build(device, &source);
-    weft_geometry geometry = {1, {(COUNT + GROUP_SIZE - 1) / GROUP_SIZE}, {GROUP_SIZE}};
+    weft_kernel *kernel = weft_kernel_build(device, &source);
+    weft_geometry geometry = {sizeof geometry, 1, {(COUNT + GROUP_SIZE - 1) / GROUP_SIZE}, {GROUP_SIZE}};
     weft_argument arguments[] = {{.kind = WEFT_ARGUMENT_OUTPUT, .array = words},
                                  {.kind = WEFT_ARGUMENT_INPUT, .array = numbers},
                                  {.kind = WEFT_ARGUMENT_VALUE, .value = &(int){COUNT}, .bytes = sizeof(int)}};

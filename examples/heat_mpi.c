@@ -43,7 +43,7 @@ static weft_status simulate(int64_t side, int64_t steps, const char *path, int r
     }
     double heat = 0;
     if (status == WEFT_OK) {
-        weft_array *sum = weft_mpi_allreduce(weft_sum(plate, WEFT_ALL_AXES, false), WEFT_MPI_SUM, MPI_COMM_WORLD);
+        weft_array *sum = weft_mpi_allreduce(weft_sum(plate, WEFT_ALL_AXES, false), WEFT_COMBINE_SUM, MPI_COMM_WORLD);
         status = sum ? weft_mpi_agree(weft_item_real(sum, &heat), MPI_COMM_WORLD) : weft_last_status();
     }
     if (status == WEFT_OK && rank == 0)

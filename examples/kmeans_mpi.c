@@ -38,7 +38,7 @@ static weft_array *collective(weft_array *result) {
 }
 
 static weft_array *total(const weft_array *own) {
-    return collective(weft_mpi_allreduce(own, WEFT_MPI_SUM, MPI_COMM_WORLD));
+    return collective(weft_mpi_allreduce(own, WEFT_COMBINE_SUM, MPI_COMM_WORLD));
 }
 
 static bool anywhere(const weft_array *flags) {

@@ -64,7 +64,7 @@ note_test_needs() {
     want "Open MPI" libopenmpi-dev has_library ompi-c
     want "mpirun" openmpi-bin has_command mpirun
     want "Oclgrind" oclgrind has_command oclgrind
-    want "abidiff" abigail-tools has_command abidiff
+    want "clang, which reads the headers" clang has_command clang
     want "the sources of locales" locales has_file /usr/share/i18n/locales/de_DE
     want "Debian's packaging tools" dpkg-dev has_command dpkg-shlibdeps
     want "the file command" file has_command file
@@ -76,7 +76,6 @@ note_test_needs() {
 # With Debian's copies of its plugins, Maven needs no network.
 note_java_needs() {
     local plugin repository=/usr/share/maven-repo/org
-    want "clang, which reads the headers for Java" clang has_command clang
     [[ -x $build/jdk/bin/mvn ]] || want "Maven" maven has_command mvn
     want "JUnit 4" junit4 has_file /usr/share/java/junit4.jar
     want "JUnit 5, which Maven's compiler plugin refers to" junit5 has_file "$repository/junit/junit-bom"

@@ -90,7 +90,8 @@ weft_array *load(const routine *call, block source) {
         return weft_zeros(call->dtype, SHAPE_OF(source));
     if (shares_memory()) {
         char *lowest = address(call, source, 0, source.step < 0 ? source.length - 1 : 0);
-        weft_loan loan = {.handle = lowest,
+        weft_loan loan = {.size = sizeof loan,
+                          .handle = lowest,
                           .offset = (size_t)((const char *)source.first - lowest),
                           .strides = (const int64_t[]){source.line_step, source.step} + 2 - source.rank,
                           .constant = true};

@@ -48,38 +48,38 @@ static void create_ops(void) {
     MPI_Op_create(greatest, false, &real_max);
 }
 
-static MPI_Op mpi_op(weft_mpi_op op, weft_dtype dtype) {
+static MPI_Op mpi_op(weft_combiner combine, weft_dtype dtype) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_ops);
     bool real = weft_dtype_kind(dtype) == WEFT_KIND_REAL;
-    switch (op) {
-    case WEFT_MPI_SUM: return MPI_SUM;
-    case WEFT_MPI_PROD: return MPI_PROD;
-    case WEFT_MPI_MIN: return real ? real_min : MPI_MIN;
+    switch (combine) {
+    case WEFT_COMBINE_SUM: return MPI_SUM;
+    case WEFT_COMBINE_PROD: return MPI_PROD;
+    case WEFT_COMBINE_MIN: return real ? real_min : MPI_MIN;
     default: return real ? real_max : MPI_MAX;
     }
 }
 
-weft_array *weft_mpi_allreduce(const weft_array *array, weft_mpi_op op, MPI_Comm comm) {
+weft_array *weft_mpi_allreduce(const weft_array *array, weft_combiner combine, MPI_Comm comm) {
     static const char *const names[] = {"sum", "prod", "min", "max"};
     call c;
     if (!begin(&c, "allreduce", comm))
         return NULL;
     array = operand(&c, array);
     weft_dtype dtype = weft_dtype_of(array), working = array ? working_type(dtype) : WEFT_AUTO;
-    bool known = (unsigned)op <= WEFT_MPI_MAX;
+    bool known = (unsigned)combine <= WEFT_COMBINE_MAX;
     if (!known)
-        refuse(&c, WEFT_ERROR_ARGUMENT, "%d is not a weft_mpi_op", (int)op);
-    else if (array && op >= WEFT_MPI_MIN && weft_dtype_kind(dtype) == WEFT_KIND_COMPLEX)
-        refuse(&c, WEFT_ERROR_TYPE, "%s has no %s", weft_dtype_name(dtype), names[op]);
+        refuse(&c, WEFT_ERROR_ARGUMENT, "%d is not a way to combine", (int)combine);
+    else if (array && combine >= WEFT_COMBINE_MIN && weft_dtype_kind(dtype) == WEFT_KIND_COMPLEX)
+        refuse(&c, WEFT_ERROR_TYPE, "%s has no %s", weft_dtype_name(dtype), names[combine]);
     weft_array *wide = weft_astype(array, working);
     offer(&c, wide);
     expect(&c, layout_of(wide));
-    if (!meet(&c, array, -1, "(%s)", known ? names[op] : ""))
+    if (!meet(&c, array, -1, "(%s)", known ? names[combine] : ""))
         return end(&c, NULL);
     for (size_t done = 0; done < c.out.bytes; done += PIECE_BYTES)
         note_mpi(&c, MPI_Allreduce(c.out.data + done, c.in.data + done,
                                    piece(c.out.bytes - done) / (int)weft_dtype_size(working), mpi_type(working),
-                                   mpi_op(op, working), c.comm));
+                                   mpi_op(combine, working), c.comm));
     return end(&c, weft_astype(arrived(&c), dtype));
 }

@@ -109,7 +109,7 @@ weft_device *weft_mpi_select_device(MPI_Comm comm) {
             refuse(&c, report->status, "%s", report->error);
         else
             note(&c, (device = open_share(report, place, cores, allowed, neighbours)) != NULL);
-        weft_report_free(report);
+        weft_report_release(report);
         MPI_Comm_free(&host);
     }
     return end_status(&c) == WEFT_OK ? device : NULL;

@@ -93,7 +93,7 @@ void offer(call *c, const weft_array *array) {
     weft_array *flat = weft_reshape(array, WEFT_DIMS(-1));
     p->pin = weft_pin_view(flat, &native, &stride);
     if (p->pin && stride != 1 && weft_size(flat) > 1) {
-        weft_unpin(p->pin);
+        weft_pin_release(p->pin);
         p->pin = weft_pin_view(weft_contiguous(flat), &native, &stride);
     }
     if (note(c, p->pin && weft_sync(c->device) == WEFT_OK))
@@ -135,7 +135,7 @@ weft_array *arrived(call *c) {
 }
 
 void close_ports(call *c) {
-    weft_unpin(c->out.pin);
+    weft_pin_release(c->out.pin);
     if (c->in.locked)
         weft_unlock(c->in.locked);
     if (c->out.stage->bytes > KEPT_BYTES)

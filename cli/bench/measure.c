@@ -77,8 +77,8 @@ static bool run_batch(void *context, int64_t calls) {
 }
 
 static uint64_t launch_count(void) {
-    weft_stats stats = {0};
-    weft_device_stats(weft_current_device(), &stats, sizeof stats);
+    weft_stats stats = {.size = sizeof stats};
+    weft_device_stats(weft_current_device(), &stats);
     return stats.launches;
 }
 

@@ -25,8 +25,8 @@ typedef struct reply {
 static outcome run_batch(const suite *list, weft_device *device, const request *work) {
     outcome result = {.verdict = VERDICT_NATIVE};
     trial run = {.features = weft_device_describe(device)->features};
-    weft_stats before, after;
-    weft_device_stats(device, &before, sizeof before);
+    weft_stats before = {.size = sizeof before}, after = before;
+    weft_device_stats(device, &before);
     weft_scope scope = weft_scope_begin();
     for (int i = 0; i < work->count; i++) {
         check_case test = list->cases[work->cases[i]];
@@ -42,7 +42,7 @@ static outcome run_batch(const suite *list, weft_device *device, const request *
     scratch_clear();
     if (weft_sync(device) != WEFT_OK)
         trial_fail_call(&run);
-    weft_device_stats(device, &after, sizeof after);
+    weft_device_stats(device, &after);
     if (run.failed)
         result.verdict = VERDICT_WRONG;
     else if (after.fallbacks > before.fallbacks)

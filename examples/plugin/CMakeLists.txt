@@ -3,7 +3,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(weft-example LANGUAGES C)
 
-find_package(weft 0.1 REQUIRED)
+find_package(weft 1.0 REQUIRED)
 
 add_library(weft-example MODULE device.c program.c calls.c)
 set_target_properties(weft-example PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden)

@@ -30,9 +30,9 @@ static inline weft_status example_no_memory(const weft_host *host) {
 }
 
 /* Slots of the weft_plugin table. */
-weft_status example_prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel);
-weft_status example_run(weft_queue *queue, weft_kernel *kernel, const weft_launch *launch);
-void example_discard(weft_queue *queue, weft_kernel *kernel);
+weft_status example_prepare(weft_queue *queue, const weft_program *program, weft_executable **kernel);
+weft_status example_run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch);
+void example_discard(weft_queue *queue, weft_executable *kernel);
 weft_status example_call(weft_queue *queue, const weft_call *call);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct step {
     weft_accumulator accumulator; /* for REDUCE */
 } step;
 
-struct weft_kernel {
+struct weft_executable {
     uint32_t count;
     step steps[];
 };
@@ -33,7 +33,7 @@ static bool is_known(const weft_instruction *in) {
     }
 }
 
-weft_status example_prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel) {
+weft_status example_prepare(weft_queue *queue, const weft_program *program, weft_executable **kernel) {
     for (uint32_t i = 0; i < program->instruction_count; i++)
         if (!is_known(&program->instructions[i]))
             return WEFT_ERROR_UNSUPPORTED;
@@ -46,7 +46,7 @@ weft_status example_prepare(weft_queue *queue, const weft_program *program, weft
     return WEFT_OK;
 }
 
-void example_discard(weft_queue *queue, weft_kernel *kernel) {
+void example_discard(weft_queue *queue, weft_executable *kernel) {
     (void)queue;
     free(kernel);
 }
@@ -131,7 +131,7 @@ static uint32_t run_loop(const machine *m, uint32_t loop, uint32_t first) {
     return end;
 }
 
-weft_status example_run(weft_queue *queue, weft_kernel *kernel, const weft_launch *launch) {
+weft_status example_run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch) {
     machine m = {kernel->steps, kernel->count, launch, calloc(launch->axis_count, sizeof(int64_t))};
     if (!m.coordinates)
         return example_no_memory(queue->host);

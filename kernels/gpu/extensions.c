@@ -7,7 +7,7 @@
 void weft_gpu_number_property(weft_property_sink *sink, void *context, const char *name, uint64_t number) {
     char text[24];
     snprintf(text, sizeof text, "%" PRIu64, number);
-    sink(context, name, text);
+    sink(name, text, context);
 }
 
 const weft_table_header *weft_gpu_extension(const weft_gpu_tables *tables, const char *name) {

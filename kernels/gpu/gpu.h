@@ -64,9 +64,9 @@ typedef struct weft_gpu {
     struct weft_gpu_skeleton *skeletons; /* those built so far; starts as NULL */
 } weft_gpu;
 
-weft_status weft_gpu_prepare(weft_gpu *gpu, const weft_program *program, weft_kernel **kernel);
-weft_status weft_gpu_run(weft_gpu *gpu, weft_kernel *kernel, const weft_launch *launch);
-void weft_gpu_discard(weft_gpu *gpu, weft_kernel *kernel);
+weft_status weft_gpu_prepare(weft_gpu *gpu, const weft_program *program, weft_executable **kernel);
+weft_status weft_gpu_run(weft_gpu *gpu, weft_executable *kernel, const weft_launch *launch);
+void weft_gpu_discard(weft_gpu *gpu, weft_executable *kernel);
 weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call);
 
 /* To be called before a driver is first used. Fails in the child of a process that has used it, where drivers hang. */

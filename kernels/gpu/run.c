@@ -18,7 +18,7 @@ typedef struct compiled {
     weft_gpu_word words[];
 } compiled;
 
-struct weft_kernel {
+struct weft_executable {
     weft_outline *outline;
     compiled *variants; /* the latest used first */
 };
@@ -27,7 +27,7 @@ static weft_status no_memory(const weft_gpu *gpu) {
     return gpu->host->fail(gpu->host, WEFT_ERROR_MEMORY, "out of host memory for a kernel");
 }
 
-weft_status weft_gpu_prepare(weft_gpu *gpu, const weft_program *program, weft_kernel **kernel) {
+weft_status weft_gpu_prepare(weft_gpu *gpu, const weft_program *program, weft_executable **kernel) {
     if (!weft_outline_supports(program))
         return WEFT_ERROR_UNSUPPORTED;
     for (uint32_t i = 0; !gpu->has_f64 && i < program->instruction_count; i++)
@@ -49,7 +49,7 @@ static void drop_variants(weft_gpu *gpu, compiled **from) {
     }
 }
 
-void weft_gpu_discard(weft_gpu *gpu, weft_kernel *kernel) {
+void weft_gpu_discard(weft_gpu *gpu, weft_executable *kernel) {
     drop_variants(gpu, &kernel->variants);
     free(kernel->outline);
     free(kernel);
@@ -88,7 +88,8 @@ static compiled *compile(weft_gpu *gpu, const weft_gpu_layout *layout, weft_stat
     return NULL;
 }
 
-static compiled *find_variant(weft_gpu *gpu, weft_kernel *kernel, const weft_gpu_layout *layout, weft_status *status) {
+static compiled *find_variant(weft_gpu *gpu, weft_executable *kernel, const weft_gpu_layout *layout,
+                              weft_status *status) {
     size_t bytes = weft_gpu_variant_bytes(&layout->variant, layout->outline);
     compiled **link = &kernel->variants;
     for (int seen = 0; *link; link = &(*link)->next) {
@@ -108,7 +109,8 @@ static compiled *find_variant(weft_gpu *gpu, weft_kernel *kernel, const weft_gpu
     return kernel->variants = found;
 }
 
-static weft_status run_phase(weft_gpu *gpu, weft_kernel *kernel, const weft_gpu_layout *layout, weft_buffer *totals) {
+static weft_status run_phase(weft_gpu *gpu, weft_executable *kernel, const weft_gpu_layout *layout,
+                             weft_buffer *totals) {
     int64_t groups = weft_gpu_row_groups(layout) * (layout->variant.phase == WEFT_GPU_PARTIAL ? layout->parts : 1);
     weft_status status = WEFT_ERROR_UNSUPPORTED;
     const compiled *variant = groups <= INT32_MAX ? find_variant(gpu, kernel, layout, &status) : NULL;
@@ -140,7 +142,7 @@ static weft_status run_phase(weft_gpu *gpu, weft_kernel *kernel, const weft_gpu_
     return gpu->driver->launch(gpu->queue, variant->function, &launch);
 }
 
-weft_status weft_gpu_run(weft_gpu *gpu, weft_kernel *kernel, const weft_launch *launch) {
+weft_status weft_gpu_run(weft_gpu *gpu, weft_executable *kernel, const weft_launch *launch) {
     const weft_outline *outline = kernel->outline;
     if (launch->axis_count > WEFT_OUTLINE_AXES)
         return WEFT_ERROR_UNSUPPORTED;

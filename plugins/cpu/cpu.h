@@ -24,9 +24,9 @@ struct weft_queue {
     weft_state states[WEFT_FAMILY_COUNT];
 };
 
-weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel);
-weft_status cpu_run(weft_queue *queue, weft_kernel *kernel, const weft_launch *launch);
-void cpu_discard(weft_queue *queue, weft_kernel *kernel);
+weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_executable **kernel);
+weft_status cpu_run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch);
+void cpu_discard(weft_queue *queue, weft_executable *kernel);
 weft_status cpu_call(weft_queue *queue, const weft_call *call);
 void cpu_parallel_for(weft_queue *queue, int64_t count, int64_t grain, weft_range_function *function, void *context);
 

@@ -13,7 +13,7 @@ typedef enum cpu_pass {
 
 /* What the threads of a launch share. */
 typedef struct cpu_job {
-    const weft_kernel *kernel;
+    const weft_executable *kernel;
     const weft_launch *launch;
     const cpu_simd *simd;
     cpu_schedule schedule;

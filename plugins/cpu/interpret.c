@@ -44,7 +44,7 @@ static void check_index(cpu_frame *frame, int i, const weft_instruction *instruc
 }
 
 static void run_body(cpu_frame *frame, int loop, int64_t round, int64_t position) {
-    const weft_kernel *kernel = frame->job->kernel;
+    const weft_executable *kernel = frame->job->kernel;
     const weft_outline *outline = kernel->outline;
     bool early_only = loop == 0 && frame->job->pass == CPU_PARTIAL;
     for (int i = outline->loops[loop].first, end = outline->loops[loop].end; i < end; i++) {

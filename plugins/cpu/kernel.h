@@ -18,7 +18,7 @@ typedef struct cpu_operation {
     bool is_internal;        /* to that, and so without a register */
 } cpu_operation;
 
-struct weft_kernel {
+struct weft_executable {
     weft_outline *outline;
     int lane_bytes; /* of all registers together */
     int busy_bytes; /* of those that hold computed values; a load seldom needs its own */

@@ -24,7 +24,8 @@ static bool same_value(search *in, int earlier, int later) {
     return same;
 }
 
-static bool is_candidate(const cpu_schedule *schedule, const weft_kernel *kernel, const weft_launch *launch, int i) {
+static bool is_candidate(const cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch,
+                         int i) {
     const weft_instruction *instruction = &kernel->outline->instructions[i];
     int loop = instruction->loop;
     return instruction->code == WEFT_CODE_APPLY && weft_ops[instruction->op].cost >= COSTLY &&
@@ -39,7 +40,7 @@ static bool has_memo(const cpu_schedule *schedule, int i) {
     return false;
 }
 
-void cpu_plan_memos(cpu_schedule *schedule, const weft_kernel *kernel, const weft_launch *launch) {
+void cpu_plan_memos(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch) {
     const weft_instruction *instructions = kernel->outline->instructions;
     for (int later = 0; later < kernel->outline->instruction_count && schedule->memo_count < CPU_MOST_MEMOS; later++) {
         if (!is_candidate(schedule, kernel, launch, later))

@@ -1,7 +1,7 @@
 #include "plugins/cpu/chain/chain.h"
 #include <stdlib.h>
 
-static void resolve(weft_kernel *kernel, const cpu_simd *simd, int i) {
+static void resolve(weft_executable *kernel, const cpu_simd *simd, int i) {
     static const weft_op repeated[] = {
         [WEFT_FOLD_SUM] = WEFT_OP_ADD,     [WEFT_FOLD_PROD] = WEFT_OP_MUL,       [WEFT_FOLD_MIN] = WEFT_OP_MINIMUM,
         [WEFT_FOLD_MAX] = WEFT_OP_MAXIMUM, [WEFT_FOLD_ARGMIN] = WEFT_OP_MINIMUM, [WEFT_FOLD_ARGMAX] = WEFT_OP_MAXIMUM};
@@ -37,12 +37,12 @@ static void resolve(weft_kernel *kernel, const cpu_simd *simd, int i) {
 }
 
 /* The instruction in whose turn instruction `i` runs. */
-static int moment_of(const weft_kernel *kernel, int i) {
+static int moment_of(const weft_executable *kernel, int i) {
     return kernel->operations[i].chain ? kernel->operations[i].chain->last : i;
 }
 
 /* The instruction after which nothing reads each value. One that a deeper loop reads lasts to that loop's end. */
-static void find_last_uses(const weft_kernel *kernel, int *last_uses) {
+static void find_last_uses(const weft_executable *kernel, int *last_uses) {
     const weft_outline *outline = kernel->outline;
     for (int i = 0; i < outline->instruction_count; i++) {
         const weft_instruction *user = &outline->instructions[i];
@@ -68,7 +68,8 @@ typedef struct register_file {
     } registers[2 * WEFT_OUTLINE_INSTRUCTIONS];
 } register_file;
 
-static uint32_t take_register(weft_kernel *kernel, register_file *file, int bytes, int from, int until, bool computed) {
+static uint32_t take_register(weft_executable *kernel, register_file *file, int bytes, int from, int until,
+                              bool computed) {
     int r = 0;
     while (r < file->count && (file->registers[r].bytes != bytes || file->registers[r].busy_until >= from))
         r++;
@@ -83,7 +84,7 @@ static uint32_t take_register(weft_kernel *kernel, register_file *file, int byte
     return file->registers[r].home;
 }
 
-static void assign_registers(weft_kernel *kernel) {
+static void assign_registers(weft_executable *kernel) {
     const weft_outline *outline = kernel->outline;
     int last_uses[WEFT_OUTLINE_INSTRUCTIONS];
     register_file file = {0};
@@ -104,10 +105,10 @@ static void assign_registers(weft_kernel *kernel) {
     }
 }
 
-weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel) {
+weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_executable **kernel) {
     if (!weft_outline_supports(program))
         return WEFT_ERROR_UNSUPPORTED;
-    weft_kernel *prepared = calloc(1, sizeof *prepared + program->instruction_count * sizeof(cpu_operation));
+    weft_executable *prepared = calloc(1, sizeof *prepared + program->instruction_count * sizeof(cpu_operation));
     if (!prepared || !(prepared->outline = weft_outline_create(program))) {
         free(prepared);
         return queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory while preparing a program");
@@ -121,7 +122,7 @@ weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_ker
     return WEFT_OK;
 }
 
-void cpu_discard(weft_queue *queue, weft_kernel *kernel) {
+void cpu_discard(weft_queue *queue, weft_executable *kernel) {
     (void)queue;
     cpu_free_chains(kernel);
     free(kernel->outline);

@@ -50,7 +50,7 @@ static weft_status reserve_workspace(weft_queue *queue, size_t bytes) {
     return WEFT_OK;
 }
 
-weft_status cpu_run(weft_queue *queue, weft_kernel *kernel, const weft_launch *launch) {
+weft_status cpu_run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch) {
     if (launch->axis_count > WEFT_OUTLINE_AXES)
         return WEFT_ERROR_UNSUPPORTED;
     cpu_job job;

@@ -56,7 +56,7 @@ static void count_blocks(const weft_outline *outline, const weft_launch *launch,
 }
 
 /* The additions that one iteration of loop 0 costs with the lanes on `lane_loop`, beyond its arithmetic. */
-static double overhead(const weft_kernel *kernel, const weft_launch *launch, int lane_loop, int64_t block) {
+static double overhead(const weft_executable *kernel, const weft_launch *launch, int lane_loop, int64_t block) {
     const weft_outline *outline = kernel->outline;
     cpu_tiling tiling;
     tile_lanes(&tiling, outline, launch, lane_loop, block);
@@ -81,7 +81,7 @@ static double overhead(const weft_kernel *kernel, const weft_launch *launch, int
     return cost;
 }
 
-static void plan_stashes(cpu_schedule *schedule, const weft_kernel *kernel, const weft_launch *launch) {
+static void plan_stashes(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch) {
     const weft_outline *outline = kernel->outline;
     for (int i = 0; i < outline->operand_count; i++) {
         const weft_instruction *load = &outline->instructions[outline->accesses[i]];
@@ -120,7 +120,7 @@ static void plan_parts(cpu_schedule *schedule, const weft_outline *outline, int 
 }
 
 /* The bytes of registers that each lane writes: computed values, and loads that cannot be used where they lie. */
-static int bytes_in_use(const weft_kernel *kernel, const weft_launch *launch) {
+static int bytes_in_use(const weft_executable *kernel, const weft_launch *launch) {
     const weft_outline *outline = kernel->outline;
     int bytes = kernel->busy_bytes;
     for (int i = 0; i < outline->operand_count; i++) {
@@ -134,7 +134,7 @@ static int bytes_in_use(const weft_kernel *kernel, const weft_launch *launch) {
     return bytes;
 }
 
-void cpu_plan(cpu_schedule *schedule, const weft_kernel *kernel, const weft_launch *launch, int threads) {
+void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch, int threads) {
     const weft_outline *outline = kernel->outline;
     int64_t block = CPU_LONGEST_BLOCK, rows = weft_loop_size(launch, 0);
     int busy_bytes = rows > SHORTEST_BLOCK || outline->loop_count > 1 ? bytes_in_use(kernel, launch) : 0;

@@ -47,9 +47,9 @@ typedef struct cpu_schedule {
 } cpu_schedule;
 
 /* memo.c. For a schedule with its lanes along the rows. */
-void cpu_plan_memos(cpu_schedule *schedule, const weft_kernel *kernel, const weft_launch *launch);
+void cpu_plan_memos(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch);
 
-void cpu_plan(cpu_schedule *schedule, const weft_kernel *kernel, const weft_launch *launch, int threads);
+void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch, int threads);
 
 /* Where part number `part` starts, when `count` things are shared out evenly. */
 static inline int64_t cpu_share(int64_t count, int64_t parts, int64_t part) {

@@ -89,9 +89,9 @@ weft_status cuda_properties(const weft_host *host, int index, weft_property_sink
         return status;
     char version[16];
     snprintf(version, sizeof version, "sm_%d", architecture_of(device));
-    sink(context, "platform", "NVIDIA CUDA");
-    sink(context, "vendor", "NVIDIA Corporation");
-    sink(context, "version", version);
+    sink("platform", "NVIDIA CUDA", context);
+    sink("vendor", "NVIDIA Corporation", context);
+    sink("version", version, context);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         weft_gpu_number_property(sink, context, numbers[i].name,
                                  (uint64_t)(attribute(device, numbers[i].attribute) / numbers[i].divisor));

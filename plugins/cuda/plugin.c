@@ -61,16 +61,16 @@ static weft_status synchronize(weft_queue *queue) {
     return wait_and_leave(queue, CUDA_SUCCESS, "finish its work");
 }
 
-static weft_status prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel) {
+static weft_status prepare(weft_queue *queue, const weft_program *program, weft_executable **kernel) {
     return weft_gpu_prepare(&queue->gpu, program, kernel);
 }
 
-static weft_status run(weft_queue *queue, weft_kernel *kernel, const weft_launch *launch) {
+static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch) {
     cuda_enter(queue);
     return cuda_leave(weft_gpu_run(&queue->gpu, kernel, launch));
 }
 
-static void discard(weft_queue *queue, weft_kernel *kernel) {
+static void discard(weft_queue *queue, weft_executable *kernel) {
     cuda_enter(queue);
     weft_gpu_discard(&queue->gpu, kernel);
     cuda_leave(WEFT_OK);

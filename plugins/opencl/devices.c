@@ -106,7 +106,7 @@ static void text_property(cl_device_id device, cl_device_info what, const char *
     size_t bytes = 0;
     char *text = clGetDeviceInfo(device, what, 0, NULL, &bytes) == CL_SUCCESS ? calloc(bytes + 1, 1) : NULL;
     if (text && clGetDeviceInfo(device, what, bytes, text, NULL) == CL_SUCCESS)
-        sink(context, name, text);
+        sink(name, text, context);
     free(text);
 }
 
@@ -124,7 +124,7 @@ weft_status opencl_properties(const weft_host *host, int index, weft_property_si
         return status;
     char platform[TEXT_BYTES] = "";
     clGetPlatformInfo(platform_of(device), CL_PLATFORM_NAME, sizeof platform, platform, NULL);
-    sink(context, "platform", platform);
+    sink("platform", platform, context);
     text_property(device, CL_DEVICE_VENDOR, "vendor", sink, context);
     text_property(device, CL_DEVICE_VERSION, "version", sink, context);
     text_property(device, CL_DEVICE_EXTENSIONS, "extensions", sink, context);

@@ -25,8 +25,9 @@ static void release(weft_queue *queue, weft_marker *marker) {
 
 static weft_status prepare_clock(weft_queue *queue) {
     /* It does nothing, but NVIDIA's compiler fails on a kernel that has no parameter and no statement. */
-    static const weft_kernel_source source = {
-        WEFT_LANGUAGE_OPENCL, "__kernel void tick(__global int *none) { if (none) *none = 0; }", "tick", ""};
+    static const weft_kernel_source source = {sizeof source, WEFT_LANGUAGE_OPENCL,
+                                              "__kernel void tick(__global int *none) { if (none) *none = 0; }", "tick",
+                                              ""};
     cl_int code = CL_SUCCESS;
     if (!queue->clock)
         queue->clock = clCreateCommandQueue(queue->context, queue->device, CL_QUEUE_PROFILING_ENABLE, &code);

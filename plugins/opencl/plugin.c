@@ -33,15 +33,15 @@ static weft_status download(weft_queue *queue, weft_buffer *buffer, size_t offse
     return opencl_check(queue->host, code, "copy from the device");
 }
 
-static weft_status prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel) {
+static weft_status prepare(weft_queue *queue, const weft_program *program, weft_executable **kernel) {
     return weft_gpu_prepare(&queue->gpu, program, kernel);
 }
 
-static weft_status run(weft_queue *queue, weft_kernel *kernel, const weft_launch *launch) {
+static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch) {
     return weft_gpu_run(&queue->gpu, kernel, launch);
 }
 
-static void discard(weft_queue *queue, weft_kernel *kernel) { weft_gpu_discard(&queue->gpu, kernel); }
+static void discard(weft_queue *queue, weft_executable *kernel) { weft_gpu_discard(&queue->gpu, kernel); }
 
 static weft_status synchronize(weft_queue *queue) {
     return opencl_check(queue->host, clFinish(queue->commands), "finish its work");

@@ -24,22 +24,26 @@ static bool check_vector(weft_matrix *a, unsigned forms, weft_input x) {
 }
 
 static weft_array *multiply(weft_matrix a, weft_input alpha, weft_input x, weft_input beta, weft_input y) {
-    unsigned forms = a.structure == WEFT_TRIANGULAR ? TRIANGULAR_FORMS
-                     : a.structure == WEFT_GENERAL  ? WEFT_BLAS_TRANSPOSE | WEFT_BLAS_CONJUGATE
-                                                    : WEFT_BLAS_UPPER | WEFT_BLAS_CONJUGATE;
-    weft_dtype dtype = WEFT_BLAS_OPERANDS(a.packing == WEFT_PACKED ? "svvsa" : "smvsa", &alpha, &a.data, &x, &beta, &y);
+    unsigned forms = a.structure == WEFT_STRUCTURE_TRIANGULAR ? TRIANGULAR_FORMS
+                     : a.structure == WEFT_STRUCTURE_GENERAL  ? WEFT_BLAS_TRANSPOSE | WEFT_BLAS_CONJUGATE
+                                                              : WEFT_BLAS_UPPER | WEFT_BLAS_CONJUGATE;
+    weft_dtype dtype =
+        WEFT_BLAS_OPERANDS(a.packing == WEFT_PACKING_PACKED ? "svvsa" : "smvsa", &alpha, &a.data, &x, &beta, &y);
     if (!dtype || !check_vector(&a, forms, x))
         return NULL;
     return weft_astype(weft_combine(alpha, weft_matrix_times(&a, x), beta, y), dtype);
 }
 
 #define MATRIX(PACKING, STRUCTURE) \
-    (weft_matrix) { .packing = WEFT_##PACKING, .structure = WEFT_##STRUCTURE, .form = form, .data = a }
+    (weft_matrix) { \
+        .packing = WEFT_PACKING_##PACKING, .structure = WEFT_STRUCTURE_##STRUCTURE, .form = form, .data = a \
+    }
 
 WEFT_ROUTINE(gbmv,
              (unsigned form, int64_t columns, int64_t below, weft_input alpha, weft_input a, weft_input x,
               weft_input beta, weft_input y),
-             multiply((weft_matrix){WEFT_BANDED, WEFT_GENERAL, form, a, 0, columns, below}, alpha, x, beta, y))
+             multiply((weft_matrix){WEFT_PACKING_BANDED, WEFT_STRUCTURE_GENERAL, form, a, 0, columns, below}, alpha, x,
+                      beta, y))
 
 #define SYMMETRIC_PRODUCT(name, PACKING, STRUCTURE) \
     WEFT_ROUTINE(name, (unsigned form, weft_input alpha, weft_input a, weft_input x, weft_input beta, weft_input y), \
@@ -80,14 +84,15 @@ static weft_array *solve_band(const weft_matrix *a, weft_input b) {
 }
 
 static weft_array *solve(weft_matrix a, weft_input b) {
-    weft_dtype dtype = WEFT_BLAS_OPERANDS(a.packing == WEFT_PACKED ? "vv" : "mv", &a.data, &b);
+    weft_dtype dtype = WEFT_BLAS_OPERANDS(a.packing == WEFT_PACKING_PACKED ? "vv" : "mv", &a.data, &b);
     if (!dtype || !check_vector(&a, TRIANGULAR_FORMS, b))
         return NULL;
     weft_array *x;
     if (weft_offer_matvec(&a, b, true, &x))
         return weft_astype(x, dtype);
     b = weft_as_column(b);
-    return weft_astype(without_column(a.packing == WEFT_BANDED ? solve_band(&a, b) : weft_matrix_solve(&a, b)), dtype);
+    return weft_astype(without_column(a.packing == WEFT_PACKING_BANDED ? solve_band(&a, b) : weft_matrix_solve(&a, b)),
+                       dtype);
 }
 
 #define TRIANGULAR(product, solution, PACKING) \
@@ -110,8 +115,8 @@ WEFT_ROUTINE(gerc, (weft_input alpha, weft_input x, weft_input y, weft_input a),
 
 /* x[i] y[j] at each stored place (i, j), with y conjugated for a Hermitian matrix. */
 static weft_input outer_product(const weft_matrix *a, weft_input x, weft_input y) {
-    y = weft_conj_if(a->structure == WEFT_HERMITIAN, y);
-    if (a->packing == WEFT_SQUARE)
+    y = weft_conj_if(a->structure == WEFT_STRUCTURE_HERMITIAN, y);
+    if (a->packing == WEFT_PACKING_SQUARE)
         return weft_mul(weft_as_column(x), weft_as_row(y));
     weft_input row, column;
     weft_stored_places(a, &row, &column);
@@ -119,8 +124,8 @@ static weft_input outer_product(const weft_matrix *a, weft_input x, weft_input y
 }
 
 static weft_array *update(weft_matrix a, int rank, weft_input alpha, weft_input x, weft_input y) {
-    bool hermitian = a.structure == WEFT_HERMITIAN;
-    char roles[] = {hermitian && rank == 1 ? 'r' : 's', 'v', 'v', a.packing == WEFT_PACKED ? 'v' : 'm', 0};
+    bool hermitian = a.structure == WEFT_STRUCTURE_HERMITIAN;
+    char roles[] = {hermitian && rank == 1 ? 'r' : 's', 'v', 'v', a.packing == WEFT_PACKING_PACKED ? 'v' : 'm', 0};
     weft_dtype dtype = WEFT_BLAS_OPERANDS(roles, &alpha, &x, &y, &a.data);
     if (!dtype || !check_vector(&a, WEFT_BLAS_UPPER, x) || !check_vector(&a, WEFT_BLAS_UPPER, y))
         return NULL;

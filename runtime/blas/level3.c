@@ -25,8 +25,9 @@ WEFT_ROUTINE(gemm, (weft_input alpha, weft_input a, weft_input b, weft_input bet
              gemm(alpha, a, b, beta, c))
 
 static bool check_beside(weft_matrix *a, weft_input b) {
-    unsigned forms =
-        a->structure == WEFT_TRIANGULAR ? TRIANGULAR_FORMS : WEFT_BLAS_UPPER | WEFT_BLAS_CONJUGATE | WEFT_BLAS_RIGHT;
+    unsigned forms = a->structure == WEFT_STRUCTURE_TRIANGULAR
+                         ? TRIANGULAR_FORMS
+                         : WEFT_BLAS_UPPER | WEFT_BLAS_CONJUGATE | WEFT_BLAS_RIGHT;
     return weft_check_form(a->form, forms) && weft_measure(a) &&
            weft_check_fitting(a->rows == weft_extent(b, a->form & WEFT_BLAS_RIGHT ? -1 : -2), a->data, b);
 }
@@ -46,7 +47,7 @@ static weft_array *multiply(weft_structure structure, unsigned form, weft_input 
     weft_array *product;
     weft_input right = b;
     weft_matrix left = on_the_left(matrix, &right);
-    if (structure == WEFT_TRIANGULAR && weft_offer_trmm(&left, right, &product))
+    if (structure == WEFT_STRUCTURE_TRIANGULAR && weft_offer_trmm(&left, right, &product))
         return weft_copy(weft_scaled(alpha, weft_transpose_if(form & WEFT_BLAS_RIGHT, product)));
     /* Stored, so that all forms share the kernels of the product. */
     a = weft_dense(&matrix);
@@ -55,14 +56,14 @@ static weft_array *multiply(weft_structure structure, unsigned form, weft_input 
     return form & WEFT_BLAS_RIGHT ? add_product(alpha, b, a, beta, c) : add_product(alpha, a, b, beta, c);
 }
 WEFT_ROUTINE(symm, (unsigned form, weft_input alpha, weft_input a, weft_input b, weft_input beta, weft_input c),
-             multiply(WEFT_SYMMETRIC, form, alpha, a, b, beta, c))
+             multiply(WEFT_STRUCTURE_SYMMETRIC, form, alpha, a, b, beta, c))
 WEFT_ROUTINE(hemm, (unsigned form, weft_input alpha, weft_input a, weft_input b, weft_input beta, weft_input c),
-             multiply(WEFT_HERMITIAN, form, alpha, a, b, beta, c))
+             multiply(WEFT_STRUCTURE_HERMITIAN, form, alpha, a, b, beta, c))
 WEFT_ROUTINE(trmm, (unsigned form, weft_input alpha, weft_input a, weft_input b),
-             multiply(WEFT_TRIANGULAR, form, alpha, a, b, weft_scalar_int(0), weft_scalar_int(0)))
+             multiply(WEFT_STRUCTURE_TRIANGULAR, form, alpha, a, b, weft_scalar_int(0), weft_scalar_int(0)))
 
 static weft_array *trsm(unsigned form, weft_input alpha, weft_input a, weft_input b) {
-    weft_matrix matrix = {.structure = WEFT_TRIANGULAR, .form = form, .data = a};
+    weft_matrix matrix = {.structure = WEFT_STRUCTURE_TRIANGULAR, .form = form, .data = a};
     weft_dtype dtype = WEFT_BLAS_OPERANDS("smm", &alpha, &matrix.data, &b);
     if (!dtype || !check_beside(&matrix, b))
         return NULL;
@@ -74,7 +75,7 @@ WEFT_ROUTINE(trsm, (unsigned form, weft_input alpha, weft_input a, weft_input b)
 
 static weft_array *update(weft_structure structure, int rank, unsigned form, weft_input alpha, weft_input a,
                           weft_input b, weft_input beta, weft_input c) {
-    bool hermitian = structure == WEFT_HERMITIAN, transposed = form & WEFT_BLAS_TRANSPOSE;
+    bool hermitian = structure == WEFT_STRUCTURE_HERMITIAN, transposed = form & WEFT_BLAS_TRANSPOSE;
     weft_dtype dtype = WEFT_BLAS_OPERANDS(!hermitian  ? "sMMsa"
                                           : rank == 1 ? "rMMra"
                                                       : "sMMra",
@@ -98,9 +99,9 @@ static weft_array *update(weft_structure structure, int rank, unsigned form, wef
 
 #define UPDATES(name, STRUCTURE) \
     WEFT_ROUTINE(name##k, (unsigned form, weft_input alpha, weft_input a, weft_input beta, weft_input c), \
-                 update(WEFT_##STRUCTURE, 1, form, alpha, a, a, beta, c)) \
+                 update(WEFT_STRUCTURE_##STRUCTURE, 1, form, alpha, a, a, beta, c)) \
     WEFT_ROUTINE(name##2k, \
                  (unsigned form, weft_input alpha, weft_input a, weft_input b, weft_input beta, weft_input c), \
-                 update(WEFT_##STRUCTURE, 2, form, alpha, a, b, beta, c))
+                 update(WEFT_STRUCTURE_##STRUCTURE, 2, form, alpha, a, b, beta, c))
 UPDATES(syr, SYMMETRIC)
 UPDATES(her, HERMITIAN)

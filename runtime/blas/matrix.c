@@ -8,7 +8,7 @@ static bool is_upper(const weft_matrix *matrix) { return matrix->form & WEFT_BLA
 static bool measure_band(weft_matrix *band) {
     int64_t width = weft_extent(band->data, -1);
     band->rows = weft_extent(band->data, -2);
-    if (band->structure != WEFT_GENERAL) {
+    if (band->structure != WEFT_STRUCTURE_GENERAL) {
         band->columns = band->rows;
         band->below = is_upper(band) || width == 0 ? 0 : width - 1;
     }
@@ -23,10 +23,10 @@ static bool measure_band(weft_matrix *band) {
 }
 
 bool weft_measure(weft_matrix *matrix) {
-    if (matrix->packing == WEFT_BANDED)
+    if (matrix->packing == WEFT_PACKING_BANDED)
         return measure_band(matrix);
     int64_t last = weft_extent(matrix->data, -1);
-    bool packed = matrix->packing == WEFT_PACKED;
+    bool packed = matrix->packing == WEFT_PACKING_PACKED;
     int64_t n = matrix->rows = matrix->columns = packed ? (int64_t)sqrt(2 * (double)last) : last;
     bool fits = packed ? n * (n + 1) / 2 == last : weft_extent(matrix->data, -2) == n;
     if (!fits)
@@ -67,7 +67,7 @@ static void square_places(const weft_matrix *matrix, weft_input *row, weft_input
 }
 
 void weft_stored_places(const weft_matrix *matrix, weft_input *row, weft_input *column) {
-    if (matrix->packing == WEFT_SQUARE) {
+    if (matrix->packing == WEFT_PACKING_SQUARE) {
         square_places(matrix, row, column);
         return;
     }
@@ -88,7 +88,7 @@ void weft_stored_places(const weft_matrix *matrix, weft_input *row, weft_input *
 
 /* A square with the stored triangle in its place, and anything in the other. */
 static weft_input square_of(const weft_matrix *matrix, weft_input row, weft_input column) {
-    if (matrix->packing == WEFT_SQUARE)
+    if (matrix->packing == WEFT_PACKING_SQUARE)
         return matrix->data;
     weft_input start = triangle_number(row);
     if (is_upper(matrix))
@@ -105,7 +105,7 @@ static weft_input in_triangle(const weft_matrix *matrix, weft_input row, weft_in
 static weft_input with_diagonal(const weft_matrix *matrix, weft_input entries, weft_input row, weft_input column) {
     if (matrix->form & WEFT_BLAS_UNIT)
         return weft_where(weft_equal(row, column), number(1), entries);
-    if (matrix->structure != WEFT_HERMITIAN || !weft_is_complex(weft_dtype_of(entries)))
+    if (matrix->structure != WEFT_STRUCTURE_HERMITIAN || !weft_is_complex(weft_dtype_of(entries)))
         return entries;
     return weft_make_complex(weft_real(entries), weft_where(weft_equal(row, column), number(0), weft_imag(entries)));
 }
@@ -114,9 +114,9 @@ weft_input weft_dense(const weft_matrix *matrix) {
     weft_input row, column;
     square_places(matrix, &row, &column);
     weft_input square = square_of(matrix, row, column);
-    weft_input other = matrix->structure == WEFT_TRIANGULAR
+    weft_input other = matrix->structure == WEFT_STRUCTURE_TRIANGULAR
                            ? number(0)
-                           : weft_conj_if(matrix->structure == WEFT_HERMITIAN, weft_matrix_transpose(square));
+                           : weft_conj_if(matrix->structure == WEFT_STRUCTURE_HERMITIAN, weft_matrix_transpose(square));
     square = weft_where(in_triangle(matrix, row, column, false), square, other);
     return weft_as_used(matrix, with_diagonal(matrix, square, row, column));
 }
@@ -132,8 +132,9 @@ weft_array *weft_with_triangle(const weft_matrix *matrix, weft_input values) {
     weft_input row, column;
     weft_stored_places(matrix, &row, &column);
     values = with_diagonal(matrix, values, row, column);
-    return matrix->packing == WEFT_PACKED ? weft_copy(values)
-                                          : weft_where(in_triangle(matrix, row, column, false), values, matrix->data);
+    return matrix->packing == WEFT_PACKING_PACKED
+               ? weft_copy(values)
+               : weft_where(in_triangle(matrix, row, column, false), values, matrix->data);
 }
 
 static weft_input is_within(weft_input positions, int64_t extent) {
@@ -185,7 +186,7 @@ static terms band_terms(const weft_matrix *band, weft_input x, bool transposed, 
 }
 
 static weft_array *part_times(const weft_matrix *matrix, weft_input x, bool transposed, bool conjugate, bool strictly) {
-    terms part = (matrix->packing == WEFT_BANDED ? band_terms : square_terms)(matrix, x, transposed, strictly);
+    terms part = (matrix->packing == WEFT_PACKING_BANDED ? band_terms : square_terms)(matrix, x, transposed, strictly);
     if (!strictly)
         part.entries = with_diagonal(matrix, part.entries, part.row, part.column);
     weft_input products = weft_mul(weft_conj_if(conjugate, part.entries), part.factors);
@@ -198,7 +199,8 @@ weft_array *weft_matrix_times(const weft_matrix *matrix, weft_input x) {
     if (weft_offer_matvec(matrix, x, false, &product))
         return product;
     product = part_times(matrix, x, matrix->form & WEFT_BLAS_TRANSPOSE, conjugate, false);
-    if (matrix->structure == WEFT_GENERAL || matrix->structure == WEFT_TRIANGULAR)
+    if (matrix->structure == WEFT_STRUCTURE_GENERAL || matrix->structure == WEFT_STRUCTURE_TRIANGULAR)
         return product;
-    return weft_add(product, part_times(matrix, x, true, conjugate != (matrix->structure == WEFT_HERMITIAN), true));
+    return weft_add(product,
+                    part_times(matrix, x, true, conjugate != (matrix->structure == WEFT_STRUCTURE_HERMITIAN), true));
 }

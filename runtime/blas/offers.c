@@ -19,14 +19,14 @@ static weft_input stack_by_rows(weft_input array, const weft_stack_shape *shape)
 bool weft_offer_matvec(const weft_matrix *matrix, weft_input x, bool solve, weft_array **result) {
     unsigned form = matrix->form;
     bool conjugate = form & WEFT_BLAS_CONJUGATE, transposed = form & WEFT_BLAS_TRANSPOSE;
-    weft_input data = matrix->packing == WEFT_PACKED ? weft_as_row(matrix->data) : matrix->data;
+    weft_input data = matrix->packing == WEFT_PACKING_PACKED ? weft_as_row(matrix->data) : matrix->data;
     weft_stack_shape shape;
     x = weft_as_row(weft_conj_if(conjugate, x));
     if (matrix->columns == 0 || !worth_offering(x, data, &shape))
         return false;
     shape.extents[shape.rank - 1] = transposed ? matrix->columns : matrix->rows;
-    weft_input stacks[] = {matrix->packing == WEFT_SQUARE ? weft_vendor_stack(data, &shape)
-                                                          : stack_by_rows(data, &shape),
+    weft_input stacks[] = {matrix->packing == WEFT_PACKING_SQUARE ? weft_vendor_stack(data, &shape)
+                                                                  : stack_by_rows(data, &shape),
                            stack_by_rows(x, &shape)};
     const int64_t params[] = {matrix->packing,
                               matrix->structure,
@@ -56,7 +56,7 @@ bool weft_offer_syrk(const weft_matrix *target, weft_input a, weft_array **resul
     weft_stack_shape shape;
     if (!worth_offering(a, weft_matrix_transpose(a), &shape))
         return false;
-    bool conjugate = target->structure == WEFT_HERMITIAN && weft_is_complex(weft_dtype_of(a));
+    bool conjugate = target->structure == WEFT_STRUCTURE_HERMITIAN && weft_is_complex(weft_dtype_of(a));
     weft_input stack = conjugate ? stack_by_rows(a, &shape) : weft_vendor_stack(a, &shape);
     const int64_t params[] = {(target->form & WEFT_BLAS_UPPER) != 0, conjugate};
     return weft_offer_stacks(WEFT_CALL_SYRK, &stack, 1, params, NULL, weft_dtype_of(a), &shape, result);

@@ -15,7 +15,7 @@ typedef struct sink {
 /* Guards the sinks. It is not held while a callback runs, which may need a lock of its own, such as Python's. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static sink current;
-static weft_error_callback *error_callback;
+static weft_driver_error_callback *error_callback;
 static void *error_context;
 
 static _Atomic int configured_level;
@@ -27,14 +27,14 @@ static void drop_lock(void) { pthread_mutex_unlock(&lock); }
 /* Registered before any other handler of the library's, so that a fork takes this innermost lock last. */
 __attribute__((constructor(101))) static void guard_fork(void) { pthread_atfork(take_lock, drop_lock, drop_lock); }
 
-void weft_set_log_callback(weft_log_callback *callback, weft_log_level level, void *context) {
+void weft_set_log_callback(weft_log_level level, weft_log_callback *callback, void *context) {
     take_lock();
     current = (sink){callback, context};
     callback_level = callback ? (int)level : -1;
     drop_lock();
 }
 
-void weft_set_error_callback(weft_error_callback *callback, void *context) {
+void weft_set_driver_error_callback(weft_driver_error_callback *callback, void *context) {
     take_lock();
     error_callback = callback;
     error_context = context;
@@ -43,7 +43,7 @@ void weft_set_error_callback(weft_error_callback *callback, void *context) {
 
 void weft_report_driver_error(const char *message) {
     take_lock();
-    weft_error_callback *callback = error_callback;
+    weft_driver_error_callback *callback = error_callback;
     void *context = error_context;
     drop_lock();
     if (callback)

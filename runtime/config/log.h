@@ -17,7 +17,7 @@ void weft_log_fallback(bool warn, const char *backend, const char *work);
 /* Follows the `log` setting, which applies while there is no callback. */
 void weft_log_configure(weft_log_level level);
 
-/* Calls what weft_set_error_callback was given. */
+/* Calls what weft_set_driver_error_callback was given. */
 void weft_report_driver_error(const char *message);
 
 #endif

@@ -2,6 +2,7 @@
 #include "runtime/device/device.h"
 
 #include "runtime/base/error.h"
+#include "runtime/base/sized.h"
 #include "runtime/config/log.h"
 #include <stdlib.h>
 #include <string.h>
@@ -145,10 +146,9 @@ weft_status weft_trim(weft_device *device) {
     return WEFT_OK;
 }
 
-weft_status weft_device_stats(weft_device *device, weft_stats *stats, size_t size) {
-    if (device && !stats)
-        return weft_fail(WEFT_ERROR_ARGUMENT, "device_stats: stats is NULL");
-    if (!device || weft_device_enter(device) != WEFT_OK)
+weft_status weft_device_stats(weft_device *device, weft_stats *stats) {
+    size_t size = device ? weft_sized_check(stats, sizeof *stats, "weft_stats") : 0;
+    if (size == 0 || weft_device_enter(device) != WEFT_OK)
         return weft_failed();
     weft_stats now = device->stats;
     now.compiles = device->host.compiles;
@@ -160,7 +160,6 @@ weft_status weft_device_stats(weft_device *device, weft_stats *stats, size_t siz
     now.bytes_peak = device->pool.peak;
     pthread_mutex_unlock(&device->pool.lock);
     weft_device_leave(device);
-    memset(stats, 0, size);
-    memcpy(stats, &now, size < sizeof now ? size : sizeof now);
+    weft_sized_write(stats, size, &now);
     return WEFT_OK;
 }

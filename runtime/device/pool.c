@@ -1,6 +1,7 @@
 #include "runtime/device/pool.h"
 
 #include "runtime/base/error.h"
+#include "runtime/base/sized.h"
 #include "runtime/device/device.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -166,15 +167,18 @@ void weft_storage_hold(weft_device *device, weft_storage *storage, int locks, in
     device->pool.locked += storage->locks || storage->pins ? bytes : 0;
 }
 
-weft_status weft_set_allocator(weft_device *device, const weft_allocator *allocator) {
-    if (device && (!allocator || !allocator->allocate != !allocator->release))
+weft_status weft_set_allocator(weft_device *device, const weft_allocator *given) {
+    weft_allocator allocator;
+    if (!device || !WEFT_SIZED_READ(weft_allocator, &allocator, given))
+        return weft_failed();
+    if (!allocator.allocate != !allocator.release)
         return weft_fail(WEFT_ERROR_ARGUMENT, "set_allocator: an allocator has both of its functions, or neither");
-    if (device && !device->memory)
+    if (!device->memory)
         return weft_fail(WEFT_ERROR_UNSUPPORTED, "set_allocator: %s does not share its memory", device->backend->name);
-    if (!device || weft_device_enter(device) != WEFT_OK)
+    if (weft_device_enter(device) != WEFT_OK)
         return weft_failed();
     pthread_mutex_lock(&device->pool.lock);
-    device->pool.allocator = allocator->allocate ? *allocator : (weft_allocator){0};
+    device->pool.allocator = allocator.allocate ? allocator : (weft_allocator){0};
     pthread_mutex_unlock(&device->pool.lock);
     weft_pool_trim(device);
     weft_device_leave(device);

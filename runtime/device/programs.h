@@ -8,7 +8,7 @@
 typedef struct weft_prepared {
     struct weft_prepared *next;
     bool declined;
-    weft_kernel *kernel;
+    weft_executable *kernel;
     weft_program program;
     weft_instruction instructions[];
 } weft_prepared;

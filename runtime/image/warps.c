@@ -34,9 +34,9 @@ static weft_array *resize(const weft_array *image, weft_dims shape, weft_samplin
     return weft_cast(result, weft_sampled_dtype(image, how));
 }
 
-weft_array *weft_resize(const weft_array *image, weft_dims shape, weft_interpolation order, weft_border border,
-                        double fill) {
-    weft_operation operation = weft_begin("resize");
+weft_array *weft_resize_image(const weft_array *image, weft_dims shape, weft_interpolation order, weft_border border,
+                              double fill) {
+    weft_operation operation = weft_begin("resize_image");
     return weft_end(operation, resize(weft_strong(image, NULL), shape, (weft_sampling){order, border, fill}));
 }
 

@@ -95,7 +95,8 @@ static weft_array *import(dlpack_versioned *managed) {
         return weft_fail_null(WEFT_ERROR_MIXED_DEVICES, "the tensor is on DLPack device (%d, %d), not on %s:%d",
                               tensor->device_type, tensor->device_id, device->backend->name, device->index);
     weft_dims shape = {tensor->rank, tensor->shape};
-    weft_loan loan = {.strides = tensor->strides,
+    weft_loan loan = {.size = sizeof loan,
+                      .strides = tensor->strides,
                       .constant = managed->flags & (DLPACK_READ_ONLY | DLPACK_IS_COPIED),
                       .release = end_loan,
                       .context = managed};

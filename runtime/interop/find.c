@@ -1,4 +1,5 @@
 /* The properties of devices, and choosing by them. */
+#include "runtime/base/sized.h"
 #include "runtime/config/text.h"
 #include "runtime/device/device.h"
 #include "runtime/ops/operation.h"
@@ -14,7 +15,7 @@ typedef struct question {
     char names[1024];
 } question;
 
-static void consider(void *context, const char *name, const char *value) {
+static void consider(const char *name, const char *value, void *context) {
     question *asked = context;
     weft_append(asked->names, sizeof asked->names, "%s%s", asked->names[0] ? " " : "", name);
     if (!asked->found && strcmp(name, asked->name) == 0) {
@@ -26,18 +27,19 @@ static void consider(void *context, const char *name, const char *value) {
 static void consider_number(question *asked, const char *name, uint64_t number) {
     char text[24];
     snprintf(text, sizeof text, "%" PRIu64, number);
-    consider(asked, name, text);
+    consider(name, text, asked);
 }
 
 static weft_status answer(const weft_selection *selection, void *context) {
     question *asked = context;
     const weft_device_info *info = &selection->info;
-    consider(asked, "name", info->name);
-    consider(asked, "driver", info->driver);
-    consider(asked, "type",
+    consider("name", info->name, asked);
+    consider("driver", info->driver, asked);
+    consider("type",
              info->type == WEFT_DEVICE_CPU   ? "cpu"
              : info->type == WEFT_DEVICE_GPU ? "gpu"
-                                             : "accelerator");
+                                             : "accelerator",
+             asked);
     consider_number(asked, "compute_units", info->compute_units);
     consider_number(asked, "memory_bytes", info->memory_bytes);
     const weft_hardware_extension *table =
@@ -86,7 +88,7 @@ static bool examine(const weft_needs *needs, const char *backend, const weft_dev
         (needs->features & ~info->features) || needs->memory_bytes > info->memory_bytes)
         return false;
     *candidate = (weft_candidate){.index = device->index,
-                                  .type = (weft_device_type)info->type,
+                                  .type = info->type,
                                   .features = info->features,
                                   .compute_units = info->compute_units,
                                   .memory_bytes = info->memory_bytes};
@@ -115,39 +117,53 @@ static bool is_better(const weft_candidate *a, const weft_candidate *b) {
                                                 : a->memory_bytes > b->memory_bytes;
 }
 
-/* Puts `candidate` in its place among the `count` seen so far, of which `found` holds the best. */
-static void rank(const weft_candidate *candidate, weft_candidate *found, int count, int room) {
-    int place = count < room ? count : room;
-    for (; place > 0 && is_better(candidate, &found[place - 1]); place--)
-        if (place < room)
-            found[place] = found[place - 1];
-    if (place < room)
-        found[place] = *candidate;
+/* Puts `candidate` in its place among the `count` that `ranked` holds, best first. */
+static void insert(const weft_candidate *candidate, weft_candidate *ranked, int count) {
+    for (; count > 0 && is_better(candidate, &ranked[count - 1]); count--)
+        ranked[count] = ranked[count - 1];
+    ranked[count] = *candidate;
 }
 
-int weft_find_devices(const weft_needs *needs, weft_candidate *found, int room) {
-    if (!needs || room < 0 || (room > 0 && !found))
-        return weft_fail(WEFT_ERROR_ARGUMENT, "find_devices: needs or found is NULL, or room is negative"), -1;
-    weft_runtime_settings settings;
-    weft_report *report = weft_config_runtime(&settings) == WEFT_OK ? weft_inspect() : NULL;
-    if (!report)
-        return -1;
+/* The devices that meet the needs, best first, for the caller to free. */
+static weft_candidate *rank(const weft_needs *needs, const weft_report *report, int *count) {
+    size_t most = 1;
+    for (const weft_backend_report *backend = report->backends; backend; backend = backend->next)
+        for (const weft_device_report *device = backend->devices; device; device = device->next)
+            most++;
+    weft_candidate *ranked = weft_allocate(most * sizeof *ranked);
+    if (!ranked)
+        return NULL;
     weft_saved_error earlier;
     weft_error_save(&earlier);
-    int count = 0;
+    *count = 0;
     for (const weft_backend_report *backend = report->backends; backend; backend = backend->next)
         for (const weft_device_report *device = backend->devices; device; device = device->next) {
             weft_candidate candidate;
             if (examine(needs, backend->name, device, &candidate))
-                rank(&candidate, found, count++, room);
+                insert(&candidate, ranked, (*count)++);
         }
     weft_error_restore(&earlier);
-    weft_report_free(report);
+    return ranked;
+}
+
+int weft_find_devices(const weft_needs *given, weft_candidate *found, size_t room) {
+    weft_needs needs;
+    weft_runtime_settings settings;
+    size_t size = room > 0 ? weft_sized_check(found, sizeof *found, "weft_candidate") : sizeof *found;
+    if (size == 0 || !WEFT_SIZED_READ(weft_needs, &needs, given) || weft_config_runtime(&settings) != WEFT_OK)
+        return -1;
+    weft_report *report = weft_inspect();
+    int count = -1;
+    weft_candidate *ranked = report ? rank(&needs, report, &count) : NULL;
+    for (int i = 0; i < count && (size_t)i < room; i++)
+        weft_sized_write((char *)found + (size_t)i * size, size, &ranked[i]);
+    free(ranked);
+    weft_report_release(report);
     return count;
 }
 
 weft_device *weft_best_device(const weft_needs *needs) {
-    weft_candidate best;
+    weft_candidate best = {.size = sizeof best};
     int count = weft_find_devices(needs, &best, 1);
     if (count == 0)
         weft_fail(WEFT_ERROR_NO_DEVICE, "best_device: no device meets the needs; `weft devices` lists them all");

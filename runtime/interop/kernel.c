@@ -1,4 +1,5 @@
 /* Building callers' kernels, and turning their arrays into buffers. */
+#include "runtime/base/sized.h"
 #include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
 #include "runtime/graph/evaluate.h"
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct weft_user_kernel {
+struct weft_kernel {
     weft_device *device;
     const weft_kernels_extension *table;
     weft_routine *routine;
@@ -21,11 +22,14 @@ static const weft_kernels_extension *table_of(const weft_device *device) {
     return table ? table : &none;
 }
 
-static weft_status check_source(const weft_device *device, const weft_kernel_source *source) {
-    if (!device || weft_device_check(device) != WEFT_OK)
+static weft_status complete_source(const weft_device *device, const weft_kernel_source *given,
+                                   weft_kernel_source *source) {
+    if (!device || weft_device_check(device) != WEFT_OK || !WEFT_SIZED_READ(weft_kernel_source, source, given))
         return weft_failed();
-    if (!source || !source->text || !source->entry)
-        return weft_fail(WEFT_ERROR_ARGUMENT, "the source, its text or its entry is NULL");
+    if (!source->text || !source->entry)
+        return weft_fail(WEFT_ERROR_ARGUMENT, "the source's text or its entry is NULL");
+    if (!source->options)
+        source->options = "";
     if ((unsigned)source->language > WEFT_LANGUAGE_CUDA)
         return weft_fail(WEFT_ERROR_ARGUMENT, "%d is not a language", source->language);
     return table_of(device)->build
@@ -33,14 +37,13 @@ static weft_status check_source(const weft_device *device, const weft_kernel_sou
                : weft_fail(WEFT_ERROR_UNSUPPORTED, "%s builds no kernels from source", device->backend->name);
 }
 
-static weft_user_kernel *build(weft_device *device, const weft_kernel_source *source) {
-    weft_user_kernel *kernel = check_source(device, source) == WEFT_OK ? weft_allocate(sizeof *kernel) : NULL;
+static weft_kernel *build(weft_device *device, const weft_kernel_source *given) {
+    weft_kernel_source source;
+    weft_kernel *kernel = complete_source(device, given, &source) == WEFT_OK ? weft_allocate(sizeof *kernel) : NULL;
     if (!kernel)
         return NULL;
-    weft_kernel_source whole = *source;
-    whole.options = whole.options ? whole.options : "";
-    *kernel = (weft_user_kernel){device, table_of(device), NULL};
-    if (kernel->table->build(device->queue, &whole, &kernel->routine) != WEFT_OK) {
+    *kernel = (weft_kernel){device, table_of(device), NULL};
+    if (kernel->table->build(device->queue, &source, &kernel->routine) != WEFT_OK) {
         free(kernel);
         return NULL;
     }
@@ -48,9 +51,9 @@ static weft_user_kernel *build(weft_device *device, const weft_kernel_source *so
     return kernel;
 }
 
-weft_user_kernel *weft_kernel_build(weft_device *device, const weft_kernel_source *source) {
+weft_kernel *weft_kernel_build(weft_device *device, const weft_kernel_source *source) {
     weft_operation operation = weft_begin("kernel_build");
-    weft_user_kernel *kernel = build(device, source);
+    weft_kernel *kernel = build(device, source);
     weft_end_status(operation, WEFT_OK);
     return kernel;
 }
@@ -65,27 +68,30 @@ typedef struct job {
 
 static void *build_and_call(void *argument) {
     job *own = argument;
-    weft_user_kernel *kernel = weft_kernel_build(own->device, &own->source);
+    weft_kernel *kernel = weft_kernel_build(own->device, &own->source);
     weft_device_close(own->device);
     own->callback(kernel, own->context);
     free(own);
     return NULL;
 }
 
-static weft_status start_job(weft_device *device, const weft_kernel_source *source, weft_build_callback *callback,
+static weft_status start_job(weft_device *device, const weft_kernel_source *given, weft_build_callback *callback,
                              void *context) {
-    if (check_source(device, source) != WEFT_OK)
+    weft_kernel_source source;
+    if (complete_source(device, given, &source) != WEFT_OK)
         return weft_failed();
     if (!callback)
         return weft_fail(WEFT_ERROR_ARGUMENT, "the callback is NULL");
-    const char *options = source->options ? source->options : "";
-    job *own = weft_allocate(sizeof *own + strlen(source->text) + strlen(source->entry) + strlen(options) + 3);
+    job *own = weft_allocate(sizeof *own + strlen(source.text) + strlen(source.entry) + strlen(source.options) + 3);
     if (!own)
         return weft_failed();
-    char *entry = stpcpy(own->texts, source->text) + 1, *options_copy = stpcpy(entry, source->entry) + 1;
-    stpcpy(options_copy, options);
+    char *entry = stpcpy(own->texts, source.text) + 1, *options = stpcpy(entry, source.entry) + 1;
+    stpcpy(options, source.options);
     own->device = device;
-    own->source = (weft_kernel_source){source->language, own->texts, entry, options_copy};
+    own->source = source;
+    own->source.text = own->texts;
+    own->source.entry = entry;
+    own->source.options = options;
     own->callback = callback;
     own->context = context;
     weft_device_retain(device);
@@ -103,7 +109,7 @@ weft_status weft_kernel_build_async(weft_device *device, const weft_kernel_sourc
     return weft_end_status(operation, start_job(device, source, callback, context));
 }
 
-void weft_kernel_release(weft_user_kernel *kernel) {
+void weft_kernel_release(weft_kernel *kernel) {
     if (!kernel)
         return;
     weft_device *device = kernel->device;
@@ -116,12 +122,14 @@ void weft_kernel_release(weft_user_kernel *kernel) {
 }
 
 static weft_status complete_geometry(const weft_geometry *given, weft_geometry *whole) {
-    if (!given || given->rank < 1 || given->rank > 3)
-        return weft_fail(WEFT_ERROR_ARGUMENT, "the geometry is NULL, or its rank is not from 1 to 3");
-    *whole = (weft_geometry){given->rank, {1, 1, 1}, {1, 1, 1}};
-    for (uint32_t axis = 0; axis < given->rank; axis++) {
-        whole->groups[axis] = given->groups[axis];
-        if ((whole->group_size[axis] = given->group_size[axis]) == 0)
+    if (!WEFT_SIZED_READ(weft_geometry, whole, given))
+        return weft_failed();
+    if (whole->rank < 1 || whole->rank > 3)
+        return weft_fail(WEFT_ERROR_ARGUMENT, "the geometry's rank is %u, not from 1 to 3", whole->rank);
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        if (axis >= whole->rank)
+            whole->groups[axis] = whole->group_size[axis] = 1;
+        else if (whole->group_size[axis] == 0)
             return weft_fail(WEFT_ERROR_ARGUMENT, "the group size along axis %u is 0", axis);
     }
     return WEFT_OK;
@@ -162,8 +170,8 @@ static weft_array *from_the_start(const weft_array *array) {
     return stored && weft_store(stored->node) == WEFT_OK ? stored : NULL;
 }
 
-static weft_status dispatch(const weft_user_kernel *kernel, const weft_geometry *geometry,
-                            const weft_argument *arguments, weft_array *const *stored, size_t count) {
+static weft_status dispatch(const weft_kernel *kernel, const weft_geometry *geometry, const weft_argument *arguments,
+                            weft_array *const *stored, size_t count) {
     weft_device *device = kernel->device;
     weft_buffer *buffers[WEFT_MAX_KERNEL_ARGUMENTS];
     if (weft_device_enter(device) != WEFT_OK)
@@ -180,7 +188,7 @@ static weft_status dispatch(const weft_user_kernel *kernel, const weft_geometry 
     return status;
 }
 
-static weft_status launch(const weft_user_kernel *kernel, const weft_geometry *given, const weft_argument *arguments,
+static weft_status launch(const weft_kernel *kernel, const weft_geometry *given, const weft_argument *arguments,
                           size_t count) {
     weft_geometry geometry;
     if (!kernel || complete_geometry(given, &geometry) != WEFT_OK ||
@@ -212,7 +220,7 @@ static weft_status launch(const weft_user_kernel *kernel, const weft_geometry *g
     return status;
 }
 
-weft_status weft_kernel_launch(weft_user_kernel *kernel, const weft_geometry *geometry, const weft_argument *arguments,
+weft_status weft_kernel_launch(weft_kernel *kernel, const weft_geometry *geometry, const weft_argument *arguments,
                                size_t count) {
     weft_operation operation = weft_begin("kernel_launch");
     return weft_end_status(operation, launch(kernel, geometry, arguments, count));

@@ -76,19 +76,19 @@ static weft_status open_share(weft_device *device, const void *context) {
                     &device->queue);
 }
 
-static weft_status split(weft_device *whole, int count, weft_device **parts) {
+static weft_status split(weft_device *whole, weft_device **parts, size_t count) {
     if (!whole || weft_device_check(whole) != WEFT_OK)
         return weft_failed();
     if (!table_of(whole->backend)->open_part)
         return weft_fail(WEFT_ERROR_UNSUPPORTED, "%s cannot divide a device", whole->backend->name);
     if (!parts)
         return weft_fail(WEFT_ERROR_ARGUMENT, "the place for the parts is NULL");
-    if (count < 1 || (uint32_t)count > whole->info.compute_units)
-        return weft_fail(WEFT_ERROR_ARGUMENT, "%u compute units cannot be divided into %d parts",
+    if (count < 1 || count > whole->info.compute_units)
+        return weft_fail(WEFT_ERROR_ARGUMENT, "%u compute units cannot be divided into %zu parts",
                          whole->info.compute_units, count);
     weft_selection selection = {whole->backend, whole->index, whole->info};
-    for (int part = 0; part < count; part++) {
-        if (!(parts[part] = weft_device_create_by(&selection, open_share, &(share){whole, part, count}))) {
+    for (int part = 0; part < (int)count; part++) {
+        if (!(parts[part] = weft_device_create_by(&selection, open_share, &(share){whole, part, (int)count}))) {
             while (part > 0) {
                 weft_device_close(parts[--part]);
                 parts[part] = NULL;
@@ -100,7 +100,7 @@ static weft_status split(weft_device *whole, int count, weft_device **parts) {
     return WEFT_OK;
 }
 
-weft_status weft_device_split(weft_device *device, int count, weft_device **parts) {
+weft_status weft_device_split(weft_device *device, weft_device **parts, size_t count) {
     weft_operation operation = weft_begin("device_split");
-    return weft_end_status(operation, split(device, count, parts));
+    return weft_end_status(operation, split(device, parts, count));
 }

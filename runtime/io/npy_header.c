@@ -174,8 +174,8 @@ static weft_status read_dict_length(FILE *file, size_t *length) {
     status = read_exactly(file, bytes, count);
     for (*length = 0; count > 0; count--)
         *length = *length << 8 | bytes[count - 1];
-    if (status == WEFT_OK && *length > WEFT_NPY_HEADER_LIMIT)
-        return weft_fail(WEFT_ERROR_LIMIT, "its header has %zu bytes; the limit is %d", *length, WEFT_NPY_HEADER_LIMIT);
+    if (status == WEFT_OK && *length > WEFT_MAX_NPY_HEADER)
+        return weft_fail(WEFT_ERROR_LIMIT, "its header has %zu bytes; the limit is %d", *length, WEFT_MAX_NPY_HEADER);
     return status;
 }
 

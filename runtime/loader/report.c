@@ -1,4 +1,5 @@
 /* weft_inspect: the facts behind `weft devices` and `weft doctor`. */
+#include "runtime/base/sized.h"
 #include "runtime/loader/backend.h"
 
 #include "runtime/base/error.h"
@@ -283,12 +284,15 @@ weft_report *weft_inspect(void) {
     weft_error_restore(&saved);
     if (!b->out_of_memory)
         return &b->report;
-    weft_report_free(&b->report);
+    weft_report_release(&b->report);
     return weft_fail_null(WEFT_ERROR_MEMORY, "weft_inspect: out of host memory");
 }
 
 bool weft_inspect_library(const char *name, int index, weft_library_info *info) {
-    if (!name || index < 0 || !info)
+    if (!name || index < 0)
+        return weft_fail(WEFT_ERROR_ARGUMENT, "inspect_library: the backend is NULL, or the index is negative"), false;
+    size_t size = weft_sized_check(info, sizeof *info, "weft_library_info");
+    if (size == 0)
         return false;
     weft_saved_error saved;
     weft_error_save(&saved);
@@ -298,15 +302,15 @@ bool weft_inspect_library(const char *name, int index, weft_library_info *info) 
         backend ? weft_backend_extension(backend, WEFT_EXTENSION_LIBRARIES, sizeof *libraries) : NULL;
     weft_host_context host;
     weft_host_init(&host, backend);
-    weft_library_info whole = {.size = info->size < sizeof whole ? info->size : sizeof whole};
+    weft_library_info whole = {.size = sizeof whole};
     bool exists = libraries && libraries->probe(&host.table, index, &whole);
     if (exists)
-        memcpy(info, &whole, whole.size);
+        weft_sized_write(info, size, &whole);
     weft_error_restore(&saved);
     return exists;
 }
 
-void weft_report_free(weft_report *report) {
+void weft_report_release(weft_report *report) {
     if (!report)
         return;
     builder *b = (builder *)report;

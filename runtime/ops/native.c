@@ -1,4 +1,5 @@
 /* Locking Weft's memory for others, and borrowing theirs. */
+#include "runtime/base/sized.h"
 #include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
 #include "runtime/graph/evaluate.h"
@@ -121,7 +122,7 @@ weft_pin *weft_pin_view(const weft_array *array, weft_native *native, int64_t *s
     return (weft_pin *)holder;
 }
 
-void weft_unpin(weft_pin *pin) {
+void weft_pin_release(weft_pin *pin) {
     weft_node *holder = (weft_node *)pin;
     if (holder && !holder->device->lost_to_fork && weft_device_enter(holder->device) == WEFT_OK) {
         weft_storage_hold(holder->device, holder->storage, 0, -1);
@@ -178,21 +179,22 @@ static weft_node *borrow(const weft_loan *loan, weft_device *device, weft_dtype 
     return node;
 }
 
-weft_array *weft_borrow(const weft_loan *loan, weft_dtype dtype, weft_dims shape) {
+weft_array *weft_borrow(const weft_loan *given, weft_dtype dtype, weft_dims shape) {
     weft_operation operation = weft_begin("borrow");
-    weft_device *device = loan ? weft_current_device() : weft_fail_null(WEFT_ERROR_ARGUMENT, "the loan is NULL");
+    weft_loan loan = {0};
+    weft_device *device = WEFT_SIZED_READ(weft_loan, &loan, given) ? weft_current_device() : NULL;
     bool valid = device && weft_check_dtype(device, dtype) && weft_check_shape(shape) && check_sharing(device);
     bool empty = valid && weft_shape_size(shape) == 0;
     weft_node *node = !valid  ? NULL
                       : empty ? weft_node_allocate(device, dtype, shape)
-                              : borrow(loan, device, dtype, shape);
+                              : borrow(&loan, device, dtype, shape);
     weft_end_status(operation, WEFT_OK);
     weft_array *array = node ? weft_handle(node) : NULL;
     if (array && !empty) {
-        holder_of(node)->storage->release = loan->release;
-        holder_of(node)->storage->context = loan->context;
-    } else if (array && loan->release) {
-        loan->release(loan->context);
+        holder_of(node)->storage->release = loan.release;
+        holder_of(node)->storage->context = loan.context;
+    } else if (array && loan.release) {
+        loan.release(loan.context);
     }
     return array;
 }

@@ -59,13 +59,16 @@ static weft_array *scan_runs(const runs *of) {
 }
 
 weft_array *weft_scan_by_key(const weft_array *keys, const weft_array *values, int axis, weft_combiner combine,
-                             bool exclusive) {
+                             weft_scan_form form) {
     weft_operation operation = weft_begin("scan_by_key");
     runs found;
     if (!find_runs(&found, keys, values, axis, combine))
         return weft_end(operation, NULL);
+    if ((unsigned)form > WEFT_SCAN_EXCLUSIVE)
+        return weft_end(operation,
+                        weft_fail_null(WEFT_ERROR_ARGUMENT, "form %d is neither inclusive nor exclusive", form));
     const weft_array *totals = scan_runs(&found);
-    if (exclusive) {
+    if (form == WEFT_SCAN_EXCLUSIVE) {
         const weft_array *identity = combine <= WEFT_COMBINE_PROD
                                          ? weft_scalar_bool(combine == WEFT_COMBINE_PROD)
                                          : weft_extreme_value(found.dtype, combine == WEFT_COMBINE_MIN);

@@ -1,6 +1,14 @@
-weft_add_test(abi.symbols COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/symbols.sh $<TARGET_FILE:weft>)
-weft_add_test(abi.baseline ENVIRONMENT CC=${CMAKE_C_COMPILER}
-  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/baseline.sh $<TARGET_FILE:weft> ${PROJECT_SOURCE_DIR})
+weft_add_test(abi.symbols
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/symbols.sh $<TARGET_FILE_DIR:weft> ${PROJECT_VERSION})
+if(WEFT_BUILD_TOOLS)
+  weft_add_test(abi.promises
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/promises.py $<TARGET_FILE:weft_cli>)
+endif()
+
+add_executable(test_sizes sizes.c)
+set_target_properties(test_sizes PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(test_sizes PRIVATE weft_test_support)
+weft_add_test(abi.sizes ENVIRONMENT WEFT_BACKEND=cpu COMMAND test_sizes)
 
 # The example backend as its author would have built it on the day of each version of the plugin ABI.
 file(GLOB example_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/plugin/*.c)

@@ -1,17 +1,34 @@
 #!/usr/bin/env bash
-# libweft exports the listed names and needs no vendor library. Each plugin exports its entry and does not link libweft.
+# Each library has the promised soname and exports, and libweft needs no vendor library. Each plugin exports its entry
+# and does not link libweft.
 set -euo pipefail
-# shellcheck source=tests/abi/common.sh
-source "$(dirname "$0")/common.sh"
-library=$1
+export LC_ALL=C
+here=$(dirname "$0") libraries=$1 version=$2
 
-needs() { objdump --private-headers "$1" | awk '$1 == "NEEDED" { print $2 }'; }
+fail() { echo "$1" >&2 && exit 1; }
+exports() { nm --dynamic --defined-only --format=just-symbols "$1" | sort; }
+tagged() { objdump --private-headers "$2" | awk -v tag="$1" '$1 == tag { print $2 }'; }
+promised() { sed -En "s/^$1: .*/\1/p" "$here/promised.txt" | sort; }
 
-diff <(exports "$library") "$(dirname "$0")/exports.txt" ||
-    fail "libweft's exports (<) differ from the list (>). If that is meant, run scripts/refresh-abi."
-! needs "$library" | grep -Ev '^(lib(c|m|dl|pthread|inih|[a-z]*san)\.so|ld-linux)' || fail "libweft must not need that"
+major=$(sed -n 's/^constant WEFT_VERSION_MAJOR: //p' "$here/promised.txt")
+for library in "$libraries"/libweft*.so; do
+    [[ $(tagged SONAME "$library") == "${library##*/}.$major" ]] || fail "the soname of $library must end in .$major"
+done
+stated=$(sed -n 's/^#define WEFT_VERSION_[A-Z]* //p' "$here/../../runtime/include/weft/types.h" | paste -sd.)
+[[ $stated == "$version" ]] || fail "types.h has version $stated, and CMakeLists.txt $version"
+grep -q "^  <version>$version<" "$here/../../bindings/java/pom.xml" || fail "pom.xml must have version $version"
 
-for plugin in "$(dirname "$library")"/weft/weft-*.so; do
+diff <(exports "$libraries/libweft.so") <(promised 'function (\w+)' | grep -Ev '^weft_(mpi_|plugin_entry)') ||
+    fail "libweft's exports (<) differ from the promised functions (>)"
+if [[ -e $libraries/libweft_mpi.so ]]; then
+    diff <(exports "$libraries/libweft_mpi.so") <(promised 'function (weft_mpi_\w+)') ||
+        fail "libweft_mpi's exports (<) differ from the promised functions (>)"
+fi
+! exports "$libraries/libweft_cblas.so" | grep -v '^cblas_' || fail "libweft_cblas must not export that"
+! tagged NEEDED "$libraries/libweft.so" | grep -Ev '^(lib(c|m|dl|pthread|inih|[a-z]*san)\.so|ld-linux)' ||
+    fail "libweft must not need that"
+
+for plugin in "$libraries"/weft/weft-*.so; do
     diff <(exports "$plugin") <(echo weft_plugin_entry) || fail "$plugin must export weft_plugin_entry alone"
-    ! needs "$plugin" | grep libweft || fail "$plugin must not link libweft"
+    ! tagged NEEDED "$plugin" | grep libweft || fail "$plugin must not link libweft"
 done

@@ -147,8 +147,8 @@ static void a_source_buffer_is_not_reused_before_it_is_copied(void **state) {
 static void arrays_and_events_cross_between_all_backends(void **state) {
     (void)state;
     weft_device *own = weft_current_device();
-    weft_candidate found[8];
-    int count = weft_find_devices(&(weft_needs){0}, found, 8);
+    weft_candidate found[8] = {{.size = sizeof *found}};
+    int count = weft_find_devices(&(weft_needs){.size = sizeof(weft_needs)}, found, 8);
     assert_in_range(count, 1, 1024);
     weft_array *tail = weft_slice(VECTOR(WEFT_I16, 1, 2, 3), WEFT_INDEX(WEFT_RANGE(1, 3)));
     for (int i = 0; i < count && i < 8; i++) {

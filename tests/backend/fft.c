@@ -233,7 +233,7 @@ static void the_32_latest_plans_are_kept(void **state) {
         skip();
     static int plans;
     weft_array *x = noise(WEFT_C64, WEFT_DIMS(300));
-    weft_set_log_callback(count_plans, WEFT_LOG_INFO, &plans);
+    weft_set_log_callback(WEFT_LOG_INFO, count_plans, &plans);
     for (int round = 0; round < 64; round++)
         assert_non_null(weft_fft(x, 200 + round % 32, 0, 0));
     assert_int_equal(plans, 32);
@@ -241,7 +241,7 @@ static void the_32_latest_plans_are_kept(void **state) {
     assert_int_equal(plans, 33);
     assert_non_null(weft_fft(x, 201, 0, 0));
     assert_int_equal(plans, 34);
-    weft_set_log_callback(NULL, WEFT_LOG_OFF, NULL);
+    weft_set_log_callback(WEFT_LOG_OFF, NULL, NULL);
 }
 
 static void bad_arguments_are_named(void **state) {

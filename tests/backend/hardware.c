@@ -20,20 +20,26 @@ static void devices_are_found_by_what_they_offer(void **state) {
     (void)state;
     weft_device *device = weft_current_device();
     const weft_device_info *info = weft_device_describe(device);
-    weft_needs needs = {weft_device_backend(device), NULL, NULL, info->type, info->features, info->memory_bytes / 2};
-    weft_candidate best, all[16];
+    weft_needs needs = {sizeof needs,   weft_device_backend(device), NULL, NULL, info->type,
+                        info->features, info->memory_bytes / 2};
+    weft_candidate best = {.size = sizeof best}, all[16] = {{.size = sizeof *all}};
     assert_in_range(weft_find_devices(&needs, &best, 1), 1, 1024);
     assert_string_equal(best.backend, needs.backend);
     needs.platform = best.platform + 1;
     assert_ptr_equal(weft_best_device(&needs), weft_device_get(best.backend, best.index));
     needs.memory_bytes = UINT64_MAX;
     assert_error(!weft_best_device(&needs), WEFT_ERROR_NO_DEVICE, "no device meets");
-    assert_int_equal(weft_find_devices(&(weft_needs){.platform = "no such platform"}, NULL, 0), 0);
-    assert_int_equal(weft_find_devices(&(weft_needs){.extension = "cl_khr"}, NULL, 0), 0);
+    assert_int_equal(
+        weft_find_devices(&(weft_needs){.size = sizeof(weft_needs), .platform = "no such platform"}, NULL, 0), 0);
+    assert_int_equal(weft_find_devices(&(weft_needs){.size = sizeof(weft_needs), .extension = "cl_khr"}, NULL, 0), 0);
     if (backend_is("opencl"))
-        assert_true(weft_find_devices(&(weft_needs){.extension = "cl_khr_byte_addressable_store"}, NULL, 0) > 0);
-    assert_string_equal(weft_device_backend(weft_best_device(&(weft_needs){.type = WEFT_DEVICE_CPU})), "cpu");
-    int count = weft_find_devices(&(weft_needs){0}, all, 16);
+        assert_true(
+            weft_find_devices(&(weft_needs){.size = sizeof(weft_needs), .extension = "cl_khr_byte_addressable_store"},
+                              NULL, 0) > 0);
+    assert_string_equal(
+        weft_device_backend(weft_best_device(&(weft_needs){.size = sizeof(weft_needs), .type = WEFT_DEVICE_CPU})),
+        "cpu");
+    int count = weft_find_devices(&(weft_needs){.size = sizeof(weft_needs)}, all, 16);
     for (int i = 1; i < count && i < 16; i++)
         assert_false(all[i].type == WEFT_DEVICE_GPU && all[i - 1].type != WEFT_DEVICE_GPU);
 }
@@ -57,15 +63,15 @@ static void the_parts_of_a_device_compute(void **state) {
     (void)state;
     weft_device *whole = weft_current_device(), *parts[2];
     uint32_t units = weft_device_describe(whole)->compute_units;
-    assert_error(weft_device_split(whole, (int)units + 1, parts) != WEFT_OK, WEFT_ERROR_ARGUMENT, "cannot be divided");
+    assert_error(weft_device_split(whole, parts, units + 1) != WEFT_OK, WEFT_ERROR_ARGUMENT, "cannot be divided");
     char *most = backend_is("opencl") ? property("max_parts") : NULL;
     bool indivisible = units < 2 || (most && strtol(most, NULL, 10) < 2);
     free(most);
     if (indivisible) {
-        assert_int_not_equal(weft_device_split(whole, 2, parts), WEFT_OK);
+        assert_int_not_equal(weft_device_split(whole, parts, 2), WEFT_OK);
         skip();
     }
-    assert_ok(weft_device_split(whole, 2, parts));
+    assert_ok(weft_device_split(whole, parts, 2));
     for (int i = 0; i < 2; i++) {
         assert_in_range(weft_device_describe(parts[i])->compute_units, 1, units / 2);
         compute_on(parts[i]);
@@ -88,7 +94,8 @@ static void adopt_in_opencl(void) {
     float values[] = {1, 2};
     void *context = clCreateContext(NULL, 1, &usual.device, NULL, NULL, NULL);
     void *queue = clCreateCommandQueue(context, usual.device, 0, NULL);
-    weft_loan loan = {.handle = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof values, values, NULL)};
+    weft_loan loan = {.size = sizeof loan,
+                      .handle = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof values, values, NULL)};
     assert_error(!weft_borrow(&loan, WEFT_F32, WEFT_DIMS(2)), WEFT_ERROR_ARGUMENT, "context");
     weft_device *device = weft_opencl_adopt(queue);
     compute_on(device);
@@ -125,7 +132,7 @@ static void adopt_in_cuda(void) {
     assert_error(!weft_cuda_adopt(NULL), WEFT_ERROR_ARGUMENT, "CUDA_ERROR_INVALID_CONTEXT");
     float values[] = {1, 2};
     struct CUstream_st *stream = NULL;
-    weft_loan loan = {0};
+    weft_loan loan = {.size = sizeof loan};
     assert_int_equal(cuCtxSetCurrent(usual.context), 0);
     assert_int_equal(cuStreamCreate(&stream, 0) | cuMemAlloc_v2(&loan.handle, sizeof values), 0);
     assert_int_equal(cuMemcpy(loan.handle, values, sizeof values), 0);
@@ -214,10 +221,11 @@ static weft_status fail_in_opencl(void) {
 
 /* This ends all use of CUDA in the process, so it comes last. */
 static weft_status fail_in_cuda(void) {
-    weft_kernel_source source = {.text = "KERNEL store(GLOBAL i32 *a) { *a = 1; }", .entry = "store"};
-    weft_user_kernel *kernel = weft_kernel_build(weft_current_device(), &source);
+    weft_kernel_source source = {
+        .size = sizeof source, .text = "KERNEL store(GLOBAL i32 *a) { *a = 1; }", .entry = "store"};
+    weft_kernel *kernel = weft_kernel_build(weft_current_device(), &source);
     weft_argument empty = {WEFT_ARGUMENT_OUTPUT, weft_zeros(WEFT_I32, WEFT_DIMS(0)), NULL, 0};
-    assert_ok(weft_kernel_launch(kernel, &(weft_geometry){1, {1}, {1}}, &empty, 1));
+    assert_ok(weft_kernel_launch(kernel, &(weft_geometry){sizeof(weft_geometry), 1, {1}, {1}}, &empty, 1));
     weft_kernel_release(kernel);
     return weft_sync(weft_current_device());
 }
@@ -227,10 +235,10 @@ static void a_drivers_failure_is_named_and_reaches_the_callback(void **state) {
     if (backend_is("cpu")) /* it has no driver */
         skip();
     static bool seen;
-    weft_set_error_callback(note_error, &seen);
+    weft_set_driver_error_callback(note_error, &seen);
     assert_error((backend_is("cuda") ? fail_in_cuda : fail_in_opencl)() != WEFT_OK, WEFT_ERROR_DEVICE,
                  backend_is("cuda") ? "CUDA_ERROR_ILLEGAL_ADDRESS" : "CL_OUT_OF_RESOURCES");
-    weft_set_error_callback(NULL, NULL);
+    weft_set_driver_error_callback(NULL, NULL);
     assert_true(seen);
 }
 

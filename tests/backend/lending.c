@@ -19,14 +19,14 @@ static void a_pin_shows_a_view_where_it_lies_and_keeps_its_values(void **state) 
     assert_ok(weft_assign(a, WEFT_INDEX(WEFT_AT(0)), weft_scalar(9)));
     weft_release(a);
     assert_ok(weft_trim(weft_current_device()));
-    weft_loan loan = {.handle = native.handle, .offset = native.offset, .strides = strides};
+    weft_loan loan = {.size = sizeof loan, .handle = native.handle, .offset = native.offset, .strides = strides};
     weft_array *seen = weft_borrow(&loan, WEFT_F32, WEFT_DIMS(3, 2));
     assert_values(seen, 3, 0, 4, 1, 5, 2);
     weft_release(seen);
-    weft_unpin(pin);
+    weft_pin_release(pin);
     assert_int_equal(test_stats().bytes_in_use + test_stats().bytes_locked, 0);
     assert_non_null(pin = weft_pin_view(weft_zeros(WEFT_F32, WEFT_DIMS(0, 2)), &native, strides));
-    weft_unpin(pin);
+    weft_pin_release(pin);
 }
 
 static void lock_and_unlock(weft_array *array, int rounds) {
@@ -115,9 +115,9 @@ static void the_pool_draws_on_a_callers_allocator(void **state) {
     assert_ok(weft_sync(weft_current_device()));
     weft_device *device = test_use_queue("runtime", "memory_limit", "1M");
     weft_array *earlier = VECTOR(WEFT_F32, 1, 2);
-    assert_error(weft_set_allocator(device, &(weft_allocator){take, NULL, NULL}) != WEFT_OK, WEFT_ERROR_ARGUMENT,
-                 "both");
-    assert_ok(weft_set_allocator(device, &(weft_allocator){take, put_back, &own}));
+    assert_error(weft_set_allocator(device, &(weft_allocator){sizeof(weft_allocator), take, NULL, NULL}) != WEFT_OK,
+                 WEFT_ERROR_ARGUMENT, "both");
+    assert_ok(weft_set_allocator(device, &(weft_allocator){sizeof(weft_allocator), take, put_back, &own}));
     weft_array *sum = weft_add(earlier, earlier);
     assert_values(sum, 2, 4);
     weft_release(earlier);
@@ -126,7 +126,7 @@ static void the_pool_draws_on_a_callers_allocator(void **state) {
     assert_ptr_equal(native.handle, own.handles[1]);
     assert_error(!weft_from_host(host, WEFT_F32, WEFT_DIMS(1)), WEFT_ERROR_MEMORY, "allocator refused");
     weft_release(second);
-    assert_ok(weft_set_allocator(device, &(weft_allocator){0}));
+    assert_ok(weft_set_allocator(device, &(weft_allocator){.size = sizeof(weft_allocator)}));
     assert_true(own.taken[0] && !own.taken[1]);
     weft_release(sum);
     assert_false(own.taken[0]);

@@ -18,14 +18,14 @@
                        sizeof((weft_argument[]){__VA_ARGS__}) / sizeof(weft_argument))
 
 /* clang-format off */
-static const weft_kernel_source axpy = {WEFT_LANGUAGE_PORTABLE, SOURCE(
+static const weft_kernel_source axpy = {sizeof axpy, WEFT_LANGUAGE_PORTABLE, SOURCE(
     KERNEL axpy(GLOBAL f32 *y, GLOBAL const f32 *x, f32 a, i64 count) {
         i64 i = GLOBAL_ID(0);
         if (i < count)
             y[i] += a * x[i];
     }), "axpy", NULL};
 
-static const weft_kernel_source flip_tiles = {WEFT_LANGUAGE_PORTABLE, SOURCE(
+static const weft_kernel_source flip_tiles = {sizeof flip_tiles, WEFT_LANGUAGE_PORTABLE, SOURCE(
     FUNCTION f32 mirrored(SHARED_POINTER f32 *tile, u32 own) { return tile[GROUP_SIZE(0) * GROUP_SIZE(1) - 1 - own]; }
     KERNEL flip_tiles(GLOBAL f32 *a, LOCAL(u8) marks, LOCAL(f32) tile, GLOBAL i32 *threads) {
         i64 place = GLOBAL_ID(1) * GROUP_COUNT(0) * GROUP_SIZE(0) + GLOBAL_ID(0);
@@ -37,14 +37,14 @@ static const weft_kernel_source flip_tiles = {WEFT_LANGUAGE_PORTABLE, SOURCE(
         ATOMIC_ADD(threads, 1);
     }), "flip_tiles", NULL};
 
-static const weft_kernel_source reverse_opencl = {WEFT_LANGUAGE_OPENCL, SOURCE(
+static const weft_kernel_source reverse_opencl = {sizeof reverse_opencl, WEFT_LANGUAGE_OPENCL, SOURCE(
     __kernel void reverse(__global int *a, __local int *staged) {
         staged[get_local_id(0)] = a[get_local_id(0)];
         barrier(CLK_LOCAL_MEM_FENCE);
         a[get_local_id(0)] = staged[get_local_size(0) - 1 - get_local_id(0)] * FACTOR + ADDEND;
     }), "reverse", "-DFACTOR=10 -DADDEND=0"};
 
-static const weft_kernel_source reverse_cuda = {WEFT_LANGUAGE_CUDA, SOURCE(
+static const weft_kernel_source reverse_cuda = {sizeof reverse_cuda, WEFT_LANGUAGE_CUDA, SOURCE(
     extern "C" __global__ void reverse(int *a) {
         extern __shared__ int staged[];
         staged[threadIdx.x] = a[threadIdx.x];
@@ -53,17 +53,17 @@ static const weft_kernel_source reverse_cuda = {WEFT_LANGUAGE_CUDA, SOURCE(
     }), "reverse", "-DFACTOR=10 -DADDEND=0"};
 /* clang-format on */
 
-static const weft_geometry four = {1, {1}, {4}};
+static const weft_geometry four = {sizeof four, 1, {1}, {4}};
 
-static weft_user_kernel *build(const weft_kernel_source *source) {
-    weft_user_kernel *kernel = weft_kernel_build(weft_current_device(), source);
+static weft_kernel *build(const weft_kernel_source *source) {
+    weft_kernel *kernel = weft_kernel_build(weft_current_device(), source);
     assert_ok(kernel ? WEFT_OK : weft_last_status());
     return kernel;
 }
 
 static void a_kernel_takes_lazy_arrays_and_views_and_changes_one_handle(void **state) {
     (void)state;
-    weft_user_kernel *kernel = build(&axpy);
+    weft_kernel *kernel = build(&axpy);
     weft_array *y = VECTOR(WEFT_F32, 1, 2, 3), *before = weft_copy(y), *x = VECTOR(WEFT_F32, 9, 10, 20, 30);
     weft_array *tail = weft_slice(x, WEFT_INDEX(WEFT_RANGE(1, 4)));
     assert_ok(LAUNCH(kernel, &four, OUTPUT(y), INPUT(tail), VALUE(float, 2), VALUE(int64_t, 3)));
@@ -72,7 +72,8 @@ static void a_kernel_takes_lazy_arrays_and_views_and_changes_one_handle(void **s
     assert_ok(LAUNCH(kernel, &four, OUTPUT(y), INPUT(y), VALUE(float, 1), VALUE(int64_t, 2)));
     weft_array *empty = weft_zeros(WEFT_F32, WEFT_DIMS(0));
     assert_ok(LAUNCH(kernel, &four, OUTPUT(empty), INPUT(empty), VALUE(float, 1), VALUE(int64_t, 0)));
-    assert_ok(LAUNCH(kernel, (&(weft_geometry){1, {0}, {4}}), OUTPUT(y), INPUT(y), VALUE(float, 1), VALUE(int64_t, 3)));
+    assert_ok(LAUNCH(kernel, (&(weft_geometry){sizeof(weft_geometry), 1, {0}, {4}}), OUTPUT(y), INPUT(y),
+                     VALUE(float, 1), VALUE(int64_t, 3)));
     weft_kernel_release(kernel);
     assert_values(y, 168, 168, 84);
     assert_values(before, 1, 2, 3);
@@ -80,13 +81,13 @@ static void a_kernel_takes_lazy_arrays_and_views_and_changes_one_handle(void **s
 
 static void a_kernel_writes_through_to_locked_and_borrowed_memory(void **state) {
     (void)state;
-    weft_user_kernel *kernel = build(&axpy);
+    weft_kernel *kernel = build(&axpy);
     weft_array *owner = VECTOR(WEFT_F32, 1, 2, 3, 4), *x = VECTOR(WEFT_F32, 10, 20);
     weft_native native;
     assert_ok(weft_lock(owner, &native));
     assert_ok(LAUNCH(kernel, &four, OUTPUT(owner), INPUT(x), VALUE(float, 1), VALUE(int64_t, 1)));
     for (int64_t stride = 1; stride <= 2; stride++) {
-        weft_loan loan = {.handle = native.handle, .offset = sizeof(float), .strides = &stride};
+        weft_loan loan = {.size = sizeof loan, .handle = native.handle, .offset = sizeof(float), .strides = &stride};
         weft_array *part = weft_borrow(&loan, WEFT_F32, WEFT_DIMS(2));
         assert_ok(LAUNCH(kernel, &four, OUTPUT(part), INPUT(x), VALUE(float, 1), VALUE(int64_t, 2)));
         weft_release(part);
@@ -98,9 +99,9 @@ static void a_kernel_writes_through_to_locked_and_borrowed_memory(void **state) 
 
 static void the_portable_dialect_has_groups_and_local_memory(void **state) {
     (void)state;
-    weft_user_kernel *kernel = build(&flip_tiles);
+    weft_kernel *kernel = build(&flip_tiles);
     weft_array *a = ARRAY(WEFT_F32, WEFT_DIMS(2, 4), 0, 1, 2, 3, 4, 5, 6, 7), *threads = VECTOR(WEFT_I32, 0);
-    weft_geometry tiles = {2, {2, 1}, {2, 2}};
+    weft_geometry tiles = {sizeof tiles, 2, {2, 1}, {2, 2}};
     assert_ok(LAUNCH(kernel, &tiles, OUTPUT(a), LOCAL_BYTES(5), LOCAL_BYTES(16), OUTPUT(threads)));
     assert_values(a, 5, 4, 107, 106, 1, 0, 103, 102);
     assert_values(threads, 8);
@@ -114,11 +115,11 @@ static void native_source_is_cached_under_its_options(void **state) {
     weft_kernel_source source = backend_is("cuda") ? reverse_cuda : reverse_opencl;
     weft_kernel_release(build(&source));
     weft_stats before = test_stats();
-    weft_user_kernel *first = build(&source);
+    weft_kernel *first = build(&source);
     assert_int_equal(test_stats().disk_hits, before.disk_hits + 1);
     assert_int_equal(test_stats().compiles, before.compiles);
     source.options = "-DFACTOR=1 -DADDEND=5";
-    weft_user_kernel *second = build(&source);
+    weft_kernel *second = build(&source);
     weft_array *a = VECTOR(WEFT_I32, 1, 2, 3, 4);
     assert_ok(LAUNCH(first, &four, OUTPUT(a), LOCAL_BYTES(16)));
     assert_values(a, 40, 30, 20, 10);
@@ -132,12 +133,12 @@ static void native_source_is_cached_under_its_options(void **state) {
 
 typedef struct outcome {
     sem_t arrived;
-    weft_user_kernel *kernel;
+    weft_kernel *kernel;
     weft_status status;
     char *message;
 } outcome;
 
-static void note_outcome(weft_user_kernel *kernel, void *context) {
+static void note_outcome(weft_kernel *kernel, void *context) {
     outcome *noted = context;
     noted->kernel = kernel;
     noted->status = weft_last_status();
@@ -160,28 +161,31 @@ static void a_background_build_gives_the_kernel_or_the_log(void **state) {
     assert_values(y, 3);
     weft_kernel_release(good.kernel);
     weft_language own = backend_is("cuda") ? WEFT_LANGUAGE_CUDA : WEFT_LANGUAGE_OPENCL;
-    build_in_background(&(weft_kernel_source){own, "\n\nmisspelt bad() {}", "bad", NULL}, &bad);
+    build_in_background(&(weft_kernel_source){sizeof(weft_kernel_source), own, "\n\nmisspelt bad() {}", "bad", NULL},
+                        &bad);
     assert_null(bad.kernel);
     assert_int_equal(bad.status, WEFT_ERROR_BUILD);
     assert_non_null(strstr(bad.message, "misspelt"));
     assert_true(strstr(bad.message, ":3:") || strstr(bad.message, "(3)"));
     free(good.message);
     free(bad.message);
-    assert_error(!weft_kernel_build(weft_current_device(), &(weft_kernel_source){.text = axpy.text, .entry = "absent"}),
+    assert_error(!weft_kernel_build(
+                     weft_current_device(),
+                     &(weft_kernel_source){.size = sizeof(weft_kernel_source), .text = axpy.text, .entry = "absent"}),
                  WEFT_ERROR_BUILD, "absent");
 }
 
 static void a_launch_that_does_not_fit_is_a_named_error(void **state) {
     (void)state;
-    weft_user_kernel *kernel = build(&axpy);
+    weft_kernel *kernel = build(&axpy);
     weft_array *y = VECTOR(WEFT_F32, 1), *elsewhere = weft_to_device(y, weft_device_get("cpu", 0));
     assert_error(LAUNCH(kernel, &four, OUTPUT(y), INPUT(y)) != WEFT_OK, WEFT_ERROR_ARGUMENT, "has 4 parameters");
     assert_error(LAUNCH(kernel, &four, OUTPUT(y), INPUT(y), VALUE(double, 1), VALUE(int64_t, 1)) != WEFT_OK,
                  WEFT_ERROR_ARGUMENT, "argument 2 does not fit");
     assert_error(LAUNCH(kernel, &four, OUTPUT(y), INPUT(elsewhere), VALUE(float, 1), VALUE(int64_t, 1)) != WEFT_OK,
                  WEFT_ERROR_MIXED_DEVICES, "cpu");
-    assert_error(LAUNCH(kernel, (&(weft_geometry){1, {1}, {1 << 20}}), OUTPUT(y), INPUT(y), VALUE(float, 1),
-                        VALUE(int64_t, 1)) != WEFT_OK,
+    assert_error(LAUNCH(kernel, (&(weft_geometry){sizeof(weft_geometry), 1, {1}, {1 << 20}}), OUTPUT(y), INPUT(y),
+                        VALUE(float, 1), VALUE(int64_t, 1)) != WEFT_OK,
                  WEFT_ERROR_ARGUMENT, backend_is("cuda") ? "CUDA_ERROR_INVALID_VALUE" : "CL_INVALID_WORK_");
     if (backend_is("opencl")) /* in CUDA, an address is a number like any other */
         assert_error(LAUNCH(kernel, &four, OUTPUT(y), VALUE(int64_t, 1), VALUE(float, 1), VALUE(int64_t, 1)) != WEFT_OK,

@@ -128,7 +128,7 @@ static void borrowed_memory_is_changed_in_place_and_given_back_once(void **state
     weft_native native = lock(owner);
     static int returns;
     weft_scope scope = weft_scope_begin();
-    weft_loan loan = {.handle = native.handle, .release = count_return, .context = &returns};
+    weft_loan loan = {.size = sizeof loan, .handle = native.handle, .release = count_return, .context = &returns};
     weft_array *a = weft_borrow(&loan, WEFT_F32, WEFT_DIMS(2)), *before = weft_copy(a);
     assert_ok(weft_assign(a, WEFT_WHOLE, weft_mul(a, weft_scalar(2))));
     assert_int_equal(returns, 0);
@@ -147,7 +147,8 @@ static void a_loan_may_have_an_offset_and_strides(void **state) {
     (void)state;
     weft_array *owner = test_counting(WEFT_F32, WEFT_DIMS(8));
     weft_native native = lock(owner);
-    weft_loan loan = {.handle = native.handle, .offset = 5 * sizeof(float), .strides = (int64_t[]){1, -2}};
+    weft_loan loan = {
+        .size = sizeof loan, .handle = native.handle, .offset = 5 * sizeof(float), .strides = (int64_t[]){1, -2}};
     weft_array *a = weft_borrow(&loan, WEFT_F32, WEFT_DIMS(2, 3));
     assert_values(a, 5, 3, 1, 6, 4, 2);
     assert_ok(weft_assign(a, WEFT_INDEX(WEFT_AT(1)), weft_scalar(-1)));
@@ -165,7 +166,7 @@ static void a_loan_need_only_be_aligned_for_its_elements(void **state) {
     if (backend_is("opencl")) /* a cl_mem has no address to add to */
         skip();
     weft_array *owner = test_filled(1, WEFT_F32, WEFT_DIMS(8193));
-    weft_loan loan = {.handle = (float *)lock(owner).handle + 1};
+    weft_loan loan = {.size = sizeof loan, .handle = (float *)lock(owner).handle + 1};
     weft_array *a = weft_borrow(&loan, WEFT_F32, WEFT_DIMS(8192));
     assert_ok(weft_assign(a, WEFT_WHOLE, weft_add(a, a)));
     assert_values(weft_sum(a, WEFT_ALL_AXES, false), 16384);
@@ -181,7 +182,8 @@ static void a_constant_loan_fuses_and_is_never_written(void **state) {
     weft_array *owner = VECTOR(WEFT_F32, 1, 2);
     weft_native native = lock(owner);
     static int returns;
-    weft_loan loan = {.handle = native.handle, .constant = true, .release = count_return, .context = &returns};
+    weft_loan loan = {
+        .size = sizeof loan, .handle = native.handle, .constant = true, .release = count_return, .context = &returns};
     weft_array *a = weft_borrow(&loan, WEFT_F32, WEFT_DIMS(2)), *b = weft_borrow(&loan, WEFT_F32, WEFT_DIMS(2));
     weft_scope scope = weft_scope_begin();
     assert_launches(weft_add(weft_mul(a, a), a), 1);

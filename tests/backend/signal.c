@@ -13,10 +13,13 @@ static void unknown_choices_are_named(void **state) {
                  "-1 is not a method");
     assert_error(!weft_convolve_image(x, x, 6, 0), WEFT_ERROR_ARGUMENT, "6 is not a border");
     assert_error(!weft_median_filter(x, WEFT_DIMS(3), 7, 0), WEFT_ERROR_ARGUMENT, "7 is not a border");
-    assert_error(!weft_resize(x, WEFT_DIMS(2, 2), WEFT_INTERPOLATE_LINEAR, 8, 0), WEFT_ERROR_ARGUMENT,
+    assert_error(!weft_resize_image(x, WEFT_DIMS(2, 2), WEFT_INTERPOLATE_LINEAR, 8, 0), WEFT_ERROR_ARGUMENT,
                  "8 is not a border");
     assert_error(!weft_quantile(x, weft_scalar(0), WEFT_ALL_AXES, false, 5), WEFT_ERROR_ARGUMENT, "5 is not a method");
-    assert_error(!weft_scan_by_key(keys, x, 0, 4, false), WEFT_ERROR_ARGUMENT, "4 is not a way to combine");
+    assert_error(!weft_scan_by_key(keys, x, 0, 4, WEFT_SCAN_INCLUSIVE), WEFT_ERROR_ARGUMENT,
+                 "4 is not a way to combine");
+    assert_error(!weft_scan_by_key(keys, x, 0, WEFT_COMBINE_SUM, WEFT_SCAN_WITH_INITIAL), WEFT_ERROR_ARGUMENT,
+                 "form 2");
     assert_error(weft_nearest_neighbors(x, x, 1, 5, &first, &second), WEFT_ERROR_ARGUMENT, "5 is not a metric");
     assert_true(!first && !second);
     assert_error(!weft_gaussian_filter(x, NULL, 1, 4, WEFT_BORDER_WRAP, 0), WEFT_ERROR_ARGUMENT, "the sigmas");
@@ -44,16 +47,16 @@ static void null_operands_keep_the_first_error(void **state) {
                          weft_warp_perspective(a, b, pair, order, border, 0) || weft_bincount(u, w, 0) ||
                          !weft_histogram(a, b, 2, 0, 1, &out[0], &out[1]) || weft_quantile(a, b, all, false, 0) ||
                          weft_average(a, b, all, false) || weft_weighted_var(a, b, all, false, 0) ||
-                         !weft_reduce_by_key(u, b, 0, 0, &out[0], &out[1]) || weft_scan_by_key(u, b, 0, 0, true) ||
-                         weft_union1d(a, b) || weft_intersect1d(a, b) ||
-                         !weft_nearest_neighbors(a, b, 1, 0, &out[0], &out[1]));
+                         !weft_reduce_by_key(u, b, 0, 0, &out[0], &out[1]) ||
+                         weft_scan_by_key(u, b, 0, 0, WEFT_SCAN_EXCLUSIVE) || weft_union1d(a, b) ||
+                         weft_intersect1d(a, b) || !weft_nearest_neighbors(a, b, 1, 0, &out[0], &out[1]));
         assert_error(true, WEFT_ERROR_SHAPE, "reshape");
     }
     assert_false(weft_im2col(NULL, one, one, one, one) || weft_col2im(NULL, one, one, one, one, one) ||
                  weft_gradient(NULL, 0, 1) || weft_gaussian_filter(NULL, (double[]){1}, 1, 4, border, 0) ||
                  weft_sobel(NULL, 0, all, border, 0) || weft_bilateral_filter(NULL, 1, 1, 1, border, 0) ||
                  weft_median_filter(NULL, one, border, 0) || weft_minimum_filter(NULL, one, border, 0) ||
-                 weft_resize(NULL, one, order, border, 0) || weft_rotate_image(NULL, 1, true, order, border, 0) ||
+                 weft_resize_image(NULL, one, order, border, 0) || weft_rotate_image(NULL, 1, true, order, border, 0) ||
                  weft_summed_area_table(NULL) || weft_equalize_histogram(NULL) || weft_rgb_to_gray(NULL) ||
                  weft_gray_to_rgb(NULL) || weft_rgb_to_hsv(NULL) || weft_hsv_to_rgb(NULL) || weft_rgb_to_ycbcr(NULL) ||
                  weft_ycbcr_to_rgb(NULL) || weft_label(NULL, 1) || weft_median(NULL, all, false) || weft_cov(NULL, 1) ||

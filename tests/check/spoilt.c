@@ -15,7 +15,7 @@ static const char *fault;
 static bool planted(const char *name) { return fault && strcmp(fault, name) == 0; }
 
 typedef struct spoilt_kernel {
-    weft_kernel *inner;
+    weft_executable *inner;
     weft_program program;
     weft_instruction instructions[];
 } spoilt_kernel;
@@ -51,7 +51,7 @@ static void spoil_instruction(const weft_program *program, weft_instruction *ins
         instruction->op = WEFT_OP_TRUNC;
 }
 
-static weft_status prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel) {
+static weft_status prepare(weft_queue *queue, const weft_program *program, weft_executable **kernel) {
     if ((planted("declines_stages") && program->loop_count > 2) ||
         (planted("declines_sin") && has(program, WEFT_CODE_APPLY, WEFT_OP_SIN)))
         return WEFT_ERROR_UNSUPPORTED;
@@ -66,13 +66,13 @@ static weft_status prepare(weft_queue *queue, const weft_program *program, weft_
         spoil_instruction(program, &own->instructions[i]);
     weft_status status = cpu->prepare(queue, &own->program, &own->inner);
     if (status == WEFT_OK)
-        *kernel = (weft_kernel *)own;
+        *kernel = (weft_executable *)own;
     else
         free(own);
     return status;
 }
 
-static void discard(weft_queue *queue, weft_kernel *kernel) {
+static void discard(weft_queue *queue, weft_executable *kernel) {
     cpu->discard(queue, ((spoilt_kernel *)kernel)->inner);
     free(kernel);
 }
@@ -120,7 +120,7 @@ static bool aim_past_the_end(draft *copy, const weft_program *program) {
     return store->offset >= 0 && store->offset < store->length;
 }
 
-static weft_status run(weft_queue *queue, weft_kernel *kernel, const weft_launch *launch) {
+static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch) {
     static draft copy;
     const spoilt_kernel *own = (spoilt_kernel *)kernel;
     const weft_program *program = &own->program;

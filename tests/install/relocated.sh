@@ -9,7 +9,7 @@ quietly cmake --install "$BUILD" --prefix "$work/first" --strip
 mv first "$prefix"
 library=$(find "$prefix" -name 'libweft.so.*.*.*')
 libraries=$(dirname "$library")
-prints libweft.so.0 objdump --private-headers "$library"
+prints libweft.so.1 objdump --private-headers "$library"
 (($(wc -c <"$library") < 1000000)) || fail "libweft has $(wc -c <"$library") bytes"
 (($(du -sb "$prefix" | cut -f1) < 15000000)) || fail "the tree has $(du -sb "$prefix") bytes"
 ! grep -rIlF -e "$work" -e "$SOURCE/" -e "$BUILD/" "$prefix" || fail "those files would not survive a move"

@@ -150,10 +150,10 @@ static void a_file_cut_anywhere_is_truncated(void **state) {
 
 static void limits_are_stated(void **state) {
     (void)state;
-    static char dict[WEFT_NPY_HEADER_LIMIT + 2];
-    snprintf(dict, sizeof dict, "%-*s", WEFT_NPY_HEADER_LIMIT, PLAIN("|u1", "()"));
+    static char dict[WEFT_MAX_NPY_HEADER + 2];
+    snprintf(dict, sizeof dict, "%-*s", WEFT_MAX_NPY_HEADER, PLAIN("|u1", "()"));
     assert_values(load(2, dict, BYTES("\3")), 3);
-    dict[WEFT_NPY_HEADER_LIMIT] = ' ';
+    dict[WEFT_MAX_NPY_HEADER] = ' ';
     assert_error(!load(2, dict, BYTES("\3")), WEFT_ERROR_LIMIT, "the limit is 65535");
     assert_error(!load_raw(BYTES("\x93NUMPY\2\0\xff\xff\xff\xff")), WEFT_ERROR_LIMIT, "4294967295 bytes");
 #define AXES_16 "1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,"

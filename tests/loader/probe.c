@@ -40,8 +40,8 @@ static bool step_get(char **with) { return print_device(weft_device_get(with[0],
 static bool step_index(char **with) { return print_device(weft_device_get(with[0], number(with[1]))); }
 
 static bool print_counts(weft_device *device) {
-    weft_stats stats;
-    return device && weft_device_stats(device, &stats, sizeof stats) == WEFT_OK &&
+    weft_stats stats = {.size = sizeof stats};
+    return device && weft_device_stats(device, &stats) == WEFT_OK &&
            puts(stats.compiles    ? "compiled"
                 : stats.disk_hits ? "cached"
                                   : "neither");
@@ -65,7 +65,7 @@ static void on_log(weft_log_level level, const char *message, void *context) {
 }
 
 static bool step_callback(char **with) {
-    weft_set_log_callback(number(with[0]) < 0 ? NULL : on_log, (weft_log_level)number(with[0]), "callback");
+    weft_set_log_callback((weft_log_level)number(with[0]), number(with[0]) < 0 ? NULL : on_log, "callback");
     return puts("ok");
 }
 
@@ -101,7 +101,7 @@ static bool step_error(char **with) {
 static bool step_inspect(char **with) {
     weft_report *report = weft_inspect();
     bool done = report && puts(weft_status_name(report->status));
-    weft_report_free(report);
+    weft_report_release(report);
     return done;
 }
 
@@ -130,7 +130,7 @@ static bool step_fork(char **with) {
 static void ignore_log(weft_log_level level, const char *message, void *context) {}
 
 static bool use_settings(void) {
-    weft_set_log_callback(ignore_log, WEFT_LOG_TRACE, NULL);
+    weft_set_log_callback(WEFT_LOG_TRACE, ignore_log, NULL);
     return weft_configure("runtime", "fallback", "warn") == WEFT_OK && weft_setting("runtime", "backend") &&
            weft_device_get("stub", 0);
 }

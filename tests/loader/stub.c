@@ -93,15 +93,15 @@ static weft_status stub_download(weft_queue *queue, weft_buffer *buffer, size_t 
     return WEFT_OK;
 }
 
-static weft_status stub_prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel) {
+static weft_status stub_prepare(weft_queue *queue, const weft_program *program, weft_executable **kernel) {
     return WEFT_ERROR_UNSUPPORTED;
 }
 
-static weft_status stub_run(weft_queue *queue, weft_kernel *kernel, const weft_launch *launch) {
+static weft_status stub_run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch) {
     return WEFT_ERROR_UNSUPPORTED;
 }
 
-static void stub_discard(weft_queue *queue, weft_kernel *kernel) {}
+static void stub_discard(weft_queue *queue, weft_executable *kernel) {}
 
 static weft_status stub_sync(weft_queue *queue) { return WEFT_OK; }
 

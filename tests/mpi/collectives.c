@@ -75,9 +75,9 @@ static void every_type_reduces(void **state) {
         if (!thorough && dtype != WEFT_F32 && dtype != WEFT_F16)
             continue;
         weft_array *own = weft_astype(VECTOR(WEFT_F32, rank + 1, 6 - 2 * rank), dtype);
-        for (weft_mpi_op op = WEFT_MPI_SUM; op <= WEFT_MPI_MAX; op++) {
+        for (weft_combiner op = WEFT_COMBINE_SUM; op <= WEFT_COMBINE_MAX; op++) {
             weft_array *result = weft_mpi_allreduce(own, op, WORLD);
-            if (op >= WEFT_MPI_MIN && dtype >= WEFT_C64)
+            if (op >= WEFT_COMBINE_MIN && dtype >= WEFT_C64)
                 assert_error(!result, WEFT_ERROR_TYPE, "has no m");
             else
                 assert_same(result, weft_astype(VECTOR(WEFT_F32, wanted[op][0], wanted[op][1]), dtype));
@@ -88,15 +88,15 @@ static void every_type_reduces(void **state) {
 static void reductions_keep_the_rules_of_arrays(void **state) {
     (void)state;
     weft_array *holes = VECTOR(WEFT_F64, rank == 0 ? NAN : 1, rank == 1 ? NAN : 1, rank == 2 ? NAN : 1, rank);
-    assert_values(weft_mpi_allreduce(holes, WEFT_MPI_MIN, WORLD), NAN, NAN, NAN, 0);
-    assert_values(weft_mpi_allreduce(holes, WEFT_MPI_MAX, WORLD), NAN, NAN, NAN, 2);
-    assert_values(weft_mpi_allreduce(VECTOR(WEFT_U64, rank ? 1 : 0x1p63), WEFT_MPI_MAX, WORLD), 0x1p63);
+    assert_values(weft_mpi_allreduce(holes, WEFT_COMBINE_MIN, WORLD), NAN, NAN, NAN, 0);
+    assert_values(weft_mpi_allreduce(holes, WEFT_COMBINE_MAX, WORLD), NAN, NAN, NAN, 2);
+    assert_values(weft_mpi_allreduce(VECTOR(WEFT_U64, rank ? 1 : 0x1p63), WEFT_COMBINE_MAX, WORLD), 0x1p63);
     if (!thorough)
         return;
     weft_array *flags = VECTOR(WEFT_BOOL, 0, rank == 1, 1);
-    assert_values(weft_mpi_allreduce(flags, WEFT_MPI_SUM, WORLD), 0, 1, 1);
-    assert_values(weft_mpi_allreduce(flags, WEFT_MPI_MIN, WORLD), 0, 0, 1);
-    assert_same(weft_mpi_allreduce(weft_full(weft_scalar(200), WEFT_U8, WEFT_DIMS(300)), WEFT_MPI_SUM, WORLD),
+    assert_values(weft_mpi_allreduce(flags, WEFT_COMBINE_SUM, WORLD), 0, 1, 1);
+    assert_values(weft_mpi_allreduce(flags, WEFT_COMBINE_MIN, WORLD), 0, 0, 1);
+    assert_same(weft_mpi_allreduce(weft_full(weft_scalar(200), WEFT_U8, WEFT_DIMS(300)), WEFT_COMBINE_SUM, WORLD),
                 weft_full(weft_scalar(600 % 256), WEFT_U8, WEFT_DIMS(300)));
 }
 
@@ -117,7 +117,7 @@ static void a_halo_is_a_share_of_the_padded_whole(void **state) {
 static void disagreement_is_an_error_on_every_rank(void **state) {
     (void)state;
     weft_array *x = here(numbered(WEFT_F32, 2, 3)), *odd = rank == 2 ? here(numbered(WEFT_F32, 3, 2)) : x;
-    assert_error(!weft_mpi_allreduce(odd, WEFT_MPI_SUM, WORLD), WEFT_ERROR_SHAPE,
+    assert_error(!weft_mpi_allreduce(odd, WEFT_COMBINE_SUM, WORLD), WEFT_ERROR_SHAPE,
                  "rank 2: it has shape (3, 2), but rank 0 has (2, 3)");
     assert_error(!weft_mpi_allgather(odd, 0, WORLD), WEFT_ERROR_SHAPE, "(*, 2)");
     assert_error(!weft_mpi_halo(odd, 0, 1, WEFT_PAD_WRAP, x, WORLD), WEFT_ERROR_SHAPE, "rank 2");
@@ -126,7 +126,7 @@ static void disagreement_is_an_error_on_every_rank(void **state) {
     assert_error(!weft_mpi_broadcast(x, rank, WORLD), WEFT_ERROR_ARGUMENT, "broadcast(root 1)");
     assert_error(!weft_mpi_broadcast(x, RANKS, WORLD), WEFT_ERROR_ARGUMENT, "the root is 3");
     assert_error(!weft_mpi_scatter(x, 2, 1, WORLD), WEFT_ERROR_AXIS, "rank 1");
-    assert_error(!(rank ? weft_mpi_allgather(x, 0, WORLD) : weft_mpi_allreduce(x, WEFT_MPI_MAX, WORLD)),
+    assert_error(!(rank ? weft_mpi_allgather(x, 0, WORLD) : weft_mpi_allreduce(x, WEFT_COMBINE_MAX, WORLD)),
                  WEFT_ERROR_ARGUMENT, "but rank 0 calls allreduce(max)");
     assert_error(!weft_mpi_halo(odd, 1, 3, WEFT_PAD_WRAP, x, WORLD), WEFT_ERROR_SHAPE, "rank 2: an extent of 2");
     assert_error(!weft_mpi_allgather(x, 0, MPI_COMM_NULL), WEFT_ERROR_ARGUMENT, "MPI_COMM_NULL");
@@ -135,11 +135,11 @@ static void disagreement_is_an_error_on_every_rank(void **state) {
 static void one_failure_is_an_error_on_every_rank(void **state) {
     (void)state;
     weft_array *x = VECTOR(WEFT_F32, 1, 2, 3), *stray = weft_take(x, VECTOR(WEFT_I64, rank == 1 ? 9 : 0), 0);
-    assert_error(!weft_mpi_allreduce(stray, WEFT_MPI_SUM, WORLD), WEFT_ERROR_INDEX, "rank 1");
+    assert_error(!weft_mpi_allreduce(stray, WEFT_COMBINE_SUM, WORLD), WEFT_ERROR_INDEX, "rank 1");
     assert_error(!weft_mpi_broadcast(stray, 1, WORLD), WEFT_ERROR_INDEX, "rank 1");
     assert_error(!weft_mpi_allgather(weft_reshape(x, WEFT_DIMS(rank == 2 ? 4 : 3)), 0, WORLD), WEFT_ERROR_SHAPE,
                  "rank 2: reshape");
-    assert_values(weft_mpi_allreduce(x, WEFT_MPI_SUM, WORLD), 3, 6, 9);
+    assert_values(weft_mpi_allreduce(x, WEFT_COMBINE_SUM, WORLD), 3, 6, 9);
     weft_array *large = weft_from_host((float[1 << 17]){0}, WEFT_F32, WEFT_DIMS(1 << 17));
     if (rank == 2)
         test_use_queue("runtime", "memory_limit", "64KiB");
@@ -177,7 +177,7 @@ static void ranks_share_the_cores(void **state) {
 static void ranks_take_devices_in_turn(void **state) {
     (void)state;
     weft_device *device = weft_current_device();
-    weft_needs any = {.backend = weft_device_backend(device)}, alike = any;
+    weft_needs any = {.size = sizeof any, .backend = weft_device_backend(device)}, alike = any;
     alike.type = weft_device_describe(device)->type;
     int count = weft_find_devices(&alike, NULL, 0);
     if (count != weft_find_devices(&any, NULL, 0))

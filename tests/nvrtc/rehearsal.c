@@ -43,24 +43,24 @@ static weft_status open_queue(const weft_host *host, int index, weft_queue **que
 }
 
 typedef struct pair {
-    weft_kernel *on_cpu, *on_gpu;
+    weft_executable *on_cpu, *on_gpu;
 } pair;
 
-static weft_status prepare(weft_queue *queue, const weft_program *program, weft_kernel **kernel) {
+static weft_status prepare(weft_queue *queue, const weft_program *program, weft_executable **kernel) {
     pair *both = malloc(sizeof *both);
     if (!both || weft_gpu_prepare(&gpu, program, &both->on_gpu) != WEFT_OK ||
         cpu->prepare(queue, program, &both->on_cpu) != WEFT_OK)
         abort();
-    *kernel = (weft_kernel *)both;
+    *kernel = (weft_executable *)both;
     return WEFT_OK;
 }
 
-static weft_status run(weft_queue *queue, weft_kernel *kernel, const weft_launch *work) {
+static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_launch *work) {
     weft_status status = weft_gpu_run(&gpu, ((pair *)kernel)->on_gpu, work);
     return status == WEFT_OK ? cpu->run(queue, ((pair *)kernel)->on_cpu, work) : status;
 }
 
-static void discard(weft_queue *queue, weft_kernel *kernel) {
+static void discard(weft_queue *queue, weft_executable *kernel) {
     weft_gpu_discard(&gpu, ((pair *)kernel)->on_gpu);
     cpu->discard(queue, ((pair *)kernel)->on_cpu);
     free(kernel);

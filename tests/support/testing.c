@@ -118,8 +118,8 @@ void test_assert_error(bool failed, weft_status code, const char *text, const ch
 }
 
 weft_stats test_stats(void) {
-    weft_stats stats;
-    assert_ok(weft_device_stats(weft_current_device(), &stats, sizeof stats));
+    weft_stats stats = {.size = sizeof stats};
+    assert_ok(weft_device_stats(weft_current_device(), &stats));
     return stats;
 }
 

@@ -25,8 +25,12 @@ public final class LowLevelTest {
     @Test
     public void bindsExactlyWhatTheLibraryExports() throws Exception {
         Process nm = new ProcessBuilder("nm", "-D", "--defined-only", System.getProperty("weft.library")).start();
-        List<String> exported = nm.inputReader().lines().filter(line -> line.contains(" T "))
-            .map(line -> line.split("[ @]")[2]).sorted().toList();
+        List<String> exported = nm.inputReader()
+                                    .lines()
+                                    .filter(line -> line.contains(" T "))
+                                    .map(line -> line.split("[ @]")[2])
+                                    .sorted()
+                                    .toList();
         assertEquals(exported, Arrays.stream(C.class.getDeclaredMethods()).map(Method::getName).sorted().toList());
         assertTrue(exported.stream().allMatch(Library::has));
         assertFalse(Library.has("weft_of_the_future"));
@@ -68,9 +72,8 @@ public final class LowLevelTest {
     public void aCallbackMayThrowOnANativeThread() throws Exception {
         var caught = new CompletableFuture<Throwable>();
         Thread.setDefaultUncaughtExceptionHandler((_, thrown) -> caught.complete(thrown));
-        MemorySegment callback = weft_event_callback.allocate((status, _) -> {
-            throw new AssertionError("status " + status);
-        }, Arena.global());
+        MemorySegment callback = weft_event_callback.allocate(
+            (status, _) -> { throw new AssertionError("status " + status); }, Arena.global());
         try (Event event = Event.create()) {
             Weft.check(weft_event_on_complete(event.handle(), callback, MemorySegment.NULL));
         }
@@ -82,10 +85,9 @@ public final class LowLevelTest {
         AtomicLong thrown = new AtomicLong();
         Thread.setDefaultUncaughtExceptionHandler((_, _) -> thrown.incrementAndGet());
         try (Arena arena = Arena.ofShared(); Device device = Device.open("cpu", 0); var _ = Scope.on(device)) {
-            MemorySegment allocator = arena.allocate(weft_allocator.LAYOUT);
-            weft_allocator.allocate(allocator, weft_allocator_allocate.allocate((_, _) -> {
-                throw new IllegalStateException();
-            }, arena));
+            MemorySegment allocator = weft_allocator.create(arena);
+            weft_allocator.allocate(
+                allocator, weft_allocator_allocate.allocate((_, _) -> { throw new IllegalStateException(); }, arena));
             weft_allocator.release(allocator, weft_allocator_release.allocate((_, _, _) -> {}, arena));
             Weft.check(weft_set_allocator(device.handle(), allocator));
             WeftException failure = assertThrows(WeftException.class, () -> NDArray.of(new float[100000]));

@@ -187,6 +187,7 @@ def fluent_texts(api: Api, ops: list[Op]) -> dict[str, str]:
             records.append(javadoc(f"The results of `{camel(function.name)}`.") + heading)
         for (parameters, remark), home in itertools.product(forms(api, function, op), filter(None, homes)):
             name = camel(function.name.replace(f"weft_{function.header}_", "") if home in BASES else function.name)
+            name = name.removesuffix("Image") if home == "Image" else name
             name = "scalar" if name in ("scalarBool", "scalarInt", "scalarReal", "scalarComplex") else name
             first = parameters[0].type
             methods[home].append(

@@ -1,15 +1,14 @@
-"""The declarations of <weft/weft.h>, as clang sees them."""
+"""The declarations of Weft's headers, as clang sees them."""
 
 import json
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 Node = dict[str, Any]
-INCLUDE = "#include <weft/weft.h>\n"
 
 
 @dataclass
@@ -108,10 +107,12 @@ def note(api: Api, node: Node, header: str) -> None:
         api.callbacks += [callback(f"{name}_{each.name}", header, each.comment, each.type) for each in pointers]
 
 
-def read_api(clang: str, include_folders: list[Path]) -> Api:
+def read_api(clang: str, include_folders: list[Path], headers: Sequence[str] = ("weft.h",)) -> Api:
+    includes = "".join(f"#include <weft/{header}>\n" for header in headers)
+
     def run(source: str, *options: str) -> str:
         command = [clang, "-x", "c", *(f"-I{folder}" for folder in include_folders), *options, "-"]
-        return subprocess.run(command, input=INCLUDE + source, stdout=subprocess.PIPE, text=True, check=True).stdout
+        return subprocess.run(command, input=includes + source, stdout=subprocess.PIPE, text=True, check=True).stdout
 
     def parse(source: str, *options: str) -> Node:
         tree: Node = json.loads(run(source, "-fsyntax-only", "-Xclang", "-ast-dump=json", *options))

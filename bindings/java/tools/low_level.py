@@ -116,6 +116,19 @@ def struct_text(api: Api, struct: Declaration) -> str:
         "/** The struct that a pointer from C points to. */",
         f"public static MemorySegment at(MemorySegment pointer) {{ return Library.sized(pointer, {size}); }}",
     ]
+    sized = struct.members[0].name == "size"
+    parts += [
+        f"/** So many of them in a row, zeroed{' apart from the size of the first' * sized}. */",
+        block(
+            "public static MemorySegment create(Arena arena, long count)",
+            [
+                "MemorySegment self = arena.allocate(LAYOUT, count);",
+                *[f"if (count > 0) size(self, {size});"] * sized,
+                "return self;",
+            ],
+        ),
+        "public static MemorySegment create(Arena arena) { return create(arena, 1); }",
+    ]
     return javadoc(struct.comment) + block(f"public static final class {name}", parts + accessors)
 
 

@@ -137,9 +137,9 @@ weft_status py_sync(const py_sync_arguments *Py_UNUSED(in)) { return weft_sync(w
 weft_status py_trim(const py_trim_arguments *Py_UNUSED(in)) { return weft_trim(weft_current_device()); }
 
 PyObject *py_stats(const py_stats_arguments *in) {
-    weft_stats stats;
+    weft_stats stats = {.size = sizeof stats};
     py_detach(in->call);
-    weft_status status = weft_device_stats(weft_current_device(), &stats, sizeof stats);
+    weft_status status = weft_device_stats(weft_current_device(), &stats);
     py_attach(in->call);
     if (status != WEFT_OK)
         return NULL;
@@ -181,6 +181,6 @@ PyObject *py_list_devices(const py_list_devices_arguments *in) {
             if (!pair || PyList_Append(list, pair) != 0)
                 Py_CLEAR(list);
         }
-    weft_report_free(report);
+    weft_report_release(report);
     return list;
 }

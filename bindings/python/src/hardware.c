@@ -7,13 +7,16 @@ enum { MOST_DEVICES = 1024 };
 
 PyObject *py_find_devices(const py_find_devices_arguments *in) {
     static const uint32_t types[] = {WEFT_DEVICE_CPU, WEFT_DEVICE_GPU, WEFT_DEVICE_ACCELERATOR, 0};
-    weft_needs needs = {in->backend,
+    weft_needs needs = {sizeof needs,
+                        in->backend,
                         in->platform,
                         in->extension,
                         types[in->type],
                         in->float64 ? WEFT_FEATURE_F64 : 0,
                         in->memory_bytes > 0 ? (uint64_t)in->memory_bytes : 0};
     weft_candidate *found = py_room(in->call, MOST_DEVICES, sizeof *found);
+    if (found)
+        found->size = sizeof *found;
     py_detach(in->call);
     int count = found ? weft_find_devices(&needs, found, MOST_DEVICES) : -1;
     py_attach(in->call);
@@ -42,7 +45,7 @@ PyObject *py_device_split(const py_device_split_arguments *in) {
         return py_refuse(in->call, WEFT_ERROR_ARGUMENT, "count must be from 1 to %d", MOST_DEVICES);
     weft_device *parts[MOST_DEVICES];
     py_detach(in->call);
-    weft_status status = weft_device_split(weft_current_device(), (int)in->count, parts);
+    weft_status status = weft_device_split(weft_current_device(), parts, (size_t)in->count);
     py_attach(in->call);
     PyObject *tuple = status == WEFT_OK ? PyTuple_New(in->count) : NULL;
     for (int i = 0; status == WEFT_OK && i < in->count; i++) {
@@ -83,7 +86,7 @@ PyObject *py_driver_function(const py_driver_function_arguments *in) {
     return address ? PyLong_FromVoidPtr(address) : NULL;
 }
 
-static void release_pin(void *pin) { weft_unpin(pin); }
+static void release_pin(void *pin) { weft_pin_release(pin); }
 
 PyObject *py_pin_view(const py_pin_view_arguments *in) {
     static const py_kind kind = {"weft.pin", release_pin};
@@ -105,7 +108,8 @@ PyObject *py_borrow_native(const py_borrow_native_arguments *in) {
     if (in->offset < 0 || (strided && in->strides.count != in->shape.count))
         return py_refuse(in->call, WEFT_ERROR_ARGUMENT,
                          "the offset is negative, or strides and shape differ in length");
-    weft_loan terms = {.handle = py_address(in->handle),
+    weft_loan terms = {.size = sizeof terms,
+                       .handle = py_address(in->handle),
                        .offset = (size_t)in->offset,
                        .strides = strided ? in->strides.values : NULL,
                        .constant = in->constant};

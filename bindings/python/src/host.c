@@ -80,7 +80,8 @@ static PyObject *borrow(py_call *call, const py_host_view *view, bool share) {
         if (view->strides[axis] < 0)
             offset -= (size_t)view->strides[axis] * (size_t)(view->extents[axis] - 1);
     }
-    weft_loan terms = {.handle = view->opaque ? view->data : view->data - offset,
+    weft_loan terms = {.size = sizeof terms,
+                       .handle = view->opaque ? view->data : view->data - offset,
                        .offset = view->opaque ? view->offset : offset,
                        .strides = strides,
                        .constant = share && view->constant};

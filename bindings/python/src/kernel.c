@@ -6,7 +6,7 @@ static void release_kernel(void *kernel) { weft_kernel_release(kernel); }
 static const py_kind kernel_kind = {"weft.kernel", release_kernel};
 
 PyObject *py_kernel_build(const py_kernel_build_arguments *in) {
-    weft_kernel_source source = {(weft_language)in->language, in->text, in->entry, in->options};
+    weft_kernel_source source = {sizeof source, (weft_language)in->language, in->text, in->entry, in->options};
     py_detach(in->call);
     return py_own(in->call, &kernel_kind, weft_kernel_build(weft_current_device(), &source));
 }
@@ -41,8 +41,8 @@ static bool to_argument(py_call *call, PyObject *pair, weft_argument *argument) 
 
 PyObject *py_kernel_launch(const py_kernel_launch_arguments *in) {
     py_call *call = in->call;
-    weft_geometry geometry;
-    weft_user_kernel *kernel = py_owned(&kernel_kind, in->kernel);
+    weft_geometry geometry = {.size = sizeof geometry};
+    weft_kernel *kernel = py_owned(&kernel_kind, in->kernel);
     PyObject *pairs = kernel ? py_hold(call, PySequence_Tuple(in->arguments)) : NULL;
     size_t count = pairs ? (size_t)PyTuple_GET_SIZE(pairs) : 0;
     weft_argument *arguments = pairs ? py_room(call, count, sizeof *arguments) : NULL;

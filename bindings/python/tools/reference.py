@@ -16,6 +16,7 @@ from op_table import CLASSES, read_ops
 ROOT = Path(__file__).resolve().parents[3]
 OP_TABLE = ROOT / "kernels/include/weft/op_table.h"
 HEADERS = ROOT / "runtime/include/weft"
+MPI_HEADERS = ROOT / "bindings/mpi/include/weft"
 PACKAGE = ROOT / "bindings/python/weft"
 PAGE = ROOT / "docs/reference.md"
 
@@ -44,6 +45,9 @@ SECTIONS = {
     "kernel": "Your own kernels",
     "opencl": "OpenCL handles",
     "cuda": "CUDA handles",
+    "error": "Errors and the log",
+    "settings": "Settings",
+    "mpi": "MPI",
 }
 
 # The C functions that Python has under another name, or as syntax.
@@ -57,6 +61,7 @@ SPELLINGS = {
     "histogram_between": "histogram",
     "convolve_image": "image.convolve",
     "correlate_image": "image.correlate",
+    "resize_image": "resize",
     "rotate_image": "rotate",
     "sparse_from_csr": "from_csr",
     "sparse_from_coo": "from_coo",
@@ -148,7 +153,8 @@ def op_table() -> Iterator[str]:
 
 
 def section(header: str, signatures: dict[str, str]) -> Iterator[str]:
-    introduction, body = split_comment((HEADERS / f"{header}.h").read_text())
+    folder = MPI_HEADERS if header == "mpi" else HEADERS
+    introduction, body = split_comment((folder / f"{header}.h").read_text())
     yield f"## {SECTIONS[header]}\n\n`<weft/{header}.h>`. {introduction}\n"
     if header == "elementwise":
         yield from op_table()
@@ -168,12 +174,14 @@ def section(header: str, signatures: dict[str, str]) -> Iterator[str]:
 
 def page() -> str:
     rules, _ = split_comment((HEADERS / "weft.h").read_text())
-    links = " · ".join(f"[{title}](#{title.lower().replace(' ', '-')})" for title in SECTIONS.values())
+    titles = ["Conventions", *SECTIONS.values()]
+    links = " · ".join(f"[{title}](#{title.lower().replace(' ', '-')})" for title in titles)
     lines = [
         "# Reference of operations\n",
         "Generated from the op table and the public headers by `python3 bindings/python/tools/reference.py`.",
         "[python.md](python.md) says how Python differs, and [configuration.md](configuration.md) covers settings.\n",
         f"{links}\n",
+        "## Conventions\n",
         rules.split("\n\n", 1)[1] + "\n",
     ]
     signatures = python_signatures()

@@ -916,7 +916,7 @@ def _dilation(
     """weft_dilation."""
 
 @_waits
-def _resize(
+def _resize_image(
     x: Operand,
     shape: Ints,
     order: int,
@@ -924,7 +924,7 @@ def _resize(
     cval: float,
     /,
 ) -> Array:
-    """weft_resize."""
+    """weft_resize_image."""
 
 @_waits
 def _rotate_image(

@@ -115,7 +115,7 @@ def map_coordinates(
 
 def resize(x: Operand, /, shape: Ints, *, order: _Order = 1, mode: _Beyond = "nearest", cval: float = 0.0) -> Array:
     """Stretch the first len(shape) axes, as scipy.ndimage.zoom does with grid_mode."""
-    return _core._resize(x, shape, order, mode, cval)
+    return _core._resize_image(x, shape, order, mode, cval)
 
 
 def rotate(

@@ -148,10 +148,10 @@ static void triangular_matvec(const cblas *blas, int type, const matvec *m) {
     int unit = diagonal(params[WEFT_MATVEC_UNIT]), n = m->rows;
     bool solves = params[WEFT_MATVEC_SOLVE];
     memcpy(m->y, m->x, (size_t)n * weft_dtypes[m->dtype].bytes);
-    if (params[WEFT_MATVEC_PACKING] == WEFT_SQUARE)
+    if (params[WEFT_MATVEC_PACKING] == WEFT_PACKING_SQUARE)
         ((square_routine *)(solves ? blas->trsv : blas->trmv)[type])(m->layout, half, operation, unit, n, m->a,
                                                                      m->leading, m->y, 1);
-    else if (params[WEFT_MATVEC_PACKING] == WEFT_BANDED)
+    else if (params[WEFT_MATVEC_PACKING] == WEFT_PACKING_BANDED)
         ((void (*)(int, int, int, int, int, int, data, int, void *, int))(solves ? blas->tbsv : blas->tbmv)[type])(
             m->layout, half, operation, unit, n, m->width - 1, m->a, m->leading, m->y, 1);
     else
@@ -162,15 +162,15 @@ static void triangular_matvec(const cblas *blas, int type, const matvec *m) {
 static void other_matvec(const cblas *blas, int type, const matvec *m) {
     const int64_t *params = m->params;
     int half = triangle(params[WEFT_MATVEC_UPPER]), below = (int)params[WEFT_MATVEC_BELOW];
-    if (params[WEFT_MATVEC_STRUCTURE] == WEFT_GENERAL)
+    if (params[WEFT_MATVEC_STRUCTURE] == WEFT_STRUCTURE_GENERAL)
         INVOKE(m->dtype, blas->gbmv[type],
                (int, int, int, int, int, int, scalar, data, int, data, int, scalar, void *, int), m->layout,
                transposition(params[WEFT_MATVEC_TRANSPOSED]), m->rows, (int)params[WEFT_MATVEC_COLUMNS], below,
                m->width - 1 - below, one, m->a, m->leading, m->x, 1, zero, m->y, 1);
-    else if (params[WEFT_MATVEC_PACKING] == WEFT_SQUARE)
+    else if (params[WEFT_MATVEC_PACKING] == WEFT_PACKING_SQUARE)
         INVOKE(m->dtype, blas->hemv[type], (int, int, int, scalar, data, int, data, int, scalar, void *, int),
                m->layout, half, m->rows, one, m->a, m->leading, m->x, 1, zero, m->y, 1);
-    else if (params[WEFT_MATVEC_PACKING] == WEFT_BANDED)
+    else if (params[WEFT_MATVEC_PACKING] == WEFT_PACKING_BANDED)
         INVOKE(m->dtype, blas->hbmv[type], (int, int, int, int, scalar, data, int, data, int, scalar, void *, int),
                m->layout, half, m->rows, m->width - 1, one, m->a, m->leading, m->x, 1, zero, m->y, 1);
     else
@@ -183,7 +183,7 @@ static bool structured(const cblas *blas, int type, const weft_call *call) {
     const int64_t *params = call->params, *extents = call->inputs[0].extents;
     if (!weft_blas_read_stack(&call->inputs[0], &a) || !weft_blas_read_stack(&call->inputs[1], &x) ||
         !weft_blas_read_stack(&call->outputs[0], &y) ||
-        (params[WEFT_MATVEC_STRUCTURE] == WEFT_SYMMETRIC && weft_is_complex(a.dtype)))
+        (params[WEFT_MATVEC_STRUCTURE] == WEFT_STRUCTURE_SYMMETRIC && weft_is_complex(a.dtype)))
         return false;
     matvec m = {.params = params,
                 .dtype = a.dtype,
@@ -195,7 +195,7 @@ static bool structured(const cblas *blas, int type, const weft_call *call) {
         m.a = matrix(&a, i);
         m.x = matrix(&x, i);
         m.y = cleared(&y, i, call->outputs[0].extents[2]);
-        (params[WEFT_MATVEC_STRUCTURE] == WEFT_TRIANGULAR ? triangular_matvec : other_matvec)(blas, type, &m);
+        (params[WEFT_MATVEC_STRUCTURE] == WEFT_STRUCTURE_TRIANGULAR ? triangular_matvec : other_matvec)(blas, type, &m);
     }
     return true;
 }

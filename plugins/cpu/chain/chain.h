@@ -27,7 +27,7 @@ typedef struct cpu_chain {
 } cpu_chain;
 
 /* Sets `chain` and `is_internal` in a kernel's operations. Where no code can be made they stay as they are. */
-void cpu_form_chains(weft_kernel *kernel, int vector_bytes);
-void cpu_free_chains(weft_kernel *kernel);
+void cpu_form_chains(weft_executable *kernel, int vector_bytes);
+void cpu_free_chains(weft_executable *kernel);
 
 #endif

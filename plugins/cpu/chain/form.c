@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct draft {
-    weft_kernel *kernel;
+    weft_executable *kernel;
     const weft_instruction *instructions;
     cpu_chain *chain;
     int count, members[MOST_MEMBERS];
@@ -213,14 +213,14 @@ static void form_chain(draft *work, int first, int vector_bytes) {
         operations[chain->outputs[output].value].is_internal = false;
 }
 
-void cpu_form_chains(weft_kernel *kernel, int vector_bytes) {
+void cpu_form_chains(weft_executable *kernel, int vector_bytes) {
     draft work = {.kernel = kernel, .instructions = kernel->outline->instructions};
     for (int i = 0; i < kernel->outline->instruction_count; i++)
         if (!kernel->operations[i].chain && can_chain(kernel->outline, &work.instructions[i]))
             form_chain(&work, i, vector_bytes);
 }
 
-void cpu_free_chains(weft_kernel *kernel) {
+void cpu_free_chains(weft_executable *kernel) {
     for (int i = 0; i < kernel->outline->instruction_count; i++) {
         cpu_chain *chain = kernel->operations[i].chain;
         if (chain && chain->last == i) {

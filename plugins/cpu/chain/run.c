@@ -40,7 +40,7 @@ static cpu_stream accumulator(const cpu_frame *frame, const cpu_chain *chain, in
 /* A serial loop reads memory faster with several rounds under way. A round can wait unless the next would overwrite
  * what it has loaded; uniform loads take turns among the chunks of their register. */
 static bool can_put_off(const cpu_frame *frame, const cpu_chain *chain) {
-    const weft_kernel *kernel = frame->job->kernel;
+    const weft_executable *kernel = frame->job->kernel;
     int loop = kernel->outline->instructions[chain->last].loop;
     if (!chain->code.jammed || frame->job->schedule.loops[loop].has_lanes || frame->chunks < CPU_JAM)
         return false;
@@ -68,7 +68,7 @@ void cpu_settle_rounds(cpu_frame *frame) {
 }
 
 void cpu_run_chain(cpu_frame *frame, const cpu_chain *chain, int64_t round) {
-    const weft_kernel *kernel = frame->job->kernel;
+    const weft_executable *kernel = frame->job->kernel;
     size_t step = (size_t)kernel->operations[chain->last].bytes * CPU_CHUNK;
     cpu_stream *streams = frame->streams[frame->rounds_owed];
     cpu_stream *inputs = streams + CPU_CONSTANTS, *outputs = inputs + CPU_CHAIN_INPUTS;

@@ -83,7 +83,7 @@ WEFT_API weft_device *weft_device_of(const weft_array *array);
 WEFT_API const char *weft_dtype_name(weft_dtype dtype);
 WEFT_API size_t weft_dtype_size(weft_dtype dtype);
 
-/* The class of a valid type. */
+/* The class of a type; WEFT_KIND_BOOL if it is not one. */
 WEFT_API weft_kind weft_dtype_kind(weft_dtype dtype);
 
 /* The type that arrays of types `a` and `b` promote to; WEFT_AUTO, with an error, if either is not a type. */

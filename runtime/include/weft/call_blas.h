@@ -37,14 +37,16 @@ enum {
     WEFT_CALL_MATVEC = 20
 };
 
-typedef enum weft_packing { WEFT_SQUARE = 0, WEFT_BANDED = 1, WEFT_PACKED = 2 } weft_packing;
+/* How a matrix is stored, and what is known of it. */
+typedef enum weft_packing { WEFT_PACKING_SQUARE = 0, WEFT_PACKING_BANDED = 1, WEFT_PACKING_PACKED = 2 } weft_packing;
 typedef enum weft_structure {
-    WEFT_GENERAL = 0,
-    WEFT_SYMMETRIC = 1,
-    WEFT_HERMITIAN = 2,
-    WEFT_TRIANGULAR = 3
+    WEFT_STRUCTURE_GENERAL = 0,
+    WEFT_STRUCTURE_SYMMETRIC = 1,
+    WEFT_STRUCTURE_HERMITIAN = 2,
+    WEFT_STRUCTURE_TRIANGULAR = 3
 } weft_structure;
 
+/* The places in the params of WEFT_CALL_MATVEC. */
 typedef enum weft_matvec_param {
     WEFT_MATVEC_PACKING = 0,
     WEFT_MATVEC_STRUCTURE = 1,

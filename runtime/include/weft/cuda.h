@@ -8,6 +8,7 @@
 
 struct CUevent_st;
 
+/* A device's CUdevice, CUcontext and CUstream. */
 typedef struct weft_cuda_handles {
     int device;
     struct CUctx_st *context;

@@ -27,7 +27,7 @@ WEFT_API weft_device *weft_current_device(void);
 WEFT_API weft_status weft_set_default_device(weft_device *device);
 
 /* Overrides the default on this thread, or stops doing so if `device` is NULL. Returns the earlier override, or NULL.
- * The caller keeps the device open meanwhile. */
+ * The caller keeps the device open meanwhile. It cannot fail, so check the call that gave `device`. */
 WEFT_API weft_device *weft_set_thread_device(weft_device *device);
 
 /* The backend's name, the device's index in it, and its description. They last as long as the device. For a NULL
@@ -45,8 +45,9 @@ WEFT_API weft_status weft_sync(weft_device *device);
 /* Returns the pool's idle buffers to the driver. */
 WEFT_API weft_status weft_trim(weft_device *device);
 
-/* Counts since a device was opened. Grows only at its end. */
+/* Counts since a device was opened. */
 typedef struct weft_stats {
+    uint32_t size;         /* sizeof(weft_stats) */
     uint64_t launches;     /* programs and calls run, on the host too */
     uint64_t fallbacks;    /* those of them that ran on the host because the plugin declined */
     uint64_t splits;       /* formulas cut into plainer programs because the plugin declined the fused one */
@@ -59,7 +60,7 @@ typedef struct weft_stats {
     uint64_t bytes_locked; /* of those in use, held by locks and pins */
 } weft_stats;
 
-/* Fills the first `size` bytes of `stats`; pass sizeof *stats. */
-WEFT_API weft_status weft_device_stats(weft_device *device, weft_stats *stats, size_t size);
+/* Fills `stats`, whose `size` the caller has set. Does not wait. */
+WEFT_API weft_status weft_device_stats(weft_device *device, weft_stats *stats);
 
 #endif

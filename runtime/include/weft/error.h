@@ -23,7 +23,15 @@ WEFT_API const char *weft_version(void);
 /* Receives one line of the log, without a newline, on the thread that caused it. It must not call Weft. */
 typedef void weft_log_callback(weft_log_level level, const char *message, void *context);
 
-/* Sends messages up to `level` to `callback`, in place of what the `log` setting asks for. NULL undoes that. */
-WEFT_API void weft_set_log_callback(weft_log_callback *callback, weft_log_level level, void *context);
+/* Sends messages up to `level` to `callback`, in place of what the `log` setting asks for. NULL undoes that. A call
+ * that another thread has begun may still reach the earlier callback. */
+WEFT_API void weft_set_log_callback(weft_log_level level, weft_log_callback *callback, void *context);
+
+/* Receives a failure of any driver, on any thread, even one that OpenCL reports outside a call. It must not call Weft
+ * or the driver. */
+typedef void weft_driver_error_callback(const char *message, void *context);
+
+/* Sends each such failure to `callback`, besides failing the call, if there is one. NULL undoes that. */
+WEFT_API void weft_set_driver_error_callback(weft_driver_error_callback *callback, void *context);
 
 #endif

@@ -43,8 +43,8 @@ WEFT_API weft_array *weft_dilation(const weft_array *image, const weft_array *fo
 /* Stretches the first shape.count axes to `shape`, with the outer edges of the pixels aligned. Nothing is blurred
  * first.
  */
-WEFT_API weft_array *weft_resize(const weft_array *image, weft_dims shape, weft_interpolation order, weft_border border,
-                                 double fill);
+WEFT_API weft_array *weft_resize_image(const weft_array *image, weft_dims shape, weft_interpolation order,
+                                       weft_border border, double fill);
 
 /* Turns the image anticlockwise about its centre. With `reshape` the result is large enough to hold all of it. */
 WEFT_API weft_array *weft_rotate_image(const weft_array *image, double degrees, bool reshape, weft_interpolation order,

@@ -8,6 +8,7 @@
 
 #include <weft/array.h>
 
+/* What an item of a subscript selects. */
 typedef enum weft_index_kind {
     WEFT_INDEX_RANGE = 0,    /* start:stop:step, clamped to the axis as in Python */
     WEFT_INDEX_AT = 1,       /* the position `start`; the axis goes away */

@@ -1,4 +1,4 @@
-/* Arrays as files and as text. Neither depends on the locale. */
+/* Arrays as files and as text. Neither depends on the locale. What the system refuses is WEFT_ERROR_FILE. All wait. */
 #ifndef WEFT_IO_H
 #define WEFT_IO_H
 
@@ -6,7 +6,7 @@
 #include <weft/array.h>
 
 /* The longest .npy header that weft_load_npy reads, in bytes. A longer one is WEFT_ERROR_LIMIT. */
-#define WEFT_NPY_HEADER_LIMIT 65535
+#define WEFT_MAX_NPY_HEADER 65535
 
 /* Reads a NumPy .npy file of format 1, 2 or 3, in either order and byte order, onto the current device. `path` may be a
  * pipe. Object, string, date and record arrays are WEFT_ERROR_FORMAT, and so is a file with fewer or more bytes than

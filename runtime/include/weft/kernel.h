@@ -5,15 +5,18 @@
 #include <weft/array.h>
 
 /* A built kernel. No scope owns it, and it keeps its device open. Any thread may launch it. */
-typedef struct weft_user_kernel weft_user_kernel;
+typedef struct weft_kernel weft_kernel;
 
+/* What a source is written in. A backend refuses another's with WEFT_ERROR_UNSUPPORTED. */
 typedef enum weft_language {
     WEFT_LANGUAGE_PORTABLE = 0, /* Weft's dialect, which builds for both of the others */
     WEFT_LANGUAGE_OPENCL = 1,
     WEFT_LANGUAGE_CUDA = 2
 } weft_language;
 
+/* What a kernel is built from. */
 typedef struct weft_kernel_source {
+    uint32_t size; /* sizeof(weft_kernel_source) */
     weft_language language;
     const char *text;
     const char *entry;   /* the kernel's name; in CUDA it must be extern "C" */
@@ -22,24 +25,26 @@ typedef struct weft_kernel_source {
 
 /* Builds a kernel for `device`, through the disk cache, while other threads may use the device. Source that does not
  * compile is WEFT_ERROR_BUILD, with the compiler's log in the message. */
-WEFT_API weft_user_kernel *weft_kernel_build(weft_device *device, const weft_kernel_source *source);
+WEFT_API weft_kernel *weft_kernel_build(weft_device *device, const weft_kernel_source *source);
 
 /* The same on a thread of its own, which then calls `callback` once. That owns the kernel, or is given NULL and finds
  * the cause in weft_last_error. The source is copied. */
-typedef void weft_build_callback(weft_user_kernel *kernel, void *context);
+typedef void weft_build_callback(weft_kernel *kernel, void *context);
 WEFT_API weft_status weft_kernel_build_async(weft_device *device, const weft_kernel_source *source,
                                              weft_build_callback *callback, void *context);
 
 /* Frees a kernel. Its queued launches still run. NULL is ignored. */
-WEFT_API void weft_kernel_release(weft_user_kernel *kernel);
+WEFT_API void weft_kernel_release(weft_kernel *kernel);
 
 /* A launch has groups[axis] * group_size[axis] threads along each of its first `rank` axes, which are from 1 to 3. */
 typedef struct weft_geometry {
+    uint32_t size; /* sizeof(weft_geometry) */
     uint32_t rank;
     uint32_t groups[3];
     uint32_t group_size[3];
 } weft_geometry;
 
+/* What a kernel receives for an argument. */
 typedef enum weft_argument_kind {
     WEFT_ARGUMENT_INPUT = 0,  /* a pointer to the elements of `array` in row-major order, only to be read */
     WEFT_ARGUMENT_OUTPUT = 1, /* the same, to be read and written; as in an assignment, only that handle changes */
@@ -47,6 +52,7 @@ typedef enum weft_argument_kind {
     WEFT_ARGUMENT_LOCAL = 3   /* `bytes` of memory for each group; in CUDA it is extern __shared__, and no parameter */
 } weft_argument_kind;
 
+/* One argument. Fields that its kind does not name are not read. */
 typedef struct weft_argument {
     weft_argument_kind kind;
     weft_array *array;
@@ -54,9 +60,11 @@ typedef struct weft_argument {
     size_t bytes;
 } weft_argument;
 
-/* Evaluates the arrays and queues the kernel, with at most 64 arguments. An empty array is a null pointer, and no
- * groups is no work. */
-WEFT_API weft_status weft_kernel_launch(weft_user_kernel *kernel, const weft_geometry *geometry,
+/* The most arguments of one launch. More are WEFT_ERROR_LIMIT. */
+#define WEFT_MAX_KERNEL_ARGUMENTS 64
+
+/* Evaluates the arrays and queues the kernel. An empty array is a null pointer, and no groups is no work. */
+WEFT_API weft_status weft_kernel_launch(weft_kernel *kernel, const weft_geometry *geometry,
                                         const weft_argument *arguments, size_t count);
 
 /* Calls `function` on the threads of a cpu device, for ranges that together cover 0 to `count` once, and waits. All but

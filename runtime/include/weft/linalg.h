@@ -71,6 +71,7 @@ WEFT_API weft_array *weft_matrix_power(const weft_array *array, int64_t power);
  * the elements that are not zero; INFINITY and -INFINITY give the largest and smallest magnitude. */
 WEFT_API weft_array *weft_vector_norm(const weft_array *array, weft_dims axes, bool keepdims, double order);
 
+/* The norms of a matrix. */
 typedef enum weft_norm {
     WEFT_NORM_FROBENIUS = 0,
     WEFT_NORM_NUCLEAR = 1,      /* the sum of the singular values */

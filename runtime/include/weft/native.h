@@ -1,7 +1,8 @@
 /* Sharing memory with code outside Weft.
  *
  * Storage that others can write is never read lazily or shared: whatever is computed from it is queued at once, slices
- * and copies of it are real copies, and weft_assign writes through to it.
+ * and copies of it are real copies, and weft_assign writes through to it. On a backend that does not share its memory,
+ * these functions fail with WEFT_ERROR_UNSUPPORTED.
  */
 #ifndef WEFT_NATIVE_H
 #define WEFT_NATIVE_H
@@ -31,12 +32,13 @@ WEFT_API weft_array *weft_alias(const weft_array *array);
 typedef struct weft_pin weft_pin;
 
 /* The read-only form of weft_lock: evaluates `array` and describes its elements where they lie, with no copy of a view.
- * `strides` gets one for each axis, in elements. The description holds until weft_unpin, which ignores NULL. */
+ * `strides` gets one for each axis, in elements. The description holds until the pin is released. */
 WEFT_API weft_pin *weft_pin_view(const weft_array *array, weft_native *native, int64_t *strides);
-WEFT_API void weft_unpin(weft_pin *pin);
+WEFT_API void weft_pin_release(weft_pin *pin);
 
 /* A caller's memory, as weft_borrow takes it. */
 typedef struct weft_loan {
+    uint32_t size;          /* sizeof(weft_loan) */
     void *handle;           /* as in weft_native; the memory must be aligned for its element type */
     size_t offset;          /* bytes from there to the element at index 0 */
     const int64_t *strides; /* in elements, one for each axis; NULL for row-major */
@@ -50,6 +52,7 @@ WEFT_API weft_array *weft_borrow(const weft_loan *loan, weft_dtype dtype, weft_d
 
 /* A caller's source of device memory. Its functions run on any thread, and must not call Weft. */
 typedef struct weft_allocator {
+    uint32_t size;                                  /* sizeof(weft_allocator) */
     void *(*allocate)(size_t bytes, void *context); /* a handle as in weft_native, aligned to 256 bytes; or NULL */
     void (*release)(void *handle, size_t bytes, void *context); /* no queued work uses it any more */
     void *context;

@@ -8,6 +8,7 @@
 struct _cl_event;
 struct _cl_mem;
 
+/* A device's cl_platform_id, cl_device_id, cl_context and cl_command_queue. */
 typedef struct weft_opencl_handles {
     struct _cl_platform_id *platform;
     struct _cl_device_id *device;

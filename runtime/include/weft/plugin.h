@@ -2,6 +2,10 @@
  *
  * Every table starts with a weft_table_header and grows only at its end, which raises the minor version. Each side uses
  * only the slots that the other's `size` covers. Another major version is refused. Everything here is since 1.0.
+ *
+ * A struct that starts with `size` grows in the same way, and only by fields that a plugin may ignore. No other struct
+ * changes. Work with a new meaning gets a new code, opcode or call number, which a plugin that does not know it
+ * declines.
  */
 #ifndef WEFT_PLUGIN_H
 #define WEFT_PLUGIN_H
@@ -11,6 +15,7 @@
 #define WEFT_ABI_MAJOR 1
 #define WEFT_ABI_MINOR 0
 
+/* The version of the ABI that a table was built for. */
 typedef struct weft_table_header {
     uint16_t major;
     uint16_t minor;
@@ -55,7 +60,7 @@ struct weft_host {
 
 /* An opened device and a prepared program, as the plugin defines them. */
 typedef struct weft_queue weft_queue;
-typedef struct weft_kernel weft_kernel;
+typedef struct weft_executable weft_executable;
 
 /* Work that is not a program. No view is empty, and no output overlaps an input. Views are contiguous and row-major
  * unless the call says otherwise. <weft/call_blas.h> has the numbers 16 to 31, <weft/call_linalg.h> 32 to 63,
@@ -77,6 +82,7 @@ typedef enum weft_call_op {
     WEFT_CALL_SCATTER = 3
 } weft_call_op;
 
+/* An input or output of a call. */
 typedef struct weft_view {
     weft_buffer *buffer;
     int64_t offset; /* in elements */
@@ -113,7 +119,7 @@ typedef struct weft_plugin {
      * for index 0 the message says why there is none. May be called from any thread at any time. */
     weft_status (*describe)(const weft_host *host, int index, weft_device_info *info);
 
-    /* Opens a new queue on a device. `close` waits for it; by then its buffers and kernels are gone. */
+    /* Opens a new queue on a device. `close` waits for it; by then its buffers and executables are gone. */
     weft_status (*open)(const weft_host *host, int index, weft_queue **queue);
     void (*close)(weft_queue *queue);
 
@@ -125,11 +131,11 @@ typedef struct weft_plugin {
     weft_status (*upload)(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes);
     weft_status (*download)(weft_queue *queue, weft_buffer *buffer, size_t offset, void *data, size_t bytes);
 
-    /* Turns a program into a kernel, or declines it. The runtime caches kernels. Queued work may still use one that is
+    /* Makes a program executable, or declines it. The runtime caches the result. Queued work may still use one that is
      * discarded. */
-    weft_status (*prepare)(weft_queue *queue, const weft_program *program, weft_kernel **kernel);
-    weft_status (*run)(weft_queue *queue, weft_kernel *kernel, const weft_launch *launch);
-    void (*discard)(weft_queue *queue, weft_kernel *kernel);
+    weft_status (*prepare)(weft_queue *queue, const weft_program *program, weft_executable **executable);
+    weft_status (*run)(weft_queue *queue, weft_executable *executable, const weft_launch *launch);
+    void (*discard)(weft_queue *queue, weft_executable *executable);
 
     /* Waits for everything queued. */
     weft_status (*sync)(weft_queue *queue);

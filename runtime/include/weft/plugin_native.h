@@ -7,7 +7,8 @@
 #include <weft/kernel.h>
 #include <weft/plugin.h>
 
-typedef void weft_property_sink(void *context, const char *name, const char *value);
+/* Receives one property of a device, and copies what it keeps. */
+typedef void weft_property_sink(const char *name, const char *value, void *context);
 
 /* Each slot may be NULL. */
 #define WEFT_EXTENSION_HARDWARE "weft.hardware"
@@ -69,8 +70,6 @@ typedef struct weft_order_extension {
 
 /* A caller's kernel, as the plugin defines it. */
 typedef struct weft_routine weft_routine;
-
-enum { WEFT_MAX_KERNEL_ARGUMENTS = 64 };
 
 /* A plugin has the first three slots, or the last, or all. The runtime has checked the arguments. */
 #define WEFT_EXTENSION_KERNELS "weft.kernels"

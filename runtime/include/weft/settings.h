@@ -21,6 +21,7 @@ typedef enum weft_source {
     WEFT_SOURCE_API = 3
 } weft_source;
 
+/* What Weft looks for in a place. */
 typedef enum weft_place_kind {
     WEFT_PLACE_FILE = 0,     /* a configuration file */
     WEFT_PLACE_DROP_INS = 1, /* a folder of them */
@@ -28,9 +29,7 @@ typedef enum weft_place_kind {
     WEFT_PLACE_CACHE = 3     /* the disk cache */
 } weft_place_kind;
 
-/* A report is lists that are linked by `next`. It owns them and all their text, and no text is NULL. Each struct grows
- * only at its end. */
-
+/* A setting in force. */
 typedef struct weft_setting_report {
     const struct weft_setting_report *next;
     const char *section;
@@ -41,6 +40,7 @@ typedef struct weft_setting_report {
     int line;           /* in that file, else 0 */
 } weft_setting_report;
 
+/* A place that is searched. */
 typedef struct weft_place_report {
     const struct weft_place_report *next;
     weft_place_kind kind;
@@ -48,12 +48,14 @@ typedef struct weft_place_report {
     bool found;
 } weft_place_report;
 
+/* A device of a backend. */
 typedef struct weft_device_report {
     const struct weft_device_report *next;
     int index; /* for weft_device_get */
     const weft_device_info *info;
 } weft_device_report;
 
+/* A backend, whether or not it can be used. */
 typedef struct weft_backend_report {
     const struct weft_backend_report *next;
     const char *name;
@@ -72,6 +74,8 @@ typedef struct weft_warning_report {
     const char *message;
 } weft_warning_report;
 
+/* All that decides which device a program gets. It owns its lists, which are linked by `next`, and their text, of which
+ * none is NULL. */
 typedef struct weft_report {
     weft_status status;                  /* WEFT_OK, or why the `backend` setting gives no device */
     const char *error;                   /* the cause, or "" */
@@ -85,14 +89,15 @@ typedef struct weft_report {
 
 /* Loads every plugin that can be found and lists its devices, without opening any. An invalid configuration or a broken
  * plugin is a fact in the report and leaves the thread's last error alone; while a file or a [runtime] value is invalid
- * there are no backends. NULL only if memory runs out. The caller frees the report. */
+ * there are no backends. NULL only if memory runs out. The caller releases the report. */
 WEFT_API weft_report *weft_inspect(void);
 
 /* Frees a report and all that it points to. NULL is ignored. */
-WEFT_API void weft_report_free(weft_report *report);
+WEFT_API void weft_report_release(weft_report *report);
 
 /* Tries to load vendor library `index` of a backend, and describes the outcome in `info`, whose `size` the caller sets.
- * False, with no error, past the last library or if the backend's plugin does not load. */
+ * False, with no error, past the last library or if the backend's plugin does not load; and with one for an
+ * invalid argument. */
 WEFT_API bool weft_inspect_library(const char *backend, int index, weft_library_info *info);
 
 #endif

@@ -56,7 +56,7 @@ WEFT_API weft_array *weft_tile(const weft_array *array, weft_dims repetitions);
  * scalar, the call waits for it. */
 WEFT_API weft_array *weft_repeat(const weft_array *array, const weft_array *repeats, int axis);
 
-/* What lies beyond the ends of a b c. */
+/* What lies beyond the ends of a b c, under NumPy's names. */
 typedef enum weft_pad_mode {
     WEFT_PAD_CONSTANT = 0,  /* v v | a b c | v v */
     WEFT_PAD_EDGE = 1,      /* a a | a b c | c c */

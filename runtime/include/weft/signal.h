@@ -65,8 +65,8 @@ WEFT_API weft_array *weft_gradient(const weft_array *array, int axis, double spa
  * ends. The result is floating, from the promoted type. */
 WEFT_API weft_array *weft_interp(const weft_array *x, const weft_array *xp, const weft_array *fp);
 
-/* What lies beyond the ends of a b c, under scipy.ndimage's names. `fill` is a further argument. The two constant
- * borders differ only for interpolation. */
+/* What lies beyond the ends of a b c, under scipy.ndimage's names: its REFLECT is WEFT_PAD_SYMMETRIC, and its MIRROR
+ * is WEFT_PAD_REFLECT. `fill` is a further argument. The two constant borders differ only for interpolation. */
 typedef enum weft_border {
     WEFT_BORDER_CONSTANT = 0,     /* `fill` anywhere before a or after c */
     WEFT_BORDER_NEAREST = 1,      /* a a | a b c | c c */

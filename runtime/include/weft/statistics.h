@@ -3,7 +3,7 @@
 #ifndef WEFT_STATISTICS_H
 #define WEFT_STATISTICS_H
 
-#include <weft/array.h>
+#include <weft/reduce.h>
 
 /* For each whole number from 0 to the largest in `array`, and at least `minlength` of them, the sum of the `weights`
  * where it occurs. `weights` broadcasts to the array, and weft_scalar(1) counts. Sums have the type of weft_sum. Waits.
@@ -46,7 +46,7 @@ WEFT_API weft_array *weft_weighted_var(const weft_array *array, const weft_array
 WEFT_API weft_array *weft_cov(const weft_array *array, double correction);
 WEFT_API weft_array *weft_corrcoef(const weft_array *array);
 
-/* How values with one key combine. Types are as for weft_sum and its kin. */
+/* How several values combine into one. */
 typedef enum weft_combiner {
     WEFT_COMBINE_SUM = 0,
     WEFT_COMBINE_PROD = 1,
@@ -55,13 +55,13 @@ typedef enum weft_combiner {
 } weft_combiner;
 
 /* Combines `values` along `axis` over each run of equal neighbours in the vector `keys`; sort by key first to combine
- * all equal keys. Writes the key and the total of each run. Waits. */
+ * all equal keys. Writes the key and the total of each run, in the type that weft_sum and its kin give. Waits. */
 WEFT_API weft_status weft_reduce_by_key(const weft_array *keys, const weft_array *values, int axis,
                                         weft_combiner combine, weft_array **run_keys, weft_array **totals);
 
-/* The running totals, which start afresh with each run. With `exclusive` each leaves its own element out. Waits. */
+/* The running totals, which start afresh with each run. `form` cannot be WEFT_SCAN_WITH_INITIAL. Waits. */
 WEFT_API weft_array *weft_scan_by_key(const weft_array *keys, const weft_array *values, int axis, weft_combiner combine,
-                                      bool exclusive);
+                                      weft_scan_form form);
 
 /* The distinct values that are in either array, or in both, ascending. The union has at most one NaN. These wait. */
 WEFT_API weft_array *weft_union1d(const weft_array *a, const weft_array *b);

@@ -1,15 +1,39 @@
 /* Weft: lazy arrays that run as fused kernels on a backend chosen at run time. This header brings the whole API.
  *
- * Rules that hold for every function unless its comment says otherwise:
+ * These conventions hold for every function, unless its comment says otherwise.
  *
- * - A returned weft_array is a new handle. The thread's innermost scope owns it; outside a scope the caller does.
- *   Operands are only read, and may be released as soon as the call returns.
- * - A function that fails returns NULL, or a status other than WEFT_OK, and sets the thread's last error.
- * - A NULL operand makes the call fail and keeps the earlier error, so one check ends a formula. NULL never means
- *   "omitted".
- * - Results follow the Python array API standard 2025.12, and NumPy 2 where it is silent. Negative axes and indices
- *   count from the end.
- * - Shape and type errors come at the call. The work happens when a value is needed, or at weft_eval.
+ * Names and arguments:
+ *
+ * - An operation has the name and the results that the Python array API standard 2025.12 gives it; where that is
+ *   silent, those of NumPy 2, SciPy or the BLAS. Negative axes and indices count from the end.
+ * - What a function works on comes first, then its options, then the places for its results. A list is followed by its
+ *   length, a type by the shape, and a callback by the `context` that it receives last.
+ * - Lists, text and structs are read during the call, and not kept.
+ *
+ * Owners:
+ *
+ * - An array that is returned, or written to a place for a result, is a new handle. The thread's innermost scope owns
+ *   it; outside a scope the caller does. Operands may be released as soon as the call returns.
+ * - No scope owns any other object. The caller gives a weft_NAME to weft_NAME_release, which ignores NULL, closes a
+ *   device that it opened, and gives a `char *` to free(). A `const` result is borrowed.
+ *
+ * Failures:
+ *
+ * - A function that fails returns NULL, -1 or a status other than WEFT_OK, sets the thread's last error, and leaves its
+ *   operands as they were. There is then no result to release.
+ * - A NULL array, device or other object makes the call fail and keeps the earlier error, so one check ends a formula.
+ *   It never means "omitted". Any other pointer that is NULL is WEFT_ERROR_ARGUMENT.
+ * - Errors of shape, type, axis and argument come at the call. The work happens when a value is needed, or at
+ *   weft_eval, and so may the errors of memory, device and index. A function that "waits" needs a value itself.
+ *
+ * Later releases:
+ *
+ * - A program built against 1.x runs on every later 1.y, and its source still compiles. No function, constant, setting
+ *   or option of the weft command is removed or changes its meaning. The wording of messages may change.
+ * - Enums gain values, the statuses too.
+ * - A struct that starts with `size` may gain fields at its end, whose 0 means what was done before. Set that member to
+ *   the struct's sizeof, also where Weft fills in the rest: `weft_stats stats = {.size = sizeof stats};`. The reports
+ *   that Weft allocates may grow too. No other struct changes.
  */
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H

@@ -9,7 +9,7 @@ if(WEFT_URL)
 elseif(WEFT_FOLDER)
   add_subdirectory(${WEFT_FOLDER} weft)
 else()
-  find_package(weft 0.1 REQUIRED)
+  find_package(weft 1.0 REQUIRED)
 endif()
 
 add_executable(kmeans ../../../examples/kmeans.c)

@@ -4,7 +4,8 @@
  * one code and message. So a rank whose formula failed should still make the call, with the NULL that it got. Ranks
  * that disagree on the call, the type or the shape fail too. One thread at a time may use a communicator.
  *
- * Results are new handles, on the operand's device. Each rank may use any backend.
+ * The conventions of <weft/weft.h> hold, but the communicator comes last, as in MPI. Results are on the operand's
+ * device. Each rank may use any backend.
  */
 #ifndef WEFT_MPI_H
 #define WEFT_MPI_H
@@ -24,11 +25,9 @@ WEFT_API weft_status weft_mpi_agree(weft_status status, MPI_Comm comm);
  * the next starts. -1, with an error, unless 0 <= rank <= ranks, ranks > 0 and extent >= 0. */
 WEFT_API int64_t weft_mpi_share_start(int64_t extent, int rank, int ranks);
 
-typedef enum weft_mpi_op { WEFT_MPI_SUM = 0, WEFT_MPI_PROD = 1, WEFT_MPI_MIN = 2, WEFT_MPI_MAX = 3 } weft_mpi_op;
-
 /* Combines the ranks' arrays element by element, and keeps their type. Integers wrap, 16-bit floats accumulate in f32,
  * min and max propagate NaN and refuse complex types. For bool, sum and max are "any", and prod and min are "all". */
-WEFT_API weft_array *weft_mpi_allreduce(const weft_array *array, weft_mpi_op op, MPI_Comm comm);
+WEFT_API weft_array *weft_mpi_allreduce(const weft_array *array, weft_combiner combine, MPI_Comm comm);
 
 /* The array of `root`, or each rank's share of it along `axis`. Other ranks' `array` is not read, and may be NULL;
  * their results are on the current device. */

@@ -55,6 +55,7 @@ typedef enum weft_fold {
     WEFT_FOLD_ARGMAX = 6  /* likewise for the largest */
 } weft_fold;
 
+/* One step of a program. */
 typedef struct weft_instruction {
     uint8_t code;  /* a weft_code. A plugin answers "unsupported" to a code, op or type that it does not know */
     uint8_t dtype; /* the weft_dtype of the value defined or stored; 0 for LOOP and END */

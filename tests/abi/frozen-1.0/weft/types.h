@@ -6,8 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define WEFT_VERSION_MAJOR 0
-#define WEFT_VERSION_MINOR 1
+/* The release of these headers. The major number is that of the soname. */
+#define WEFT_VERSION_MAJOR 1
+#define WEFT_VERSION_MINOR 0
 #define WEFT_VERSION_PATCH 0
 
 /* Marks a function that a shared library exports, with C linkage. */
@@ -45,6 +46,7 @@
     X(20, ERROR_CONVERGENCE, "eigenvalues or singular values cannot be found") \
     X(21, ERROR_BUILD, "the source of a caller's kernel does not compile")
 
+/* What a call gives that has no other result. */
 typedef enum weft_status {
 #define WEFT_STATUS_ENUM(number, NAME, meaning) WEFT_##NAME = (number),
     WEFT_STATUS_TABLE(WEFT_STATUS_ENUM)
@@ -79,6 +81,7 @@ typedef enum weft_kind {
     X(14, C64, "c64", 8, COMPLEX) \
     X(15, C128, "c128", 16, COMPLEX)
 
+/* An element type. */
 typedef enum weft_dtype {
     WEFT_AUTO = 0, /* as an argument: let the function choose. As a result: there is no type, the call failed */
 #define WEFT_DTYPE_ENUM(number, NAME, ...) WEFT_##NAME = (number),
@@ -87,6 +90,7 @@ typedef enum weft_dtype {
         WEFT_DTYPE_END /* one past the largest type of this release */
 } weft_dtype;
 
+/* What kind of hardware a device is. */
 typedef enum weft_device_type {
     WEFT_DEVICE_CPU = 1,
     WEFT_DEVICE_GPU = 2,
@@ -102,7 +106,7 @@ enum {
     WEFT_FEATURE_DEFAULT = 16       /* the driver's default device */
 };
 
-/* A device as its plugin describes it. Grows only at its end. */
+/* A device as its plugin describes it. */
 typedef struct weft_device_info {
     uint32_t size;          /* sizeof(weft_device_info), set by whoever owns the struct; no more than this is written */
     uint32_t type;          /* a weft_device_type */
@@ -113,15 +117,16 @@ typedef struct weft_device_info {
     char driver[128]; /* the platform, driver or instruction set, with its version */
 } weft_device_info;
 
-/* A vendor library that a backend loads on first use. Grows only at its end. */
+/* A vendor library that a backend loads on first use. */
 typedef struct weft_library_info {
-    uint32_t size;     /* as in weft_device_info */
+    uint32_t size;     /* sizeof(weft_library_info) */
     uint32_t status;   /* WEFT_OK if it loads; WEFT_ERROR_CONFIG if a setting names one that does not */
     char name[64];     /* "cuBLAS" */
     char detail[512];  /* its file, or why there is none */
     char without[192]; /* what its absence means */
 } weft_library_info;
 
+/* How much is logged. Each level has the messages of those before it. */
 typedef enum weft_log_level {
     WEFT_LOG_OFF = 0,
     WEFT_LOG_WARN = 1, /* host fallbacks when fallback is warn; a disk cache that cannot be used */

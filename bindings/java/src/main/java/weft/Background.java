@@ -46,7 +46,7 @@ final class Background {
             if (listener != null)
                 MESSENGER.execute(() -> listener.accept(LogLevel.of(level), text));
         }, Arena.global());
-        static final MemorySegment ERROR = weft_error_callback.allocate((message, _) -> {
+        static final MemorySegment ERROR = weft_driver_error_callback.allocate((message, _) -> {
             var listener = errorListener;
             String text = Library.string(message);
             if (listener != null)
@@ -57,7 +57,7 @@ final class Background {
     static void onLog(LogLevel level, BiConsumer<LogLevel, String> listener) {
         unlessExiting(() -> {
             logListener = listener;
-            weft_set_log_callback(listener == null ? MemorySegment.NULL : Stubs.LOG, level.code(), MemorySegment.NULL);
+            weft_set_log_callback(level.code(), listener == null ? MemorySegment.NULL : Stubs.LOG, MemorySegment.NULL);
             listening = true;
         });
     }
@@ -65,7 +65,7 @@ final class Background {
     static void onDriverError(Consumer<String> listener) {
         unlessExiting(() -> {
             errorListener = listener;
-            weft_set_error_callback(listener == null ? MemorySegment.NULL : Stubs.ERROR, MemorySegment.NULL);
+            weft_set_driver_error_callback(listener == null ? MemorySegment.NULL : Stubs.ERROR, MemorySegment.NULL);
             listening = true;
         });
     }
@@ -88,8 +88,8 @@ final class Background {
             if (CLEANING.writeLock().tryLock(2, TimeUnit.SECONDS))
                 CLEANING.writeLock().unlock();
             if (listening) {
-                weft_set_log_callback(MemorySegment.NULL, WEFT_LOG_OFF, MemorySegment.NULL);
-                weft_set_error_callback(MemorySegment.NULL, MemorySegment.NULL);
+                weft_set_log_callback(WEFT_LOG_OFF, MemorySegment.NULL, MemorySegment.NULL);
+                weft_set_driver_error_callback(MemorySegment.NULL, MemorySegment.NULL);
                 Stubs.MESSENGER.submit(() -> {}).get(2, TimeUnit.SECONDS);
             }
         } catch (InterruptedException | ExecutionException | TimeoutException ignored) {

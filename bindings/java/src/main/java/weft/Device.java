@@ -41,7 +41,7 @@ public final class Device extends Resource {
     /** The shared queue on the best device of a type. */
     public static Device best(DeviceType type) {
         return Call.get(call -> {
-            MemorySegment needs = call.arena().allocate(weft_needs.LAYOUT);
+            MemorySegment needs = weft_needs.create(call.arena());
             weft_needs.type(needs, type.code());
             return new Device(weft_best_device(needs));
         });
@@ -55,9 +55,9 @@ public final class Device extends Resource {
     /** The devices of every backend, best first. None is opened. */
     public static List<DeviceInfo> list() {
         return Call.get(call -> {
-            MemorySegment needs = call.arena().allocate(weft_needs.LAYOUT);
+            MemorySegment needs = weft_needs.create(call.arena());
             int room = Math.max(weft_find_devices(needs, MemorySegment.NULL, 0), 0);
-            MemorySegment found = call.arena().allocate(weft_candidate.LAYOUT, room);
+            MemorySegment found = weft_candidate.create(call.arena(), room);
             int count = weft_find_devices(needs, found, room);
             if (count < 0)
                 throw Call.lastError();
@@ -107,7 +107,7 @@ public final class Device extends Resource {
     public List<Device> split(int count) {
         return Call.get(call -> {
             MemorySegment parts = call.arena().allocate(ADDRESS, Math.max(count, 0));
-            Call.check(weft_device_split(call.use(this), count, parts));
+            Call.check(weft_device_split(call.use(this), parts, count));
             return parts.elements(ADDRESS).map(part -> new Device(part.get(ADDRESS, 0))).toList();
         });
     }
@@ -119,8 +119,8 @@ public final class Device extends Resource {
     /** Its counts. */
     public Stats stats() {
         return Call.get(call -> {
-            MemorySegment stats = call.arena().allocate(weft_stats.LAYOUT);
-            Call.check(weft_device_stats(call.use(this), stats, stats.byteSize()));
+            MemorySegment stats = weft_stats.create(call.arena());
+            Call.check(weft_device_stats(call.use(this), stats));
             return new Stats(weft_stats.launches(stats), weft_stats.fallbacks(stats), weft_stats.compiles(stats),
                              weft_stats.bytes_in_use(stats), weft_stats.bytes_cached(stats),
                              weft_stats.bytes_peak(stats));
@@ -133,7 +133,7 @@ public final class Device extends Resource {
     /** Its driver's handles. */
     public Driver driver() {
         return Call.get(call -> {
-            MemorySegment handles = call.arena().allocate(weft_native_device.LAYOUT);
+            MemorySegment handles = weft_native_device.create(call.arena());
             Call.check(weft_device_native(call.use(this), handles));
             return new Driver(weft_native_device.platform(handles), weft_native_device.device(handles),
                               weft_native_device.context(handles), weft_native_device.queue(handles));

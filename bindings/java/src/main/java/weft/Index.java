@@ -45,7 +45,7 @@ public final class Index {
     }
 
     static MemorySegment subscript(Call call, Index[] indices) {
-        MemorySegment items = call.arena().allocate(weft_index.LAYOUT, indices.length);
+        MemorySegment items = weft_index.create(call.arena(), indices.length);
         for (int i = 0; i < indices.length; i++) {
             Index index = indices[i];
             MemorySegment item = items.asSlice(i * weft_index.LAYOUT.byteSize());
@@ -56,7 +56,7 @@ public final class Index {
             if (index.array != null)
                 weft_index.array(item, call.use(index.array));
         }
-        MemorySegment subscript = call.arena().allocate(weft_subscript.LAYOUT);
+        MemorySegment subscript = weft_subscript.create(call.arena());
         weft_subscript.count(subscript, indices.length);
         weft_subscript.items(subscript, items);
         return subscript;

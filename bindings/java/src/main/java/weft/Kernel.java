@@ -15,7 +15,7 @@ public final class Kernel extends Resource {
     /** Builds the kernel named {@code entry}. Source that does not compile throws, with the compiler's log. */
     public static Kernel build(Device device, Language language, String source, String entry, String... options) {
         return Call.get(call -> {
-            MemorySegment described = call.arena().allocate(weft_kernel_source.LAYOUT);
+            MemorySegment described = weft_kernel_source.create(call.arena());
             weft_kernel_source.language(described, language.code());
             weft_kernel_source.text(described, call.text(source));
             weft_kernel_source.entry(described, call.text(entry));
@@ -59,7 +59,7 @@ public final class Kernel extends Resource {
             throw new IllegalArgumentException("groups and groupSize need one length from 1 to 3, not " +
                                                groups.length + " and " + groupSize.length);
         Call.run(call -> {
-            MemorySegment geometry = call.arena().allocate(weft_geometry.LAYOUT);
+            MemorySegment geometry = weft_geometry.create(call.arena());
             weft_geometry.rank(geometry, groups.length);
             for (int axis = 0; axis < groups.length; axis++) {
                 if (groups[axis] < 0 || groupSize[axis] < 0)
@@ -67,7 +67,7 @@ public final class Kernel extends Resource {
                 weft_geometry.groups(geometry).setAtIndex(JAVA_INT, axis, groups[axis]);
                 weft_geometry.group_size(geometry).setAtIndex(JAVA_INT, axis, groupSize[axis]);
             }
-            MemorySegment list = call.arena().allocate(weft_argument.LAYOUT, arguments.length);
+            MemorySegment list = weft_argument.create(call.arena(), arguments.length);
             for (int i = 0; i < arguments.length; i++)
                 describe(call, arguments[i], list.asSlice(i * weft_argument.LAYOUT.byteSize()));
             Call.check(weft_kernel_launch(call.use(this), geometry, list, arguments.length));

@@ -21,7 +21,7 @@ public final class Lock extends Resource {
     }
 
     static Lock of(Call call, NDArray array) {
-        MemorySegment described = call.arena().allocate(weft_native.LAYOUT), address = call.change(array);
+        MemorySegment described = weft_native.create(call.arena()), address = call.change(array);
         Call.check(weft_lock(address, described));
         MemorySegment alias = weft_keep(weft_alias(address));
         if (alias.address() == 0)

@@ -13,7 +13,7 @@
     }
 
 #define EACH_TYPE_TEMPLATE "kernels/value_template.h"
-#include "kernels/each_type.h"
+#include "kernels/scalar/each_type.h"
 
 #define COMPUTED_TYPES(X) X(b8) X(i8) X(i16) X(i32) X(i64) X(u8) X(u16) X(u32) X(u64) X(f32) X(f64) X(c64) X(c128)
 

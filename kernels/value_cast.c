@@ -11,7 +11,7 @@
     }
 
 #define EACH_TYPE_TEMPLATE "kernels/value_cast_template.h"
-#include "kernels/each_type.h"
+#include "kernels/scalar/each_type.h"
 
 #define TARGET_CASE(To) \
     case DTYPE_OF(To): return cast_to_##To(value, from);

@@ -1,5 +1,5 @@
 /* Template for value_cast.c. */
-#include "kernels/each_op.h"
+#include "kernels/scalar/each_op.h"
 
 #if !T_IS_COMPLEX
 static weft_value FN(cast_to)(weft_value value, weft_dtype from) {

@@ -1,5 +1,5 @@
 /* Template for value.c. */
-#include "kernels/each_op.h"
+#include "kernels/scalar/each_op.h"
 
 #if !T_IS_HALF
 static T FN(unpack)(weft_value value) {

@@ -48,6 +48,6 @@ SCALAR f32 quiet_lgammaf(f32 a) { return lgammaf_r(a, &(int){0}); }
 #include "kernels/scalar/common.h"
 
 #define EACH_TYPE_TEMPLATE "kernels/scalar/templates.h"
-#include "kernels/each_type.h"
+#include "kernels/scalar/each_type.h"
 
 #endif

@@ -1,4 +1,4 @@
-/* The templates of the type T, for kernels/each_type.h. */
+/* The templates of the type T, for kernels/scalar/each_type.h. */
 /* clang-format off */
 #if T_IS_HALF
 #include "kernels/scalar/half.h"

@@ -2,7 +2,7 @@
 #include "plugins/cpu/calls/sweep.h"
 
 #define EACH_TYPE_TEMPLATE "plugins/cpu/calls/folds_of_type.h"
-#include "kernels/each_type.h"
+#include "kernels/scalar/each_type.h"
 
 #define REAL_TYPES(X) X(b8) X(i8) X(i16) X(i32) X(i64) X(u8) X(u16) X(u32) X(u64) X(f32) X(f64)
 #define REAL_ROW(type) \

@@ -16,7 +16,7 @@ enum { LARGEST_ORDER = 16 };
     }
 
 #define EACH_TYPE_TEMPLATE "plugins/cpu/calls/linalg_small_template.h"
-#include "kernels/each_type.h"
+#include "kernels/scalar/each_type.h"
 
 const cpu_routine *cpu_small_routine(const cpu_matrices *of) {
     const weft_call *call = of->call;

@@ -2,9 +2,9 @@
 #include "plugins/cpu/calls/sort.h"
 
 #define EACH_TYPE_TEMPLATE "plugins/cpu/calls/sort_codec_template.h"
-#include "kernels/each_type.h"
+#include "kernels/scalar/each_type.h"
 
-#include "kernels/each_op.h"
+#include "kernels/scalar/each_op.h"
 #define CODEC_ROW(type) [DTYPE_OF(type)] = &codec_##type,
 
 const cpu_sort_codec *cpu_sort_codec_for(weft_dtype dtype) {

@@ -95,7 +95,7 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define EACH_TYPE_TEMPLATE "plugins/cpu/simd/typed.h"
-#include "kernels/each_type.h"
+#include "kernels/scalar/each_type.h"
 
 /* Elements are moved as plain bits, and a caller's complex numbers may be aligned only as their parts are. */
 typedef u8 __attribute__((may_alias)) bits8;

@@ -1,5 +1,5 @@
 /* Template for loops.c: the loops of the type T. */
-#include "kernels/each_op.h"
+#include "kernels/scalar/each_op.h"
 
 #define OP(NAME, function, arity, Result) \
     DEFINE_LOOP(PASTE(loop_, function), Result, T, T, INVOKE(function, LANES_##arity))

@@ -1,6 +1,6 @@
-/* For templates of kernels/each_type.h: WEFT_OP_TABLE(OP_OF_T) expands to OP(NAME, function, arity, Result) for each
- * operation that computes in T, and CAST_SOURCES(X) to X(From) for each type that CAST converts from. Include it in the
- * template, and define OP. */
+/* For templates of kernels/scalar/each_type.h: WEFT_OP_TABLE(OP_OF_T) expands to OP(NAME, function, arity, Result) for
+ * each operation that computes in T, and CAST_SOURCES(X) to X(From) for each type that CAST converts from. Include it
+ * in the template, and define OP. */
 #ifndef OP_OF_T
 #define OP_OF_T(number, NAME, name, standard_name, arity, RULE, b, i, r, c, ...) \
     PASTE(OP_IF_, OP_COLUMN(b, i, r, c))(NAME, PASTE(name##_, T), arity, OP_RESULT_##RULE)

@@ -1,5 +1,5 @@
 /* Includes the file that EACH_TYPE_TEMPLATE names once for each element type, with T defined as its C type, then
- * undefines EACH_TYPE_TEMPLATE. The template may use T_DTYPE and the T_IS_ tests. Real types come before complex ones.
+ * undefines EACH_TYPE_TEMPLATE. The template may use DTYPE_OF and the T_IS_ tests. Real types come before complex ones.
  */
 #ifndef T_IS_BOOL
 #define T_IS_BOOL (T_CLASS == 0)
@@ -9,7 +9,6 @@
 #define T_IS_COMPLEX (T_CLASS == 4)
 
 /* The weft_dtype of a C type, as a constant expression. */
-#define T_DTYPE DTYPE_OF(T)
 #define DTYPE_OF(type) PASTE(DTYPE_OF_, type)
 #define DTYPE_OF_b8 WEFT_BOOL
 #define DTYPE_OF_i8 WEFT_I8

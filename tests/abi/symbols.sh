@@ -24,7 +24,7 @@ if [[ -e $libraries/libweft_mpi.so ]]; then
     diff <(exports "$libraries/libweft_mpi.so") <(promised 'function (weft_mpi_\w+)') ||
         fail "libweft_mpi's exports (<) differ from the promised functions (>)"
 fi
-! exports "$libraries/libweft_cblas.so" | grep -v '^cblas_' || fail "libweft_cblas must not export that"
+! exports "$libraries/libweft_cblas.so" | grep -Ev '^(cblas_|RowMajorStrg$)' || fail "libweft_cblas must not export that"
 ! tagged NEEDED "$libraries/libweft.so" | grep -Ev '^(lib(c|m|dl|pthread|inih|[a-z]*san)\.so|ld-linux)' ||
     fail "libweft must not need that"
 

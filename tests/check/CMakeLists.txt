@@ -29,7 +29,9 @@ endif()
 
 # Random graphs beyond those of the quick mode. Where each is compiled, there is time for few.
 set(graphs check_backend ${weft} --filter graphs --seed 100 --graphs)
-weft_add_test(graphs.cpu ENVIRONMENT WEFT_BACKEND=cpu COMMAND ${graphs} 3000)
+weft_add_test(graphs.cpu ENVIRONMENT WEFT_BACKEND=cpu COMMAND ${graphs} 400)
+weft_add_test(graphs.small.cpu ENVIRONMENT WEFT_BACKEND=cpu
+  COMMAND check_backend ${weft} --filter *fused_graph --seed 500 --graphs 2000)
 weft_add_test(graphs.opencl ENVIRONMENT WEFT_BACKEND=opencl WEFT_OPENCL_SCHEDULE=gpu ${WEFT_QUICK_POCL}
   COMMAND ${graphs} 12)
 weft_add_test(graphs.cuda ENVIRONMENT WEFT_BACKEND=cuda COMMAND ${graphs} 48)

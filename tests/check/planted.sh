@@ -54,6 +54,10 @@ says 'only when fused'
 catches view_offset graphs
 says '^wrong +fused_graph'
 
+WEFT_SPOILT_FAULT=only_when_large
+exits 1 weft check "$plugin" --filter graphs --graphs 8
+says '^wrong +large_graph$'
+
 catches crash values/*/f32
 says '^Smallest failing case \(crashed\): values/cbrt/f32/'
 says 'died of signal'
@@ -76,7 +80,7 @@ says '"where": "wrong"'
 says '"smallest_failure"'
 
 WEFT_SPOILT_FAULT=declines_stages
-exits 0 weft check "$plugin" --filter programs,graphs --graphs 100 --no-host --json
+exits 0 weft check "$plugin" --filter programs,*fused_graph --graphs 100 --no-host --json
 says '"nearest_centre": "composed"'
 says '"stages": "composed"'
 says '"layer_norm": "composed"'
@@ -96,5 +100,5 @@ says '^ +sort$'
 says '^native +exp$'
 
 WEFT_SPOILT_FAULT=lacks_f64
-exits 0 weft check "$plugin" --filter values,graphs,mean --graphs 100
+exits 0 weft check "$plugin" --filter values,*fused_graph,mean --graphs 100
 says '[0-9]+ skipped'

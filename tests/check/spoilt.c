@@ -136,6 +136,8 @@ static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_la
             spoil_load(&copy, program, program->instructions[i].slot);
     if (planted("short_reduction") && program->loop_count == 2 && copy.extents[launch->axis_count - 1] > 4096)
         copy.extents[launch->axis_count - 1]--;
+    if (planted("only_when_large") && launch->axis_count > 0 && copy.extents[0] > 1 << 16)
+        copy.extents[0]--;
     static const weft_fault none = {0};
     weft_status status = cpu->run(queue, own->inner, &copy.launch);
     if (status == WEFT_OK && planted("past_the_end") && aim_past_the_end(&copy, program))

@@ -193,7 +193,7 @@ static twin *step_concat(graph *state, const twin *x) {
     return twin_concat(x, twin_broadcast(partner(state, x->want.dtype, x->want.shape), x->want.shape), axis);
 }
 
-/* `x` itself if any order adds it up exactly, else its values as small whole numbers. */
+/* `x` itself if any order adds it up exactly, else its values as whole numbers that are small enough. */
 static const twin *summable(const twin *x) {
     long double magnitude = 0;
     for (int64_t i = 0; i < x->want.size; i++) {
@@ -202,7 +202,11 @@ static const twin *summable(const twin *x) {
     }
     if (!is_floating(x->want.dtype) || magnitude < 0x1p22L)
         return x;
-    return as_type(as_type(twin_with(WEFT_OP_ADD, as_type(x, WEFT_F32), 0), WEFT_I8), x->want.dtype);
+    const twin *whole = as_type(twin_with(WEFT_OP_ADD, as_type(x, WEFT_F32), 0), WEFT_I8);
+    const int64_t exact = 1 << FLT_MANT_DIG;
+    if (x->want.size > exact / -INT8_MIN)
+        whole = twin_with(WEFT_OP_BITWISE_AND, whole, (int)(exact / GRAPH_LARGEST - 1));
+    return as_type(whole, x->want.dtype);
 }
 
 /* Adding 0 settles the sign of a zero, which the order of a fold may change. It is left out where there is none. */

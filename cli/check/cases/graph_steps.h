@@ -4,7 +4,7 @@
 
 #include "cli/check/suite.h"
 
-enum { GRAPH_NODES = 8 };
+enum { GRAPH_NODES = 8, GRAPH_LARGEST = 1 << 21 /* elements of a value */ };
 
 typedef struct graph {
     trial *run;

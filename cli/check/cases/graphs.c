@@ -66,19 +66,39 @@ static shape first_shape(graph *state) {
     return result;
 }
 
+/* About 10^4 to 10^6 elements, evenly in the logarithm: one long axis anywhere among short ones, or two of a size. */
+static shape large_shape(graph *state) {
+    static const int64_t extents[] = {2, 3, 3, 4, 5, 7, 16, 17, 33, 64, 130, 257};
+    int64_t size = (10000 + random_below(&state->random, 6000)) << random_below(&state->random, 7);
+    shape others = {.rank = (int)random_below(&state->random, 3)};
+    for (int axis = 0; axis < others.rank; axis++)
+        others.extents[axis] = extents[random_below(&state->random, COUNT_OF(extents) - 3 * (others.rank - 1))];
+    if (others.rank == 1 && graph_chance(state, 4))
+        others.extents[0] = (int64_t)sqrt((double)size);
+    int64_t rest = size / shape_size(&others);
+    /* Kernels differ by whether vectors divide the extent. */
+    rest = graph_chance(state, 3) ? (rest + 7) / 8 * 8 : rest | 1;
+    return shape_insert(others, (int)random_below(&state->random, others.rank + 1), rest);
+}
+
+typedef enum graph_kind { GRAPH_FUSED, GRAPH_UNFUSED, GRAPH_LARGE } graph_kind;
+
 static bool is_chain(uint64_t seed) { return seed % 32 == 0; }
 
 static void build_graph(trial *run, const check_case *test) {
     graph state = {.run = run, .random = test->seed, .chain = is_chain(test->seed)};
     run->pinned = true;
-    run->unfused = test->which;
+    run->unfused = test->which == GRAPH_UNFUSED;
     state.tidy = graph_chance(&state, 2);
     state.size_limit = state.chain ? 600 : graph_chance(&state, 16) ? 40000 : 2400;
-    state.nodes[state.count++] = graph_leaf(&state, test->dtype, first_shape(&state));
+    shape first = test->which == GRAPH_LARGE ? large_shape(&state) : first_shape(&state);
+    if (test->which == GRAPH_LARGE)
+        state.size_limit = 3 * shape_size(&first) < GRAPH_LARGEST ? 3 * shape_size(&first) : GRAPH_LARGEST;
+    state.nodes[state.count++] = graph_leaf(&state, test->dtype, first);
     for (int64_t step = 0; step < test->shape.extents[0] && !run->failed; step++)
         advance(&state);
     /* The others are read afterwards, one by one, when what they share with the roots may be stored or gone. */
-    bool others = graph_chance(&state, 4);
+    bool others = graph_chance(&state, 4) || test->which == GRAPH_LARGE;
     for (int i = 0; i < state.count; i++)
         if (i == state.count - 1 || graph_chance(&state, 3))
             expect(state.nodes[i]);
@@ -101,8 +121,14 @@ void add_graph_cases(suite *list) {
         suite_add(list, test, "seed%" PRIu64, seed);
         /* Every step is a kernel of its own, so fewer graphs run this way too. */
         test.operation = "unfused_graph";
-        test.which = 1;
+        test.which = GRAPH_UNFUSED;
         if (seed % 8 == 3)
+            suite_add(list, test, "seed%" PRIu64, seed);
+        /* The oracle takes as long for one of these as for hundreds of the others. */
+        test.operation = "large_graph";
+        test.which = GRAPH_LARGE;
+        test.shape = SHAPE((int64_t)(4 + seed % 7));
+        if (seed % 32 == 7)
             suite_add(list, test, "seed%" PRIu64, seed);
     }
 }

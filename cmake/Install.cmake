@@ -49,6 +49,14 @@ if(WEFT_BUILD_TOOLS)
   install(TARGETS weft_cli RUNTIME COMPONENT runtime)
 endif()
 
+# All that `cmake --install` copies, without the tests and examples.
+add_custom_target(weft_installable)
+foreach(target weft_plugins weft_cblas weft_mpi weft_cli)
+  if(TARGET ${target})
+    add_dependencies(weft_installable ${target})
+  endif()
+endforeach()
+
 configure_file(cmake/package/install-configuration.cmake.in install-configuration.cmake @ONLY)
 install(SCRIPT ${PROJECT_BINARY_DIR}/install-configuration.cmake COMPONENT runtime)
 install(FILES README.md TYPE DOC COMPONENT runtime)

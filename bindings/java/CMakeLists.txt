@@ -97,3 +97,4 @@ set_tests_properties(java.own_kernel.opencl PROPERTIES PASS_REGULAR_EXPRESSION "
 get_property(tests DIRECTORY PROPERTY TESTS)
 list(REMOVE_ITEM tests java.build)
 set_tests_properties(${tests} PROPERTIES FIXTURES_REQUIRED java)
+add_subdirectory(${PROJECT_SOURCE_DIR}/tests/docs/java docs)

@@ -60,4 +60,5 @@ if(WEFT_BUILD_TESTS)
       -k "(test_signal or test_image or test_statistics or test_sparse) and not TestMany")
 
   weft_add_test(reference COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/reference.py --check)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/docs/python docs)
 endif()

@@ -15,6 +15,9 @@ quietly() { "$@" >log 2>&1 || { cat log && fail "$*"; }; }
 prints() { quietly "${@:2}" && { grep -qF -- "$1" log || { cat log && fail "no '$1' from ${*:2}"; }; }; }
 refuses() { if "${@:2}" >log 2>&1 || ! grep -qF -- "$1" log; then cat log && fail "no error '$1' from ${*:2}"; fi; }
 
+# After `sudo cmake --install`, the next install could not write its manifest.
+drop_manifests() { rm -f "$BUILD"/install_manifest*.txt; }
+
 # The points 1, 3, 11 and 17: two clusters with an inertia of 20.
 printf '\x93NUMPY\1\0\x46\0%-69s\n\1\3\13\21' "{'descr': '|u1', 'fortran_order': False, 'shape': (4, 1)}" >points.npy
 

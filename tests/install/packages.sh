@@ -11,6 +11,7 @@ if [[ $(ldd "$BUILD/lib/libweft.so" | awk '/libinih/ { print $3 }') != @(/usr|)/
     echo "skipped: inih does not come from a Debian package here, so no package can depend on it"
     exit 77
 fi
+drop_manifests
 quietly cpack --config "$BUILD/CPackConfig.cmake" -B "$work/packages"
 
 echo "The tarball runs where it is unpacked"

@@ -5,6 +5,7 @@ source "$(dirname "$0")/common.sh"
 prefix=$work/moved
 
 echo "The installed tree is small, and names no folder of this machine"
+drop_manifests
 quietly cmake --install "$BUILD" --prefix "$work/first" --strip
 mv first "$prefix"
 library=$(find "$prefix" -name 'libweft.so.*.*.*')

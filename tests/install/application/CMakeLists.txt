@@ -3,9 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(application LANGUAGES C)
 
 if(WEFT_URL)
-  include(FetchContent)
-  FetchContent_Declare(weft GIT_REPOSITORY ${WEFT_URL} GIT_TAG main)
-  FetchContent_MakeAvailable(weft)
+  include($ENV{BUILD}/tests/docs/blocks/installing-2.cmake) # FetchContent, as the manual has it
 elseif(WEFT_FOLDER)
   add_subdirectory(${WEFT_FOLDER} weft)
 else()

@@ -1,0 +1,3 @@
+weft_add_test(docs.python
+  ENVIRONMENT WEFT_BACKEND=cpu PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tests/docs ${WEFT_QUICK_POCL}
+  COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_blocks.py -v)

@@ -1,0 +1,113 @@
+"""The Python in the docs, each block with the variables that it takes for granted, and a check of what it leaves."""
+
+import contextlib
+import io
+import os
+import sys
+import tempfile
+import unittest
+from importlib.util import find_spec
+from typing import Any
+
+import weft
+from pages import blocks
+
+os.environ["SCIPY_ARRAY_API"] = "1"  # as a block sets it, but before any has imported SciPy
+try:
+    import numpy as np
+    import scipy.ndimage
+    import scipy.sparse
+except ImportError as error:
+    print(f"skipped: {error}")
+    sys.exit(77)
+
+BLOCKS = blocks()
+PRESENT = {device.backend for device in weft.devices()}
+RANDOM = np.random.default_rng(1)
+
+
+def run(name: str, **given: object) -> dict[str, Any]:
+    """Runs a block with NumPy's arrays as Weft's, and returns its variables. cpu stands in for an absent backend."""
+    code = BLOCKS[name]
+    for backend in {"cuda", "opencl"} - PRESENT:
+        if f'"{backend}' in code:
+            print(f"{backend} has no device here, so cpu stands in")
+            code = code.replace(f'"{backend}', '"cpu')
+    variables = {key: weft.asarray(value) if isinstance(value, np.ndarray) else value for key, value in given.items()}
+    variables["weft"] = weft
+    exec(compile(code, name, "exec"), variables)
+    return variables
+
+
+def assert_near(got: object, wanted: Any) -> None:
+    np.testing.assert_allclose(np.asarray(got), wanted, rtol=1e-5, atol=1e-8)
+
+
+class Blocks(unittest.TestCase):
+    def test_softmax(self) -> None:
+        with contextlib.redirect_stdout(io.StringIO()) as output:
+            before = weft.stats()["launches"]
+            got = run("python-1.py")
+            launches = weft.stats()["launches"] - before
+        raised = np.exp(np.asarray(got["x"]))
+        assert_near(got["softmax"], raised / raised.sum(axis=1, keepdims=True))
+        self.assertEqual((len(output.getvalue().strip("[]\n").split()), launches), (3, 1))
+
+    def test_arrays_are_values(self) -> None:
+        got = run("python-2.py")
+        self.assertEqual((got["row"].tolist(), got["a"].tolist()), ([0, 0], [[1, 2], [0, 0]]))
+
+    def test_devices(self) -> None:
+        self.addCleanup(weft.set_default_device, "cpu")
+        got = run("python-3.py")
+        cuda, opencl = (name if name in PRESENT else "cpu" for name in ("cuda", "opencl"))
+        self.assertEqual([got[name].device.backend for name in "xyz"], [cuda, "cpu", opencl])
+        self.assertEqual((weft.current_device().backend, weft.setting("cpu", "threads")), (cuda, "4"))
+
+    @unittest.skipUnless(find_spec("sklearn"), "it needs scikit-learn")
+    def test_scikit_learn(self) -> None:
+        points = RANDOM.normal(size=(40, 12))
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            np.save("points.npy", points)
+            scores = run("python-4.py")["scores"]
+        self.assertIsInstance(scores, weft.Array)
+        assert_near(np.linalg.norm(np.asarray(scores), axis=0), np.linalg.svd(points - points.mean(0))[1][:10])
+
+    def test_blas(self) -> None:
+        a, b, c, u = RANDOM.uniform(1, 2, (4, 3, 3))
+        assert_near(np.triu(u).T @ np.asarray(run("blas-1.py", a=a, b=b, c=c, u=u)["z"]), 2 * a.T @ b + c)
+
+    def test_fft(self) -> None:
+        image, only_the_mean = RANDOM.uniform(size=(4, 5)), np.eye(1, 12).reshape(4, 3)
+        assert_near(run("fft-1.py", image=image, kernel=only_the_mean)["blurred"], np.full((4, 5), image.mean()))
+
+    def test_linalg(self) -> None:
+        a, design, b = RANDOM.normal(size=(3, 3)), RANDOM.normal(size=(5, 3)), np.array([1.0, 2, 3])
+        got = run("linalg-1.py", a=a, b=b, design=design, y=design @ b)
+        assert_near(a @ np.asarray(got["x"]), b)
+        assert_near(got["fit"], b)
+
+    def test_signals(self) -> None:
+        grey, x = RANDOM.uniform(size=(20, 30)), RANDOM.uniform(size=30)
+        got = run("signal-1.py", photo=np.dstack([grey] * 3), m=scipy.sparse.csr_array(grey), x=x)
+        assert_near(got["edges"], scipy.ndimage.sobel(scipy.ndimage.gaussian_filter(grey, 2), axis=0))
+        assert_near(got["y"], grey @ x)
+
+    def test_a_kernel_of_your_own(self) -> None:
+        compile(BLOCKS["interop-1.py"], "interop-1.py", "exec")
+        backends = PRESENT - {"cpu"}
+        if not backends:
+            self.skipTest("it needs an OpenCL or CUDA device")
+        for backend in backends:
+            with weft.using(backend):
+                assert_near(run("interop-1.py")["y"], 2 * np.arange(1000) + 1)
+
+    def test_copying_beside_compute(self) -> None:
+        device = "cuda" if "cuda" in PRESENT else "cpu"
+        memory = np.frombuffer(weft.interop.pinned(48, device=device), np.float32).reshape(2, 2, 3)
+        memory[0] = [[1, 2, 3], [4, 5, 6]]
+        run("interop-2.py", inputs=list(memory[0]), outputs=list(memory[1]), formula=lambda x: x * x)
+        self.assertEqual(memory[1].tolist(), [[1, 4, 9], [16, 25, 36]])
+
+
+unittest.main()

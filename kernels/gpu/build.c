@@ -31,14 +31,6 @@ void weft_gpu_write_prelude(FILE *out, const weft_gpu *gpu) {
     fprintf(out, "#define HAS_F64 %d\n%s%s", gpu->has_f64, gpu->driver->prelude, weft_source_common);
 }
 
-char *weft_gpu_close_text(FILE *out, char **text) {
-    bool failed = ferror(out);
-    if (fclose(out) == 0 && !failed)
-        return *text;
-    free(*text);
-    return NULL;
-}
-
 weft_status weft_gpu_obtain(weft_gpu *gpu, const weft_gpu_source *source, bool cached, weft_gpu_function **function) {
     weft_status status = WEFT_OK;
     size_t bytes = 0;
@@ -73,9 +65,8 @@ static void write_templates(FILE *out, weft_dtype dtype) {
 
 /* The source starts with the device's identity, so that it is its own cache key. */
 static char *assemble(const weft_gpu *gpu, uint32_t dtypes, const char *body) {
-    char *source = NULL;
-    size_t length;
-    FILE *out = open_memstream(&source, &length);
+    weft_stream source;
+    FILE *out = weft_stream_open(&source);
     if (!out)
         return NULL;
     weft_gpu_write_comment(out, gpu->identity);
@@ -85,7 +76,7 @@ static char *assemble(const weft_gpu *gpu, uint32_t dtypes, const char *body) {
         if (dtypes >> dtype & 1)
             write_templates(out, (weft_dtype)dtype);
     fputs(body, out);
-    return weft_gpu_close_text(out, &source);
+    return weft_stream_close(&source);
 }
 
 weft_status weft_gpu_build(weft_gpu *gpu, uint32_t dtypes, const char *body, weft_gpu_function **function) {

@@ -3,14 +3,11 @@
 #define WEFT_KERNELS_GPU_BUILD_H
 
 #include "kernels/gpu/gpu.h"
-#include <stdio.h>
+#include "kernels/stream.h"
 
 /* A comment line that spells any text safely; the prelude with the scalar functions that every kernel has. */
 void weft_gpu_write_comment(FILE *out, const char *text);
 void weft_gpu_write_prelude(FILE *out, const weft_gpu *gpu);
-
-/* Closes a stream from open_memstream, and returns its text; NULL if memory ran out. */
-char *weft_gpu_close_text(FILE *out, char **text);
 
 /* Loads or compiles `source`, whose text is its cache key. */
 weft_status weft_gpu_obtain(weft_gpu *gpu, const weft_gpu_source *source, bool cached, weft_gpu_function **function);

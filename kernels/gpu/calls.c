@@ -14,10 +14,8 @@ weft_gpu_function *weft_gpu_steps_kernel(weft_gpu_steps *steps, const char *skel
                                          weft_dtype dtype, const char *defines, ...) {
     if (steps->status != WEFT_OK)
         return NULL;
-    char *text = NULL;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-    bool failed = !out;
+    weft_stream stream;
+    FILE *out = weft_stream_open(&stream);
     if (out) {
         fprintf(out, "#define GROUP_SIZE %u\n", steps->gpu->group_size);
         va_list arguments;
@@ -26,12 +24,11 @@ weft_gpu_function *weft_gpu_steps_kernel(weft_gpu_steps *steps, const char *skel
         va_end(arguments);
         for (; *headers; headers++)
             fputs(*headers, out);
-        failed = ferror(out);
-        failed |= fclose(out) != 0;
     }
+    char *text = weft_stream_close(&stream);
     weft_gpu_function *function = NULL;
-    steps->status = failed ? no_memory(steps->gpu, "a kernel's text")
-                           : weft_gpu_skeleton(steps->gpu, skeleton, dtype, text, &function);
+    steps->status = !text ? no_memory(steps->gpu, "a kernel's text")
+                          : weft_gpu_skeleton(steps->gpu, skeleton, dtype, text, &function);
     free(text);
     return function;
 }

@@ -1,5 +1,6 @@
 /* The frame, loops and reductions of a program's kernel, in terms of device/program.h. */
 #include "kernels/gpu/emitter.h"
+#include "kernels/stream.h"
 
 #include <stdlib.h>
 
@@ -334,19 +335,13 @@ static void write_head(weft_emitter *emitter) {
     fputs("Words words)", out);
 }
 
-static bool finish_text(FILE *out) {
-    bool failed = ferror(out);
-    return fclose(out) == 0 && !failed;
-}
-
 weft_status weft_gpu_emit(const weft_gpu *gpu, const weft_outline *outline, const weft_gpu_variant *variant,
                           weft_gpu_signature *signature, char **text) {
-    char *body = NULL;
-    size_t length;
+    weft_stream stream;
     *text = NULL;
     signature->buffer_count = signature->word_count = 0;
     weft_emitter emitter = {
-        .out = open_memstream(&body, &length), .outline = outline, .variant = variant, .signature = signature};
+        .out = weft_stream_open(&stream), .outline = outline, .variant = variant, .signature = signature};
     if (!emitter.out)
         return WEFT_ERROR_MEMORY;
     weft_emit_find_wide(&emitter);
@@ -358,13 +353,14 @@ weft_status weft_gpu_emit(const weft_gpu *gpu, const weft_outline *outline, cons
     signature->spills = (size_t)(signature->buffer_count + signature->word_count) * 8 > gpu->parameter_bytes;
     if (signature->spills)
         weft_emit_buffer(&emitter, WEFT_GPU_SPILLED_WORDS);
-    bool written = finish_text(emitter.out) && (emitter.out = open_memstream(text, &length));
-    if (written) {
+    char *body = weft_stream_close(&stream);
+    if (body && (emitter.out = weft_stream_open(&stream))) {
         write_head(&emitter);
         fprintf(emitter.out, " {\n%s}\n", body);
-        written = finish_text(emitter.out);
+        *text = weft_stream_close(&stream);
     }
     free(body);
+    bool written = *text != NULL;
     if (written && !emitter.overflowed)
         return WEFT_OK;
     free(*text);

@@ -10,9 +10,8 @@ extern const char weft_source_portable[];
 /* All that the binary depends on is in the text, which is its cache key. That goes at the end, since not every
  * compiler's log heeds #line. */
 static char *assemble(const weft_gpu *gpu, const weft_kernel_source *source) {
-    char *text = NULL;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
+    weft_stream text;
+    FILE *out = weft_stream_open(&text);
     if (!out)
         return NULL;
     if (source->language == WEFT_LANGUAGE_PORTABLE) {
@@ -23,7 +22,7 @@ static char *assemble(const weft_gpu *gpu, const weft_kernel_source *source) {
     weft_gpu_write_comment(out, gpu->identity);
     weft_gpu_write_comment(out, source->entry);
     weft_gpu_write_comment(out, source->options);
-    return weft_gpu_close_text(out, &text);
+    return weft_stream_close(&text);
 }
 
 weft_status weft_gpu_build_routine(weft_gpu *gpu, weft_language own, const weft_kernel_source *source,

@@ -1,4 +1,5 @@
 /* Arrays as text: choose the elements to show, read only those, and lay them out in aligned rows. */
+#include "kernels/stream.h"
 #include "runtime/io/real_text.h"
 #include "runtime/ops/operation.h"
 #include <errno.h>
@@ -149,20 +150,14 @@ static void write_items(const printer *p, int depth, int64_t first) {
 }
 
 static char *lay_out(printer *p) {
-    char *text = NULL;
-    size_t length;
-    p->out = open_memstream(&text, &length);
-    if (p->out) {
-        if (p->cells)
-            write_items(p, 0, 0);
-        else
-            fputs("[]", p->out);
-        bool failed = ferror(p->out);
-        if (fclose(p->out) == 0 && !failed)
-            return text;
-    }
-    free(text);
-    return weft_fail_null(WEFT_ERROR_MEMORY, "no host memory for the text");
+    weft_stream stream;
+    p->out = weft_stream_open(&stream);
+    if (p->out && p->cells)
+        write_items(p, 0, 0);
+    else if (p->out)
+        fputs("[]", p->out);
+    char *text = weft_stream_close(&stream);
+    return text ? text : weft_fail_null(WEFT_ERROR_MEMORY, "no host memory for the text");
 }
 
 char *weft_format(const weft_array *array) {

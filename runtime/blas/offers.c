@@ -1,7 +1,7 @@
 /* Structured work for the BLAS of a processor, which beats composed programs there by a wide margin. */
 #include "runtime/blas/matrix.h"
 
-/* Failures are left for the composed form to find again. */
+/* A fault in the shapes is left for the composed form to find again. */
 static bool worth_offering(weft_input a, weft_input b, weft_stack_shape *shape) {
     return weft_size(a) > 0 && weft_size(b) > 0 && weft_is_on_host(a) && !weft_is_half(weft_dtype_of(a)) &&
            weft_product_shape(a, b, shape);
@@ -22,6 +22,9 @@ bool weft_offer_matvec(const weft_matrix *matrix, weft_input x, bool solve, weft
     weft_input data = matrix->packing == WEFT_PACKING_PACKED ? weft_as_row(matrix->data) : matrix->data;
     weft_stack_shape shape;
     x = weft_as_row(weft_conj_if(conjugate, x));
+    *result = NULL;
+    if (!x || !data)
+        return true;
     if (matrix->columns == 0 || !worth_offering(x, data, &shape))
         return false;
     shape.extents[shape.rank - 1] = transposed ? matrix->columns : matrix->rows;
@@ -45,6 +48,9 @@ bool weft_offer_matvec(const weft_matrix *matrix, weft_input x, bool solve, weft
 
 bool weft_offer_trmm(const weft_matrix *matrix, weft_input b, weft_array **result) {
     weft_stack_shape shape;
+    *result = NULL;
+    if (!b)
+        return true;
     if (!worth_offering(matrix->data, b, &shape))
         return false;
     weft_input triangles = weft_vendor_stack(weft_as_used(matrix, matrix->data), &shape);
@@ -54,7 +60,11 @@ bool weft_offer_trmm(const weft_matrix *matrix, weft_input b, weft_array **resul
 
 bool weft_offer_syrk(const weft_matrix *target, weft_input a, weft_array **result) {
     weft_stack_shape shape;
-    if (!worth_offering(a, weft_matrix_transpose(a), &shape))
+    weft_input transposed = weft_matrix_transpose(a);
+    *result = NULL;
+    if (!transposed)
+        return true;
+    if (!worth_offering(a, transposed, &shape))
         return false;
     bool conjugate = target->structure == WEFT_STRUCTURE_HERMITIAN && weft_is_complex(weft_dtype_of(a));
     weft_input stack = conjugate ? stack_by_rows(a, &shape) : weft_vendor_stack(a, &shape);

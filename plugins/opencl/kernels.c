@@ -89,7 +89,7 @@ static weft_status launch_kernel(weft_queue *queue, weft_gpu_function *function,
     if (code == CL_SUCCESS)
         code = clEnqueueNDRangeKernel(queue->commands, kernel, 1, NULL, &global, &local, 0, NULL, NULL);
     if (code == CL_SUCCESS)
-        code = (queue->compiles_late && is_new_grid(queue, function, launch) ? clFinish : clFlush)(queue->commands);
+        code = opencl_submit(queue, queue->compiles_late && is_new_grid(queue, function, launch));
     return opencl_check(queue->host, code, "launch a kernel");
 }
 

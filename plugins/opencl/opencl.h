@@ -24,6 +24,7 @@ struct weft_queue {
     cl_command_queue commands;
     cl_command_queue clock;  /* for timing events; made on first use */
     weft_gpu_function *tick; /* what runs there */
+    cl_int failure;          /* of work that was already queued; see opencl_submit */
     cl_ulong largest_buffer;
     const char *options; /* for the compiler, in a build that is exact */
     weft_gpu gpu;
@@ -60,6 +61,10 @@ extern const weft_hardware_extension opencl_hardware;
 extern const weft_order_extension opencl_order;
 extern const weft_kernels_extension opencl_routines;
 extern const weft_gpu_driver opencl_driver;
+
+/* Sends what is queued to the device, and waits for it if asked to. A driver may tell of a failure only once, so it is
+ * kept for every later wait. */
+cl_int opencl_submit(weft_queue *queue, bool wait);
 
 weft_status opencl_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes);
 

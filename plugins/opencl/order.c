@@ -11,7 +11,7 @@ struct weft_marker {
 static bool reaches(const weft_queue *queue, const weft_queue *other) { return queue->context == other->context; }
 
 static weft_status flush(weft_queue *queue, cl_int code, const char *action) {
-    return opencl_check(queue->host, code == CL_SUCCESS ? clFlush(queue->commands) : code, action);
+    return opencl_check(queue->host, code == CL_SUCCESS ? opencl_submit(queue, false) : code, action);
 }
 
 static void release(weft_queue *queue, weft_marker *marker) {
@@ -55,7 +55,7 @@ static weft_status record(weft_queue *queue, bool timed, weft_marker **made) {
     weft_marker *marker = *made = calloc(1, sizeof *marker);
     cl_int code =
         marker ? clEnqueueMarkerWithWaitList(queue->commands, 0, NULL, &marker->event) : CL_OUT_OF_HOST_MEMORY;
-    if (code == CL_SUCCESS && (code = clFlush(queue->commands)) == CL_SUCCESS && timed)
+    if (code == CL_SUCCESS && (code = opencl_submit(queue, false)) == CL_SUCCESS && timed)
         code = stamp(queue, marker);
     if (code != CL_SUCCESS)
         release(queue, marker);
@@ -142,7 +142,7 @@ static weft_status pin(weft_queue *queue, size_t bytes, void **data, void **toke
 
 static void unpin(weft_queue *queue, void *data, void *token) {
     clEnqueueUnmapMemObject(queue->commands, token, data, 0, NULL, NULL);
-    clFinish(queue->commands);
+    opencl_submit(queue, true);
     clReleaseMemObject(token);
 }
 

@@ -21,16 +21,28 @@ static void free_buffer(weft_queue *queue, weft_buffer *buffer) {
     clReleaseMemObject(opencl_memory(buffer));
 }
 
+cl_int opencl_submit(weft_queue *queue, bool wait) {
+    cl_int code = (wait ? clFinish : clFlush)(queue->commands);
+    if (queue->failure == CL_SUCCESS)
+        queue->failure = code;
+    return queue->failure;
+}
+
+static weft_status check_copy(const weft_queue *queue, cl_int code, const char *action) {
+    weft_status status = opencl_check(queue->host, queue->failure ? queue->failure : code, action);
+    return queue->failure ? WEFT_ERROR_DEVICE : status;
+}
+
 weft_status opencl_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes) {
     cl_int code =
         clEnqueueWriteBuffer(queue->commands, opencl_memory(buffer), CL_TRUE, offset, bytes, data, 0, NULL, NULL);
-    return opencl_check(queue->host, code, "copy to the device");
+    return check_copy(queue, code, "copy to the device");
 }
 
 static weft_status download(weft_queue *queue, weft_buffer *buffer, size_t offset, void *data, size_t bytes) {
     cl_int code =
         clEnqueueReadBuffer(queue->commands, opencl_memory(buffer), CL_TRUE, offset, bytes, data, 0, NULL, NULL);
-    return opencl_check(queue->host, code, "copy from the device");
+    return check_copy(queue, code, "copy from the device");
 }
 
 static weft_status prepare(weft_queue *queue, const weft_program *program, weft_executable **kernel) {
@@ -44,7 +56,7 @@ static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_la
 static void discard(weft_queue *queue, weft_executable *kernel) { weft_gpu_discard(&queue->gpu, kernel); }
 
 static weft_status synchronize(weft_queue *queue) {
-    return opencl_check(queue->host, clFinish(queue->commands), "finish its work");
+    return opencl_check(queue->host, opencl_submit(queue, true), "finish its work");
 }
 
 static weft_status after_library(weft_queue *queue, weft_status status) {

@@ -124,10 +124,11 @@ static weft_status open_part(const weft_host *host, weft_queue *whole, int part,
     cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, most / (cl_uint)count, 0};
     cl_device_id *parts = calloc(most, sizeof(cl_device_id));
     cl_int code = parts ? clCreateSubDevices(whole->device, equally, most, parts, &made) : CL_OUT_OF_HOST_MEMORY;
+    weft_status refusal = code == CL_OUT_OF_HOST_MEMORY ? WEFT_ERROR_MEMORY : WEFT_ERROR_UNSUPPORTED;
     weft_status status = code == CL_SUCCESS && made >= (cl_uint)count
                              ? open_on(host, &(weft_native_device){.device = parts[part]}, queue)
-                             : host->fail(host, WEFT_ERROR_UNSUPPORTED, "OpenCL cannot divide %s into %d parts: %s",
-                                          info->name, count, opencl_error_name(code));
+                             : host->fail(host, refusal, "OpenCL cannot divide %s into %d parts: %s", info->name, count,
+                                          opencl_error_name(code));
     if (status == WEFT_OK)
         info->compute_units = (*queue)->gpu.compute_units;
     for (cl_uint i = 0; code == CL_SUCCESS && i < made; i++)

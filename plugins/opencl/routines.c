@@ -89,7 +89,7 @@ static weft_status launch(weft_queue *queue, weft_routine *routine, const weft_g
     if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE || code == CL_INVALID_GLOBAL_WORK_SIZE)
         return queue->host->fail(queue->host, WEFT_ERROR_ARGUMENT, "OpenCL failed to take the geometry: %s",
                                  opencl_error_name(code));
-    return opencl_check(queue->host, code == CL_SUCCESS ? clFlush(queue->commands) : code, "launch a kernel");
+    return opencl_check(queue->host, code == CL_SUCCESS ? opencl_submit(queue, false) : code, "launch a kernel");
 }
 
 static void discard(weft_queue *queue, weft_routine *routine) {

@@ -55,7 +55,9 @@ void *weft_allocate(size_t bytes) {
 
 void weft_error_save(weft_saved_error *saved) {
     saved->status = last_status;
-    snprintf(saved->message, sizeof saved->message, "%s", weft_last_error());
+    saved->message[0] = '\0';
+    if (last_status != WEFT_OK)
+        stpcpy(saved->message, weft_last_error());
 }
 
 void weft_error_restore(const weft_saved_error *saved) { record(saved->status, saved->message); }
@@ -65,6 +67,12 @@ const char *weft_last_error(void) {
         return "";
     const char *message = pthread_getspecific(message_key);
     return message ? message : weft_status_name(last_status);
+}
+
+const char *weft_last_cause(void) {
+    const char *message = weft_last_error(), *name = weft_operation_name ? weft_operation_name : "";
+    size_t length = strlen(name);
+    return strncmp(message, name, length) == 0 && message[length] == ':' ? message + length + 2 : message;
 }
 
 weft_status weft_set_error(weft_status status, const char *message) {

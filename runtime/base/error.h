@@ -2,6 +2,7 @@
 #ifndef WEFT_BASE_ERROR_H
 #define WEFT_BASE_ERROR_H
 
+#include <errno.h>
 #include <stdarg.h>
 #include <weft/array.h>
 #include <weft/error.h>
@@ -31,11 +32,19 @@ static inline weft_status weft_never_ok(weft_status status) {
 #define weft_failed() weft_never_ok(weft_failed())
 #endif
 
+/* The status for a failure of the system's with this errno: `usual`, unless memory ran out. */
+static inline weft_status weft_system_status(int error, weft_status usual) {
+    return error == ENOMEM ? WEFT_ERROR_MEMORY : usual;
+}
+
 /* calloc for one block, with the error set if it fails. */
 void *weft_allocate(size_t bytes);
 
 /* The public function that this thread is in, for messages; NULL outside one. */
 extern _Thread_local const char *weft_operation_name;
+
+/* The last error without that name, for quoting in a later operation. */
+const char *weft_last_cause(void);
 
 /* A failure that the library recovers from must not replace the caller's last error: save it first, restore it after.
  */

@@ -4,6 +4,7 @@
 #include "runtime/base/error.h"
 #include "runtime/base/sized.h"
 #include "runtime/config/log.h"
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,7 +59,7 @@ weft_device *weft_device_create_by(const weft_selection *selection, weft_opener 
 }
 
 void weft_device_destroy(weft_device *device) {
-    while (device && !device->lost_to_fork) {
+    while (device && device->health != WEFT_HEALTH_FORKED) {
         weft_device *host_device = device->host_device;
         weft_programs_clear(device);
         weft_pool_trim(device);
@@ -74,19 +75,40 @@ void weft_device_destroy(weft_device *device) {
 }
 
 weft_status weft_device_check(const weft_device *device) {
-    if (device->lost_to_fork)
+    if (device->health == WEFT_HEALTH_LOST)
+        return weft_fail(WEFT_ERROR_DEVICE, "%s (%s) is lost, and its arrays with it: %s", device->backend->name,
+                         device->info.name, device->loss);
+    if (device->health == WEFT_HEALTH_FORKED)
         return weft_fail(WEFT_ERROR_DEVICE,
                          "%s (%s) was opened before a fork and cannot be used in the child; fork first, or use cpu",
                          device->backend->name, device->info.name);
     return WEFT_OK;
 }
 
-weft_status weft_device_enter(weft_device *device) {
-    if (device->lost_to_fork)
-        return weft_device_check(device);
+weft_status weft_device_waited(weft_device *device, weft_status status) {
+    if (status == WEFT_ERROR_DEVICE && weft_device_is_sound(device)) {
+        snprintf(device->loss, sizeof device->loss, "%s", weft_last_cause());
+        device->health = WEFT_HEALTH_LOST;
+    }
+    return weft_device_is_sound(device) ? status : weft_device_check(device);
+}
+
+bool weft_device_enter_to_release(weft_device *device) {
+    if (device->health == WEFT_HEALTH_FORKED)
+        return false;
     pthread_mutex_lock(&device->lock);
     entered = device;
-    return WEFT_OK;
+    return true;
+}
+
+/* The device may be lost while this thread waits for the lock. */
+weft_status weft_device_enter(weft_device *device) {
+    if (weft_device_enter_to_release(device)) {
+        if (weft_device_is_sound(device))
+            return WEFT_OK;
+        weft_device_leave(device);
+    }
+    return weft_device_check(device);
 }
 
 void weft_device_leave(weft_device *device) {
@@ -95,7 +117,7 @@ void weft_device_leave(weft_device *device) {
         pthread_mutex_lock(&device->pool.lock);
         retired = atomic_exchange(&device->pool.retired, NULL);
         pthread_mutex_unlock(&device->pool.lock);
-        device->plugin.sync(device->queue);
+        weft_device_finish(device);
         for (weft_storage *storage = retired; storage; storage = storage->next)
             weft_storage_free_buffer(device, storage);
     }
@@ -112,7 +134,7 @@ void weft_device_leave(weft_device *device) {
 }
 
 void weft_device_return_loans(weft_device *device) {
-    if (entered != device && !device->lost_to_fork && weft_device_enter(device) == WEFT_OK)
+    if (entered != device && weft_device_enter_to_release(device))
         weft_device_leave(device);
 }
 
@@ -128,14 +150,16 @@ weft_dtype weft_default_dtype(const weft_device *device, weft_kind kind) {
 weft_status weft_sync(weft_device *device) {
     if (!device || weft_device_enter(device) != WEFT_OK)
         return weft_failed();
-    weft_status status = device->plugin.sync(device->queue);
+    weft_status status = weft_device_finish(device);
     weft_device_leave(device);
     return status;
 }
 
 weft_status weft_trim(weft_device *device) {
-    if (!device || weft_device_enter(device) != WEFT_OK)
+    if (!device)
         return weft_failed();
+    if (!weft_device_enter_to_release(device))
+        return weft_device_check(device);
     weft_pool_trim(device);
     if (device->host_device)
         weft_pool_trim(device->host_device);
@@ -148,8 +172,10 @@ weft_status weft_trim(weft_device *device) {
 
 weft_status weft_device_stats(weft_device *device, weft_stats *stats) {
     size_t size = device ? weft_sized_check(stats, sizeof *stats, "weft_stats") : 0;
-    if (size == 0 || weft_device_enter(device) != WEFT_OK)
+    if (size == 0)
         return weft_failed();
+    if (!weft_device_enter_to_release(device))
+        return weft_device_check(device);
     weft_stats now = device->stats;
     now.compiles = device->host.compiles;
     now.disk_hits = device->host.disk_hits;

@@ -11,6 +11,8 @@
 #include <weft/device.h>
 #include <weft/plugin_native.h>
 
+typedef enum weft_health { WEFT_HEALTH_SOUND, WEFT_HEALTH_LOST, WEFT_HEALTH_FORKED } weft_health;
+
 struct weft_device {
     weft_host_context host; /* first, so that a plugin's `host` pointer leads back here */
     const weft_backend *backend;
@@ -22,8 +24,8 @@ struct weft_device {
     weft_device_info info;
     weft_fallback_policy fallback;
 
-    bool shared; /* never closed, so its arrays do not count references */
-    bool lost_to_fork;
+    bool shared;            /* never closed, so its arrays do not count references */
+    _Atomic uint8_t health; /* a weft_health, which never improves */
     atomic_long references; /* the opener's, and one for each node */
     weft_device *next;      /* among the open devices */
 
@@ -39,6 +41,7 @@ struct weft_device {
     weft_device *host_device;       /* runs what the plugin declines */
     struct weft_pinned *pinned;     /* what weft_pinned_alloc has given */
     weft_stats stats;
+    char loss[512]; /* the cause, written before `health` tells of it */
 };
 
 /* A queue that no list knows of, and its end. */
@@ -52,12 +55,36 @@ weft_device *weft_device_create_by(const weft_selection *selection, weft_opener 
 /* Adds a new device to the process's list, after which weft_device_close ends it. */
 void weft_device_enlist(weft_device *device);
 
-/* Fails if a fork has made the device useless. */
+static inline bool weft_device_is_sound(const weft_device *device) {
+    return atomic_load_explicit(&device->health, memory_order_acquire) == WEFT_HEALTH_SOUND;
+}
+
+/* Fails if the device is lost, or a fork has made it useless. */
 weft_status weft_device_check(const weft_device *device);
 
-/* Takes and gives up the device's lock. Only a device that a fork has made useless cannot be entered. */
+/* Takes and gives up the device's lock. Entering fails as weft_device_check does. */
 weft_status weft_device_enter(weft_device *device);
 void weft_device_leave(weft_device *device);
+
+/* For giving back what a device holds, which a lost one allows too. False, with no error, only after a fork. */
+bool weft_device_enter_to_release(weft_device *device);
+
+/* Passes on the status of a plugin's call that waited for the queue. A driver may tell only once that queued work has
+ * failed, and never which, so after WEFT_ERROR_DEVICE no array can be trusted and the device is lost. Needs the lock.
+ */
+weft_status weft_device_waited(weft_device *device, weft_status status);
+
+/* The plugin's calls that wait, by way of weft_device_waited. */
+static inline weft_status weft_device_finish(weft_device *device) {
+    return weft_device_waited(device, device->plugin.sync(device->queue) == WEFT_OK ? WEFT_OK : WEFT_ERROR_DEVICE);
+}
+static inline weft_status weft_device_write(weft_device *device, weft_buffer *buffer, const void *data, size_t bytes) {
+    return weft_device_waited(device, device->plugin.upload(device->queue, buffer, 0, data, bytes));
+}
+static inline weft_status weft_device_read(weft_device *device, weft_buffer *buffer, size_t offset, void *data,
+                                           size_t bytes) {
+    return weft_device_waited(device, device->plugin.download(device->queue, buffer, offset, data, bytes));
+}
 
 /* Hands retired memory back to its owners, now or else when this thread leaves the device. */
 void weft_device_return_loans(weft_device *device);

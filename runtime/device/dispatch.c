@@ -63,16 +63,16 @@ static weft_status mirror_add(mirror *copies, weft_buffer **buffer, size_t bytes
         if (!copy->storage)
             return weft_failed();
         copies->count++;
-        status = copies->device->plugin.download(copies->device->queue, *buffer, 0, host_address(copies, copy->storage),
-                                                 bytes);
+        status = weft_device_read(copies->device, *buffer, 0, host_address(copies, copy->storage), bytes);
     }
     copy->written |= written;
     *buffer = copy->storage->buffer;
     return status;
 }
 
+/* Backwards, so that the fault slots go before a result that replaces its own input, after which nothing may fail. */
 static weft_status mirror_end(mirror *copies, weft_status status) {
-    for (int i = 0; i < copies->count; i++) {
+    for (int i = copies->count - 1; i >= 0; i--) {
         const struct copy *copy = &copies->copies[i];
         if (status == WEFT_OK && copy->written)
             status =

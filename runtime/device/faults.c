@@ -6,7 +6,7 @@
 
 static weft_status clear_slots(weft_device *device, weft_buffer *buffer) {
     static const weft_fault clear[WEFT_FAULT_SLOTS];
-    return device->plugin.upload(device->queue, buffer, 0, clear, sizeof clear);
+    return weft_device_write(device, buffer, clear, sizeof clear);
 }
 
 static void acquit(weft_storage *storage) {
@@ -19,7 +19,7 @@ static void acquit(weft_storage *storage) {
 static weft_status read_slots(weft_device *device) {
     weft_faults *faults = &device->faults;
     weft_fault slots[WEFT_FAULT_SLOTS];
-    weft_status status = device->plugin.download(device->queue, faults->buffer, 0, slots, sizeof slots);
+    weft_status status = weft_device_read(device, faults->buffer, 0, slots, sizeof slots);
     uint64_t raised = 0;
     for (int slot = 0; status == WEFT_OK && slot < faults->used; slot++)
         raised |= (uint64_t)(slots[slot].raised != 0) << slot;

@@ -26,7 +26,7 @@ static void count_in_use(weft_pool *pool, size_t bytes) {
 
 void weft_storage_free_buffer(weft_device *device, const weft_storage *storage) {
     if (storage->allocator.release)
-        device->plugin.sync(device->queue);
+        weft_device_finish(device);
     device->plugin.free(device->queue, storage->buffer);
     if (storage->allocator.release)
         storage->allocator.release(storage->allocation, storage->bytes, storage->allocator.context);
@@ -78,7 +78,7 @@ static weft_status allocate_or_retry(weft_device *device, size_t bytes, weft_sto
     if (status != WEFT_ERROR_MEMORY)
         return status;
     weft_pool_trim(device);
-    status = device->plugin.sync(device->queue);
+    status = weft_device_finish(device);
     if (status == WEFT_OK)
         status = obtain(device, bytes, storage);
     if (status == WEFT_OK)

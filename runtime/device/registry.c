@@ -32,7 +32,8 @@ static void after_fork(void) {
 
 static void after_fork_in_child(void) {
     for (weft_device *device = devices; device; device = device->next)
-        device->lost_to_fork = !survives_fork(device);
+        if (!survives_fork(device))
+            device->health = WEFT_HEALTH_FORKED;
     pthread_mutex_init(&opening, NULL);
     after_fork();
 }

@@ -20,7 +20,7 @@ int64_t weft_shape_size(weft_dims shape) {
 
 weft_node *weft_node_create(weft_term_kind kind, weft_device *device, weft_dtype dtype, weft_dims shape) {
     int64_t size = weft_shape_size(shape);
-    if (size < 0)
+    if (size < 0 || (device && !weft_device_is_sound(device) && weft_device_check(device) != WEFT_OK))
         return NULL;
     weft_node *node = malloc(sizeof *node + (size_t)weft_term_number_count(kind, shape.count) * sizeof(int64_t));
     if (!node)

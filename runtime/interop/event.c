@@ -20,7 +20,7 @@ static weft_event *create(weft_device *device) {
 static void drop(weft_event *event) {
     if (atomic_fetch_sub_explicit(&event->references, 1, memory_order_acq_rel) != 1)
         return;
-    if (event->marker && !event->device->lost_to_fork)
+    if (event->marker && event->device->health != WEFT_HEALTH_FORKED)
         event->device->order->release(event->device->queue, event->marker);
     weft_device_close(event->device);
     pthread_cond_destroy(&event->changed);
@@ -48,7 +48,7 @@ static weft_event *mark(weft_device *device, void *handle, bool timed) {
     weft_marker *marker = NULL;
     weft_status status = weft_device_enter(device);
     if (status == WEFT_OK) {
-        status = !device->order ? device->plugin.sync(device->queue)
+        status = !device->order ? weft_device_finish(device)
                  : handle       ? device->order->wrap(device->queue, handle, &marker)
                                 : device->order->record(device->queue, timed, &marker);
         weft_device_leave(device);
@@ -59,6 +59,7 @@ static weft_event *mark(weft_device *device, void *handle, bool timed) {
     }
     event->marker = marker;
     event->untimed = !timed;
+    event->adopted = handle != NULL;
     if (!marker)
         raise_flag(event);
     return event;
@@ -100,11 +101,22 @@ void weft_event_release(weft_event *event) {
         drop(event);
 }
 
+/* A caller's event may fail for reasons that have nothing to do with the queue. */
+static weft_status poll_marker(weft_event *event, bool block, bool *done) {
+    weft_device *device = event->device;
+    weft_status status = device->order->poll(device->queue, event->marker, block, done);
+    if (status != WEFT_OK && !event->adopted && weft_device_enter_to_release(device)) {
+        status = weft_device_waited(device, WEFT_ERROR_DEVICE);
+        weft_device_leave(device);
+    }
+    return status;
+}
+
 static weft_status poll_event(weft_event *event, bool block, bool *done) {
     if (!event || (event->device && weft_device_check(event->device) != WEFT_OK))
         return weft_failed();
     if (event->marker)
-        return event->device->order->poll(event->device->queue, event->marker, block, done);
+        return poll_marker(event, block, done);
     pthread_mutex_lock(&event->lock);
     while (block && !event->done)
         pthread_cond_wait(&event->changed, &event->lock);

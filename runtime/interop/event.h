@@ -10,7 +10,7 @@ struct weft_event {
     atomic_int references; /* the caller's, and one for each callback that is yet to run */
     weft_device *device;   /* NULL for a user event */
     weft_marker *marker;
-    bool untimed;
+    bool untimed, adopted;
 
     /* Without a marker. */
     pthread_mutex_t lock;

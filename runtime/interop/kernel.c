@@ -113,7 +113,7 @@ void weft_kernel_release(weft_kernel *kernel) {
     if (!kernel)
         return;
     weft_device *device = kernel->device;
-    if (!device->lost_to_fork && weft_device_enter(device) == WEFT_OK) {
+    if (weft_device_enter_to_release(device)) {
         kernel->table->discard(device->queue, kernel->routine);
         weft_device_leave(device);
     }

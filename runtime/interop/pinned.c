@@ -37,13 +37,15 @@ void *weft_pinned_alloc(weft_device *device, size_t bytes) {
 weft_status weft_pinned_free(weft_device *device, void *data) {
     if (!data)
         return WEFT_OK;
-    if (!device || weft_device_enter(device) != WEFT_OK)
+    if (!device)
         return weft_failed();
+    if (!weft_device_enter_to_release(device))
+        return weft_device_check(device);
     weft_pinned **link = &device->pinned;
     while (*link && (*link)->data != data)
         link = &(*link)->next;
     weft_pinned *block = *link;
-    weft_status status = block ? device->plugin.sync(device->queue)
+    weft_status status = block ? weft_device_finish(device)
                                : weft_fail(WEFT_ERROR_ARGUMENT, "pinned_free: %p is not pinned for this device", data);
     if (block) {
         *link = block->next;

@@ -138,7 +138,8 @@ static weft_array *load(const char *path, const share *wanted) {
         return weft_end(operation, NULL);
     FILE *file = fopen(path, "rbe");
     if (!file)
-        return weft_end(operation, weft_fail_null(WEFT_ERROR_FILE, "%s: %s", path, strerror(errno)));
+        return weft_end(operation,
+                        weft_fail_null(weft_system_status(errno, WEFT_ERROR_FILE), "%s: %s", path, strerror(errno)));
 
     /* Every message from here on starts with the operation and the file. */
     const char *name = weft_operation_name;

@@ -144,7 +144,7 @@ static weft_status store(const char *path, const content *array) {
     int error = write_file(path, array);
     if (error == REPORTED)
         return weft_failed();
-    return error ? weft_fail(WEFT_ERROR_FILE, "%s: %s", path, strerror(error)) : WEFT_OK;
+    return error ? weft_fail(weft_system_status(error, WEFT_ERROR_FILE), "%s: %s", path, strerror(error)) : WEFT_OK;
 }
 
 static weft_status save(const char *path, const weft_array *array) {

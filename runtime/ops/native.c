@@ -63,8 +63,10 @@ weft_status weft_lock(weft_array *array, weft_native *native) {
 
 weft_status weft_unlock(weft_array *array) {
     weft_node *node = weft_node_of(array);
-    if (!node || (node->device && weft_device_enter(node->device) != WEFT_OK))
+    if (!node)
         return weft_failed();
+    if (node->device && !weft_device_enter_to_release(node->device))
+        return weft_device_check(node->device);
     weft_storage *storage = weft_node_is_exposed(node) ? holder_of(node)->storage : NULL;
     bool locked = storage && storage->locks > 0;
     if (locked)
@@ -124,7 +126,7 @@ weft_pin *weft_pin_view(const weft_array *array, weft_native *native, int64_t *s
 
 void weft_pin_release(weft_pin *pin) {
     weft_node *holder = (weft_node *)pin;
-    if (holder && !holder->device->lost_to_fork && weft_device_enter(holder->device) == WEFT_OK) {
+    if (holder && weft_device_enter_to_release(holder->device)) {
         weft_storage_hold(holder->device, holder->storage, 0, -1);
         weft_device_leave(holder->device);
     }

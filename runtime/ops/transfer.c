@@ -75,9 +75,11 @@ static weft_status download(const weft_array *array, void *data, size_t bytes, b
     weft_status status = stored ? weft_device_enter(device) : weft_failed();
     if (stored && status == WEFT_OK) {
         status = weft_faults_check(device, stored->storage);
+        weft_buffer *buffer = stored->storage->buffer;
+        size_t start = (size_t)offset * weft_dtype_size(node->dtype);
         if (status == WEFT_OK)
-            status = (wait || !device->order ? device->plugin.download : device->order->download)(
-                device->queue, stored->storage->buffer, (size_t)offset * weft_dtype_size(node->dtype), data, needed);
+            status = wait || !device->order ? weft_device_read(device, buffer, start, data, needed)
+                                            : device->order->download(device->queue, buffer, start, data, needed);
         weft_device_leave(device);
     }
     weft_node_release(stored);

@@ -5,7 +5,6 @@
 #include "runtime/device/device.h"
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Idle memory that is never worth a trip to the driver. */
 #define HARMLESS_CACHE ((uint64_t)64 << 20)
@@ -137,6 +136,10 @@ weft_storage *weft_storage_borrow(weft_device *device, void *handle, size_t byte
     return storage;
 }
 
+static bool same_allocator(const weft_allocator *a, const weft_allocator *b) {
+    return a->allocate == b->allocate && a->release == b->release && a->context == b->context;
+}
+
 void weft_storage_release(weft_device *device, weft_storage *storage) {
     if (!storage)
         return;
@@ -144,7 +147,7 @@ void weft_storage_release(weft_device *device, weft_storage *storage) {
     bool borrowed = weft_storage_is_borrowed(storage);
     pthread_mutex_lock(&pool->lock);
     weft_faults_forget(storage);
-    bool retires = borrowed || memcmp(&storage->allocator, &pool->allocator, sizeof pool->allocator) != 0;
+    bool retires = borrowed || !same_allocator(&storage->allocator, &pool->allocator);
     pool->in_use -= borrowed ? 0 : storage->bytes;
     if (retires) {
         storage->next = pool->retired;

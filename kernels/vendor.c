@@ -1,15 +1,32 @@
 #include "kernels/vendor.h"
 
+#include "kernels/trust.h"
+
 #include <dlfcn.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum { CAUSE_BYTES = 320 };
 
+/* A bare name is left to the system's own search. */
+static bool may_load(const char *file, char *cause) {
+    if (!strchr(file, '/'))
+        return true;
+    char home[PATH_MAX] = "";
+    Dl_info plugin;
+    if (dladdr((void *)may_load, &plugin) && strchr(plugin.dli_fname, '/'))
+        snprintf(home, sizeof home, "%.*s", (int)(strrchr(plugin.dli_fname, '/') - plugin.dli_fname), plugin.dli_fname);
+    return weft_is_trusted(file, home, cause, CAUSE_BYTES);
+}
+
 /* False, with the cause, unless `file` opens and has every symbol. */
 static bool open_file(const char *file, const weft_vendor *vendor, weft_library *library, void *table, char *cause) {
+    if (!may_load(file, cause))
+        return false;
     void *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL), *first = NULL;
     if (!handle) {
         snprintf(cause, CAUSE_BYTES, "%s", dlerror());
@@ -44,10 +61,11 @@ static weft_status open_library(const weft_host *host, const weft_vendor *vendor
         return WEFT_ERROR_UNSUPPORTED;
     }
     const char *const chosen[] = {named, NULL}, *const *files = named ? chosen : vendor->sonames;
-    /* The first file is the usual one, so its failure is the one to tell. */
+    /* The failure to tell is that of a file which is there, else that of the first, which is the usual one. */
     char cause[CAUSE_BYTES] = "", later_cause[CAUSE_BYTES];
     for (size_t i = 0; files[i]; i++) {
-        if (open_file(files[i], vendor, library, table, i == 0 ? cause : later_cause)) {
+        bool telling = i == 0 || (files[i][0] == '/' && access(files[i], F_OK) == 0);
+        if (open_file(files[i], vendor, library, table, telling ? cause : later_cause)) {
             host->log(host, WEFT_LOG_INFO, "loaded %s from %s", vendor->title, library->text);
             return WEFT_OK;
         }

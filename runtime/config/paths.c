@@ -53,6 +53,8 @@ bool weft_user_path(char *path, const char *variable, const char *usual, const c
            weft_join_path(path, folder, name);
 }
 
+const char *weft_library_folder(void) { return library_folder; }
+
 bool weft_installed_plugins(char *path) { return library_folder[0] && weft_join_path(path, library_folder, "weft"); }
 
 bool weft_installed_etc(char *path) {

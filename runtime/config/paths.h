@@ -17,6 +17,9 @@ bool weft_resolve_path(char *path, const char *text, const char *folder);
 /* NAME under the XDG folder that `variable` gives, or under its `usual` place. False if there is no home. */
 bool weft_user_path(char *path, const char *variable, const char *usual, const char *name);
 
+/* The folder of libweft, or "" if it cannot be found. */
+const char *weft_library_folder(void);
+
 /* The folder `weft` beside libweft. */
 bool weft_installed_plugins(char *path);
 

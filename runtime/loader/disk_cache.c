@@ -2,6 +2,7 @@
  * reader sees all of it or none; the checksum catches what a crash or a bad disk leaves. */
 #include "runtime/loader/disk_cache.h"
 
+#include "kernels/trust.h"
 #include "runtime/base/error.h"
 #include "runtime/config/config.h"
 #include "runtime/config/log.h"
@@ -47,11 +48,13 @@ static uint64_t hash(const void *data, size_t bytes) {
     return state;
 }
 
-/* Entries are code that this process will run, so nobody but its user and root may have been able to write them. */
-static const char *distrust(const struct stat *facts) {
+/* Entries are code that this process will run, so nobody but its user and root may have been able to write them.
+ * `folder` is NULL for an entry, whose mode Weft chose. */
+static const char *distrust(const char *folder, const struct stat *facts) {
     if (facts->st_uid != geteuid() && facts->st_uid != 0)
-        return "it belongs to another user";
-    return facts->st_mode & (S_IWGRP | S_IWOTH) ? "others can write to it (chmod go-w makes it private)" : NULL;
+        return "it belongs to another user (set cache_dir to a folder of your own)";
+    bool shared = folder ? weft_others_can_write(folder, facts) : facts->st_mode & (S_IWGRP | S_IWOTH);
+    return shared ? "others can write to it (chmod go-w makes it private)" : NULL;
 }
 
 const char *weft_disk_cache_obstacle(const char *folder) {
@@ -60,8 +63,9 @@ const char *weft_disk_cache_obstacle(const char *folder) {
         return errno == ENOENT ? NULL : strerror(errno);
     if (!S_ISDIR(facts.st_mode))
         return strerror(ENOTDIR);
-    if (distrust(&facts))
-        return distrust(&facts);
+    const char *cause = distrust(folder, &facts);
+    if (cause)
+        return cause;
     return faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) == 0 ? NULL : strerror(errno);
 }
 
@@ -102,7 +106,7 @@ static bool open_cache(cache *c, const char *backend, const char *key, bool crea
         return false;
     }
     struct stat facts;
-    const char *cause = fstat(c->folder, &facts) == 0 ? distrust(&facts) : "it cannot be examined";
+    const char *cause = fstat(c->folder, &facts) == 0 ? distrust(c->path, &facts) : "it cannot be examined";
     if (cause) {
         warn_once(c, cause);
         close(c->folder);
@@ -112,12 +116,13 @@ static bool open_cache(cache *c, const char *backend, const char *key, bool crea
     return true;
 }
 
-static void *read_entry(int file, const char *key, size_t *bytes) {
+static void *read_entry(int file, uint64_t limit, const char *key, size_t *bytes) {
     struct stat facts;
     header head;
     size_t key_bytes = strlen(key);
-    if (fstat(file, &facts) != 0 || distrust(&facts) || read(file, &head, sizeof head) != (ssize_t)sizeof head ||
-        memcmp(head.magic, MAGIC, sizeof head.magic) != 0 || head.key_bytes != key_bytes)
+    if (fstat(file, &facts) != 0 || distrust(NULL, &facts) || (uint64_t)facts.st_size > limit ||
+        read(file, &head, sizeof head) != (ssize_t)sizeof head || memcmp(head.magic, MAGIC, sizeof head.magic) != 0 ||
+        head.key_bytes != key_bytes)
         return NULL;
     size_t rest = (size_t)facts.st_size - sizeof head;
     if (rest < key_bytes || head.data_bytes != rest - key_bytes)
@@ -141,7 +146,7 @@ void *weft_disk_cache_load(const char *backend, const char *key, size_t *bytes) 
     close(c.folder);
     if (file < 0)
         return NULL;
-    void *data = read_entry(file, key, bytes);
+    void *data = read_entry(file, c.limit, key, bytes);
     if (data)
         futimens(file, NULL); /* the least recently used are evicted first */
     close(file);

@@ -1,6 +1,7 @@
 /* Opening a plugin, the version handshake, and the list of loaded backends, which only grows and so needs no lock. */
 #include "runtime/loader/backend.h"
 
+#include "kernels/trust.h"
 #include "runtime/base/error.h"
 #include "runtime/config/log.h"
 
@@ -87,6 +88,10 @@ static weft_status shake_hands(void *library, weft_attempt *attempt, weft_plugin
 
 static weft_status open_plugin(weft_attempt *attempt, weft_plugin *plugin) {
     static const char reinstall[] = "Install the plugin again, from a build for this system.";
+    char danger[WEFT_MESSAGE_BYTES / 2];
+    if (!weft_is_trusted(attempt->path, weft_library_folder(), danger, sizeof danger))
+        return refuse(attempt, "A plugin is code: keep it where only you or root can change it.",
+                      "is not safe to load: %s", danger);
     if (is_cut_short(attempt->path))
         return refuse(attempt, reinstall, "cannot be loaded: the file is cut short");
     void *library = dlopen(attempt->path, RTLD_NOW | RTLD_LOCAL);

@@ -4,15 +4,12 @@ import os
 import shutil
 import stat
 
-from harness import BUILD, PROBE, Case, main
-
-NOBODY = 65534
+from harness import BUILD, NOBODY, PROBE, Case, main
 
 
 class Privileged(Case):
     def check(self, user: int, group: int, bit: int) -> None:
-        if os.geteuid() != 0:
-            self.skipTest("only root can give a program to another user")
+        self.require_root()
         if "not found" in self.finish(self.start("ldd", PROBE, LD_LIBRARY_PATH="")):
             self.skipTest("a library is found only through LD_LIBRARY_PATH, which a privileged program ignores")
         self.root.chmod(0o755)

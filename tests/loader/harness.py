@@ -12,6 +12,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["WEFT_TEST_BUILD"]).resolve()
 PROBE = BUILD / "tests/loader/probe"
 STUBS = BUILD / "tests/loader/stubs"
+NOBODY = 65534
 
 
 def library_path(first: object) -> str:
@@ -30,6 +31,10 @@ class Case(unittest.TestCase):
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith(("WEFT_", "XDG_"))}
         self.environment |= {"HOME": f"{self.root}/home", "WEFT_CONFIG": os.devnull, "WEFT_CPU_THREADS": "1"}
         self.stderr = ""
+
+    def require_root(self) -> None:
+        if os.geteuid() != 0:
+            self.skipTest("only root can give a file to another user or group")
 
     def write(self, name: str, content: str | bytes) -> Path:
         path = self.root / name

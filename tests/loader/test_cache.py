@@ -4,7 +4,7 @@ import os
 import stat
 from pathlib import Path
 
-from harness import PROBE, Case, main
+from harness import NOBODY, PROBE, Case, main
 
 
 class Cache(Case):
@@ -20,6 +20,7 @@ class Cache(Case):
         return sorted(self.cache.glob("stub-*"))
 
     def test_a_later_process_finds_a_kernel_that_is_private_to_the_user(self) -> None:
+        self.addCleanup(os.umask, os.umask(0))
         self.assertEqual(self.fetch("a"), ["compiled"])
         self.assertEqual(self.fetch("a", "b"), ["cached", "compiled"])
         self.assertEqual([stat.S_IMODE(p.stat().st_mode) for p in [self.cache, *self.entries()]], [0o700, 0o600, 0o600])
@@ -65,7 +66,7 @@ class Cache(Case):
 
     def test_what_others_can_write_is_not_used(self) -> None:
         self.fetch("a")
-        for mode in [0o770, 0o1777]:
+        for mode in [0o707, 0o1777]:
             self.cache.chmod(mode)
             self.assertEqual(self.fetch("a", "b", WEFT_LOG="warn"), ["compiled"] * 2)
             self.assert_mentions(self.stderr, self.cache, "others can write")
@@ -73,6 +74,16 @@ class Cache(Case):
         self.cache.chmod(0o755)
         entry.chmod(0o666)
         self.assertEqual(self.fetch("a", "a"), ["compiled", "cached"])
+
+    def test_a_group_may_write_to_the_folder_only_if_it_is_the_users_own(self) -> None:
+        self.require_root()
+        self.fetch("a")
+        self.cache.chmod(0o775)
+        self.assertEqual(self.fetch("a"), ["cached"])
+        for owner, group, cause in [(0, NOBODY, "chmod go-w"), (NOBODY, 0, "set cache_dir")]:
+            os.chown(self.cache, owner, group)
+            self.assertEqual(self.fetch("a", WEFT_LOG="warn"), ["compiled"])
+            self.assert_mentions(self.stderr, self.cache, cause)
 
     def test_the_cache_can_be_turned_off(self) -> None:
         for variables in [{"WEFT_CACHE_DIR": "off"}, {"WEFT_CACHE_LIMIT": "0"}]:
@@ -94,8 +105,20 @@ class Cache(Case):
             self.fetch(*(f"{limit} {i}" for i in range(100)), WEFT_CACHE_LIMIT=limit)
             self.assertTrue(0.85 * size < sum(entry.stat().st_size for entry in self.entries()) <= size)
 
-    def test_a_kernel_larger_than_the_limit_is_not_stored(self) -> None:
+    def test_a_kernel_larger_than_the_limit_is_neither_stored_nor_read(self) -> None:
         self.assertEqual(self.fetch("a", "a", WEFT_CACHE_LIMIT="1K"), ["compiled"] * 2)
+        self.assertEqual(self.fetch("a", "a"), ["compiled", "cached"])
+        self.assertEqual(self.fetch("a", WEFT_CACHE_LIMIT="1K"), ["compiled"])
+
+    def test_a_link_or_a_pipe_in_an_entrys_place_is_not_followed(self) -> None:
+        self.fetch("a")
+        (entry,) = self.entries()
+        elsewhere = entry.rename(self.root / "elsewhere")
+        entry.symlink_to(elsewhere)
+        self.assertEqual(self.fetch("a", "a"), ["compiled", "cached"])
+        entry.unlink()
+        os.mkfifo(entry, 0o600)
+        self.assertEqual(self.fetch("a", "a"), ["compiled", "cached"])
 
 
 main()

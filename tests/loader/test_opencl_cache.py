@@ -20,6 +20,14 @@ class OpenCL(Case):
             entry.write_bytes(entry.read_bytes()[: entry.stat().st_size // 2])
         self.assertEqual(self.probe("sum", "counts"), ["6", "compiled"])
 
+    def test_no_path_or_setting_enters_a_kernels_source(self) -> None:
+        """An entry is served only if its whole source is the same."""
+        self.assertEqual(self.probe("sum", "counts"), ["6", "compiled"])
+        odd = self.cache.rename(self.root / 'x" \\ $(touch here) `y` #error')
+        self.environment["WEFT_CONFIG"] = str(self.write(f"{odd}/weft.ini", "[opencl]\nclblast = */ \\\n"))
+        self.assertEqual(self.probe("sum", "counts", WEFT_CACHE_DIR=odd, WEFT_PLUGIN_PATH=odd), ["6", "cached"])
+        self.assertEqual(list((self.root / "work").iterdir()), [])
+
     def test_eight_processes_share_a_cold_cache(self) -> None:
         for process in [self.start(PROBE, "sum") for _ in range(8)]:
             self.assertEqual(self.finish(process), "6\n")

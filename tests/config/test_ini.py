@@ -89,6 +89,7 @@ class Reading(Case):
             ("[runtime]\ncache_dir = $HOME/c", 2, "only a leading ~/"),
             ("[runtime]\ncache_dir = ~bob/c", 2, "only a leading ~/"),
             ("[runtime]\ncache_dir = /" + "x" * 300, 2, "too long"),
+            ("[acme]\ndevice = " + "x" * 189, 2, "198 bytes without its comment, and the limit is 197"),
         ]:
             with self.subTest(content):
                 path = self.configure(content)

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static char folder[] = "npy_save.XXXXXX";
@@ -133,6 +134,30 @@ static void a_failed_save_leaves_the_earlier_file_and_nothing_else(void **state)
     assert_int_equal(remove_files(), 1);
 }
 
+static void kill_self(int signal_number) {
+    (void)signal_number;
+    raise(SIGKILL);
+}
+
+static void a_save_that_is_killed_leaves_the_earlier_file(void **state) {
+    (void)state;
+    assert_ok(weft_save_npy("a.npy", VECTOR(WEFT_U8, 7)));
+    weft_array *large = weft_ones(WEFT_F32, WEFT_DIMS(3000));
+    assert_ok(weft_eval(large));
+    for (rlim_t written = 0; written <= 12000; written += 6000) {
+        pid_t child = fork();
+        if (child == 0) {
+            signal(SIGXFSZ, kill_self);
+            setrlimit(RLIMIT_FSIZE, &(struct rlimit){written, written});
+            _exit(weft_save_npy("a.npy", large));
+        }
+        int status = 0;
+        assert_true(waitpid(child, &status, 0) == child && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
+        assert_values(weft_load_npy("a.npy"), 7);
+    }
+    remove_files();
+}
+
 static weft_status append_text(const char *draft, int64_t offset, void *text) {
     int descriptor = open(draft, O_WRONLY);
     bool written = text && pwrite(descriptor, text, strlen(text), offset) >= 0;
@@ -162,6 +187,7 @@ int main(void) {
         SCOPED_TEST(a_new_file_obeys_the_umask_and_an_old_one_keeps_its_mode),
         SCOPED_TEST(symbolic_links_are_followed_and_kept),
         SCOPED_TEST(a_failed_save_leaves_the_earlier_file_and_nothing_else),
+        SCOPED_TEST(a_save_that_is_killed_leaves_the_earlier_file),
         SCOPED_TEST(a_writers_file_counts_only_if_it_is_complete),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);

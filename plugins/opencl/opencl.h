@@ -57,6 +57,7 @@ void opencl_keep_signal_handlers(void);
 weft_status opencl_open(const weft_host *host, int index, weft_queue **queue);
 void opencl_close(weft_queue *queue);
 
+extern const weft_libraries_extension opencl_libraries;
 extern const weft_hardware_extension opencl_hardware;
 extern const weft_order_extension opencl_order;
 extern const weft_kernels_extension opencl_routines;

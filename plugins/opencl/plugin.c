@@ -1,5 +1,4 @@
 /* The OpenCL backend's table: its memory, and where the rest is. */
-#include "kernels/vendor.h"
 #include "plugins/opencl/opencl.h"
 #include <inttypes.h>
 #include <weft/call_blas.h>
@@ -94,15 +93,10 @@ static weft_status wrap(weft_queue *queue, void *handle, size_t bytes, weft_buff
     return opencl_check(host, clRetainMemObject(handle), "retain a buffer");
 }
 
-static bool probe(const weft_host *host, int index, weft_library_info *info) {
-    static const weft_vendor *const vendors[] = {&opencl_clblast, NULL};
-    return weft_vendor_probe(host, vendors, index, info);
-}
-
 static const weft_table_header *extension(const char *name) {
     static const weft_memory_extension memory = {WEFT_TABLE_HEADER(weft_memory_extension), unwrap, wrap};
-    static const weft_libraries_extension libraries = {WEFT_TABLE_HEADER(weft_libraries_extension), probe};
-    static const weft_gpu_tables tables = {&memory, &libraries, &opencl_hardware, &opencl_order, &opencl_routines};
+    static const weft_gpu_tables tables = {&memory, &opencl_libraries, &opencl_hardware, &opencl_order,
+                                           &opencl_routines};
     return weft_gpu_extension(&tables, name);
 }
 

@@ -1,4 +1,5 @@
 /* Fourier transforms, against their definition. */
+#include "tests/support/libraries.h"
 #include "tests/support/operands.h"
 
 #include <complex.h>
@@ -265,6 +266,8 @@ static void bad_arguments_are_named(void **state) {
 
 int main(void) {
     require_backend();
+    if (lacks_fft_library("the transforms"))
+        return 77;
     const struct CMUnitTest tests[] = {
         SCOPED_TEST(the_32_latest_plans_are_kept),
         SCOPED_TEST(an_impulse_of_prime_length_gives_ones_each_time),

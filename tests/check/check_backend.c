@@ -1,9 +1,11 @@
 /* check_backend WEFT [OPTION...] runs `weft check` on the backend of WEFT_BACKEND, or skips where it cannot run. */
-#include "tests/support/testing.h"
+#include "tests/support/libraries.h"
 
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static bool processor_has(const char *simd) {
@@ -16,6 +18,16 @@ static bool processor_has(const char *simd) {
     return strcmp(simd, "baseline") == 0;
 }
 
+/* Every case must still be right, but one that needs a transform has to use the host. */
+static int check_with_the_host(char **command) {
+    pid_t child = 0;
+    int status = 1;
+    command[3] = NULL;
+    if (posix_spawn(&child, command[0], NULL, NULL, command, environ) == 0)
+        waitpid(child, &status, 0);
+    return status == 0 ? 77 : 1;
+}
+
 int main(int argc, char **argv) {
     const char *simd = getenv("WEFT_CPU_SIMD");
     if (simd && !processor_has(simd)) {
@@ -26,6 +38,8 @@ int main(int argc, char **argv) {
     char *command[32] = {argv[1], "check", getenv("WEFT_BACKEND"), "--no-host"};
     for (int i = 2; i < argc && i < 29; i++)
         command[i + 2] = argv[i];
+    if (argc == 2 && lacks_fft_library("the demand that nothing runs on the host"))
+        return check_with_the_host(command);
     execv(command[0], command);
     perror(command[0]);
     return 1;

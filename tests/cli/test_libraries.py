@@ -1,4 +1,4 @@
-"""What weft doctor says about the CPU plugin's vendor libraries."""
+"""What weft doctor says about vendor libraries."""
 
 import json
 
@@ -19,6 +19,15 @@ class Libraries(Case):
         self.assertIn("problem: cannot load CBLAS: libabsent.so: ", self.doctor(blas="libabsent.so", status=1))
         self.assertIn("libm.so.6 has no function cblas_sgemm", self.doctor(blas="libm.so.6", status=1))
         self.assertIn("itself runs on Weft", self.doctor(blas=f"{BUILD}/lib/libweft_cblas.so", status=1))
+
+    def test_vkfft_is_said_to_be_in_the_opencl_plugin_or_left_out(self) -> None:
+        report = json.loads(self.doctor("--json", blas="off"))
+        if not any(backend["name"] == "opencl" and backend["devices"] for backend in report["backends"]):
+            self.skipTest("there is no OpenCL device")
+        plugin = BUILD / "lib/weft/weft-opencl.so"
+        built_in = b"VkFFT_main" in plugin.read_bytes()
+        said = f"VkFFT: {plugin}\n" if built_in else "libvkfft-dev)\n          so Fourier transforms run on the host"
+        self.assertIn(said, self.doctor(blas="off"))
 
 
 if __name__ == "__main__":

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 import weft
-from trials import COMPLEX, Properties, assert_same, check, in_double
+from trials import COMPLEX, Properties, assert_same, check, has_transforms, in_double
 
 properties = Properties()
 NORMS = ["backward", "ortho", "forward"]
+pytestmark = pytest.mark.skipif(not has_transforms(), reason="the backend lacks its FFT library; see weft doctor")
 
 
 def operand(draw, name):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import weft
-from trials import COMPILES_SLOWLY, FLOATING, Composed, assert_close, assert_same, floating, widened
+from trials import COMPILES_SLOWLY, FLOATING, Composed, assert_close, assert_same, floating, has_transforms, widened
 
 signal = pytest.importorskip("scipy.signal")
 properties = Composed()
@@ -27,7 +27,7 @@ def convolutions(draw, name):
     b = draw.array([a.dtype.name], tuple(shape))
     if draw.flag():
         a, b = b, a
-    if method == "fft" and weft.current_device().backend == "example":
+    if method == "fft" and not has_transforms():
         method = "auto"
     wanted = getattr(signal, name)(widened(a.numpy), widened(b.numpy), mode, "fft")
     assert_sums(getattr(weft.signal, name)(a.weft, b.weft, mode, method), wanted, a.dtype)
@@ -147,7 +147,7 @@ def test_long_filters_go_by_fft_where_there_is_one():
     assert_close(weft.signal.convolve(a, b), np.convolve(widened(a), b), np.float32)
     a[0] = np.nan
     by_fft = np.isnan(np.asarray(weft.signal.convolve(a, b))[-1])
-    assert by_fft == (weft.current_device().backend != "example")
+    assert by_fft == has_transforms()
 
 
 def test_gradient_gives_a_tuple_for_several_axes():

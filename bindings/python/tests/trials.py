@@ -5,6 +5,7 @@ that compile kernels run a sample of the trials: WEFT_TEST_FRACTION, from 0 to 1
 other values and another sample.
 """
 
+import functools
 import itertools
 import os
 import random
@@ -29,6 +30,16 @@ SEED = int(os.environ.get("WEFT_TEST_SEED", "0"))
 COMPILES = weft.current_device().backend != "cpu"
 COMPILES_SLOWLY = COMPILES and weft.current_device().type == "cpu"
 FRACTION = float(os.environ.get("WEFT_TEST_FRACTION", 0.005 if COMPILES_SLOWLY else 0.03 if COMPILES else 1))
+
+
+@functools.cache
+def has_transforms():
+    """Whether the backend does them itself."""
+    try:
+        weft.fft.fft(weft.ones(2, dtype=weft.complex64))
+    except weft.FallbackError:
+        return False
+    return True
 
 
 def in_form(values, form):

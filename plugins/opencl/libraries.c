@@ -1,0 +1,26 @@
+/* What `weft doctor` says of CLBlast, which is loaded on first use, and of VkFFT, which is compiled in or left out. */
+#include "plugins/opencl/opencl.h"
+#include <dlfcn.h>
+#include <stdio.h>
+
+static void describe_vkfft(weft_library_info *info) {
+    snprintf(info->name, sizeof info->name, "VkFFT");
+    snprintf(info->without, sizeof info->without, "Fourier transforms run on the host");
+#ifdef OPENCL_HAS_VKFFT
+    Dl_info plugin;
+    snprintf(info->detail, sizeof info->detail, "%s", dladdr(&opencl_libraries, &plugin) ? plugin.dli_fname : "");
+#else
+    info->status = WEFT_ERROR_UNSUPPORTED;
+    snprintf(info->detail, sizeof info->detail, "the plugin was built without VkFFT (Debian: libvkfft-dev)");
+#endif
+}
+
+static bool probe(const weft_host *host, int index, weft_library_info *info) {
+    static const weft_vendor *const vendors[] = {&opencl_clblast, NULL};
+    if (index != 1)
+        return weft_vendor_probe(host, vendors, index, info);
+    describe_vkfft(info);
+    return true;
+}
+
+const weft_libraries_extension opencl_libraries = {WEFT_TABLE_HEADER(weft_libraries_extension), probe};

@@ -60,8 +60,10 @@ static weft_status eval_on_device(const weft_array *const *arrays, size_t count)
 }
 
 weft_status weft_eval_many(const weft_array *const *arrays, size_t count) {
+    if (!arrays && count > 0)
+        return weft_fail(WEFT_ERROR_ARGUMENT, "eval_many: the list of %zu arrays is NULL", count);
     for (size_t i = 0; i < count; i++)
-        if (!arrays || !arrays[i])
+        if (!arrays[i])
             return weft_failed();
     weft_status status = WEFT_OK;
     const weft_device *done = NULL;

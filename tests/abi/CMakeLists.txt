@@ -4,6 +4,8 @@ if(WEFT_BUILD_TOOLS)
   weft_add_test(abi.promises
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/promises.py $<TARGET_FILE:weft_cli>)
 endif()
+weft_add_test(abi.nulls ENVIRONMENT WEFT_BACKEND=cpu
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/nulls.py $<TARGET_FILE:weft>)
 
 add_executable(test_sizes sizes.c)
 set_target_properties(test_sizes PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -65,8 +65,8 @@ typedef enum weft_pad_mode {
     WEFT_PAD_WRAP = 4       /* b c | a b c | a b */
 } weft_pad_mode;
 
-/* Extends each axis. `before` and `after` hold one width for all axes or one for each. Only WEFT_PAD_CONSTANT uses the
- * scalar `value`. */
+/* Extends each axis. `before` and `after` hold one width for all axes or one for each. Only WEFT_PAD_CONSTANT reads the
+ * scalar `value`; for the other modes it may be NULL. */
 WEFT_API weft_array *weft_pad(const weft_array *array, weft_dims before, weft_dims after, weft_pad_mode mode,
                               const weft_array *value);
 

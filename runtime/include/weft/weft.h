@@ -7,7 +7,8 @@
  * - An operation has the name and the results that the Python array API standard 2025.12 gives it; where that is
  *   silent, those of NumPy 2, SciPy or the BLAS. Negative axes and indices count from the end.
  * - What a function works on comes first, then its options, then the places for its results. A list is followed by its
- *   length, a type by the shape, and a callback by the `context` that it receives last.
+ *   length, a type by the shape, and a callback by the `context` that it receives last. The BLAS routines, weft_lfilter
+ *   and weft_save_npy keep the order of their originals.
  * - Lists, text and structs are read during the call, and not kept.
  *
  * Owners:

@@ -18,6 +18,7 @@ from headers import Api, Declaration, read_api  # noqa: E402
 
 PROMISED = Path(__file__).with_name("promised.txt")
 HEADER_FOLDERS = [ROOT / folder / "include/weft" for folder in ("runtime", "kernels", "bindings/mpi")]
+LITERAL = re.compile(r'#define (\w+) (".*"|WEFT_LITERAL\(.*\))')
 MOVING = re.compile(r"WEFT_(DTYPE_END|OP_END|VERSION_MINOR|VERSION_PATCH|ABI_MINOR)")
 
 # Edits to the headers, and whether each breaks a program that was built before it.
@@ -30,6 +31,8 @@ PLANTED = [
     ("uint64_t weft_scope;", "uint32_t weft_scope;", "type weft_scope", True),
     ("} weft_native;", "void *more; } weft_native;", "weft_native:", True),
     ("/* sizeof(weft_loan) */", "int in_padding;", "weft_loan.in_padding", True),
+    ("weft_dims, -1, NULL", "weft_dims, -2, NULL", "WEFT_ALL_AXES", True),
+    ("weft_version(void);", "weft_version(void); WEFT_API int weft_more(void);", "weft_more", False),
     ("} weft_stats;", "uint64_t more; } weft_stats;", "weft_stats", False),
     ("WEFT_PAD_WRAP = 4", "WEFT_PAD_WRAP = 4, WEFT_PAD_MORE = 5", "WEFT_PAD_", False),
 ]
@@ -69,7 +72,7 @@ def header_facts(edits: dict[str, str]) -> set[str]:
             for old, new in edits.items():
                 text = text.replace(old, new)
             Path(copy, "weft", name).write_text(text)
-            facts |= {f"constant {macro}: {value}" for macro, value in re.findall(r'#define (\w+) (".*")', text)}
+            facts |= {f"constant {macro}: {value}" for macro, value in LITERAL.findall(text)}
         return facts | set(declared(read_api("clang", [Path(copy)], sorted(texts))))
 
 

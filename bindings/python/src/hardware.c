@@ -1,6 +1,4 @@
-/* Finding, dividing and adopting devices, and native memory on them. */
-#include "bindings/python/src/host.h"
-#include "bindings/python/src/owners.h"
+/* Finding devices by what they offer, and dividing them. */
 #include "entries.h"
 
 enum { MOST_DEVICES = 1024 };
@@ -57,64 +55,4 @@ PyObject *py_device_split(const py_device_split_arguments *in) {
             Py_CLEAR(tuple);
     }
     return tuple;
-}
-
-static PyObject *wrap_handles(void *a, void *b, void *c, void *d) {
-    return Py_BuildValue("NNNN", PyLong_FromVoidPtr(a), PyLong_FromVoidPtr(b), PyLong_FromVoidPtr(c),
-                         PyLong_FromVoidPtr(d));
-}
-
-PyObject *py_device_native(const py_device_native_arguments *Py_UNUSED(in)) {
-    weft_native_device native;
-    return weft_device_native(weft_current_device(), &native) == WEFT_OK
-               ? wrap_handles(native.platform, native.device, native.context, native.queue)
-               : NULL;
-}
-
-PyObject *py_device_adopt(const py_device_adopt_arguments *in) {
-    weft_native_device native = {NULL, py_address(in->hardware), py_address(in->context), py_address(in->queue)};
-    py_detach(in->call);
-    weft_device *device = weft_device_adopt(in->backend, &native);
-    py_attach(in->call);
-    PyObject *adopted = py_wrap_device(device);
-    weft_device_close(device);
-    return adopted;
-}
-
-PyObject *py_driver_function(const py_driver_function_arguments *in) {
-    void *address = weft_driver_function(weft_current_device(), in->name);
-    return address ? PyLong_FromVoidPtr(address) : NULL;
-}
-
-static void release_pin(void *pin) { weft_pin_release(pin); }
-
-PyObject *py_pin_view(const py_pin_view_arguments *in) {
-    static const py_kind kind = {"weft.pin", release_pin};
-    weft_native native;
-    int64_t strides[WEFT_MAX_RANK];
-    const weft_array *array = py_read(in->call, in->x);
-    py_detach(in->call);
-    PyObject *pin = py_own(in->call, &kind, weft_pin_view(array, &native, strides));
-    return pin ? Py_BuildValue(
-                     "NNN", pin,
-                     wrap_handles(native.handle, py_address((int64_t)native.offset), native.queue, native.context),
-                     py_wrap_dims((weft_dims){weft_rank(array), strides}))
-               : NULL;
-}
-
-PyObject *py_borrow_native(const py_borrow_native_arguments *in) {
-    in->call->name = "borrow";
-    bool strided = in->strides.count >= 0;
-    if (in->offset < 0 || (strided && in->strides.count != in->shape.count))
-        return py_refuse(in->call, WEFT_ERROR_ARGUMENT,
-                         "the offset is negative, or strides and shape differ in length");
-    weft_loan terms = {.size = sizeof terms,
-                       .handle = py_address(in->handle),
-                       .offset = (size_t)in->offset,
-                       .strides = strided ? in->strides.values : NULL,
-                       .constant = in->constant};
-    py_array *array = (py_array *)py_give_array(in->call, py_borrow(in->call, terms, in->owner, in->dtype, in->shape));
-    if (array)
-        array->shared = !in->constant;
-    return (PyObject *)array;
 }

@@ -1,0 +1,79 @@
+/* Values to and from objects that have the buffer protocol. */
+#include "bindings/python/src/host.h"
+#include "entries.h"
+
+weft_status py_to_host(const py_to_host_arguments *in) { return weft_to_host(in->x, in->target.data, in->target.size); }
+
+weft_array *py_from_host(const py_from_host_arguments *in) {
+    int64_t count = weft_size(weft_zeros(in->dtype, in->shape));
+    if (count < 0)
+        return NULL;
+    if ((size_t)count * weft_dtype_size(in->dtype) != in->data.size)
+        return py_refuse(in->call, WEFT_ERROR_SHAPE, "%zu bytes are not %lld elements of %s", in->data.size,
+                         (long long)count, py_dtype_name(in->dtype));
+    return weft_from_host(in->data.data, in->dtype, in->shape);
+}
+
+/* The type that a format of the struct module stands for, or WEFT_AUTO. */
+static weft_dtype parse_format(const char *format, size_t size, bool *swapped) {
+    static const struct {
+        const char *prefix, *letters;
+        weft_kind kind;
+    } codes[] = {{"", "?", WEFT_KIND_BOOL},   {"", "BHILQN", WEFT_KIND_UNSIGNED}, {"", "bhilqn", WEFT_KIND_SIGNED},
+                 {"", "efd", WEFT_KIND_REAL}, {"", "FD", WEFT_KIND_COMPLEX},      {"Z", "fd", WEFT_KIND_COMPLEX}};
+    *swapped = size > 1 && strspn(format, PY_LITTLE_ENDIAN ? ">!" : "<") > 0;
+    format += strspn(format, "@=<>!^");
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(codes); i++) {
+        size_t length = strlen(codes[i].prefix);
+        if (strlen(format) == length + 1 && strncmp(format, codes[i].prefix, length) == 0 &&
+            strchr(codes[i].letters, format[length]))
+            return py_find_dtype(codes[i].kind, size);
+    }
+    return WEFT_AUTO;
+}
+
+PyObject *py_from_buffer(const py_from_buffer_arguments *in) {
+    py_call *call = in->call;
+    call->name = "asarray";
+    /* A view of our own, which the caller cannot release early. */
+    PyObject *memory = py_hold(call, PyMemoryView_FromObject(in->view));
+    if (!memory)
+        return NULL;
+    const Py_buffer *buffer = PyMemoryView_GET_BUFFER(memory);
+    py_host_view view = {.owner = memory,
+                         .data = buffer->buf,
+                         .rank = buffer->ndim,
+                         .read_only = buffer->readonly,
+                         .constant = in->constant};
+    view.dtype = parse_format(buffer->format, (size_t)buffer->itemsize, &view.swapped);
+    if (view.dtype == WEFT_AUTO)
+        return py_refuse(call, WEFT_ERROR_TYPE, "Weft has no type for the buffer's format '%s'", buffer->format);
+    if (buffer->suboffsets)
+        return py_refuse(call, WEFT_ERROR_ARGUMENT, "a buffer of pointers to rows cannot be read");
+    if (view.rank > WEFT_MAX_RANK)
+        return py_refuse(call, WEFT_ERROR_LIMIT, "rank %d is above the limit of %d", view.rank, WEFT_MAX_RANK);
+    for (int axis = 0; axis < view.rank; axis++) {
+        view.extents[axis] = buffer->shape[axis];
+        view.strides[axis] = buffer->strides[axis];
+    }
+    return py_import(call, &view, in->share, PyExc_ValueError);
+}
+
+PyObject *py_from_host_async(const py_from_host_async_arguments *in) {
+    py_call *call = in->call;
+    call->name = "upload";
+    if (!PyMemoryView_Check(in->view))
+        return py_wrong_type(call, "view", in->view, "a memoryview"), NULL;
+    const Py_buffer *buffer = PyMemoryView_GET_BUFFER(in->view);
+    bool swapped = false;
+    weft_dtype dtype = parse_format(buffer->format, (size_t)buffer->itemsize, &swapped);
+    if (dtype == WEFT_AUTO || swapped)
+        return py_refuse(call, WEFT_ERROR_TYPE, "Weft has no type for the buffer's format '%s'", buffer->format);
+    if (!PyBuffer_IsContiguous(buffer, 'C'))
+        return py_refuse(call, WEFT_ERROR_ARGUMENT, "the buffer is not contiguous");
+    int64_t extents[PyBUF_MAX_NDIM];
+    for (int axis = 0; axis < buffer->ndim; axis++)
+        extents[axis] = buffer->shape[axis];
+    py_detach(call);
+    return py_give_array(call, weft_from_host_async(buffer->buf, dtype, (weft_dims){buffer->ndim, extents}));
+}

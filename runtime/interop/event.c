@@ -235,10 +235,3 @@ weft_status weft_device_wait(weft_device *device, weft_event *event) {
     weft_status status = poll_event(event, !device->order, &done);
     return status != WEFT_OK || done ? status : hold_until(device, event);
 }
-
-weft_status weft_device_follow(weft_device *device, weft_device *other) {
-    weft_event *event = weft_event_mark(other);
-    weft_status status = event ? follow(device, event->marker) : weft_failed();
-    weft_event_release(event);
-    return status;
-}

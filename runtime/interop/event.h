@@ -19,7 +19,4 @@ struct weft_event {
     struct timespec time;
 };
 
-/* Makes later work on `device` wait for all that is now queued on `other`, which it reaches. */
-weft_status weft_device_follow(weft_device *device, weft_device *other);
-
 #endif

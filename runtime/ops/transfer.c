@@ -5,10 +5,10 @@
 #include "runtime/graph/convert.h"
 #include "runtime/graph/primitives.h"
 #include "runtime/graph/write.h"
-#include "runtime/interop/event.h"
 #include "runtime/ops/operation.h"
 #include <stdlib.h>
 #include <string.h>
+#include <weft/event.h>
 
 static weft_array *upload(weft_device *device, const void *data, weft_dtype dtype, weft_dims shape, bool wait) {
     if (!weft_check_dtype(device, dtype) || !weft_check_shape(shape))
@@ -137,17 +137,34 @@ static weft_array *sound_elements(const weft_array *array, size_t *offset) {
     return status == WEFT_OK ? stored : NULL;
 }
 
+/* Makes later work on `device` wait for all that is now queued on `other`, which it reaches. */
+static weft_status follow(weft_device *device, weft_device *other) {
+    weft_marker *marker = NULL;
+    if (weft_device_enter(other) != WEFT_OK)
+        return weft_failed();
+    weft_status status = other->order->record(other->queue, false, &marker);
+    weft_device_leave(other);
+    if (status != WEFT_OK)
+        return status;
+    if ((status = weft_device_enter(device)) == WEFT_OK) {
+        status = device->order->follow(device->queue, marker);
+        weft_device_leave(device);
+    }
+    other->order->release(other->queue, marker);
+    return status;
+}
+
 /* Each queue waits for the other: the target's for the values, and the source's before it may reuse their buffer. */
 static weft_status copy_between_queues(const weft_array *array, weft_node *target) {
     size_t offset = 0;
     weft_device *source = array->node->device, *device = target->device;
     weft_array *stored = sound_elements(array, &offset);
-    if (!stored || weft_device_follow(device, source) != WEFT_OK || weft_device_enter(device) != WEFT_OK)
+    if (!stored || follow(device, source) != WEFT_OK || weft_device_enter(device) != WEFT_OK)
         return weft_failed();
     weft_status status = device->order->copy(device->queue, target->storage->buffer, stored->node->storage->buffer,
                                              offset, weft_node_bytes(target));
     weft_device_leave(device);
-    return status == WEFT_OK ? weft_device_follow(source, device) : status;
+    return status == WEFT_OK ? follow(source, device) : status;
 }
 
 static bool has_host_memory(const weft_device *device) {

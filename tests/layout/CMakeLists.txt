@@ -1,0 +1,1 @@
+weft_add_test(layout.includes COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/includes.py)

@@ -1,0 +1,100 @@
+"""Includes keep to the table of folders in docs/architecture.md, and lead in no circle of files or of folders."""
+
+import graphlib
+import re
+import sys
+from fnmatch import fnmatch
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PUBLIC = ["runtime/include/*", "kernels/include/*"]
+PLUGIN_ABI = ["kernels/include/*", *(f"runtime/include/weft/{name}.h" for name in ("plugin*", "program", "call_*"))]
+
+# The first pattern that fits a file lists the files and folders that it may include, besides its own folder.
+MAY_USE = {
+    "kernels/include/*": [],
+    "runtime/include/*": PUBLIC,
+    "runtime/*": ["runtime/*", "kernels/include/*", "kernels"],
+    "kernels/*": ["kernels/*", *PLUGIN_ABI],
+    "plugins/*": ["kernels/*", *PLUGIN_ABI],
+    "examples/plugin/*": ["kernels/*", *PLUGIN_ABI],
+    "examples/*": [*PUBLIC, "bindings/mpi/include/*"],
+    "bindings/python/*": [*PUBLIC, "runtime/interop/dlpack_layout.h"],
+    "bindings/*": PUBLIC,
+    "cli/*": [*PUBLIC, "cli/*"],
+    "bench/*": PUBLIC,
+    "tests/*": ["*"],
+}
+
+# Includes that must be refused, and a word of the reason.
+PLANTED = [
+    ("cli/main.c", "runtime/base/error.h", "may not"),
+    ("plugins/cuda/plugin.c", "plugins/opencl/opencl.h", "may not"),
+    ("runtime/ops/array.c", "kernels/gpu/gpu.h", "may not"),
+    ("kernels/value.c", "runtime/include/weft/array.h", "may not"),
+    ("runtime/include/weft/types.h", "runtime/include/weft/weft.h", "files"),
+    ("runtime/base/error.c", "runtime/graph/node.h", "folders"),
+]
+
+Include = tuple[str, str]
+
+
+def folder(file: str) -> str:
+    """Folders below the second level, such as plugins/cpu/fft, count as part of the one above."""
+    return "/".join(file.split("/")[:-1][:2])
+
+
+def read_includes() -> set[Include]:
+    """Names that lead to no file of the project are the system's, or made by the build."""
+    public = [ROOT / name / "include" for name in ("runtime", "kernels", "bindings/mpi")]
+    found = set()
+    for top in {pattern.split("/")[0] for pattern in MAY_USE}:
+        for path in (ROOT / top).rglob("*"):
+            if path.suffix not in (".c", ".h", ".cl", ".cpp"):
+                continue
+            for bracket, name in re.findall(
+                r'^\s*#\s*(?:include|define \w+_TEMPLATE)\s*([<"])(.*?)[">]', path.read_text(), re.M
+            ):
+                places = [place / name for place in ([path.parent] if bracket == '"' else []) + [ROOT, *public]]
+                if target := next(filter(Path.is_file, places), None):
+                    found.add((str(path.relative_to(ROOT)), str(target.resolve().relative_to(ROOT))))
+    return found
+
+
+def circle(kind: str, edges: set[Include]) -> list[str]:
+    graph: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter()
+    for source, target in edges:
+        graph.add(target, source)
+    try:
+        graph.prepare()
+    except graphlib.CycleError as error:
+        return [f"a circle of {kind}: {' -> '.join(error.args[1])}"]
+    return []
+
+
+def allowed(source: str, target: str) -> bool:
+    uses = next(uses for pattern, uses in MAY_USE.items() if fnmatch(source, pattern))
+    return folder(target) in uses or any(fnmatch(target, pattern) for pattern in uses)
+
+
+def faults(includes: set[Include]) -> list[str]:
+    outward = {(source, target) for source, target in includes if folder(source) != folder(target)}
+    return [
+        *(f"{source} may not include {target}" for source, target in sorted(outward) if not allowed(source, target)),
+        *circle("files", includes),
+        *circle("folders", {(folder(source), folder(target)) for source, target in outward}),
+    ]
+
+
+def main() -> None:
+    includes = read_includes()
+    if found := faults(includes):
+        sys.exit("\n".join(found))
+    for source, target, word in PLANTED:
+        if not any(word in fault for fault in faults(includes | {(source, target)})):
+            sys.exit(f"It went unnoticed when {source} included {target}.")
+    print(f"{len(includes)} includes are in order")
+
+
+if __name__ == "__main__":
+    main()

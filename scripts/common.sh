@@ -101,3 +101,22 @@ print(*tomllib.load(sys.stdin.buffer)["dependency-groups"][sys.argv[1]], sep="\n
 build_targets() {
     cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
 }
+
+# build_tests FOLDER [CMAKE_OPTION...] installs what the tests lack, and builds everything in that folder.
+build_tests() {
+    local options=(-DWEFT_BUILD_TESTS=ON "${@:2}")
+    note_test_needs
+    install_missing
+    if install_python_group test; then
+        options+=("-DPython_EXECUTABLE=$build/venv/bin/python")
+    else
+        echo "Going on without build/venv: the Python tests need Python 3.11, NumPy 2 and pytest." >&2
+    fi
+    cmake -S "$root" -B "$1" "${options[@]}"
+    build=$1 build_targets all
+}
+
+# run_tests FOLDER [CTEST_OPTION...]
+run_tests() {
+    ctest --test-dir "$1" --parallel "${CTEST_PARALLEL_LEVEL:-$(nproc)}" --output-on-failure --no-tests=error "${@:2}"
+}

@@ -51,8 +51,32 @@ static int64_t jumps_at(const cpu_frame *frame, const weft_operand *operand, int
     return jumps;
 }
 
-static void read_across_seams(const cpu_frame *frame, const cpu_operation *operation, const weft_operand *operand,
-                              char *lanes) {
+/* The chunks that lie wholly in a row of `run` stay in memory. The rest is copied. */
+static void scatter(ptrdiff_t *jumps, char *lanes, int64_t lane, int64_t pitch, const char *memory,
+                    const cpu_patch *run, int64_t bytes) {
+    for (int64_t row = 0; row < run->rows; row++, lane += pitch, memory += run->row_stride * bytes) {
+        int64_t end = lane + run->width, first = weft_least((lane + CPU_CHUNK - 1) & -CPU_CHUNK, end);
+        int64_t last = weft_most(end & -CPU_CHUNK, first);
+        ptrdiff_t jump = (ptrdiff_t)((uintptr_t)memory - (uintptr_t)(lanes + lane * bytes));
+        for (int64_t chunk = first / CPU_CHUNK; chunk < last / CPU_CHUNK; chunk++)
+            jumps[chunk] = jump;
+        if (lane < first) {
+            memcpy(lanes + lane * bytes, memory, (size_t)((first - lane) * bytes));
+            jumps[lane / CPU_CHUNK] = 0;
+        }
+        if (last < end) {
+            memcpy(lanes + last * bytes, memory + (last - lane) * bytes, (size_t)((end - last) * bytes));
+            jumps[last / CPU_CHUNK] = 0;
+        }
+    }
+}
+
+/* Takes a tile run by run, between its seams. */
+static void read_runs(cpu_frame *frame, int i, bool scatters) {
+    const cpu_operation *operation = &frame->job->kernel->operations[i];
+    const weft_operand *operand = operand_of(frame, i);
+    int slot = frame->job->kernel->outline->instructions[i].slot;
+    char *lanes = cpu_register(frame, operation->home);
     int64_t first = position_of(frame, operand);
     cpu_patch whole = patch_of(frame, operand), run = whole;
     for (int64_t row = 0; row < whole.rows; row += run.rows)
@@ -61,9 +85,15 @@ static void read_across_seams(const cpu_frame *frame, const cpu_operation *opera
             run.width = whole.width - column;
             int64_t position =
                 first + row * whole.row_stride + column * whole.stride + jumps_at(frame, operand, row, column, &run);
-            operation->moves->read(lanes + (row * whole.width + column) * operation->bytes, whole.width,
-                                   operand->buffer->data + position * operation->bytes, &run);
+            const char *memory = operand->buffer->data + position * operation->bytes;
+            int64_t lane = row * whole.width + column;
+            if (scatters)
+                scatter(cpu_jumps(frame, slot), lanes, lane, whole.width, memory, &run, operation->bytes);
+            else
+                operation->moves->read(lanes + lane * operation->bytes, whole.width, memory, &run);
         }
+    frame->scattered[slot] = scatters;
+    frame->values[i] = (cpu_block){lanes, (size_t)operation->bytes * CPU_CHUNK};
 }
 
 /* Which of its stashed blocks a load wants now: one for each point on the serial axes that it moves along. */
@@ -102,11 +132,12 @@ void cpu_load(cpu_frame *frame, int i) {
     size_t step = (size_t)operation->bytes * CPU_CHUNK;
     int64_t position = position_of(frame, operand);
     cpu_patch patch = patch_of(frame, operand);
+    bool scatters = frame->job->schedule.scatters && operation->may_scatter && patch.stride == 1;
+    frame->scattered[frame->job->kernel->outline->instructions[i].slot] = false;
     if (operand->seam_count > 0) {
         position += jumps_at(frame, operand, 0, 0, &patch);
         if (patch.width * patch.rows < frame->lanes) {
-            read_across_seams(frame, operation, operand, cpu_register(frame, operation->home));
-            frame->values[i] = (cpu_block){cpu_register(frame, operation->home), step};
+            read_runs(frame, i, scatters);
             return;
         }
     }
@@ -116,6 +147,8 @@ void cpu_load(cpu_frame *frame, int i) {
         cpu_set_uniform(frame, i, operation->home, operation->moves, memory);
     else if (is_contiguous(&patch) && start + (size_t)frame->chunks * step <= operand->buffer->readable)
         frame->values[i] = (cpu_block){memory, step};
+    else if (scatters)
+        read_runs(frame, i, true);
     else
         read_into_lanes(frame, i, memory, &patch);
 }
@@ -146,7 +179,7 @@ void cpu_gather(cpu_frame *frame, int i) {
 char *cpu_destination(const cpu_frame *frame, int i) {
     const weft_operand *operand = operand_of(frame, i);
     cpu_patch patch = patch_of(frame, operand);
-    if (frame->job->pass == CPU_PARTIAL || frame->lanes % CPU_CHUNK != 0 || !is_contiguous(&patch))
+    if (frame->job->pass == CPU_PARTIAL || !is_contiguous(&patch))
         return NULL;
     return operand->buffer->data + position_of(frame, operand) * frame->job->kernel->operations[i].bytes;
 }

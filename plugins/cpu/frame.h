@@ -37,6 +37,8 @@ typedef struct cpu_frame {
     cpu_total *totals;
     char *registers, *stash;
     bool *stashed;
+    ptrdiff_t *jumps;
+    bool scattered[WEFT_OUTLINE_OPERANDS]; /* which loads have jumps now */
 
     /* Rounds of a chain that have been put off, and the streams of each. */
     int rounds_owed;
@@ -51,6 +53,17 @@ static inline char *cpu_register(const cpu_frame *frame, uint32_t home) {
     return frame->registers + home * (size_t)(frame->job->schedule.block + CPU_STAGGER);
 }
 
+/* This tile's part of a memo. */
+static inline char *cpu_remembered(const cpu_frame *frame, const cpu_memo *memo) {
+    return frame->stash + memo->start +
+           frame->coordinates[frame->axis] * frame->job->kernel->operations[memo->later].bytes;
+}
+
+/* If the schedule scatters: for each chunk of a load's block, the bytes from there to where the chunk really is. */
+static inline ptrdiff_t *cpu_jumps(const cpu_frame *frame, int operand) {
+    return frame->jumps + operand * (frame->job->schedule.block / CPU_CHUNK);
+}
+
 /* Runs some tiles of loop 0. */
 void cpu_interpret(cpu_frame *frame, int64_t first_tile, int64_t end_tile);
 
@@ -60,7 +73,7 @@ void cpu_coordinate(cpu_frame *frame, int i);
 void cpu_gather(cpu_frame *frame, int i);
 void cpu_store(cpu_frame *frame, int i);
 
-/* The memory that the STORE `i` writes, if whole chunks can be computed right there; else NULL. */
+/* The memory that the STORE `i` writes, if the lanes lie there in order; else NULL. */
 char *cpu_destination(const cpu_frame *frame, int i);
 
 /* Makes value `i` a uniform block of `element`, in the register `home`. */

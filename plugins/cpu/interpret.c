@@ -5,13 +5,6 @@
 
 static void run_loop(cpu_frame *frame, int loop);
 
-static inline const cpu_memo *memo_of(const cpu_schedule *schedule, int i) {
-    for (const cpu_memo *memo = schedule->memos; memo < schedule->memos + schedule->memo_count; memo++)
-        if (memo->earlier == i || memo->later == i)
-            return memo;
-    return NULL;
-}
-
 static inline void compute(cpu_frame *frame, int i, const weft_instruction *instruction,
                            const cpu_operation *operation) {
     cpu_block args[3];
@@ -19,12 +12,12 @@ static inline void compute(cpu_frame *frame, int i, const weft_instruction *inst
     args[1] = instruction->arg_count > 1 ? frame->values[instruction->args[1]] : args[0];
     args[2] = instruction->arg_count > 2 ? frame->values[instruction->args[2]] : args[0];
     bool varies = (args[0].step | args[1].step | args[2].step) != 0;
-    char *out =
-        varies && operation->store && !frame->job->schedule.streams ? cpu_destination(frame, operation->store) : NULL;
+    bool direct = varies && operation->store && !frame->job->schedule.streams && frame->lanes % CPU_CHUNK == 0;
+    char *out = direct ? cpu_destination(frame, operation->store) : NULL;
     out = out ? out : cpu_register(frame, operation->home);
-    const cpu_memo *memo = varies ? memo_of(&frame->job->schedule, i) : NULL;
+    const cpu_memo *memo = varies ? cpu_memo_of(&frame->job->schedule, i) : NULL;
     if (memo)
-        out = frame->stash + memo->start + frame->coordinates[frame->axis] * operation->bytes;
+        out = cpu_remembered(frame, memo);
     if (!memo || memo->earlier == i)
         operation->loop(varies ? frame->chunks : 1, out, args);
     frame->values[i] = (cpu_block){out, varies ? (size_t)operation->bytes * CPU_CHUNK : 0};

@@ -16,6 +16,8 @@ typedef struct cpu_operation {
     uint32_t assistant;      /* for a REDUCE, another of 8 bytes for each lane: positions, or f64 sums */
     struct cpu_chain *chain; /* of which it is a member, or NULL */
     bool is_internal;        /* to that, and so without a register */
+    bool may_scatter;        /* a LOAD that only chains read, which can take each chunk from another place */
+    bool is_echoed, is_echo; /* a costly value that a later stage may compute again; and that later one */
 } cpu_operation;
 
 struct weft_executable {

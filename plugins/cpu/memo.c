@@ -5,7 +5,7 @@ enum { COSTLY = 10, ROW_BYTES = 256 << 10, MOST_COMPARISONS = 256 };
 
 typedef struct search {
     const weft_outline *outline;
-    const weft_launch *launch;
+    const weft_launch *launch; /* or NULL, for which any two loads may be the same */
     int comparisons;
 } search;
 
@@ -17,44 +17,46 @@ static bool same_value(search *in, int earlier, int later) {
     if (a->code != b->code || a->dtype != b->dtype || a->op != b->op || ++in->comparisons > MOST_COMPARISONS)
         return false;
     if (a->code == WEFT_CODE_LOAD)
-        return weft_loads_again(in->outline, in->launch, a->slot, b->slot);
+        return !in->launch || weft_loads_again(in->outline, in->launch, a->slot, b->slot);
     bool same = a->code == WEFT_CODE_APPLY || a->code == WEFT_CODE_CAST || a->code == WEFT_CODE_SELECT;
     for (int arg = 0; same && arg < a->arg_count; arg++)
         same = same_value(in, a->args[arg], b->args[arg]);
     return same;
 }
 
-static bool is_candidate(const cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch,
-                         int i) {
-    const weft_instruction *instruction = &kernel->outline->instructions[i];
-    int loop = instruction->loop;
-    return instruction->code == WEFT_CODE_APPLY && weft_ops[instruction->op].cost >= COSTLY &&
-           schedule->loops[loop].has_lanes && launch->first_axis[loop] + 1 == launch->first_axis[loop + 1] &&
-           weft_loop_size(launch, loop) * kernel->operations[i].bytes <= ROW_BYTES;
+static bool is_costly(const weft_outline *outline, int i) {
+    const weft_instruction *instruction = &outline->instructions[i];
+    return instruction->code == WEFT_CODE_APPLY && weft_ops[instruction->op].cost >= COSTLY && instruction->loop != 0 &&
+           outline->loops[instruction->loop].parent == 0;
 }
 
-static bool has_memo(const cpu_schedule *schedule, int i) {
-    for (int memo = 0; memo < schedule->memo_count; memo++)
-        if (schedule->memos[memo].earlier == i || schedule->memos[memo].later == i)
-            return true;
-    return false;
+void cpu_find_echoes(weft_executable *kernel) {
+    const weft_outline *outline = kernel->outline;
+    for (int later = 0; !outline->splittable && later < outline->instruction_count; later++)
+        for (int earlier = 0;
+             is_costly(outline, later) && earlier < outline->loops[outline->instructions[later].loop].first; earlier++)
+            if (is_costly(outline, earlier) && same_value(&(search){outline, NULL, 0}, earlier, later))
+                kernel->operations[earlier].is_echoed = kernel->operations[later].is_echo = true;
+}
+
+static int64_t row_of(const weft_executable *kernel, const weft_launch *launch, int i) {
+    int loop = kernel->outline->instructions[i].loop;
+    return launch->first_axis[loop] + 1 == launch->first_axis[loop + 1] ? weft_loop_size(launch, loop) : 0;
 }
 
 void cpu_plan_memos(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch) {
-    const weft_instruction *instructions = kernel->outline->instructions;
-    for (int later = 0; later < kernel->outline->instruction_count && schedule->memo_count < CPU_MOST_MEMOS; later++) {
-        if (!is_candidate(schedule, kernel, launch, later))
+    const weft_outline *outline = kernel->outline;
+    for (int later = 0; later < outline->instruction_count && schedule->memo_count < CPU_MOST_MEMOS; later++) {
+        int64_t row = kernel->operations[later].is_echo ? row_of(kernel, launch, later) : 0;
+        if (row == 0 || row * kernel->operations[later].bytes > ROW_BYTES)
             continue;
-        int loop = instructions[later].loop;
-        for (int earlier = 0; earlier < kernel->outline->loops[loop].first; earlier++) {
-            search in = {kernel->outline, launch, 0};
-            if (!is_candidate(schedule, kernel, launch, earlier) || has_memo(schedule, earlier) ||
-                weft_loop_size(launch, instructions[earlier].loop) != weft_loop_size(launch, loop) ||
-                !same_value(&in, earlier, later))
+        for (int earlier = 0; earlier < outline->loops[outline->instructions[later].loop].first; earlier++) {
+            if (!kernel->operations[earlier].is_echoed || row_of(kernel, launch, earlier) != row ||
+                cpu_memo_of(schedule, earlier) || !same_value(&(search){outline, launch, 0}, earlier, later))
                 continue;
             schedule->memos[schedule->memo_count++] = (cpu_memo){earlier, later, schedule->stash_bytes};
-            schedule->stash_bytes += (size_t)(weft_divide_up(weft_loop_size(launch, loop), 2 * CPU_CHUNK) * 2 *
-                                              CPU_CHUNK * kernel->operations[later].bytes);
+            schedule->stash_bytes +=
+                (size_t)(weft_divide_up(row, 2 * CPU_CHUNK) * 2 * CPU_CHUNK * kernel->operations[later].bytes);
             break;
         }
     }

@@ -1,4 +1,5 @@
 #include "plugins/cpu/chain/chain.h"
+#include "plugins/cpu/schedule.h"
 #include <stdlib.h>
 
 static void resolve(weft_executable *kernel, const cpu_simd *simd, int i) {
@@ -115,6 +116,7 @@ weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_exe
     }
     for (int i = 0; i < prepared->outline->instruction_count; i++)
         resolve(prepared, queue->simd, i);
+    cpu_find_echoes(prepared);
     if (queue->chains && queue->simd->chain_vector_bytes)
         cpu_form_chains(prepared, queue->simd->chain_vector_bytes);
     assign_registers(prepared);

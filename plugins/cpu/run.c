@@ -12,12 +12,17 @@ static size_t lay_out(const cpu_job *job, cpu_frame *frame, char *memory) {
     size_t stash = whole_lines((size_t)(job->kernel->lane_bytes * (job->schedule.block + CPU_STAGGER)));
     size_t values = stash + job->schedule.stash_bytes;
     size_t totals = values + (size_t)job->kernel->outline->instruction_count * sizeof(cpu_block);
-    size_t flags = totals + (size_t)job->kernel->total_count * sizeof(cpu_total);
+    size_t jumps = totals + (size_t)job->kernel->total_count * sizeof(cpu_total);
+    size_t flags = jumps + (job->schedule.scatters
+                                ? (size_t)(job->kernel->outline->operand_count * (job->schedule.block / CPU_CHUNK)) *
+                                      sizeof(ptrdiff_t)
+                                : 0);
     if (frame) {
         frame->registers = memory;
         frame->stash = memory + stash;
         frame->values = (cpu_block *)(memory + values);
         frame->totals = (cpu_total *)(memory + totals);
+        frame->jumps = (ptrdiff_t *)(memory + jumps);
         frame->stashed = (bool *)(memory + flags);
     }
     return whole_lines(flags + (size_t)job->schedule.stash_flags) + LINE;

@@ -110,6 +110,37 @@ static bool should_stream(const weft_outline *outline, const weft_launch *launch
     return true;
 }
 
+/* How far ahead an operand should ask for memory. While a loop reads what is mostly in the cache already, too few of
+ * its reads are under way to keep memory busy. So the foremost operand of a stencil asks for the next tile, and a stage
+ * that reads a row again asks for the next row. Elsewhere the processor does better by itself. */
+static int64_t lead_of(const cpu_schedule *schedule, const weft_outline *outline, const weft_launch *launch, int i) {
+    const weft_instruction *load = &outline->instructions[outline->accesses[i]];
+    const weft_operand *operand = &launch->operands[i];
+    int64_t bytes = weft_dtypes[load->dtype].bytes, lead = 0;
+    if (load->code != WEFT_CODE_LOAD || !schedule->loops[load->loop].has_lanes ||
+        operand->strides[weft_inner_axis(launch, load->loop)] != 1 || operand->buffer->readable < STREAM_BYTES)
+        return 0;
+    for (int other = 0; other < outline->operand_count; other++) {
+        int loop = outline->instructions[outline->accesses[other]].loop;
+        if (other == i || launch->operands[other].buffer != operand->buffer)
+            continue;
+        if (loop == load->loop && launch->operands[other].offset > operand->offset)
+            return 0;
+        if (loop == load->loop)
+            lead = weft_most(lead, schedule->block * bytes);
+        else if (loop != 0 && other < i && weft_loop_size(launch, loop) * bytes <= STASH_BYTES)
+            lead = operand->strides[weft_inner_axis(launch, 0)] * bytes;
+    }
+    return lead;
+}
+
+static void plan_leads(cpu_schedule *schedule, const weft_outline *outline, const weft_launch *launch) {
+    for (int i = 0; i < outline->operand_count; i++) {
+        schedule->leads[i] = lead_of(schedule, outline, launch, i);
+        schedule->fetches_ahead |= schedule->leads[i] != 0;
+    }
+}
+
 static void plan_parts(cpu_schedule *schedule, const weft_outline *outline, int longest, double work) {
     /* Across rows a part leaves a whole block of partial results, so it has to be long. */
     int64_t most = schedule->loops[longest].tiles / (schedule->lanes_on_rows ? 128 : 1);
@@ -169,7 +200,8 @@ void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_
     schedule->parts = schedule->ranges = 1;
     schedule->stash_bytes = 0;
     schedule->stash_flags = schedule->memo_count = 0;
-    schedule->streams = false;
+    schedule->streams = schedule->fetches_ahead = false;
+    schedule->scatters = width % CPU_CHUNK == 0 || width >= 4 * CPU_CHUNK;
     if (longest)
         plan_stashes(schedule, kernel, launch);
     if (work < 2 * TASK_WORK)
@@ -181,4 +213,6 @@ void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_
     int64_t tasks = work / TASK_WORK < 16.0 * threads ? (int64_t)(work / TASK_WORK) : 16 * (int64_t)threads;
     schedule->ranges = threads == 1 ? 1 : weft_least(schedule->loops[0].tiles, weft_divide_up(tasks, schedule->parts));
     schedule->streams = should_stream(outline, launch);
+    if (work * 4 >= STREAM_BYTES)
+        plan_leads(schedule, outline, launch);
 }

@@ -38,16 +38,27 @@ typedef struct cpu_schedule {
     int64_t parts;  /* above 1, loops in loop 0 leave partial results that a second pass combines */
     int64_t ranges; /* of the tiles of loop 0; a task is one range and one part */
     bool streams;   /* stores bypass the cache */
+    bool scatters;  /* chains read long runs of a tile where they lie */
+    bool fetches_ahead;
     size_t stash_bytes;
     int stash_flags;
     int memo_count;
     cpu_memo memos[CPU_MOST_MEMOS];
     cpu_tiling loops[WEFT_OUTLINE_LOOPS];
     cpu_stash stashes[WEFT_OUTLINE_OPERANDS]; /* only if stash_flags is not 0 */
+    int64_t leads[WEFT_OUTLINE_OPERANDS];     /* bytes by which each load fetches ahead; only if any does */
 } cpu_schedule;
 
-/* memo.c. For a schedule with its lanes along the rows. */
+/* memo.c. The first sets `is_echoed` and `is_echo`. The second is for a schedule with its lanes along the rows. */
+void cpu_find_echoes(weft_executable *kernel);
 void cpu_plan_memos(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch);
+
+static inline const cpu_memo *cpu_memo_of(const cpu_schedule *schedule, int i) {
+    for (const cpu_memo *memo = schedule->memos; memo < schedule->memos + schedule->memo_count; memo++)
+        if (memo->earlier == i || memo->later == i)
+            return memo;
+    return NULL;
+}
 
 void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch, int threads);
 

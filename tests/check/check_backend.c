@@ -4,19 +4,8 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-static bool processor_has(const char *simd) {
-#ifdef __x86_64__
-    if (strcmp(simd, "avx2") == 0)
-        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-    if (strcmp(simd, "avx512") == 0)
-        return __builtin_cpu_supports("avx512vl");
-#endif
-    return strcmp(simd, "baseline") == 0;
-}
 
 /* Every case must still be right, but one that needs a transform has to use the host. */
 static int check_with_the_host(char **command) {
@@ -29,11 +18,6 @@ static int check_with_the_host(char **command) {
 }
 
 int main(int argc, char **argv) {
-    const char *simd = getenv("WEFT_CPU_SIMD");
-    if (simd && !processor_has(simd)) {
-        printf("skipped: this processor lacks %s\n", simd);
-        return 77;
-    }
     require_backend();
     char *command[32] = {argv[1], "check", getenv("WEFT_BACKEND"), "--no-host"};
     for (int i = 2; i < argc && i < 29; i++)

@@ -15,7 +15,8 @@
 int test_scope_begin(void **state);
 int test_scope_end(void **state);
 
-/* Exits with status 77, saying why, if the configured backend was not built or has no device here. */
+/* Exits with status 77, saying why, if the configured backend was not built or has no device here, or the
+ * processor lacks the instructions that WEFT_CPU_SIMD names. */
 void require_backend(void);
 
 /* Opens a further queue on the configured device with one setting changed, and makes it this thread's device until the

@@ -1,16 +1,58 @@
-/* The x86-64 encodings. rdi holds the bytes, rsi the streams, rcx the offset and rax the address in hand. No page is
- * ever writable and executable at once. */
+/* The x86-64 encodings. rdi holds the lane, rsi the end and rdx the streams; r8 is the chunk. An element of a stream is
+ * at rcx + rax * its size. The constants come before the code. No page is ever writable and executable at once. */
 #include "plugins/cpu/chain/code.h"
 
 #include <string.h>
 #include <sys/mman.h>
 
-enum { LINE = 64, MOST_STEP_BYTES = 48, FRAME_BYTES = 128, MEMORY = -1 };
+enum { LINE = 64, MOST_ORDER_BYTES = 112, FRAME_BYTES = 128 };
 
 typedef struct assembler {
+    const cpu_steps *list;
     uint8_t *next;
-    bool wide, doubles;
+    bool wide; /* AVX-512. Each order then runs twice: on vector n and one line, and on vector n + 16 and the next */
+    const uint8_t *constants[CPU_MOST_STEPS];
+
+    int manner, first_stream;
+    int compared; /* the vector that the mask registers repeat, or CPU_NONE */
+    bool fetched[CPU_STREAMS];
 } assembler;
+
+/* BY_TYPE is 0 for lanes of 4 bytes and 1 for those of 8. */
+enum { NO_PREFIX, PREFIX_66, PREFIX_F3, BY_TYPE };
+typedef struct opcode {
+    uint8_t map, prefix, w, byte;
+    bool has_detail;
+} opcode;
+
+/* clang-format off */
+#define REAL(byte) {1, BY_TYPE, BY_TYPE, byte, false}
+static const opcode opcodes[CPU_STEP_KINDS] = {
+    [CPU_MOVE] = REAL(0x10), [CPU_WRITE] = REAL(0x11), [CPU_WRITE_RESULT] = REAL(0x2b), [CPU_SQRT] = REAL(0x51),
+    [CPU_ADD] = REAL(0x58), [CPU_SUB] = REAL(0x5c), [CPU_MUL] = REAL(0x59), [CPU_DIV] = REAL(0x5e),
+    [CPU_LOWER] = REAL(0x5d), [CPU_HIGHER] = REAL(0x5f),
+    [CPU_AND] = REAL(0x54), [CPU_OR] = REAL(0x56), [CPU_XOR] = REAL(0x57),
+    [CPU_COMPARE] = {1, BY_TYPE, BY_TYPE, 0xc2, true},
+    [CPU_TO_REAL] = {1, NO_PREFIX, 0, 0x5b},
+    [CPU_INTEGER_SUB] = {1, PREFIX_66, 0, 0xfa},
+    [CPU_INTEGER_GREATER] = {1, PREFIX_66, 0, 0x66},
+    [CPU_SHIFT_LEFT] = {1, PREFIX_66, 0, 0x72, true},
+    [CPU_SHIFT_RIGHT] = {1, PREFIX_66, 0, 0x72, true},
+    [CPU_READ_BYTES] = {2, PREFIX_66, 0, 0x31},
+    [CPU_WRITE_BYTES] = {2, PREFIX_F3, 0, 0x31},
+    [CPU_FMA] = {2, PREFIX_66, BY_TYPE, 0xa8},
+    [CPU_FMA_SWAPPED] = {2, PREFIX_66, BY_TYPE, 0x98},
+    [CPU_FMA_ONTO] = {2, PREFIX_66, BY_TYPE, 0xb8},
+    [CPU_SELECT] = {2, PREFIX_66, BY_TYPE, 0x65},
+    [CPU_ROUND] = {3, PREFIX_66, BY_TYPE, 0x08, true}};
+static const opcode long_greater = {2, PREFIX_66, 1, 0x37, false}, narrow_select = {3, PREFIX_66, 0, 0x4a, true},
+                    mask_to_vector = {2, PREFIX_F3, BY_TYPE, 0x38, false},
+                    vector_to_mask = {2, PREFIX_F3, BY_TYPE, 0x39, false},
+                    signs_to_integer = REAL(0x50);
+/* clang-format on */
+
+/* What may stand in an order in place of a vector. A literal is a part of the opcode, or an integer register. */
+enum { MASK_REGISTER = CPU_VECTORS, LITERAL };
 
 #define PUT(out, ...) put(out, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
 
@@ -19,79 +61,179 @@ static void put(assembler *out, const void *bytes, size_t count) {
     out->next += count;
 }
 
-static void put_number(assembler *out, int32_t number) { put(out, &number, sizeof number); }
+static void put_number(assembler *out, ptrdiff_t number) { put(out, &(int32_t){(int32_t)number}, sizeof(int32_t)); }
 
 /* The inverse of bit `from` of a register's number, at bit `to`. */
 static int inverted(int number, int from, int to) { return (~number >> from & 1) << to; }
 
-/* With AVX-512 each step runs twice: on vector n and one line, then on vector n + 16 and the next. */
-static void put_vector(assembler *out, uint8_t opcode, int reg, int first, int second) {
+static int register_number(int vector, int half) {
+    return vector == CPU_NONE        ? 0
+           : vector == MASK_REGISTER ? 1 + half
+           : vector >= LITERAL       ? vector - LITERAL
+                                     : vector + half * CPU_VECTORS;
+}
+
+/* The byte that says rcx + rax * size, for the stream of a step. */
+static uint8_t indexing(const assembler *out, int source) {
+    int kind = out->list->steps[source].kind;
+    return kind == CPU_READ_BYTES || kind == CPU_WRITE_BYTES ? 0x01 : out->list->doubles ? 0xc1 : 0x81;
+}
+
+static void put_vector(assembler *out, opcode op, cpu_order order) {
+    int prefix = op.prefix == BY_TYPE ? out->list->doubles : op.prefix, w = op.w == BY_TYPE ? out->list->doubles : op.w;
     for (int half = 0; half <= out->wide; half++) {
-        int rm = second == MEMORY ? 0 : second + half * CPU_VECTORS, unused = first == MEMORY;
-        int source = unused ? 0 : first + half * CPU_VECTORS, target = reg + half * CPU_VECTORS;
-        int high = inverted(target, 3, 7) | inverted(rm, 4, 6) | inverted(rm, 3, 5) | 1;
-        int form = (~source & 15) << 3 | 4 | out->doubles;
+        int to = register_number(order.to, half), first = register_number(order.first, half);
+        int last = register_number(order.last, half), field = (to & 7) << 3;
+        int high = inverted(to, 3, 7) | inverted(last, 4, 6) | inverted(last, 3, 5) | op.map;
+        int form = w << 7 | (~first & 15) << 3 | 4 | prefix;
         if (out->wide)
-            PUT(out, 0x62, high | inverted(target, 4, 4), form | out->doubles << 7, 0x40 | inverted(source, 4, 3));
+            PUT(out, 0x62, high | inverted(to, 4, 4), form,
+                0x40 | inverted(first, 4, 3) | register_number(order.mask, half), op.byte);
         else
-            PUT(out, 0xc4, high, form);
-        if (second == MEMORY)
-            PUT(out, opcode, 0x40 | (target & 7) << 3, half); /* EVEX counts this displacement in vectors */
-        else
-            PUT(out, opcode, 0xc0 | (target & 7) << 3 | (rm & 7));
+            PUT(out, 0xc4, high, form, op.byte);
+        if (order.source == CPU_NONE) {
+            PUT(out, 0xc0 | field | (last & 7));
+        } else if (out->list->steps[order.source].kind == CPU_CONSTANT) {
+            PUT(out, field | 5);
+            put_number(out, out->constants[order.source] - (out->next + sizeof(int32_t) + op.has_detail));
+        } else if (out->list->steps[order.source].kind == CPU_READ_UNIFORM) {
+            PUT(out, field | 1);
+        } else { /* EVEX counts this displacement in whole operands */
+            PUT(out, 0x44 | field, indexing(out, order.source), half);
+        }
+        if (op.has_detail)
+            PUT(out, order.detail);
     }
 }
 
-static void put_address(assembler *out, int stream, bool uniform) {
-    int32_t data = stream * (int32_t)sizeof(cpu_stream);
-    PUT(out, 0x48, 0x8b, 0x86); /* mov rax, [rsi + ...] */
-    put_number(out, uniform ? data : data + (int32_t)offsetof(cpu_stream, mask));
-    if (!uniform) {
-        PUT(out, 0x48, 0x21, 0xc8, 0x48, 0x03, 0x86); /* and rax, rcx; add rax, [rsi + ...] */
-        put_number(out, data);
+static void put_address(assembler *out, int source) {
+    const cpu_step *step = &out->list->steps[source];
+    ptrdiff_t stream = (out->first_stream + (ptrdiff_t)step->detail) * (ptrdiff_t)sizeof(cpu_stream);
+    PUT(out, 0x48, 0x8b, 0x8a); /* mov rcx, [rdx + ...] */
+    put_number(out, stream + (ptrdiff_t)offsetof(cpu_stream, data));
+    if (step->kind == CPU_READ_UNIFORM)
+        return;
+    PUT(out, 0x48, 0x8b, 0x82); /* mov rax, [rdx + ...]; and rax, rdi */
+    put_number(out, stream + (ptrdiff_t)offsetof(cpu_stream, mask));
+    PUT(out, 0x48, 0x21, 0xf8);
+    if (step->kind != CPU_READ && step->kind != CPU_READ_BYTES)
+        return;
+    if (out->manner & CPU_SCATTERED) {
+        PUT(out, 0x4c, 0x8b, 0x8a); /* mov r9, [rdx + ...]; add rcx, [r9 + r8 * 8] */
+        put_number(out, stream + (ptrdiff_t)offsetof(cpu_stream, jumps));
+        PUT(out, 0x4b, 0x03, 0x0c, 0xc1);
+    }
+    if (out->manner & CPU_FETCHES_AHEAD && !out->fetched[step->detail]) {
+        PUT(out, 0x4c, 0x8b, 0x8a); /* mov r9, [rdx + ...]; prefetcht0 [r9 + rax * size + ...] */
+        put_number(out, stream + (ptrdiff_t)offsetof(cpu_stream, next));
+        for (int half = 0; half <= (out->wide && step->kind == CPU_READ); half++)
+            PUT(out, 0x41, 0x0f, 0x18, 0x4c, indexing(out, source), half * LINE);
+        out->fetched[step->detail] = true;
     }
 }
 
-static void put_step(assembler *out, cpu_step step, bool streaming, int pass) {
-    static const uint8_t opcodes[] = {
-        [CPU_READ] = 0x10, [CPU_READ_UNIFORM] = 0x10, [CPU_WRITE] = 0x11, [CPU_WRITE_RESULT] = 0x11,
-        [CPU_ADD] = 0x58,  [CPU_SUB] = 0x5c,          [CPU_MUL] = 0x59,   [CPU_DIV] = 0x5e,
-        [CPU_AND] = 0x54,  [CPU_XOR] = 0x57,          [CPU_SQRT] = 0x51};
-    enum { MOVE_PAST_CACHE = 0x2b };
-    if (step.kind >= CPU_ADD) {
-        put_vector(out, opcodes[step.kind], step.to, step.kind == CPU_SQRT ? MEMORY : step.a, step.b);
+static cpu_order between(int to, int last) {
+    return (cpu_order){.to = (int8_t)to, .first = CPU_NONE, .last = (int8_t)last, .mask = CPU_NONE, .source = CPU_NONE};
+}
+
+/* AVX2 cannot narrow lanes, so their highest bits are spread over bytes. */
+static void put_signs_as_bytes(assembler *out, int vector) {
+    put_vector(out, signs_to_integer, between(LITERAL + 10, vector)); /* to r10 */
+    PUT(out, 0x49, 0xbb, 1, 1, 1, 1, 1, 1, 1, 1);                     /* mov r11, ... */
+    PUT(out, 0xc4, 0x42, 0xab, 0xf5, 0xd3);                           /* pdep r10, r10, r11 */
+    PUT(out, out->list->doubles ? 0x44 : 0x4c, 0x89, 0x14, 0x01);     /* mov [rcx + rax], r10d or r10 */
+}
+
+/* Comparisons and selections pass through the mask registers of AVX-512. */
+static void put_wide(assembler *out, opcode op, cpu_order order) {
+    int to = (uint8_t)order.to;
+    if (order.kind == CPU_COMPARE || order.kind == CPU_INTEGER_GREATER) {
+        order.to = MASK_REGISTER;
+        put_vector(out, op, order);
+        put_vector(out, mask_to_vector, between(to, MASK_REGISTER));
+        out->compared = to;
         return;
     }
-    put_address(out, pass * CPU_STREAMS + step.a, step.kind == CPU_READ_UNIFORM);
-    put_vector(out, streaming && step.kind == CPU_WRITE_RESULT ? MOVE_PAST_CACHE : opcodes[step.kind], step.to, MEMORY,
-               MEMORY);
+    if (order.kind == CPU_SELECT) {
+        if (out->compared != order.mask)
+            put_vector(out, vector_to_mask, between(MASK_REGISTER, order.mask));
+        out->compared = (uint8_t)order.mask;
+        order.mask = MASK_REGISTER;
+    }
+    put_vector(out, op, order);
+    out->compared = out->compared == to ? CPU_NONE : out->compared;
 }
 
-static cpu_pass_code *put_function(assembler *out, const cpu_step *steps, int count, bool streaming, int passes) {
+static void put_order(assembler *out, cpu_order order) {
+    bool doubles = out->list->doubles;
+    opcode op = opcodes[order.kind == CPU_WRITE_RESULT && !(out->manner & CPU_STREAMING) ? CPU_WRITE : order.kind];
+    if (order.source != CPU_NONE && out->list->steps[order.source].kind != CPU_CONSTANT)
+        put_address(out, order.source);
+    switch (order.kind) {
+    case CPU_ROUND:
+    case CPU_READ_BYTES:
+    case CPU_WRITE_BYTES: op.byte += doubles; break;
+    case CPU_INTEGER_GREATER: op = doubles ? long_greater : op; break;
+    case CPU_SHIFT_LEFT:
+    case CPU_SHIFT_RIGHT:
+        out->compared = out->compared == order.to ? CPU_NONE : out->compared;
+        order.first = order.to;
+        order.to = order.kind == CPU_SHIFT_LEFT ? LITERAL + 6 : LITERAL + 4;
+        break;
+    default: break;
+    }
+    if (out->wide) {
+        put_wide(out, op, order);
+    } else if (order.kind == CPU_WRITE_BYTES) {
+        put_signs_as_bytes(out, order.to);
+    } else {
+        if (order.kind == CPU_SELECT) {
+            op = narrow_select;
+            op.byte += doubles;
+            order.detail = (uint8_t)(order.mask << 4);
+        }
+        put_vector(out, op, order);
+    }
+}
+
+static cpu_pass_code *put_function(assembler *out, int manner, int passes) {
     out->next += -(uintptr_t)out->next % LINE;
+    out->manner = manner;
+    memset(out->fetched, 0, sizeof out->fetched);
     cpu_pass_code *function;
     memcpy(&function, &out->next, sizeof function);
-    PUT(out, 0xf3, 0x0f, 0x1e, 0xfa, 0x31, 0xc9); /* endbr64; xor ecx, ecx */
+    PUT(out, 0xf3, 0x0f, 0x1e, 0xfa); /* endbr64 */
     const uint8_t *top = out->next;
-    for (int i = 0; i < passes * count; i++)
-        put_step(out, steps[i % count], streaming, i / count);
-    PUT(out, 0x48, 0x81, 0xc1); /* add rcx, ... */
-    put_number(out, out->wide ? 2 * LINE : LINE / 2);
-    PUT(out, 0x48, 0x39, 0xf9, 0x0f, 0x82); /* cmp rcx, rdi; jb ... */
-    put_number(out, (int32_t)(top - out->next - (ptrdiff_t)sizeof(int32_t)));
+    if (manner & CPU_SCATTERED)
+        PUT(out, 0x49, 0x89, 0xf8, 0x49, 0xc1, 0xe8, 5); /* mov r8, rdi; shr r8, 5 */
+    for (int pass = 0; pass < passes; pass++) {
+        out->first_stream = pass * CPU_STREAMS;
+        out->compared = CPU_NONE;
+        for (int i = 0; i < out->list->order_count; i++)
+            put_order(out, out->list->orders[i]);
+    }
+    PUT(out, 0x48, 0x83, 0xc7, (out->wide ? 32 : 8) >> out->list->doubles); /* add rdi, ... */
+    PUT(out, 0x48, 0x39, 0xf7, 0x0f, 0x82);                                 /* cmp rdi, rsi; jb ... */
+    put_number(out, top - (out->next + sizeof(int32_t)));
     PUT(out, 0xc5, 0xf8, 0x77, 0xc3); /* vzeroupper; ret */
     return function;
 }
 
-bool cpu_code_make(cpu_code *code, const cpu_step *steps, int count, int vector_bytes, bool doubles, bool jams) {
-    code->bytes = (jams ? 2 + CPU_JAM : 2) * ((size_t)count * MOST_STEP_BYTES + FRAME_BYTES);
+bool cpu_code_make(cpu_code *code, const cpu_steps *list, int vector_bytes, bool jams) {
+    size_t function_bytes = (size_t)list->order_count * MOST_ORDER_BYTES + FRAME_BYTES;
+    code->bytes = (size_t)list->count * LINE + (CPU_MANNERS + (jams ? CPU_JAM : 0)) * function_bytes;
     code->pages = mmap(NULL, code->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (code->pages == MAP_FAILED)
         return false;
-    assembler out = {code->pages, vector_bytes == LINE, doubles};
-    code->plain = put_function(&out, steps, count, false, 1);
-    code->streaming = put_function(&out, steps, count, true, 1);
-    code->jammed = jams ? put_function(&out, steps, count, false, CPU_JAM) : NULL;
+    assembler out = {.list = list, .next = code->pages, .wide = vector_bytes == LINE};
+    for (int i = 0; i < list->count; i++) {
+        out.constants[i] = out.next;
+        for (int at = 0; list->steps[i].kind == CPU_CONSTANT && at < vector_bytes; at += sizeof(uint64_t))
+            put(&out, &list->steps[i].detail, sizeof(uint64_t));
+    }
+    for (int manner = 0; manner < CPU_MANNERS; manner++)
+        code->passes[manner] = put_function(&out, manner, 1);
+    code->jammed = jams ? put_function(&out, 0, CPU_JAM) : NULL;
     if (mprotect(code->pages, code->bytes, PROT_READ | PROT_EXEC) == 0)
         return true;
     cpu_code_free(code);

@@ -1,49 +1,35 @@
-/* Machine code for one pass over blocks of reals, made from a list of steps on vector registers. */
+/* Machine code for one pass over blocks of lanes. */
 #ifndef WEFT_CPU_CHAIN_CODE_H
 #define WEFT_CPU_CHAIN_CODE_H
 
-#include <stdbool.h>
+#include "plugins/cpu/chain/steps.h"
 #include <stddef.h>
-#include <stdint.h>
 
-enum { CPU_VECTORS = 16, CPU_STREAMS = 80, CPU_JAM = 4 };
+enum { CPU_STREAMS = 76, CPU_JAM = 4 };
 
-typedef enum cpu_step_kind {
-    CPU_READ,         /* to = stream a */
-    CPU_READ_UNIFORM, /* likewise, for one that is always uniform */
-    CPU_WRITE,        /* stream a = to */
-    CPU_WRITE_RESULT, /* likewise; in streaming code it bypasses the cache, and must be aligned to a line */
-    CPU_ADD,          /* to = a + b */
-    CPU_SUB,
-    CPU_MUL,
-    CPU_DIV,
-    CPU_AND,
-    CPU_XOR,
-    CPU_SQRT /* to = sqrt(b) */
-} cpu_step_kind;
-
-typedef struct cpu_step {
-    uint8_t kind, to, a, b;
-} cpu_step;
-
-/* At byte `offset` of the pass, a stream is at data + (offset & mask). */
+/* Lane number n of a stream is element (n & mask) of `data`. */
 typedef struct cpu_stream {
     const char *data;
     size_t mask;
+    const ptrdiff_t *jumps; /* for a read in scattered code: bytes to add, for each chunk */
+    uintptr_t next;         /* for a read in code that fetches ahead: what to ask for, in step with `data` */
 } cpu_stream;
 
-/* `bytes` is a whole number of chunks, and not 0. */
-typedef void cpu_pass_code(size_t bytes, const cpu_stream *streams);
+/* From `first` to `end` are a whole number of chunks, and not 0. */
+typedef void cpu_pass_code(size_t first, size_t end, const cpu_stream *streams);
+
+/* A pass is made for each combination of these. */
+enum { CPU_STREAMING = 1, CPU_SCATTERED = 2, CPU_FETCHES_AHEAD = 4, CPU_MANNERS = 8 };
 
 typedef struct cpu_code {
-    cpu_pass_code *plain, *streaming;
-    cpu_pass_code *jammed; /* makes CPU_JAM passes side by side, with CPU_STREAMS streams for each; may be NULL */
+    cpu_pass_code *passes[CPU_MANNERS];
+    cpu_pass_code *jammed; /* makes CPU_JAM plain passes side by side, with CPU_STREAMS streams for each; may be NULL */
     void *pages;
     size_t bytes;
 } cpu_code;
 
 /* `vector_bytes` is 32 for AVX2 or 64 for AVX-512. False if the system gives no executable memory. */
-bool cpu_code_make(cpu_code *code, const cpu_step *steps, int count, int vector_bytes, bool doubles, bool jams);
+bool cpu_code_make(cpu_code *code, const cpu_steps *list, int vector_bytes, bool jams);
 void cpu_code_free(cpu_code *code);
 
 #endif

@@ -2,18 +2,28 @@
 #include "plugins/cpu/chain/chain.h"
 #include "plugins/cpu/frame.h"
 
-enum { LINE = 64, WOUND_CHUNKS = CPU_LONGEST_BLOCK / CPU_CHUNK / CPU_SPILL_ROUNDS };
+#include <string.h>
 
-/* Whether every result of the chain can go straight to memory, past the cache. */
-static bool can_stream(const cpu_frame *frame, const cpu_chain *chain, uint64_t varying) {
-    for (int i = 0; i < chain->output_count; i++) {
-        if (!chain->outputs[i].is_result)
-            continue;
-        char *memory = cpu_destination(frame, frame->job->kernel->operations[chain->outputs[i].value].store);
-        if (!memory || (uintptr_t)memory % LINE != 0 || !(chain->outputs[i].needs & varying))
-            return false;
-    }
-    return true;
+enum {
+    LINE = 64,
+    WOUND_LANES = CPU_LONGEST_BLOCK / CPU_SPILL_ROUNDS,
+    WORTH_TRIMMING = 256 /* lanes */
+};
+
+/* One run of a chain. */
+typedef struct pass {
+    cpu_stream *streams;
+    uint64_t varying; /* a bit for each input */
+    int manner;
+    int64_t first, end; /* the lanes whose results are computed in memory */
+} pass;
+
+/* A sum starts from -0, which changes no value. */
+static const char *negative_zeros(int bytes) {
+#define FOUR_TIMES(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
+    static _Alignas(LINE) const float singles[] = {FOUR_TIMES(FOUR_TIMES(-0.0F, -0.0F))};
+    static _Alignas(LINE) const double doubles[] = {FOUR_TIMES(FOUR_TIMES(-0.0))};
+    return bytes == sizeof(float) ? (const char *)singles : (const char *)doubles;
 }
 
 static bool sums_across(const cpu_frame *frame, int value) {
@@ -22,27 +32,119 @@ static bool sums_across(const cpu_frame *frame, int value) {
 }
 
 /* A sum across a long tile winds it round a few chunks of the accumulator, which leaves little to add afterwards. */
-static bool winds(const cpu_frame *frame) { return frame->lanes % CPU_CHUNK == 0 && frame->chunks > 2 * WOUND_CHUNKS; }
+static bool winds(const cpu_frame *frame) { return frame->lanes % CPU_CHUNK == 0 && frame->lanes > 2 * WOUND_LANES; }
 
-/* What a sum adds to. It starts afresh from -0, which changes no value. */
-static cpu_stream accumulator(const cpu_frame *frame, const cpu_chain *chain, int value, int64_t round) {
+/* What a sum adds to. */
+static cpu_stream accumulator(const cpu_frame *frame, int value, int64_t round) {
     const cpu_operation *operation = &frame->job->kernel->operations[value];
     char *lanes = cpu_register(frame, operation->home);
     bool across = sums_across(frame, value);
     if (across && winds(frame)) {
-        operation->moves->fill(WOUND_CHUNKS, lanes, chain->constants[CPU_SIGN_BIT]);
-        return (cpu_stream){lanes, (size_t)operation->bytes * CPU_CHUNK * WOUND_CHUNKS - 1};
+        operation->moves->fill(WOUND_LANES / CPU_CHUNK, lanes, negative_zeros(operation->bytes));
+        return (cpu_stream){.data = lanes, .mask = WOUND_LANES - 1};
     }
-    return across || cpu_restart_sum(frame, value, round) ? (cpu_stream){chain->constants[CPU_SIGN_BIT], 0}
-                                                          : (cpu_stream){lanes, SIZE_MAX};
+    return across || cpu_restart_sum(frame, value, round) ? (cpu_stream){.data = negative_zeros(operation->bytes)}
+                                                          : (cpu_stream){.data = lanes, .mask = SIZE_MAX};
+}
+
+static void set_inputs(const cpu_frame *frame, const cpu_chain *chain, int64_t round, pass *run) {
+    static const ptrdiff_t no_jumps[CPU_LONGEST_BLOCK / CPU_CHUNK];
+    const weft_executable *kernel = frame->job->kernel;
+    const cpu_schedule *schedule = &frame->job->schedule;
+    for (int i = 0; i < chain->input_count; i++) {
+        int value = chain->inputs[i], slot = kernel->outline->instructions[value].slot;
+        const cpu_block *block = &frame->values[value];
+        bool is_sum = kernel->operations[value].chain == chain;
+        bool scattered = kernel->operations[value].may_scatter && frame->scattered[slot];
+        int64_t lead = schedule->fetches_ahead && kernel->operations[value].may_scatter && !scattered && block->step
+                           ? schedule->leads[slot]
+                           : 0;
+        cpu_stream *stream = &run->streams[i];
+        *stream = is_sum ? accumulator(frame, value, round)
+                         : (cpu_stream){.data = block->data, .mask = block->step ? SIZE_MAX : 0};
+        stream->jumps = scattered ? cpu_jumps(frame, slot) : no_jumps;
+        stream->next = (uintptr_t)stream->data + (uintptr_t)lead;
+        run->manner |= (scattered ? CPU_SCATTERED : 0) | (lead ? CPU_FETCHES_AHEAD : 0);
+        run->varying |= (uint64_t)(is_sum || block->step) << i;
+    }
+}
+
+static char *destination(const cpu_frame *frame, const cpu_chain_output *output, const pass *run) {
+    int store = frame->job->kernel->operations[output->value].store;
+    return store && output->needs & run->varying ? cpu_destination(frame, store) : NULL;
+}
+
+/* The first lane from which every result can go straight to memory, past the cache; or -1. If that is not 0, some lanes
+ * are computed twice, and the chunks are others than those that jumps are for. */
+static int64_t first_streamed(const cpu_frame *frame, const cpu_chain *chain, const pass *run) {
+    int64_t first = -1;
+    bool may_shift = !(run->manner & CPU_SCATTERED) && frame->lanes >= WORTH_TRIMMING;
+    for (const cpu_chain_output *output = chain->outputs; output < chain->outputs + chain->output_count; output++) {
+        may_shift &= output->is_result;
+        if (!output->is_result)
+            continue;
+        char *memory = destination(frame, output, run);
+        size_t bytes = frame->job->kernel->operations[output->value].bytes, ahead = -(uintptr_t)memory % LINE;
+        if (!memory || ahead % bytes != 0 || (first >= 0 && (size_t)first * bytes != ahead))
+            return -1;
+        first = (int64_t)(ahead / bytes);
+    }
+    return first == 0 || may_shift ? first : -1;
+}
+
+static void set_outputs(cpu_frame *frame, const cpu_chain *chain, pass *run) {
+    const cpu_schedule *schedule = &frame->job->schedule;
+    bool is_whole = frame->lanes % CPU_CHUNK == 0;
+    int64_t first = !is_whole && frame->lanes < WORTH_TRIMMING ? -1
+                    : schedule->streams                        ? first_streamed(frame, chain, run)
+                                                               : 0;
+    run->manner |= schedule->streams && first >= 0 ? CPU_STREAMING : 0;
+    run->end = run->varying ? frame->chunks * CPU_CHUNK : CPU_CHUNK;
+    for (int i = 0; i < chain->output_count; i++) {
+        const cpu_chain_output *output = &chain->outputs[i];
+        const cpu_operation *operation = &frame->job->kernel->operations[output->value];
+        bool varies = output->needs & run->varying;
+        bool direct = first >= 0 && (output->is_result || (is_whole && !schedule->streams));
+        const cpu_memo *memo = varies && operation->is_echoed ? cpu_memo_of(schedule, output->value) : NULL;
+        char *memory = memo ? cpu_remembered(frame, memo) : direct ? destination(frame, output, run) : NULL;
+        if (memory && !memo) {
+            run->first = first;
+            run->end = first + ((frame->lanes - first) & -CPU_CHUNK);
+        }
+        cpu_stream *stream = &run->streams[CPU_CHAIN_INPUTS + i];
+        stream->data = memory ? memory : cpu_register(frame, operation->home);
+        stream->mask = !varies                                             ? CPU_CHUNK - 1
+                       : sums_across(frame, output->value) && winds(frame) ? WOUND_LANES - 1
+                                                                           : SIZE_MAX;
+        frame->values[output->value] = (cpu_block){stream->data, varies ? (size_t)operation->bytes * CPU_CHUNK : 0};
+    }
+}
+
+/* The lanes from `first` to `end` make no whole chunks in memory, so their results go by way of the registers. */
+static void run_edge(const cpu_frame *frame, const cpu_chain *chain, const pass *run, int64_t first, int64_t end) {
+    cpu_stream *outputs = run->streams + CPU_CHAIN_INPUTS;
+    const cpu_operation *operations = frame->job->kernel->operations;
+    for (int i = 0; i < chain->output_count; i++)
+        if (chain->outputs[i].is_result)
+            outputs[i].data = cpu_register(frame, operations[chain->outputs[i].value].home);
+    chain->code.passes[run->manner & CPU_SCATTERED]((size_t)(first & -CPU_CHUNK),
+                                                    (size_t)((end + CPU_CHUNK - 1) & -CPU_CHUNK), run->streams);
+    for (int i = 0; i < chain->output_count; i++) {
+        char *memory = (char *)frame->values[chain->outputs[i].value].data;
+        int64_t bytes = operations[chain->outputs[i].value].bytes;
+        if (memory != outputs[i].data)
+            memcpy(memory + first * bytes, outputs[i].data + first * bytes, (size_t)((end - first) * bytes));
+        outputs[i].data = memory;
+    }
 }
 
 /* A serial loop reads memory faster with several rounds under way. A round can wait unless the next would overwrite
  * what it has loaded; uniform loads take turns among the chunks of their register. */
-static bool can_put_off(const cpu_frame *frame, const cpu_chain *chain) {
+static bool can_put_off(const cpu_frame *frame, const cpu_chain *chain, const pass *run) {
     const weft_executable *kernel = frame->job->kernel;
     int loop = kernel->outline->instructions[chain->last].loop;
-    if (!chain->code.jammed || frame->job->schedule.loops[loop].has_lanes || frame->chunks < CPU_JAM)
+    if (!chain->code.jammed || frame->job->schedule.loops[loop].has_lanes || frame->chunks < CPU_JAM ||
+        run->manner & CPU_SCATTERED)
         return false;
     for (int i = 0; i < chain->input_count; i++) {
         const weft_instruction *input = &kernel->outline->instructions[chain->inputs[i]];
@@ -58,44 +160,32 @@ void cpu_settle_rounds(cpu_frame *frame) {
     if (frame->rounds_owed == 0)
         return;
     const cpu_code *code = &frame->owing->code;
-    size_t bytes = (size_t)frame->chunks * frame->job->kernel->operations[frame->owing->last].bytes * CPU_CHUNK;
+    size_t lanes = (size_t)frame->chunks * CPU_CHUNK;
     if (frame->rounds_owed == CPU_JAM)
-        code->jammed(bytes, frame->streams[0]);
+        code->jammed(0, lanes, frame->streams[0]);
     else
         for (int round = 0; round < frame->rounds_owed; round++)
-            code->plain(bytes, frame->streams[round]);
+            code->passes[0](0, lanes, frame->streams[round]);
     frame->rounds_owed = 0;
 }
 
+/* Whether all that the chain gives was left by an earlier stage. */
+static bool recall(cpu_frame *frame, const cpu_chain *chain) {
+    const cpu_operation *operation = &frame->job->kernel->operations[chain->last];
+    const cpu_memo *memo = operation->is_echo ? cpu_memo_of(&frame->job->schedule, chain->last) : NULL;
+    if (!memo || memo->later != chain->last || chain->output_count > 1 || !frame->values[memo->earlier].step)
+        return false;
+    frame->values[chain->last] = (cpu_block){cpu_remembered(frame, memo), (size_t)operation->bytes * CPU_CHUNK};
+    return true;
+}
+
 void cpu_run_chain(cpu_frame *frame, const cpu_chain *chain, int64_t round) {
-    const weft_executable *kernel = frame->job->kernel;
-    size_t step = (size_t)kernel->operations[chain->last].bytes * CPU_CHUNK;
-    cpu_stream *streams = frame->streams[frame->rounds_owed];
-    cpu_stream *inputs = streams + CPU_CONSTANTS, *outputs = inputs + CPU_CHAIN_INPUTS;
-    uint64_t varying = 0;
-    for (int i = 0; i < CPU_CONSTANTS; i++)
-        streams[i].data = chain->constants[i];
-    for (int i = 0; i < chain->input_count; i++) {
-        const cpu_block *value = &frame->values[chain->inputs[i]];
-        bool is_sum = kernel->operations[chain->inputs[i]].chain == chain;
-        inputs[i] = is_sum ? accumulator(frame, chain, chain->inputs[i], round)
-                           : (cpu_stream){value->data, value->step ? SIZE_MAX : step - 1};
-        varying |= (uint64_t)(is_sum || value->step) << i;
-    }
-    bool streams_wanted = frame->job->schedule.streams, streaming = streams_wanted && can_stream(frame, chain, varying);
-    for (int i = 0; i < chain->output_count; i++) {
-        int value = chain->outputs[i].value;
-        const cpu_operation *operation = &kernel->operations[value];
-        bool varies = chain->outputs[i].needs & varying;
-        bool direct = streams_wanted ? streaming && chain->outputs[i].is_result : varies && operation->store;
-        char *memory = direct ? cpu_destination(frame, operation->store) : NULL;
-        size_t mask = !varies                                     ? step - 1
-                      : sums_across(frame, value) && winds(frame) ? step * WOUND_CHUNKS - 1
-                                                                  : SIZE_MAX;
-        outputs[i] = (cpu_stream){memory ? memory : cpu_register(frame, operation->home), mask};
-        frame->values[value] = (cpu_block){outputs[i].data, varies ? step : 0};
-    }
-    if (can_put_off(frame, chain)) {
+    if (recall(frame, chain))
+        return;
+    pass run = {.streams = frame->streams[frame->rounds_owed]};
+    set_inputs(frame, chain, round, &run);
+    set_outputs(frame, chain, &run);
+    if (can_put_off(frame, chain, &run)) {
         frame->owing = chain;
         frame->rounds_owed++;
         if (round % CPU_JAM == CPU_JAM - 1) /* and so before each spill */
@@ -103,9 +193,12 @@ void cpu_run_chain(cpu_frame *frame, const cpu_chain *chain, int64_t round) {
         return;
     }
     cpu_settle_rounds(frame);
-    (streaming ? chain->code.streaming : chain->code.plain)(varying ? (size_t)frame->chunks * step : step, streams);
+    if (run.first > 0)
+        run_edge(frame, chain, &run, 0, run.first);
+    chain->code.passes[run.manner]((size_t)run.first, (size_t)run.end, run.streams);
+    if (run.varying && run.end < frame->lanes)
+        run_edge(frame, chain, &run, run.end, frame->lanes);
     for (int i = 0; i < chain->output_count; i++)
         if (sums_across(frame, chain->outputs[i].value))
-            cpu_sum_across(frame, chain->outputs[i].value, winds(frame) ? WOUND_CHUNKS * CPU_CHUNK : frame->lanes,
-                           round);
+            cpu_sum_across(frame, chain->outputs[i].value, winds(frame) ? WOUND_LANES : frame->lanes, round);
 }

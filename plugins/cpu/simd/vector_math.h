@@ -1,54 +1,63 @@
-/* Tells GCC which math functions libmvec has vector forms of. glibc's own header does so only under -ffast-math. */
+/* The scalar functions, with math that a loop can vectorise: Weft's own recipes, and the rest from libmvec. */
 #ifndef WEFT_CPU_VECTOR_MATH_H
 #define WEFT_CPU_VECTOR_MATH_H
 
 #include <math.h>
 
+/* glibc's own header tells GCC of the vector forms only under -ffast-math. */
 #if defined(CPU_LIBMVEC) && !defined(__clang__)
 #define VECTOR_FORMS __attribute__((simd("notinbranch")))
 #define VECTOR_UNARY(name) \
     VECTOR_FORMS double name(double); \
-    VECTOR_FORMS float name##f(float);
+    VECTOR_FORMS float name##f(float)
 #define VECTOR_BINARY(name) \
     VECTOR_FORMS double name(double, double); \
-    VECTOR_FORMS float name##f(float, float);
+    VECTOR_FORMS float name##f(float, float)
 /* clang-format off */
-VECTOR_UNARY(exp) VECTOR_UNARY(expm1) VECTOR_UNARY(cbrt) VECTOR_UNARY(erf) VECTOR_UNARY(erfc)
-VECTOR_UNARY(log) VECTOR_UNARY(log1p) VECTOR_UNARY(log2) VECTOR_UNARY(log10)
-VECTOR_UNARY(sin) VECTOR_UNARY(cos) VECTOR_UNARY(tan) VECTOR_UNARY(asin) VECTOR_UNARY(acos) VECTOR_UNARY(atan)
-VECTOR_UNARY(sinh) VECTOR_UNARY(cosh) VECTOR_UNARY(tanh) VECTOR_UNARY(asinh) VECTOR_UNARY(acosh) VECTOR_UNARY(atanh)
-VECTOR_BINARY(pow) VECTOR_BINARY(atan2) VECTOR_BINARY(hypot)
+VECTOR_UNARY(exp); VECTOR_UNARY(expm1); VECTOR_UNARY(cbrt); VECTOR_UNARY(erf); VECTOR_UNARY(erfc);
+VECTOR_UNARY(log); VECTOR_UNARY(log1p); VECTOR_UNARY(log2); VECTOR_UNARY(log10);
+VECTOR_UNARY(sin); VECTOR_UNARY(cos); VECTOR_UNARY(tan); VECTOR_UNARY(asin); VECTOR_UNARY(acos); VECTOR_UNARY(atan);
+VECTOR_UNARY(sinh); VECTOR_UNARY(cosh); VECTOR_UNARY(tanh); VECTOR_UNARY(asinh); VECTOR_UNARY(acosh); VECTOR_UNARY(atanh);
+VECTOR_BINARY(pow); VECTOR_BINARY(atan2); VECTOR_BINARY(hypot);
 /* clang-format on */
 #endif
 
 #ifdef __FMA__
-#include <stdint.h>
-#include <string.h>
+#define RECIPE(name, ...) static inline __attribute__((always_inline)) float recipe_##name(__VA_ARGS__)
+RECIPE(exp, float x);
+RECIPE(log, float x);
+RECIPE(erf, float x);
+#define expf recipe_exp
+#define logf recipe_log
+#define erff recipe_erf
+#endif
 
-                    static inline float power_of_two(int32_t exponent) {
-    uint32_t bits = (uint32_t)(exponent + 127) << 23;
-    float power;
-    memcpy(&power, &bits, sizeof power);
-    return power;
-}
+#include "kernels/scalar/host.h"
 
-/* libmvec's expf takes twice as long, and goes lane by lane where a result underflows, as most of a masked softmax
- * does. This is Taylor's series for x = n ln 2 + r. It scales by 2^n in two steps, which reach the subnormals and
- * infinity. */
-static inline float inline_expf(float x) {
-    const float whole = 12582912.0F; /* adding it leaves an integer in the last bits */
-    x = x < -104.0F ? -104.0F : x;
-    x = x > 89.0F ? 89.0F : x;
-    float shifted = fmaf(x, 1.44269504F, whole), n = shifted - whole;
-    float r = fmaf(n, 1.90465430e-9F, fmaf(n, -0.693147182F, x));
-    float series = fmaf(fmaf(fmaf(1.0F / 5040, r, 1.0F / 720), r, 1.0F / 120), r, 1.0F / 24);
-    series = fmaf(fmaf(fmaf(fmaf(series, r, 1.0F / 6), r, 0.5F), r, 1.0F), r, 1.0F);
-    uint32_t bits;
-    memcpy(&bits, &shifted, sizeof bits);
-    int32_t exponent = (int32_t)(bits - 0x4b400000U);
-    return series * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
-}
-#define expf inline_expf
+#ifdef __FMA__
+static inline float lower_lane(float a, float b) { return a < b ? a : b; }
+static inline float higher_lane(float a, float b) { return a > b ? a : b; }
+static inline float select_lane(float mask, float a, float b) { return bits_of_f32(mask) ? a : b; }
+
+#define LANE float
+#define USE(name, ...) recipe_##name(__VA_ARGS__)
+#define CONSTANT(value) (value)
+#define BITS f32_of_bits
+#define SUB(a, b) ((a) - (b))
+#define MUL(a, b) ((a) * (b))
+#define FMA fmaf
+#define LOWER lower_lane
+#define HIGHER higher_lane
+#define SELECT select_lane
+#define LESS(a, b) BITS((a) < (b) ? UINT32_MAX : 0)
+#define EQUAL(a, b) BITS((a) == (b) ? UINT32_MAX : 0)
+#define AND(a, b) BITS(bits_of_f32(a) & bits_of_f32(b))
+#define OR(a, b) BITS(bits_of_f32(a) | bits_of_f32(b))
+#define INTEGER_SUB(a, b) BITS(bits_of_f32(a) - bits_of_f32(b))
+#define SHIFT_LEFT(a, count) BITS(bits_of_f32(a) << (count))
+#define SHIFT_RIGHT(a, count) BITS((uint32_t)((int32_t)bits_of_f32(a) >> (count)))
+#define TO_REAL(a) ((float)(int32_t)bits_of_f32(a))
+#include "plugins/cpu/simd/recipes.h"
 #endif
 
 #endif

@@ -1,0 +1,87 @@
+/* What one pass over some streams does to each lane: a list of steps, each of which names earlier ones by number.
+ * All lanes have one size, 4 or 8 bytes. A truth value is a lane of all ones or all zeros. */
+#ifndef WEFT_CPU_CHAIN_STEPS_H
+#define WEFT_CPU_CHAIN_STEPS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { CPU_VECTORS = 16, CPU_MOST_STEPS = 640 };
+
+typedef enum cpu_step_kind {
+    /* Sources take no time in their turn, and are fetched where they are used. */
+    CPU_CONSTANT,     /* `detail` is eight bytes of it */
+    CPU_READ,         /* stream number `detail` */
+    CPU_READ_UNIFORM, /* likewise, for one that is always uniform */
+    CPU_LAST_SOURCE = CPU_READ_UNIFORM,
+
+    CPU_READ_BYTES,   /* one for each lane, widened */
+    CPU_WRITE,        /* a, to stream number `detail` */
+    CPU_WRITE_RESULT, /* likewise; in streaming code it bypasses the cache, and must be aligned to a line */
+    CPU_WRITE_BYTES,  /* the lowest byte of each lane, which is 0 or 1 as its highest bit is */
+
+    CPU_MOVE,
+    CPU_SQRT,
+    CPU_ROUND,      /* as the cpu_rounding `detail` says */
+    CPU_TO_REAL,    /* from a 32-bit integer */
+    CPU_SHIFT_LEFT, /* of a 32-bit integer, by `detail` */
+    CPU_SHIFT_RIGHT,
+
+    CPU_ADD,
+    CPU_SUB,
+    CPU_MUL,
+    CPU_DIV,
+    CPU_LOWER,  /* a < b ? a : b */
+    CPU_HIGHER, /* a > b ? a : b */
+    CPU_AND,
+    CPU_OR,
+    CPU_XOR,
+    CPU_INTEGER_SUB, /* of 32 bits */
+    CPU_INTEGER_GREATER,
+    CPU_COMPARE, /* as the cpu_relation `detail` says */
+
+    CPU_SELECT,      /* a ? b : c */
+    CPU_FMA,         /* a * b + c. As an order: to * first + last */
+    CPU_FMA_SWAPPED, /* only as an order: to * last + first */
+    CPU_FMA_ONTO,    /* only as an order: first * last + to */
+    CPU_STEP_KINDS
+} cpu_step_kind;
+
+/* These have the numbers that x86 gives them. */
+typedef enum cpu_rounding { CPU_TO_NEAREST = 8, CPU_DOWN, CPU_UP, CPU_TO_ZERO } cpu_rounding;
+typedef enum cpu_relation {
+    CPU_EQUAL = 0,
+    CPU_UNORDERED = 3,
+    CPU_NOT_EQUAL = 4,
+    CPU_LESS = 17,
+    CPU_LESS_EQUAL = 18,
+    CPU_GREATER_EQUAL = 29,
+    CPU_GREATER = 30
+} cpu_relation;
+
+enum { CPU_NONE = -1 };
+
+typedef struct cpu_step {
+    uint8_t kind;
+    int16_t args[3]; /* a, b and c, or CPU_NONE */
+    uint64_t detail;
+} cpu_step;
+
+/* A step on vector registers. Its last operand may instead be a source, in memory. */
+typedef struct cpu_order {
+    uint8_t kind, detail;
+    int8_t to, first, last, mask; /* vectors, or CPU_NONE. A write takes its value from `to` */
+    int16_t source;               /* the step that stands for `last`, or CPU_NONE */
+} cpu_order;
+
+typedef struct cpu_steps {
+    bool doubles;
+    int count, order_count;
+    cpu_step steps[CPU_MOST_STEPS];
+    cpu_order orders[4 * CPU_MOST_STEPS];
+} cpu_steps;
+
+/* Makes the orders. Returns how many steps had vectors enough; the orders are of use only if all had. */
+int cpu_assign_vectors(cpu_steps *list);
+
+#endif

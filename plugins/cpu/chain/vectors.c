@@ -1,0 +1,144 @@
+/* Gives each step its vector registers. Nothing is spilt: a source is read again, and a longer chain is cut. */
+#include "plugins/cpu/chain/steps.h"
+
+#include <string.h>
+
+typedef struct assignment {
+    cpu_steps *list;
+    int now;
+    const cpu_step *step; /* number `now` */
+    bool is_short;        /* of vectors */
+    int16_t holders[CPU_VECTORS];
+    int16_t last_uses[CPU_MOST_STEPS];
+} assignment;
+
+static bool is_source(const assignment *work, int value) { return work->list->steps[value].kind <= CPU_LAST_SOURCE; }
+
+static bool is_operand(const assignment *work, int value) {
+    const int16_t *args = work->step->args;
+    return args[0] == value || args[1] == value || args[2] == value;
+}
+
+static int vector_of(const assignment *work, int value) {
+    for (int vector = 0; vector < CPU_VECTORS; vector++)
+        if (work->holders[vector] == value)
+            return vector;
+    return CPU_NONE;
+}
+
+/* One whose value is dead, or else is a source. A step's result may take the place of one of its operands. */
+static int take_vector(assignment *work, int value, bool may_be_operand) {
+    int taken = CPU_NONE;
+    for (int vector = 0; vector < CPU_VECTORS; vector++) {
+        int held = work->holders[vector];
+        if (held == CPU_NONE || work->last_uses[held] < work->now + may_be_operand) {
+            taken = vector;
+            break;
+        }
+        if (is_source(work, held) && (may_be_operand || !is_operand(work, held)) &&
+            (taken == CPU_NONE || work->last_uses[held] > work->last_uses[work->holders[taken]]))
+            taken = vector;
+    }
+    work->is_short |= taken == CPU_NONE;
+    taken = taken == CPU_NONE ? 0 : taken;
+    work->holders[taken] = (int16_t)value;
+    return taken;
+}
+
+static cpu_order order_on(const assignment *work, cpu_step_kind kind, int first, int last) {
+    int vector = last == CPU_NONE ? CPU_NONE : vector_of(work, last);
+    return (cpu_order){.kind = kind,
+                       .detail = (uint8_t)work->step->detail,
+                       .first = (int8_t)first,
+                       .last = (int8_t)vector,
+                       .mask = CPU_NONE,
+                       .source = (int16_t)(vector == CPU_NONE ? last : CPU_NONE)};
+}
+
+static void give(assignment *work, cpu_order order, int to) {
+    order.to = (int8_t)to;
+    work->list->orders[work->list->order_count++] = order;
+}
+
+/* Puts `value` in a further vector, which then holds `as`. */
+static int copy(assignment *work, int value, int as) {
+    cpu_order move = order_on(work, CPU_MOVE, CPU_NONE, value);
+    int vector = take_vector(work, as, false);
+    give(work, move, vector);
+    return vector;
+}
+
+static int fetch(assignment *work, int value) {
+    int vector = vector_of(work, value);
+    return vector == CPU_NONE ? copy(work, value, value) : vector;
+}
+
+static bool dies_in_vector(const assignment *work, int value) {
+    return work->last_uses[value] == work->now && vector_of(work, value) != CPU_NONE;
+}
+
+/* The processor's instruction overwrites one of its three operands. */
+static void assign_fma(assignment *work, int a, int b, int c) {
+    bool swapped = !dies_in_vector(work, a) && (dies_in_vector(work, b) || vector_of(work, a) == CPU_NONE);
+    int factor = swapped ? b : a, other = swapped ? a : b, to;
+    if (dies_in_vector(work, factor)) {
+        to = vector_of(work, factor);
+        if (vector_of(work, c) == CPU_NONE)
+            give(work, order_on(work, CPU_FMA, fetch(work, other), c), to);
+        else
+            give(work, order_on(work, CPU_FMA_SWAPPED, vector_of(work, c), other), to);
+    } else {
+        int first = fetch(work, factor);
+        to = dies_in_vector(work, c) ? vector_of(work, c) : copy(work, c, work->now);
+        give(work, order_on(work, CPU_FMA_ONTO, first, other), to);
+    }
+    work->holders[to] = (int16_t)work->now;
+}
+
+static void assign(assignment *work) {
+    const cpu_step *step = work->step;
+    int a = step->args[0], b = step->args[1], c = step->args[2];
+    /* A stream that is wanted again is worth a vector, since its address takes work too. */
+    for (int arg = 0; arg < 3 && step->args[arg] != CPU_NONE; arg++)
+        if (work->list->steps[step->args[arg]].kind == CPU_READ && work->last_uses[step->args[arg]] > work->now)
+            fetch(work, step->args[arg]);
+    cpu_order order;
+    switch (step->kind) {
+    case CPU_FMA: assign_fma(work, a, b, c); return;
+    case CPU_WRITE:
+    case CPU_WRITE_RESULT:
+    case CPU_WRITE_BYTES: give(work, order_on(work, step->kind, CPU_NONE, work->now), fetch(work, a)); return;
+    case CPU_READ_BYTES: order = order_on(work, step->kind, CPU_NONE, work->now); break;
+    case CPU_SELECT: {
+        int mask = fetch(work, a);
+        order = order_on(work, step->kind, fetch(work, c), b);
+        order.mask = (int8_t)mask;
+        break;
+    }
+    default: {
+        int first = fetch(work, a);
+        order = b == CPU_NONE ? order_on(work, step->kind, CPU_NONE, a) : order_on(work, step->kind, first, b);
+    }
+    }
+    give(work, order, take_vector(work, work->now, true));
+}
+
+int cpu_assign_vectors(cpu_steps *list) {
+    assignment work = {.list = list};
+    memset(work.holders, CPU_NONE, sizeof work.holders);
+    for (int i = 0; i < list->count; i++) {
+        work.last_uses[i] = (int16_t)i;
+        for (int arg = 0; arg < 3 && list->steps[i].args[arg] != CPU_NONE; arg++)
+            work.last_uses[list->steps[i].args[arg]] = (int16_t)i;
+    }
+    list->order_count = 0;
+    for (int i = 0; i < list->count; i++) {
+        work.now = i;
+        work.step = &list->steps[i];
+        if (!is_source(&work, i))
+            assign(&work);
+        if (work.is_short)
+            return i;
+    }
+    return list->count;
+}

@@ -10,7 +10,7 @@
 static const char *const verdict_names[VERDICT_END] = {"skipped", "native",  "composed", "host",
                                                        "wrong",   "crashed", "hung"};
 
-int count_verdicts(const suite *list, const findings *results, verdict wanted) {
+static int count_verdicts(const suite *list, const findings *results, verdict wanted) {
     int count = 0;
     for (int i = 0; i < list->count; i++)
         count += results->of[i].verdict == wanted;

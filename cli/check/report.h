@@ -11,9 +11,6 @@ typedef struct report {
     bool passed;
 } report;
 
-/* The number of cases with a verdict. */
-int count_verdicts(const suite *list, const findings *results, verdict wanted);
-
 void report_text(const report *all);
 void report_json(const report *all);
 

@@ -21,7 +21,8 @@ void weft_emit_buffer(weft_emitter *emitter, int buffer) {
         signature->buffers[signature->buffer_count++] = (uint8_t)buffer;
 }
 
-int weft_emit_lane_axis(const weft_emitter *emitter, int loop) {
+/* The axis that has the lanes inside `loop`, or -1. */
+static int lane_axis(const weft_emitter *emitter, int loop) {
     int owner = emitter->variant->along ? weft_outer_loop(emitter->outline, loop) : 0;
     return weft_gpu_has_lanes(emitter->variant, emitter->outline, owner) ? emitter->variant->first_axis[owner + 1] - 1
                                                                          : -1;
@@ -31,7 +32,7 @@ void weft_emit_find_wide(weft_emitter *emitter) {
     const weft_outline *outline = emitter->outline;
     for (int i = 0; i < outline->instruction_count; i++) {
         const weft_instruction *instruction = &outline->instructions[i];
-        int axis = weft_emit_lane_axis(emitter, instruction->loop);
+        int axis = lane_axis(emitter, instruction->loop);
         bool wide = instruction->code == WEFT_CODE_STORE;
         for (int arg = 0; arg < instruction->arg_count; arg++)
             wide |= emitter->wide[instruction->args[arg]];
@@ -40,7 +41,7 @@ void weft_emit_find_wide(weft_emitter *emitter) {
             wide = access->axes[axis].stride != WEFT_GPU_STILL || access->axes[axis].seams;
         }
         if (instruction->code == WEFT_CODE_REDUCE)
-            axis = weft_emit_lane_axis(emitter, outline->loops[instruction->loop].parent);
+            axis = lane_axis(emitter, outline->loops[instruction->loop].parent);
         emitter->wide[i] = wide && axis >= 0;
     }
 }
@@ -67,7 +68,7 @@ static void write_position(weft_emitter *emitter, int index, const char *type) {
     const weft_instruction *instruction = &emitter->outline->instructions[index];
     uint16_t slot = instruction->slot;
     const weft_gpu_access *access = weft_gpu_access_of(emitter->variant, slot);
-    int lanes = access->packed ? -1 : weft_emit_lane_axis(emitter, instruction->loop);
+    int lanes = access->packed ? -1 : lane_axis(emitter, instruction->loop);
     fprintf(emitter->out, "(%s)WORD(%d)", type, WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_OFFSET, .owner = slot));
     for (uint16_t axis = 0; axis < emitter->variant->axis_count; axis++) {
         weft_gpu_name coordinate = {"lane[l]"};

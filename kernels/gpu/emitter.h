@@ -30,9 +30,6 @@ weft_status weft_gpu_emit(const weft_gpu *gpu, const weft_outline *outline, cons
 int weft_emit_word(weft_emitter *emitter, weft_gpu_word word);
 void weft_emit_buffer(weft_emitter *emitter, int buffer);
 
-/* The axis that has the lanes inside `loop`, or -1. */
-int weft_emit_lane_axis(const weft_emitter *emitter, int loop);
-
 /* Fills in `wide`. */
 void weft_emit_find_wide(weft_emitter *emitter);
 

@@ -61,11 +61,14 @@ static void print(weft_log_level level, const char *message) {
     fprintf(stderr, "weft: %s%s\n", level == WEFT_LOG_WARN ? "warning: " : "", message);
 }
 
-void weft_vnote(weft_log_level level, const char *format, va_list arguments) {
+void weft_note(weft_log_level level, const char *format, ...) {
     if (!weft_log_enabled(level))
         return;
     char message[WEFT_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
     for (char *c = message; *c; c++)
         *c = (char)(*c == '\n' ? ' ' : *c);
     take_lock();
@@ -75,13 +78,6 @@ void weft_vnote(weft_log_level level, const char *format, va_list arguments) {
         to.callback(level, message, to.context);
     else
         print(level, message);
-}
-
-void weft_note(weft_log_level level, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    weft_vnote(level, format, arguments);
-    va_end(arguments);
 }
 
 void weft_log_fallback(bool warn, const char *backend, const char *work) {

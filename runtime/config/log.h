@@ -9,7 +9,6 @@
 bool weft_log_enabled(weft_log_level level);
 
 void weft_note(weft_log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void weft_vnote(weft_log_level level, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 
 /* Reports work that runs on the host. With `warn` it is a warning, and reaches standard error if the log is off. */
 void weft_log_fallback(bool warn, const char *backend, const char *work);

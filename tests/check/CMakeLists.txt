@@ -22,10 +22,6 @@ target_link_libraries(weft-spoilt PRIVATE weft_headers ${CMAKE_DL_LIBS})
 
 weft_add_test(check.planted COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/planted.sh ${weft} $<TARGET_FILE:weft-spoilt>)
 weft_add_test(check.options COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/options.sh ${weft})
-if(TARGET weft-opencl)
-  weft_add_test(check.races ENVIRONMENT WEFT_OPENCL_SCHEDULE=gpu WEFT_CACHE_DIR=off
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/races.sh ${weft})
-endif()
 
 # Random graphs beyond those of the quick mode. Where each is compiled, there is time for few.
 set(graphs check_backend ${weft} --filter graphs --seed 100 --graphs)

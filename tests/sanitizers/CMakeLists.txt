@@ -1,0 +1,22 @@
+# A clean run under a sanitizer or the simulator counts only if that tool does report a fault.
+add_executable(misuse misuse.c)
+set_target_properties(misuse PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(misuse PRIVATE weft Threads::Threads)
+
+function(weft_expect_report sanitizer fault report)
+  if(WEFT_SANITIZE MATCHES ${sanitizer})
+    weft_add_test(sanitizers.${fault} ENVIRONMENT WEFT_BACKEND=cpu
+      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/reports.sh $<TARGET_FILE:misuse> ${fault} ${report})
+  endif()
+endfunction()
+
+weft_expect_report(address overflow "AddressSanitizer: heap-buffer-overflow .*runtime/")
+weft_expect_report(address short_loan "AddressSanitizer: heap-buffer-overflow")
+weft_expect_report(address leak "LeakSanitizer: detected memory leaks")
+weft_expect_report(undefined misalignment "runtime/.*runtime error: load of misaligned address")
+weft_expect_report(thread race "ThreadSanitizer: data race")
+
+if(TARGET weft-opencl AND TARGET weft_cli)
+  weft_add_test(oclgrind
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh $<TARGET_FILE:weft_cli> $<TARGET_FILE:misuse>)
+endif()

@@ -17,6 +17,15 @@ cpu_limits cpu_machine_limits(void);
  * `mount` is where the hierarchies are. */
 void cpu_apply_cgroups(cpu_limits *limits, const char *membership, const char *mount);
 
+/* The bytes by which a plain pass through memory should fetch ahead. Intel's cores gain a fifth by it; AMD's lose. */
+static inline int64_t cpu_plain_lead(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_is("intel") ? 2048 : 0;
+#else
+    return 0;
+#endif
+}
+
 void cpu_model_name(char *name, size_t size);
 
 #endif

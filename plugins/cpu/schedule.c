@@ -1,5 +1,6 @@
 #include "plugins/cpu/schedule.h"
 
+#include "plugins/cpu/machine.h"
 #include <stdlib.h>
 
 enum {
@@ -112,11 +113,11 @@ static bool should_stream(const weft_outline *outline, const weft_launch *launch
 
 /* How far ahead an operand should ask for memory. While a loop reads what is mostly in the cache already, too few of
  * its reads are under way to keep memory busy. So the foremost operand of a stencil asks for the next tile, and a stage
- * that reads a row again asks for the next row. Elsewhere the processor does better by itself. */
+ * that reads a row again asks for the next row. */
 static int64_t lead_of(const cpu_schedule *schedule, const weft_outline *outline, const weft_launch *launch, int i) {
     const weft_instruction *load = &outline->instructions[outline->accesses[i]];
     const weft_operand *operand = &launch->operands[i];
-    int64_t bytes = weft_dtypes[load->dtype].bytes, lead = 0;
+    int64_t bytes = weft_dtypes[load->dtype].bytes, lead = cpu_plain_lead();
     if (load->code != WEFT_CODE_LOAD || !schedule->loops[load->loop].has_lanes ||
         operand->strides[weft_inner_axis(launch, load->loop)] != 1 || operand->buffer->readable < STREAM_BYTES)
         return 0;

@@ -55,6 +55,10 @@ weft_device *weft_device_create_by(const weft_selection *selection, weft_opener 
 /* Adds a new device to the process's list, after which weft_device_close ends it. */
 void weft_device_enlist(weft_device *device);
 
+/* A fork waits for the work of a `host_device` between these, which must not wait for any other device. */
+void weft_fallback_begin(void);
+void weft_fallback_end(void);
+
 static inline bool weft_device_is_sound(const weft_device *device) {
     return atomic_load_explicit(&device->health, memory_order_acquire) == WEFT_HEALTH_SOUND;
 }

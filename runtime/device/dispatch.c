@@ -161,8 +161,11 @@ static weft_status call_on_host(weft_device *device, const weft_call *call) {
         views[i] = written ? call->outputs[i - call->input_count] : call->inputs[i];
         status = mirror_add(&copies, &views[i].buffer, bytes_reached(&views[i]), written);
     }
-    if (status == WEFT_OK)
+    if (status == WEFT_OK) {
+        weft_fallback_begin();
         status = weft_attempt_call(copies.host, &moved);
+        weft_fallback_end();
+    }
     return mirror_end(&copies, status);
 }
 

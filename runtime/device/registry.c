@@ -1,14 +1,21 @@
 /* The process's open devices: which are shared, which is the default, and what a fork does to them. */
 #include "runtime/base/error.h"
+#include "runtime/base/fork.h"
 #include "runtime/device/device.h"
 
 /* `opening` keeps two threads from opening one shared device twice. It is held across plugin loads, so a fork does not
  * wait for it; `listing` is held only briefly. */
 static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER, listing = PTHREAD_MUTEX_INITIALIZER;
-static pthread_once_t fork_handlers = PTHREAD_ONCE_INIT;
+static pthread_once_t first_device = PTHREAD_ONCE_INIT;
 static weft_device *devices;
 static weft_device *_Atomic default_device;
 static _Thread_local weft_device *thread_device;
+
+/* A fork does not wait for a GPU's lock, so the work that such a device hands to the CPU holds this, as a reader. */
+static pthread_rwlock_t falling_back = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+
+void weft_fallback_begin(void) { pthread_rwlock_rdlock(&falling_back); }
+void weft_fallback_end(void) { pthread_rwlock_unlock(&falling_back); }
 
 static bool survives_fork(const weft_device *device) { return device->info.features & WEFT_FEATURE_SURVIVES_FORK; }
 
@@ -19,9 +26,10 @@ static void before_fork(void) {
             pthread_mutex_lock(&device->lock);
         pthread_mutex_lock(&device->pool.lock);
     }
+    pthread_rwlock_wrlock(&falling_back);
 }
 
-static void after_fork(void) {
+static void unlock_devices(void) {
     for (weft_device *device = devices; device; device = device->next) {
         pthread_mutex_unlock(&device->pool.lock);
         if (survives_fork(device))
@@ -30,20 +38,29 @@ static void after_fork(void) {
     pthread_mutex_unlock(&listing);
 }
 
+static void after_fork(void) {
+    pthread_rwlock_unlock(&falling_back);
+    unlock_devices();
+}
+
 static void after_fork_in_child(void) {
     for (weft_device *device = devices; device; device = device->next)
         if (!survives_fork(device))
             device->health = WEFT_HEALTH_FORKED;
     pthread_mutex_init(&opening, NULL);
-    after_fork();
+    falling_back = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+    unlock_devices();
 }
 
-static void install_fork_handlers(void) { pthread_atfork(before_fork, after_fork, after_fork_in_child); }
+/* At once, since a fork may come while another thread opens the first device. */
+__attribute__((constructor)) static void guard_fork(void) {
+    static const weft_fork_handlers handlers = {before_fork, after_fork, after_fork_in_child};
+    weft_fork_install(&handlers);
+}
 
 void weft_device_enlist(weft_device *device) {
-    /* Installed after the loader's and the plugin's, so that a fork takes a device's lock before theirs, as calls do.
-     */
-    pthread_once(&fork_handlers, install_fork_handlers);
+    /* So that a fork takes a device's lock before the plugin's own, as calls do. */
+    pthread_once(&first_device, weft_fork_go_first);
     pthread_mutex_lock(&listing);
     device->next = devices;
     devices = device;

@@ -2,6 +2,7 @@
 #include "runtime/loader/backend.h"
 
 #include "runtime/base/error.h"
+#include "runtime/base/fork.h"
 #include "runtime/config/log.h"
 #include "runtime/loader/disk_cache.h"
 
@@ -83,6 +84,7 @@ void weft_host_init(weft_host_context *host, const weft_backend *backend) {
         .cache_load = host_cache_load,
         .cache_store = host_cache_store,
         .report = weft_report_driver_error,
+        .library_loaded = weft_fork_go_first,
     };
     host->backend = backend;
     atomic_init(&host->compiles, 0);

@@ -49,6 +49,12 @@ weft_status cpu_load_library(weft_queue *queue, const weft_vendor *vendor, cpu_l
     weft_status status = weft_vendor_load(queue->host, vendor, &library->library, table);
     if (!first || status != WEFT_OK)
         return status;
+    /* At a fork OpenBLAS stops its threads, and a call that is using them would wait for ever. */
+    static void *_Atomic announced[2];
+    void *_Atomic *known = &announced[vendor == &cpu_blas_vendor];
+    if (*known != library->library.handle)
+        queue->host->library_loaded();
+    *known = library->library.handle;
     library->get_threads = (int (*)(void))dlsym(library->library.handle, "openblas_get_num_threads");
     library->set_threads = (void (*)(int))dlsym(library->library.handle, "openblas_set_num_threads");
     /* OpenBLAS has one count for the whole process, so it is left alone unless the user has chosen one. */

@@ -56,6 +56,10 @@ struct weft_host {
 
     /* Tells of a failure that the driver reports outside a call. Any thread may call it until the process ends. */
     void (*report)(const char *message);
+
+    /* Call it once after loading a library that has fork handlers of its own, if the device survives a fork. A fork
+     * then waits for the device's work before it runs those handlers. */
+    void (*library_loaded)(void);
 };
 
 /* An opened device and a prepared program, as the plugin defines them. */

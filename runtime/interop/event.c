@@ -230,7 +230,7 @@ weft_status weft_device_wait(weft_device *device, weft_event *event) {
     if (!device || !event)
         return weft_failed();
     if (event->marker && weft_device_reaches(device, event->device))
-        return follow(device, event->marker);
+        return weft_device_check(event->device) == WEFT_OK ? follow(device, event->marker) : weft_failed();
     bool done = false;
     weft_status status = poll_event(event, !device->order, &done);
     return status != WEFT_OK || done ? status : hold_until(device, event);

@@ -35,7 +35,10 @@ weft_array *weft_contiguous(const weft_array *array) {
                     node && weft_node_kind(node) == WEFT_TERM_VIEW ? weft_handle(weft_node_copy(node)) : array);
 }
 
-static bool needs_work(const weft_node *node) { return node->device && weft_node_kind(node) != WEFT_TERM_STORED; }
+/* That includes telling of a lost device. */
+static bool needs_work(const weft_node *node) {
+    return node->device && (weft_node_kind(node) != WEFT_TERM_STORED || !weft_device_is_sound(node->device));
+}
 
 /* Evaluates the arrays that are on the device of the first, so many at a time. */
 static weft_status eval_on_device(const weft_array *const *arrays, size_t count) {

@@ -3,6 +3,7 @@
 #include "kernels/trust.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -23,13 +24,15 @@ static bool may_load(const char *file, char *cause) {
     return weft_is_trusted(file, home, cause, CAUSE_BYTES);
 }
 
-/* False, with the cause, unless `file` opens and has every symbol. */
+/* False, with the cause, unless `file` opens and has every symbol. Sets errno to ENOMEM if that is why. */
 static bool open_file(const char *file, const weft_vendor *vendor, weft_library *library, void *table, char *cause) {
     if (!may_load(file, cause))
         return false;
     void *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL), *first = NULL;
     if (!handle) {
+        bool short_of_memory = errno == ENOMEM;
         snprintf(cause, CAUSE_BYTES, "%s", dlerror());
+        errno = short_of_memory ? ENOMEM : errno;
         return false;
     }
     /* Such as libweft_cblas, whose calls would wait for the very queue that makes them. */
@@ -65,9 +68,14 @@ static weft_status open_library(const weft_host *host, const weft_vendor *vendor
     char cause[CAUSE_BYTES] = "", later_cause[CAUSE_BYTES];
     for (size_t i = 0; files[i]; i++) {
         bool telling = i == 0 || (files[i][0] == '/' && access(files[i], F_OK) == 0);
+        errno = 0;
         if (open_file(files[i], vendor, library, table, telling ? cause : later_cause)) {
             host->log(host, WEFT_LOG_INFO, "loaded %s from %s", vendor->title, library->text);
             return WEFT_OK;
+        }
+        if (errno == ENOMEM) {
+            snprintf(library->text, sizeof library->text, "out of host memory for loading %s", vendor->title);
+            return WEFT_ERROR_MEMORY;
         }
     }
     if (!vendor->setting)
@@ -78,16 +86,22 @@ static weft_status open_library(const weft_host *host, const weft_vendor *vendor
     return named ? WEFT_ERROR_CONFIG : WEFT_ERROR_UNSUPPORTED;
 }
 
+static weft_status outcome(const weft_host *host, const weft_library *library) {
+    return library->status == WEFT_OK ? WEFT_OK : host->fail(host, library->status, "%s", library->text);
+}
+
 weft_status weft_vendor_load(const weft_host *host, const weft_vendor *vendor, weft_library *library, void *table) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    if (!atomic_load_explicit(&library->tried, memory_order_acquire)) {
-        pthread_mutex_lock(&lock);
-        if (!atomic_load_explicit(&library->tried, memory_order_relaxed))
-            library->status = open_library(host, vendor, library, table);
-        atomic_store_explicit(&library->tried, true, memory_order_release);
-        pthread_mutex_unlock(&lock);
-    }
-    return library->status == WEFT_OK ? WEFT_OK : host->fail(host, library->status, "%s", library->text);
+    if (atomic_load_explicit(&library->tried, memory_order_acquire))
+        return outcome(host, library);
+    pthread_mutex_lock(&lock);
+    if (!atomic_load_explicit(&library->tried, memory_order_relaxed))
+        library->status = open_library(host, vendor, library, table);
+    /* A shortage of memory may pass. */
+    atomic_store_explicit(&library->tried, library->status != WEFT_ERROR_MEMORY, memory_order_release);
+    weft_status status = outcome(host, library);
+    pthread_mutex_unlock(&lock);
+    return status;
 }
 
 bool weft_vendor_probe(const weft_host *host, const weft_vendor *const *vendors, int index, weft_library_info *info) {

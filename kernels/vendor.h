@@ -40,7 +40,8 @@ typedef struct weft_library {
  * Later calls repeat the outcome at no cost. Any thread may call it.
  *
  * Fails with WEFT_ERROR_CONFIG if the setting names a file that cannot be used. Fails with WEFT_ERROR_UNSUPPORTED,
- * which declines a call, if the library is off or none of the sonames can be used. */
+ * which declines a call, if the library is off or none of the sonames can be used. After WEFT_ERROR_MEMORY the next
+ * call tries again. */
 weft_status weft_vendor_load(const weft_host *host, const weft_vendor *vendor, weft_library *library, void *table);
 
 /* The `probe` of a weft_libraries_extension, for a list of `vendors` that ends in NULL. */

@@ -29,9 +29,10 @@ weft_status cuda_check(const weft_host *host, CUresult code, const char *action)
 void *cuda_symbol(const char *name) { return dlsym(library.handle, name); }
 
 static weft_status find(const weft_host *host, int index, CUdevice *device) {
-    if (weft_vendor_load(host, &driver, &library, &cuda) != WEFT_OK)
-        return host->fail(host, WEFT_ERROR_NO_DEVICE, "%s", library.text);
-    weft_status status = weft_gpu_claim_process(host);
+    weft_status status = weft_vendor_load(host, &driver, &library, &cuda);
+    if (status != WEFT_OK)
+        return status == WEFT_ERROR_MEMORY ? status : host->fail(host, WEFT_ERROR_NO_DEVICE, "%s", library.text);
+    status = weft_gpu_claim_process(host);
     if (status != WEFT_OK)
         return status;
     int count = 0;

@@ -176,6 +176,8 @@ static weft_status load(parser *p, char *memory) {
     int error = !file || ferror(file) ? errno : 0;
     if (file)
         fclose(file);
+    if (error == ENOMEM)
+        return weft_fail(WEFT_ERROR_MEMORY, "out of host memory for reading %s", p->origin.name);
     if (error)
         return weft_fail_at(p->origin, "cannot read the file: %s", strerror(error));
     if (bytes > MOST_FILE_BYTES)

@@ -94,9 +94,14 @@ static weft_status open_plugin(weft_attempt *attempt, weft_plugin *plugin) {
                       "is not safe to load: %s", danger);
     if (is_cut_short(attempt->path))
         return refuse(attempt, reinstall, "cannot be loaded: the file is cut short");
+    errno = 0;
     void *library = dlopen(attempt->path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
+        bool short_of_memory = errno == ENOMEM;
         const char *cause = dlerror();
+        if (short_of_memory || errno == ENOMEM)
+            return weft_fail(WEFT_ERROR_MEMORY, "backend '%s': out of host memory for loading %s", attempt->name,
+                             attempt->path);
         if (!weft_starts_with(cause, attempt->path))
             return refuse(attempt, "Install that library, or add its folder to LD_LIBRARY_PATH. ldd lists them all.",
                           "needs a library that cannot be loaded: %s", cause);

@@ -1,11 +1,9 @@
 /* Who owns a handle and a device, and what is left of them at exit and after a fork. */
+#include "tests/support/children.h"
 #include "tests/support/operands.h"
 
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 /* The pool's smallest buffer, which each array here takes. */
 enum { BUFFER = 256 };
@@ -74,12 +72,6 @@ static void a_closed_queue_lasts_as_long_as_its_arrays(void **state) {
     assert_values(weft_mul(pending, weft_scalar(2)), -2, -4);
 }
 
-static void assert_succeeds(pid_t child) {
-    int status = -1;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(status, 0);
-}
-
 static weft_array *leftovers[3];
 
 static void release_leftovers(void) {
@@ -103,12 +95,11 @@ static int exit_with_live_arrays(void) {
 
 static void a_process_may_exit_with_live_arrays_and_queued_work(void **state) {
     (void)state;
-    pid_t child = 0;
-    assert_int_equal(posix_spawn(&child, "/proc/self/exe", NULL, NULL, (char *[]){"self", "exit", NULL}, environ), 0);
-    assert_succeeds(child);
+    assert_true(test_in_new_process("exit"));
 }
 
-static bool child_behaves(weft_array *inherited, bool survives) {
+static bool child_behaves(void *inherited) {
+    bool survives = weft_device_describe(weft_current_device())->features & WEFT_FEATURE_SURVIVES_FORK;
     double total = 0;
     weft_status status = weft_item_real(weft_sum(inherited, WEFT_ALL_AXES, false), &total);
     bool right = survives ? status == WEFT_OK && total == 6e6
@@ -123,13 +114,7 @@ static bool child_behaves(weft_array *inherited, bool survives) {
 static void a_forked_child_computes_or_is_told_why_not(void **state) {
     (void)state;
     weft_array *a = test_filled(6, WEFT_F32, WEFT_DIMS(1000000));
-    bool survives = weft_device_describe(weft_current_device())->features & WEFT_FEATURE_SURVIVES_FORK;
-    pid_t child = fork();
-    if (child == 0) {
-        alarm(60);
-        _exit(child_behaves(a, survives) ? EXIT_SUCCESS : EXIT_FAILURE);
-    }
-    assert_succeeds(child);
+    assert_true(test_in_fork(child_behaves, a));
     assert_values(weft_sum(a, WEFT_ALL_AXES, false), 6e6);
 }
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { THREADS = 8, LENGTH = 1000 };
+enum { THREADS = 16, LENGTH = 1000 };
 
 typedef bool job(int thread, const void *shared);
 

@@ -1,6 +1,15 @@
 #include "tests/faults/faults.h"
 
+#include <weft/settings.h>
+
 flaky_plugin flaky;
+
+void flaky_choose(enum flaky_manner manner) {
+    flaky.manner = manner;
+    weft_configure("flaky", "library", FLAKY_PLUGIN);
+    weft_configure("runtime", "backend", "flaky");
+    weft_configure("runtime", "cache_dir", "off");
+}
 
 static _Thread_local const fault *planted;
 static _Thread_local long steps_left;

@@ -40,9 +40,9 @@ typedef struct holdings {
 void heap_watch(void);
 holdings heap_holdings(void);
 
-/* The flaky plugin passes its work to the CPU plugin. Choose its manner before it is loaded. */
+/* The flaky plugin passes its work to the CPU plugin. */
 typedef struct flaky_plugin {
-    enum {
+    enum flaky_manner {
         /* It has events and callers' kernels, and all work also goes through kernels/gpu, to a driver that runs none.
          */
         FLAKY_LIKE_A_GPU,
@@ -53,5 +53,8 @@ typedef struct flaky_plugin {
     uint64_t sources;   /* the sum of the squared lengths of their sources */
 } flaky_plugin;
 extern WEFT_API flaky_plugin flaky;
+
+/* Makes it the configured backend, without a disk cache. */
+void flaky_choose(enum flaky_manner manner);
 
 #endif

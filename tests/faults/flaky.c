@@ -41,7 +41,6 @@ static weft_status make_token(const weft_queue *queue, void *token) {
 
 static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_gpu_function **function, void **binary,
                          size_t *bytes) {
-    (void)binary, (void)bytes;
     weft_status status = CALL(queue, make_token(queue, function));
     if (status != WEFT_OK)
         return status;
@@ -49,7 +48,15 @@ static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_
     flaky.sources += length * length;
     flaky.built++;
     flaky.loaded++;
+    *binary = calloc(1, *bytes = 1);
     return WEFT_OK;
+}
+
+static weft_gpu_function *load(weft_queue *queue, const weft_gpu_source *source, const void *binary, size_t bytes) {
+    (void)queue, (void)source, (void)binary;
+    weft_gpu_function *function = malloc(bytes);
+    flaky.loaded += function != NULL;
+    return function;
 }
 
 static void unload(weft_queue *queue, weft_gpu_function *function) {
@@ -88,7 +95,7 @@ static weft_status describe(const weft_host *host, int index, weft_device_info *
 }
 
 static weft_status open_queue(const weft_host *host, int index, weft_queue **opened) {
-    static const weft_gpu_driver driver = {weft_source_cuda, build, NULL, unload, launch, upload, aligned};
+    static const weft_gpu_driver driver = {weft_source_cuda, build, load, unload, launch, upload, aligned};
     weft_queue *queue = malloc(sizeof *queue);
     weft_status status =
         queue ? UNLESS(host, PLUGIN_OTHER_CALLS, cpu->open(host, index, &queue->inner)) : no_memory(host);

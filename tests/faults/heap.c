@@ -80,7 +80,12 @@ static unsigned owner_of(void *caller) {
     return kind & ALLOCATIONS ? kind | loader : FOREIGN;
 }
 
+/* The loader does not always recover from a failure part of the way through a library, so only its first step fails. */
 static bool refuses(unsigned owner) {
+    static _Thread_local bool loading;
+    if (owner == FOREIGN || (loading && owner & LOADER))
+        return false;
+    loading = owner & LOADER;
     bool refused = fault_at(owner & ALLOCATIONS) != WEFT_OK;
     if (refused)
         errno = ENOMEM;

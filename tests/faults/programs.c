@@ -56,7 +56,7 @@ static weft_array *ramp(int64_t rows, int64_t columns) {
 #define REVERSED WEFT_STEP(WEFT_OPEN, WEFT_OPEN, -1)
 
 outcome program_run(int number, operands *given) {
-    outcome done = {.basic = true};
+    outcome done = {0};
     weft_array **r = done.results, *v = given->v, *lazy = given->lazy, *m = given->m, *image = given->image,
                *places = given->places, *mask = given->mask;
     const weft_dims all = WEFT_ALL_AXES, first = WEFT_DIMS(0), one = WEFT_DIMS(1), plane = WEFT_DIMS(0, 1);
@@ -68,7 +68,6 @@ outcome program_run(int number, operands *given) {
     GIVES(through_other_devices(given))
     GIVES(through_pinned_memory(given))
     GIVES(through_parts(given))
-    done.basic = false;
 
     /* Formulas and creation */
     GIVES(weft_where(mask, weft_fma(v, lazy, weft_scalar(2)), weft_pow(m, weft_scalar(2))))

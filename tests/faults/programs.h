@@ -14,11 +14,11 @@ typedef struct operands {
 
 void operands_make(operands *given);
 
-enum { MOST_RESULTS = 4 };
+/* The first few programs are those to run where kernels are slow to load. */
+enum { BASIC_PROGRAMS = 7, MOST_RESULTS = 4 };
 
 typedef struct outcome {
     const char *text; /* of the program; NULL past the last one */
-    bool basic;       /* one of the few to run where kernels are slow to load */
     weft_status status;
     weft_array *results[MOST_RESULTS];
 } outcome;

@@ -137,7 +137,7 @@ weft_array *through_events(operands *given) {
 static void post(weft_status status, void *semaphore) { (void)status, sem_post(semaphore); }
 
 weft_array *through_a_callback(operands *given) {
-    static sem_t called;
+    static _Thread_local sem_t called;
     sem_init(&called, 0, 0);
     weft_event *event = weft_event_create();
     weft_status status = weft_event_on_complete(event, post, &called);

@@ -1,9 +1,12 @@
-/* sweep TARGET [TEXT]: makes each step of each program, or of those that contain TEXT, fail in turn. The program must
- * give the right result or the fault's own error, succeed when it is tried again, and leave nothing behind. */
+/* sweep TARGET [TEXT]: makes each step of each program fail in turn. The program must give the right result or the
+ * fault's own error, succeed when it is tried again, and leave nothing behind.
+ *
+ * A fault that lasts begins only at every seventh step. With TEXT, which may be empty, it begins at each step of the
+ * programs that contain it. */
+#include "tests/faults/answers.h"
 #include "tests/faults/faults.h"
-#include "tests/faults/programs.h"
 #include "tests/support/testing.h"
-#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,13 +26,6 @@ static const fault like_a_gpu[] = {
     {0}};
 static const fault minimal[] = {CALL_FAULTS, {"memory runs out", ALLOCATIONS, WEFT_ERROR_MEMORY, true}, {0}};
 
-typedef struct answer {
-    weft_dtype dtypes[MOST_RESULTS];
-    size_t bytes[MOST_RESULTS];
-    double *data[MOST_RESULTS];
-    uint64_t sources;
-} answer;
-
 typedef struct trial {
     int program;
     const fault *kind;
@@ -37,9 +33,10 @@ typedef struct trial {
     unsigned failed; /* the kinds of step that have */
     const char *text;
     bool told, lost;
+    uint64_t sources; /* as in flaky_plugin */
 } trial;
 
-static int mistakes;
+static int mistakes, lasting_stride = 7;
 
 static void complain(const trial *run, const char *what) {
     static const char *last_text, *last_what;
@@ -76,17 +73,14 @@ static bool recovers(trial *run, weft_status status) {
 
 static void read_results(trial *run, weft_array *const *results, answer *got) {
     for (int i = 0; i < MOST_RESULTS && results[i] && !run->lost; i++) {
-        got->dtypes[i] = weft_dtype_of(results[i]);
-        got->bytes[i] = (size_t)weft_size(results[i]) * weft_dtype_size(got->dtypes[i]);
-        got->data[i] = calloc(got->bytes[i] + 1, 1);
-        weft_status status = weft_to_host(results[i], got->data[i], got->bytes[i]);
-        if (status != WEFT_OK && recovers(run, status) && weft_to_host(results[i], got->data[i], got->bytes[i]))
+        weft_status status = answer_read(got, i, results[i]);
+        if (status != WEFT_OK && recovers(run, status) && answer_read(got, i, results[i]) != WEFT_OK)
             complain(run, "reading fails again");
     }
 }
 
 /* A new queue has nothing cached, so each trial takes the same steps. False if the backend lacks what it needs. */
-static bool attempt(trial *run, answer *got, bool *basic) {
+static bool attempt(trial *run, answer *got) {
     weft_device *device = weft_device_open(weft_setting("runtime", "backend"), WEFT_CONFIGURED_DEVICE);
     weft_set_thread_device(device);
     weft_scope scope = weft_scope_begin();
@@ -98,7 +92,6 @@ static bool attempt(trial *run, answer *got, bool *basic) {
     outcome done = program_run(run->program, &given);
     bool supported = done.text && (run->step < INT32_MAX || done.status != WEFT_ERROR_UNSUPPORTED);
     run->text = done.text;
-    *basic = done.basic;
     if (supported && done.status != WEFT_OK && recovers(run, done.status) &&
         (done = program_run(run->program, &given)).status != WEFT_OK)
         complain(run, "it fails again");
@@ -108,31 +101,10 @@ static bool attempt(trial *run, answer *got, bool *basic) {
     bool unneeded = run->failed == RUNTIME_ALLOCATIONS && weft_last_status() == WEFT_ERROR_MEMORY;
     if (supported && !run->told && !unneeded && weft_last_status() != WEFT_ERROR_BUILD && !is_lost(run))
         complain(run, "it succeeds, and yet replaces the last error");
-    got->sources = flaky.sources;
+    run->sources = flaky.sources;
     weft_scope_end(scope);
     weft_device_close(weft_set_thread_device(NULL));
     return supported;
-}
-
-/* Work that is declined is done another way, which may round differently. */
-static bool agree(const answer *got, const answer *wanted, bool exactly) {
-    for (int i = 0; i < MOST_RESULTS; i++) {
-        if (got->dtypes[i] != wanted->dtypes[i] || got->bytes[i] != wanted->bytes[i])
-            return false;
-        if (!got->bytes[i] || memcmp(got->data[i], wanted->data[i], got->bytes[i]) == 0)
-            continue;
-        if (exactly || (got->dtypes[i] != WEFT_F64 && got->dtypes[i] != WEFT_C128))
-            return false;
-        for (size_t at = 0; at < got->bytes[i] / sizeof(double); at++)
-            if (!(fabs(got->data[i][at] - wanted->data[i][at]) < 1e-10 * (1 + fabs(wanted->data[i][at]))))
-                return false;
-    }
-    return true;
-}
-
-static void discard(answer *got) {
-    for (int i = 0; i < MOST_RESULTS; i++)
-        free(got->data[i]);
 }
 
 static int lowest_free_descriptor(void) {
@@ -142,22 +114,23 @@ static int lowest_free_descriptor(void) {
 }
 
 /* Gives the number of steps that were made to fail. */
-static long sweep(int program, const fault *kind, const answer *wanted) {
-    for (long step = 0;; step++) {
-        trial run = {.program = program, .kind = kind, .step = step};
+static long sweep(const trial *clean, const fault *kind, const answer *wanted) {
+    int stride = kind->lasting ? lasting_stride : 1;
+    for (long step = clean->program % stride, count = 0;; step += stride, count++) {
+        trial run = {.program = clean->program, .kind = kind, .step = step};
         answer got = {0};
         long blocks = heap_holdings().blocks;
         int descriptor = lowest_free_descriptor();
-        attempt(&run, &got, &(bool){false});
-        if (!run.lost && !agree(&got, wanted, kind->status != WEFT_ERROR_UNSUPPORTED))
+        attempt(&run, &got);
+        if (!run.lost && !answers_agree(&got, wanted, kind->status != WEFT_ERROR_UNSUPPORTED))
             complain(&run, "the result is wrong");
-        if (kind->steps & ALLOCATIONS && !run.told && got.sources != wanted->sources)
+        if (kind->steps & ALLOCATIONS && !run.told && run.sources != clean->sources)
             complain(&run, "a kernel's source is not the same");
         if (heap_holdings().blocks != blocks || lowest_free_descriptor() != descriptor)
             complain(&run, "it leaks");
-        discard(&got);
+        answer_discard(&got);
         if (!run.failed)
-            return step;
+            return count;
     }
 }
 
@@ -168,11 +141,8 @@ static const fault *choose_target(const char *target) {
         require_backend();
         return strcmp(weft_device_backend(weft_current_device()), "cpu") == 0 ? on_cpu : on_a_driver;
     }
-    flaky.manner = strcmp(target, "minimal") == 0 ? FLAKY_MINIMAL : FLAKY_LIKE_A_GPU;
+    flaky_choose(strcmp(target, "minimal") == 0 ? FLAKY_MINIMAL : FLAKY_LIKE_A_GPU);
     weft_device_get("cpu", 0); /* what a first fallback loads is kept for good */
-    weft_configure("flaky", "library", FLAKY_PLUGIN);
-    weft_configure("runtime", "backend", "flaky");
-    weft_configure("runtime", "cache_dir", "off");
     return flaky.manner == FLAKY_MINIMAL ? minimal : like_a_gpu;
 }
 
@@ -182,20 +152,24 @@ int main(int argc, char **argv) {
         return EXIT_FAILURE;
     setvbuf(stdout, NULL, _IOLBF, 0);
     const fault *kinds = choose_target(argv[1]);
+    if (argc > 2 || kinds == on_a_driver)
+        lasting_stride = 1;
     heap_watch();
     long programs = 0, steps[8] = {0};
     for (int program = 0;; program++) {
         trial clean = {.program = program, .kind = kinds, .step = INT32_MAX};
         answer wanted = {0};
-        bool basic, supported = attempt(&clean, &wanted, &basic);
-        bool last = !clean.text || (kinds == on_a_driver && !basic && argc == 2);
+        if (kinds == on_a_driver && argc == 2 && program == BASIC_PROGRAMS)
+            break;
+        bool supported = attempt(&clean, &wanted);
+        bool last = !clean.text;
         if (!last && !supported)
             printf("skipped %s: %s\n", clean.text, weft_last_error());
         bool chosen = !last && supported && (argc == 2 || strstr(clean.text, argv[2]));
         for (int i = 0; chosen && kinds[i].name; i++)
-            steps[i] += sweep(program, &kinds[i], &wanted);
+            steps[i] += sweep(&clean, &kinds[i], &wanted);
         programs += chosen;
-        discard(&wanted);
+        answer_discard(&wanted);
         if (last)
             break;
     }

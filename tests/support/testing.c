@@ -138,8 +138,12 @@ weft_stats test_stats(void) {
     return stats;
 }
 
-void skip_where_compiling_is_slow(void) {
+bool compiling_is_slow(void) {
     const weft_device_info *info = weft_device_describe(weft_current_device());
-    if (info->type == WEFT_DEVICE_CPU && !(info->features & WEFT_FEATURE_HOST_MEMORY))
+    return info->type == WEFT_DEVICE_CPU && !(info->features & WEFT_FEATURE_HOST_MEMORY);
+}
+
+void skip_where_compiling_is_slow(void) {
+    if (compiling_is_slow())
         skip();
 }

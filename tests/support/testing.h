@@ -24,6 +24,7 @@ void require_backend(void);
 weft_device *test_use_queue(const char *section, const char *key, const char *value);
 
 /* For tests that take many kernels: PoCL needs a third of a second for each. */
+bool compiling_is_slow(void);
 void skip_where_compiling_is_slow(void);
 
 /* ARRAY(WEFT_F32, WEFT_DIMS(2, 2), 1, 2, 3, 4) is a stored array, converted on the host. Not for 16-bit floats or

@@ -1,0 +1,30 @@
+#include "tests/support/children.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { PATIENCE_SECONDS = 300 };
+
+bool test_in_fork(bool (*part)(void *context), void *context) {
+    fflush(stdout);
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(PATIENCE_SECONDS);
+        bool right = part(context);
+        fflush(stdout);
+        _exit(right ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    int status = -1;
+    if (child < 0 || waitpid(child, &status, 0) != child)
+        perror("no child");
+    else if (status != 0)
+        printf("the child ended with: %s\n", WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "failure");
+    return status == 0;
+}
+
+static bool start_again(void *argument) { return execl("/proc/self/exe", "self", (char *)argument, NULL) == 0; }
+
+bool test_in_new_process(const char *argument) { return test_in_fork(start_again, (void *)argument); }

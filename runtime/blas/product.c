@@ -86,6 +86,35 @@ static bool offer(const weft_array *a, const weft_array *b, const weft_stack_sha
     return weft_offer_stacks(WEFT_CALL_GEMM, stacks, 2, NULL, NULL, dtype, shape, product);
 }
 
+enum { PIECE = 1024 };
+
+/* For a small result of very long sums, a GPU vendor's stack of shorter products is 2 to 5 times as fast as a program.
+ */
+static bool pieces_are_faster(const weft_array *a, double m, double n, double k) {
+    return !weft_is_on_host(a) && weft_kind_of(a) >= WEFT_KIND_REAL && !weft_is_half(weft_dtype_of(a)) && m > 1 &&
+           n > 1 && m * n >= 128 && m * n <= 1024 && m * n * k >= 1 << 26;
+}
+
+/* For one product, whose sums are cut into whole pieces and a rest. */
+static bool offer_in_pieces(const weft_array *a, const weft_array *b, const weft_stack_shape *shape,
+                            weft_array **product) {
+    weft_dtype dtype = weft_dtype_of(a);
+    int64_t m = weft_extent(a, -2), n = weft_extent(b, -1), k = weft_extent(a, -1), whole = k - k % PIECE;
+    a = weft_vendor_stack(a, shape);
+    b = weft_vendor_stack(b, shape);
+    weft_stack_shape pieces = {3, {k / PIECE, m, n}, k / PIECE};
+    weft_array *left = weft_reshape(weft_narrow(a, 2, 0, whole), WEFT_DIMS(m, pieces.count, PIECE));
+    weft_array *right = weft_reshape(weft_narrow(b, 1, 0, whole), WEFT_DIMS(pieces.count, PIECE, n));
+    if (!offer(weft_permute_dims(left, WEFT_DIMS(1, 0, 2)), right, &pieces, dtype, product))
+        return false;
+    *product = weft_sum(*product, WEFT_DIMS(0), true);
+    if (*product && whole < k)
+        *product = weft_add(*product, weft_multiply_matrices(weft_narrow(a, 2, whole, k - whole),
+                                                             weft_narrow(b, 1, whole, k - whole), dtype));
+    *product = weft_reshape(*product, weft_stack_dims(shape));
+    return true;
+}
+
 /* A program fuses with whatever makes the operands and uses the result, but loads two elements for each multiplication.
  * On a GPU it wins for a vector, for short sums with few multiplications for each element that has to move anyway, and
  * for small results, whose long sums it splits over the whole device. On the host it wins only for outer and inner
@@ -113,10 +142,12 @@ weft_array *weft_multiply_matrices(const weft_array *a, const weft_array *b, wef
     if (weft_size(a) == 0 || weft_size(b) == 0)
         return weft_broadcast_to(weft_convert(weft_scalar_bool(false), device, dtype), weft_stack_dims(&shape));
     int64_t length = weft_extent(a, -1);
-    if (program_is_faster(a, (double)weft_extent(a, -2), (double)weft_extent(b, -1), (double)length))
-        return weft_astype(compose(a, b, &shape), dtype);
-
+    double m = (double)weft_extent(a, -2), n = (double)weft_extent(b, -1), k = (double)length;
     weft_array *product;
+    if (shape.count == 1 && pieces_are_faster(a, m, n, k) && offer_in_pieces(a, b, &shape, &product))
+        return product;
+    if (program_is_faster(a, m, n, k))
+        return weft_astype(compose(a, b, &shape), dtype);
     if (weft_kind_of(a) >= WEFT_KIND_REAL && offer(a, b, &shape, dtype, &product))
         return product;
     weft_dtype wider = stand_in(device, weft_dtype_of(a), length);

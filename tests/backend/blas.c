@@ -106,6 +106,27 @@ static void a_transposed_or_strided_operand_is_not_copied(void **state) {
     assert_all(weft_matmul(weft_matrix_transpose(inner), inner), 2048);
 }
 
+/* Whole numbers keep the sums exact. */
+static void a_small_product_of_long_sums_has_every_term(void **state) {
+    (void)state;
+    enum { ROWS = 32, COLUMNS = 16, LENGTH = 131072 + 77 };
+    double *left = test_calloc((size_t)LENGTH * (ROWS + COLUMNS), sizeof *left), *right = left + (size_t)LENGTH * ROWS;
+    test_scramble(left, (size_t)LENGTH * (ROWS + COLUMNS), 5);
+    for (int64_t length = LENGTH - 77; length <= LENGTH; length += 77) {
+        double wanted[ROWS][COLUMNS] = {{0}};
+        for (int64_t k = 0; k < length; k++)
+            for (int i = 0; i < ROWS * COLUMNS; i++)
+                wanted[i / COLUMNS][i % COLUMNS] += left[k * ROWS + i / COLUMNS] * right[k * COLUMNS + i % COLUMNS];
+        for (test_form form = FORM_STORED; form < FORM_COUNT; form += FORM_PERMUTED) {
+            weft_array *a = weft_matrix_transpose(test_in_form(form, WEFT_F32, WEFT_DIMS(length, ROWS), left));
+            weft_array *product = weft_matmul(a, test_in_form(form, WEFT_F32, WEFT_DIMS(length, COLUMNS), right));
+            assert_int_equal(weft_rank(product), 2);
+            assert_elements(product, 0, wanted[0], (size_t)ROWS * COLUMNS);
+        }
+    }
+    test_free(left);
+}
+
 static void a_band_costs_no_more_than_its_size(void **state) {
     (void)state;
     skip_where_compiling_is_slow();
@@ -193,6 +214,7 @@ int main(void) {
         SCOPED_TEST(stacks_broadcast_up_to_the_highest_rank),
         SCOPED_TEST(half_floats_add_in_f32_and_round_once),
         SCOPED_TEST(a_transposed_or_strided_operand_is_not_copied),
+        SCOPED_TEST(a_small_product_of_long_sums_has_every_term),
         SCOPED_TEST(a_band_costs_no_more_than_its_size),
         SCOPED_TEST(packed_places_are_exact_past_the_digits_of_f32),
         SCOPED_TEST(empty_operands_give_zeros),

@@ -121,9 +121,29 @@ static void read_into_lanes(cpu_frame *frame, int i, const char *memory, const c
         ready = frame->stashed[stash->first + slot];
         frame->stashed[stash->first + slot] = true;
     }
-    if (!ready)
+    if (!ready && patch->stride == 0 && lanes == cpu_register(frame, operation->home))
+        operation->moves->spread(lanes, memory, patch);
+    else if (!ready)
         operation->moves->read(lanes, patch->width, memory, patch);
     frame->values[i] = (cpu_block){lanes, (size_t)operation->bytes * CPU_CHUNK};
+}
+
+/* Whether the load's rows are all the same. They are then read only if the last tile had others. */
+static bool repeat(cpu_frame *frame, int i, int64_t position, const char *memory) {
+    const cpu_schedule *schedule = &frame->job->schedule;
+    const weft_instruction *load = &frame->job->kernel->outline->instructions[i];
+    const cpu_operation *operation = &frame->job->kernel->operations[i];
+    const cpu_tiling *tiling = &schedule->loops[load->loop];
+    if (!schedule->repeats || !schedule->stashes[load->slot].repeats || frame->width != tiling->width)
+        return false;
+    char *lanes = frame->stash + schedule->stashes[load->slot].start;
+    if (frame->repeated[load->slot] != position)
+        operation->moves->read(
+            lanes, tiling->width, memory,
+            &(cpu_patch){tiling->width, tiling->rows, operand_of(frame, i)->strides[frame->axis], 0});
+    frame->repeated[load->slot] = position;
+    frame->values[i] = (cpu_block){lanes, (size_t)operation->bytes * CPU_CHUNK};
+    return true;
 }
 
 void cpu_load(cpu_frame *frame, int i) {
@@ -132,7 +152,8 @@ void cpu_load(cpu_frame *frame, int i) {
     size_t step = (size_t)operation->bytes * CPU_CHUNK;
     int64_t position = position_of(frame, operand);
     cpu_patch patch = patch_of(frame, operand);
-    bool scatters = frame->job->schedule.scatters && operation->may_scatter && patch.stride == 1;
+    bool scatters = frame->job->schedule.scatters && operation->may_scatter && patch.stride == 1 &&
+                    !(frame->job->schedule.rows_in_tiles && frame->job->kernel->outline->instructions[i].loop == 0);
     frame->scattered[frame->job->kernel->outline->instructions[i].slot] = false;
     if (operand->seam_count > 0) {
         position += jumps_at(frame, operand, 0, 0, &patch);
@@ -147,6 +168,10 @@ void cpu_load(cpu_frame *frame, int i) {
         cpu_set_uniform(frame, i, operation->home, operation->moves, memory);
     else if (is_contiguous(&patch) && start + (size_t)frame->chunks * step <= operand->buffer->readable)
         frame->values[i] = (cpu_block){memory, step};
+    else if (scatters && frame->width % CPU_CHUNK == 0)
+        read_runs(frame, i, true);
+    else if (repeat(frame, i, position, memory))
+        return;
     else if (scatters)
         read_runs(frame, i, true);
     else

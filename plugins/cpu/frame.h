@@ -37,6 +37,7 @@ typedef struct cpu_frame {
     cpu_total *totals;
     char *registers, *stash;
     bool *stashed;
+    int64_t repeated[WEFT_OUTLINE_OPERANDS]; /* the position of each repeating block, or -1; only if there are any */
     ptrdiff_t *jumps;
     bool scattered[WEFT_OUTLINE_OPERANDS]; /* which loads have jumps now */
 

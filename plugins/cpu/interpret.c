@@ -4,6 +4,7 @@
 #include <string.h>
 
 static void run_loop(cpu_frame *frame, int loop);
+static void run_rows(cpu_frame *frame, int loop);
 
 static inline void compute(cpu_frame *frame, int i, const weft_instruction *instruction,
                            const cpu_operation *operation) {
@@ -62,7 +63,7 @@ static void run_body(cpu_frame *frame, int loop, int64_t round, int64_t position
                             &frame->job->launch->scalars[instruction->slot]);
             break;
         case WEFT_CODE_LOOP:
-            run_loop(frame, instruction->slot);
+            (frame->job->schedule.rows_in_tiles ? run_rows : run_loop)(frame, instruction->slot);
             i = outline->loops[instruction->slot].end;
             break;
         default: compute(frame, i, instruction, operation); break;
@@ -119,6 +120,32 @@ static void run_tiles(cpu_frame *frame, int loop, int64_t first, int64_t end) {
             frame->coordinates[axis] = 0;
         }
     }
+}
+
+/* Runs a loop for all the rows of the tile of loop 0 at once. */
+static void run_rows(cpu_frame *frame, int loop) {
+    const weft_executable *kernel = frame->job->kernel;
+    const cpu_tiling *tiling = &frame->job->schedule.loops[loop];
+    int64_t rows = frame->lanes;
+    cpu_block outer[CPU_MOST_IMPORTS];
+    for (int i = 0; i < kernel->import_count; i++) {
+        const cpu_import *import = &kernel->imports[i];
+        cpu_block *value = &frame->values[import->value];
+        if (!(import->loops >> loop & 1) || !(outer[i] = *value).step)
+            continue;
+        char *lanes = frame->stash + import->place * (frame->job->schedule.block + CPU_CHUNK);
+        int earlier = 31 - __builtin_clz((import->loops & ((1U << loop) - 1)) | 1);
+        if (earlier == 0 || frame->job->schedule.loops[earlier].width != tiling->width)
+            frame->job->simd->sized[__builtin_ctzl(value->step / CPU_CHUNK)]->spread(
+                lanes, value->data, &(cpu_patch){tiling->width, rows, 0, 1});
+        value->data = lanes;
+    }
+    set_lanes(frame, weft_inner_axis(frame->job->launch, loop), tiling->row_axis, tiling->width, rows);
+    run_body(frame, loop, 0, 0);
+    set_lanes(frame, tiling->row_axis, -1, rows, 1);
+    for (int i = 0; i < kernel->import_count; i++)
+        if (kernel->imports[i].loops >> loop & 1)
+            frame->values[kernel->imports[i].value] = outer[i];
 }
 
 static void run_loop(cpu_frame *frame, int loop) {

@@ -20,11 +20,21 @@ typedef struct cpu_operation {
     bool is_echoed, is_echo; /* a costly value that a later stage may compute again; and that later one */
 } cpu_operation;
 
+/* A value of loop 0 that other loops read. Where their tiles hold several rows, it is spread along each. */
+typedef struct cpu_import {
+    uint16_t value, loops; /* a bit for each of those */
+    uint32_t place;        /* as bytes for each lane from the start of them all */
+} cpu_import;
+
+enum { CPU_MOST_IMPORTS = 24 };
+
 struct weft_executable {
     weft_outline *outline;
     int lane_bytes; /* of all registers together */
     int busy_bytes; /* of those that hold computed values; a load seldom needs its own */
     int total_count;
+    int import_count, import_bytes; /* the count is -1 if loops nest, or imports are too many */
+    cpu_import imports[CPU_MOST_IMPORTS];
     int costs[WEFT_OUTLINE_LOOPS];  /* of one iteration of each loop's own instructions, in additions */
     int counts[WEFT_OUTLINE_LOOPS]; /* those instructions */
     cpu_operation operations[];

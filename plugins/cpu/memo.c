@@ -55,8 +55,8 @@ void cpu_plan_memos(cpu_schedule *schedule, const weft_executable *kernel, const
                 cpu_memo_of(schedule, earlier) || !same_value(&(search){outline, launch, 0}, earlier, later))
                 continue;
             schedule->memos[schedule->memo_count++] = (cpu_memo){earlier, later, schedule->stash_bytes};
-            schedule->stash_bytes +=
-                (size_t)(weft_divide_up(row, 2 * CPU_CHUNK) * 2 * CPU_CHUNK * kernel->operations[later].bytes);
+            schedule->stash_bytes += (size_t)(weft_divide_up(row * schedule->loops[0].width, 2 * CPU_CHUNK) * 2 *
+                                              CPU_CHUNK * kernel->operations[later].bytes);
             break;
         }
     }

@@ -21,6 +21,7 @@ static weft_status choose_simd(const weft_host *host, const cpu_simd **simd) {
     const cpu_simd *usable[3] = {&cpu_simd_baseline};
     int count = 1;
 #ifdef CPU_X86
+    /* F16C is older than these, and not every compiler can ask for it. */
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
         usable[count++] = &cpu_simd_avx2;
     if (count == 2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&

@@ -37,6 +37,40 @@ static void resolve(weft_executable *kernel, const cpu_simd *simd, int i) {
     kernel->counts[instruction->loop]++;
 }
 
+static int loop_of_value(const weft_outline *outline, int value) {
+    const weft_instruction *instruction = &outline->instructions[value];
+    return instruction->code == WEFT_CODE_REDUCE ? outline->loops[instruction->loop].parent : instruction->loop;
+}
+
+static bool add_import(weft_executable *kernel, int value, int loop) {
+    int i = 0;
+    while (i < kernel->import_count && kernel->imports[i].value != value)
+        i++;
+    if (i == CPU_MOST_IMPORTS)
+        return false;
+    if (i == kernel->import_count) {
+        kernel->imports[kernel->import_count++] = (cpu_import){(uint16_t)value, 0, (uint32_t)kernel->import_bytes};
+        kernel->import_bytes += weft_dtypes[kernel->outline->instructions[value].dtype].bytes;
+    }
+    kernel->imports[i].loops |= 1U << loop;
+    return true;
+}
+
+static bool find_imports(weft_executable *kernel) {
+    const weft_outline *outline = kernel->outline;
+    for (int i = 0; i < outline->instruction_count; i++) {
+        const weft_instruction *user = &outline->instructions[i];
+        if (user->loop != 0 && outline->loops[user->loop].parent != 0)
+            return false;
+        for (int arg = 0; user->loop != 0 && arg < user->arg_count; arg++)
+            if (loop_of_value(outline, user->args[arg]) == 0 &&
+                outline->instructions[user->args[arg]].code != WEFT_CODE_SCALAR &&
+                !add_import(kernel, user->args[arg], user->loop))
+                return false;
+    }
+    return true;
+}
+
 /* The instruction in whose turn instruction `i` runs. */
 static int moment_of(const weft_executable *kernel, int i) {
     return kernel->operations[i].chain ? kernel->operations[i].chain->last : i;
@@ -49,9 +83,7 @@ static void find_last_uses(const weft_executable *kernel, int *last_uses) {
         const weft_instruction *user = &outline->instructions[i];
         last_uses[i] = user->code == WEFT_CODE_REDUCE ? outline->loops[user->loop].end : i;
         for (int arg = 0; arg < user->arg_count; arg++) {
-            const weft_instruction *value = &outline->instructions[user->args[arg]];
-            int home = value->code == WEFT_CODE_REDUCE ? outline->loops[value->loop].parent : value->loop;
-            int use = moment_of(kernel, i);
+            int home = loop_of_value(outline, user->args[arg]), use = moment_of(kernel, i);
             for (int loop = user->loop; loop != home; loop = outline->loops[loop].parent)
                 use = outline->loops[loop].end;
             last_uses[user->args[arg]] = (int)weft_most(last_uses[user->args[arg]], use);
@@ -116,6 +148,8 @@ weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_exe
     }
     for (int i = 0; i < prepared->outline->instruction_count; i++)
         resolve(prepared, queue->simd, i);
+    if (!find_imports(prepared))
+        prepared->import_count = -1;
     cpu_find_echoes(prepared);
     if (queue->chains && queue->simd->chain_vector_bytes)
         cpu_form_chains(prepared, queue->simd->chain_vector_bytes);

@@ -46,6 +46,26 @@ bool cpu_restart_sum(const cpu_frame *frame, int i, int64_t round) {
     return round % CPU_SPILL_ROUNDS == 0;
 }
 
+/* Gives the results of a tile of whole rows. */
+static void reduce_rows(cpu_frame *frame, int i, const reduction *of, const char *values) {
+    size_t bytes = of->operation->bytes;
+    bool is_arg = weft_fold_is_arg(of->fold);
+    frame->values[i] =
+        is_arg ? (cpu_block){of->assistant, sizeof(int64_t) * CPU_CHUNK} : (cpu_block){of->lanes, of->step};
+    if (of->loops->fold_rows[of->fold] && frame->width >= CPU_ROW_LANES && frame->width <= CPU_SHORT_ROW) {
+        of->loops->fold_rows[of->fold](of->lanes, values, frame->rows, frame->width);
+        return;
+    }
+    for (int64_t row = 0; row < frame->rows; row++, values += (size_t)frame->width * bytes) {
+        of->total->position = -1;
+        of->loops->fold[of->fold](of->total, values, frame->width, 0);
+        if (is_arg)
+            ((int64_t *)of->assistant)[row] = of->total->position;
+        else
+            memcpy(of->lanes + (size_t)row * bytes, &of->total->value, bytes);
+    }
+}
+
 void cpu_reduce(cpu_frame *frame, int i, cpu_block values, int64_t round, int64_t position) {
     reduction of = reduction_of(frame, i);
     if (of.across) {
@@ -53,7 +73,11 @@ void cpu_reduce(cpu_frame *frame, int i, cpu_block values, int64_t round, int64_
             of.total->position = -1;
         if (!values.step)
             copy_to_lanes(frame, &of, values);
-        of.loops->fold[of.fold](of.total, values.step ? values.data : of.lanes, frame->lanes, position);
+        const char *all = values.step ? values.data : of.lanes;
+        if (frame->job->schedule.rows_in_tiles)
+            reduce_rows(frame, i, &of, all);
+        else
+            of.loops->fold[of.fold](of.total, all, frame->lanes, position);
     } else if (round == 0 || (of.spills && cpu_restart_sum(frame, i, round))) {
         copy_to_lanes(frame, &of, values);
         if (weft_fold_is_arg(of.fold))
@@ -69,7 +93,10 @@ void cpu_sum_across(cpu_frame *frame, int i, int64_t lanes, int64_t round) {
     reduction of = reduction_of(frame, i);
     if (round == 0)
         of.total->position = -1;
-    of.loops->fold[WEFT_FOLD_SUM](of.total, of.lanes, lanes, 0);
+    if (frame->job->schedule.rows_in_tiles)
+        reduce_rows(frame, i, &of, of.lanes);
+    else
+        of.loops->fold[WEFT_FOLD_SUM](of.total, of.lanes, lanes, 0);
 }
 
 void cpu_reduced(cpu_frame *frame, int i, int64_t rounds) {

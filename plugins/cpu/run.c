@@ -37,6 +37,8 @@ static void run_task(void *context, int64_t task, int worker) {
     frame.rounds_owed = 0;
     frame.part = ranges == 1 ? task : task / ranges;
     lay_out(job, &frame, job->frames + (size_t)worker * job->frame_bytes);
+    if (job->schedule.repeats)
+        memset(frame.repeated, -1, (size_t)job->kernel->outline->operand_count * sizeof *frame.repeated);
     cpu_interpret(&frame, cpu_share(tiles, ranges, range), cpu_share(tiles, ranges, range + 1));
     if (job->schedule.streams)
         job->simd->fence();

@@ -7,6 +7,7 @@ enum {
     REGISTER_BYTES = 96 << 10, /* of all registers. Spilling to the second cache level costs less than short blocks */
     SHORTEST_BLOCK = 256,
     STREAMING_BLOCK = 1024,
+    SHORT_ROW = 512,
     DISPATCH = 96,       /* what starting one instruction costs, in additions of one lane */
     STRIDED = 8,         /* likewise, fetching one lane that is not next to the last */
     TASK_WORK = 1 << 17, /* the additions that make it worth waking a thread */
@@ -15,10 +16,18 @@ enum {
     STASH_BYTES = 256 << 10,
 };
 
+/* As many as fit in a block, and make whole chunks if they can. */
+static int64_t rows_for(int64_t block, int64_t width) {
+    int64_t rows = block / width, together = CPU_CHUNK >> __builtin_ctzll((uint64_t)width | CPU_CHUNK);
+    return rows < together ? rows : rows & -together;
+}
+
 static void tile(cpu_tiling *tiling, const weft_launch *launch, int loop, int64_t block, int row_axis, int64_t width) {
     int inner = weft_inner_axis(launch, loop);
     width = weft_least(width, launch->extents[inner]);
-    int64_t rows = row_axis < 0 ? 1 : weft_least(block / width, launch->extents[row_axis]);
+    int64_t rows = row_axis < 0                                 ? 1
+                   : width * launch->extents[row_axis] <= block ? launch->extents[row_axis]
+                                                                : rows_for(block, width);
     *tiling = (cpu_tiling){block > 1, rows > 1 ? row_axis : -1, width, rows, 1, 1};
     for (int axis = (int)launch->first_axis[loop]; axis <= inner; axis++) {
         int64_t step = axis == inner ? width : axis == row_axis ? rows : 1, extent = launch->extents[axis];
@@ -92,8 +101,13 @@ static void plan_stashes(cpu_schedule *schedule, const weft_executable *kernel, 
         double bytes = distinct * (double)schedule->block * weft_dtypes[load->dtype].bytes;
         bool pays = load->code == WEFT_CODE_LOAD && launch->operands[i].seam_count == 0 && again > 1 &&
                     bytes <= STASH_BYTES && llabs(launch->operands[i].strides[weft_inner_axis(launch, lane_loop)]) > 1;
-        schedule->stashes[i] = (cpu_stash){schedule->stash_bytes, schedule->stash_flags, pays ? (int)distinct : 0};
-        schedule->stash_bytes += pays ? (size_t)bytes : 0;
+        const cpu_tiling *tiling = &schedule->loops[load->loop];
+        bool repeats = load->code == WEFT_CODE_LOAD && launch->operands[i].seam_count == 0 && tiling->rows > 1 &&
+                       launch->operands[i].strides[tiling->row_axis] == 0 && schedule->loops[0].tiles > 1;
+        schedule->stashes[i] =
+            (cpu_stash){schedule->stash_bytes, schedule->stash_flags, pays ? (int)distinct : 0, repeats};
+        schedule->stash_bytes += pays || repeats ? (size_t)bytes : 0;
+        schedule->repeats |= repeats;
         schedule->stash_flags += schedule->stashes[i].count;
     }
 }
@@ -130,7 +144,7 @@ static int64_t lead_of(const cpu_schedule *schedule, const weft_outline *outline
         if (loop == load->loop)
             lead = weft_most(lead, schedule->block * bytes);
         else if (loop != 0 && other < i && weft_loop_size(launch, loop) * bytes <= STASH_BYTES)
-            lead = operand->strides[weft_inner_axis(launch, 0)] * bytes;
+            lead = operand->strides[weft_inner_axis(launch, 0)] * schedule->loops[0].width * bytes;
     }
     return lead;
 }
@@ -166,6 +180,37 @@ static int bytes_in_use(const weft_executable *kernel, const weft_launch *launch
     return bytes;
 }
 
+/* Whether every loop in loop 0 runs along short rows that lie as they are read, so that a tile should hold several. */
+static bool has_short_rows(const weft_executable *kernel, const weft_launch *launch, int longest) {
+    const weft_outline *outline = kernel->outline;
+    int64_t length = weft_loop_size(launch, longest);
+    int across = weft_inner_axis(launch, 0), along = 0;
+    if (kernel->import_count < 0 || length < CPU_ROW_LANES || length > SHORT_ROW || launch->extents[across] < 4)
+        return false;
+    for (int loop = 1; loop < outline->loop_count; loop++)
+        if (launch->first_axis[loop] + 1 != launch->first_axis[loop + 1])
+            return false;
+    for (int i = 0; i < outline->operand_count; i++) {
+        int loop = outline->instructions[outline->accesses[i]].loop;
+        const int64_t *strides = launch->operands[i].strides;
+        if (loop == 0 || !launch->operands[i].buffer || strides[across] == 0)
+            continue;
+        if (llabs(strides[weft_inner_axis(launch, loop)]) > 1)
+            return false;
+        along |= strides[weft_inner_axis(launch, loop)] != 0;
+    }
+    return along;
+}
+
+static void tile_short_rows(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch,
+                            int longest) {
+    tile(&schedule->loops[0], launch, 0, CPU_LONGEST_BLOCK, -1,
+         rows_for(CPU_LONGEST_BLOCK, weft_loop_size(launch, longest)));
+    for (int loop = 1; loop < kernel->outline->loop_count; loop++)
+        schedule->loops[loop] = (cpu_tiling){
+            true, weft_inner_axis(launch, 0), weft_loop_size(launch, loop), schedule->loops[0].width, 1, 1};
+}
+
 void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch, int threads) {
     const weft_outline *outline = kernel->outline;
     int64_t block = CPU_LONGEST_BLOCK, rows = weft_loop_size(launch, 0);
@@ -173,7 +218,9 @@ void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_
     while (block > SHORTEST_BLOCK && block * busy_bytes > REGISTER_BYTES)
         block /= 2;
     int longest = outline->loop_count > 1 ? weft_longest_loop(outline, launch) : 0;
-    schedule->lanes_on_rows = !longest || overhead(kernel, launch, 0, block) < overhead(kernel, launch, longest, block);
+    schedule->rows_in_tiles = longest && has_short_rows(kernel, launch, longest);
+    schedule->lanes_on_rows = !longest || (!schedule->rows_in_tiles && overhead(kernel, launch, 0, block) <
+                                                                           overhead(kernel, launch, longest, block));
     /* Memory idles while a block is worked on, so short blocks are best, unless they would break up long strided rows.
      */
     int lane_loop = schedule->lanes_on_rows ? 0 : longest;
@@ -188,22 +235,26 @@ void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_
            work > 16.0 * TASK_WORK)
         block /= 2;
 
+    if (schedule->rows_in_tiles)
+        tile_short_rows(schedule, kernel, launch, longest);
     int64_t lanes = CPU_CHUNK;
     for (int loop = 0; loop < outline->loop_count; loop++) {
         cpu_tiling *tiling = &schedule->loops[loop];
-        if (schedule->lanes_on_rows ? loop == 0 : loop != 0 && outline->loops[loop].parent == 0)
+        bool has_lanes = schedule->lanes_on_rows ? loop == 0 : loop != 0 && outline->loops[loop].parent == 0;
+        if (!schedule->rows_in_tiles && has_lanes)
             tile_lanes(tiling, outline, launch, loop, block);
-        else
+        else if (!schedule->rows_in_tiles)
             tile(tiling, launch, loop, 1, -1, 1);
         lanes = weft_most(lanes, tiling->width * tiling->rows);
     }
     schedule->block = weft_divide_up(lanes, CPU_CHUNK) * CPU_CHUNK;
     schedule->parts = schedule->ranges = 1;
-    schedule->stash_bytes = 0;
+    schedule->stash_bytes =
+        schedule->rows_in_tiles ? (size_t)(kernel->import_bytes * (schedule->block + CPU_CHUNK)) : 0;
     schedule->stash_flags = schedule->memo_count = 0;
-    schedule->streams = schedule->fetches_ahead = false;
+    schedule->streams = schedule->fetches_ahead = schedule->repeats = false;
     schedule->scatters = width % CPU_CHUNK == 0 || width >= 4 * CPU_CHUNK;
-    if (longest)
+    if (longest || (schedule->loops[0].rows > 1 && schedule->loops[0].tiles > 1))
         plan_stashes(schedule, kernel, launch);
     if (work < 2 * TASK_WORK)
         return;

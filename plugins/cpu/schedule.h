@@ -21,6 +21,7 @@ typedef struct cpu_tiling {
 typedef struct cpu_stash {
     size_t start;     /* in a frame's stash */
     int first, count; /* among its flags */
+    bool repeats;     /* in place of those, one block of equal rows, which later tiles are likely to want too */
 } cpu_stash;
 
 /* A costly value that a later stage would compute again. The earlier one leaves its whole row in a frame's stash. */
@@ -32,20 +33,22 @@ typedef struct cpu_memo {
 enum { CPU_MOST_MEMOS = 4 };
 
 typedef struct cpu_schedule {
-    /* Lanes run along loop 0, and every other loop is serial; or along each loop in loop 0, one row at a time. */
-    bool lanes_on_rows;
+    /* Lanes run along loop 0, and every other loop is serial; or along each loop in loop 0, one row at a time; or, for
+     * short rows, along loop 0 for its own instructions, and along all those rows together for the other loops. */
+    bool lanes_on_rows, rows_in_tiles;
     int64_t block;
     int64_t parts;  /* above 1, loops in loop 0 leave partial results that a second pass combines */
     int64_t ranges; /* of the tiles of loop 0; a task is one range and one part */
     bool streams;   /* stores bypass the cache */
     bool scatters;  /* chains read long runs of a tile where they lie */
     bool fetches_ahead;
-    size_t stash_bytes;
+    bool repeats;       /* some load does */
+    size_t stash_bytes; /* imports come first there */
     int stash_flags;
     int memo_count;
     cpu_memo memos[CPU_MOST_MEMOS];
     cpu_tiling loops[WEFT_OUTLINE_LOOPS];
-    cpu_stash stashes[WEFT_OUTLINE_OPERANDS]; /* only if stash_flags is not 0 */
+    cpu_stash stashes[WEFT_OUTLINE_OPERANDS]; /* only if stash_flags is not 0, or a load repeats */
     int64_t leads[WEFT_OUTLINE_OPERANDS];     /* bytes by which each load fetches ahead; only if any does */
 } cpu_schedule;
 

@@ -67,6 +67,44 @@ static void check_map(const int64_t shape[2], weft_dtype dtype, test_form form, 
     test_free(x.values);
 }
 
+/* (x - the least of its row) * a row + the sum of its row, beside the place of each row's largest. */
+static void check_rows(const int64_t shape[2], weft_dtype dtype, test_form form) {
+    matrix x = scrambled(shape, dtype, form), weights = scrambled((int64_t[]){1, shape[1]}, dtype, FORM_STORED);
+    double *places = test_calloc((size_t)x.rows, sizeof(double));
+    for (int64_t at = 0; at < x.rows; at++) {
+        double *row = x.values + at * x.columns, sum = 0, least = INFINITY;
+        for (int64_t i = 0; i < x.columns; i++) {
+            sum += row[i];
+            least = fmin(least, row[i] + weights.values[i]);
+            places[at] = row[i] > row[(int64_t)places[at]] ? (double)i : places[at];
+        }
+        for (int64_t i = 0; i < x.columns; i++)
+            row[i] = (row[i] - least) * weights.values[i] + sum;
+    }
+    weft_array *above = weft_sub(x.array, weft_min(weft_add(x.array, weights.array), WEFT_DIMS(1), true));
+    assert_elements(weft_add(weft_mul(above, weights.array), weft_sum(x.array, WEFT_DIMS(1), true)), 0, x.values,
+                    (size_t)(x.rows * x.columns));
+    assert_elements(weft_argmax(x.array, WEFT_DIMS(1), false), 0, places, (size_t)x.rows);
+    test_free(places);
+    test_free(weights.values);
+    test_free(x.values);
+}
+
+static void short_rows_of_every_length(void **state) {
+    (void)state;
+    skip_where_compiling_is_slow();
+    static const int64_t lengths[] = {7, 8, 10, 31, 64, 100, 128, 129, 500, 513};
+    static const weft_dtype dtypes[] = {WEFT_F32, WEFT_F64, WEFT_I16};
+    for (size_t i = 0; i < 3 * sizeof lengths / sizeof *lengths; i++) {
+        weft_scope scope = weft_scope_begin();
+        const int64_t shape[] = {200000 / lengths[i / 3] + 1, lengths[i / 3]};
+        check_rows(shape, dtypes[i % 3], i % 2 ? FORM_STORED : (test_form)(i / 2 % FORM_COUNT));
+        if (i % 3 == 0)
+            check_stages(shape, WEFT_F32, FORM_STORED);
+        weft_scope_end(scope);
+    }
+}
+
 static void one_shape_of_each_kind(void **state) {
     (void)state;
     check_reductions((int64_t[]){3, 70001}, WEFT_F32, FORM_STORED, 1);
@@ -166,6 +204,7 @@ int main(void) {
     require_backend();
     const struct CMUnitTest tests[] = {
         SCOPED_TEST(one_shape_of_each_kind),
+        SCOPED_TEST(short_rows_of_every_length),
         SCOPED_TEST(many_shapes_in_every_form),
         SCOPED_TEST(the_largest_of_negated_integers_keeps_their_sign),
         SCOPED_TEST(a_crowded_formula_has_the_bits_of_its_steps),

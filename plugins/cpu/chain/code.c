@@ -124,8 +124,9 @@ static void put_address(assembler *out, int source) {
         PUT(out, 0x4b, 0x03, 0x0c, 0xc1);
     }
     if (out->manner & CPU_FETCHES_AHEAD && !out->fetched[step->detail]) {
-        PUT(out, 0x4c, 0x8b, 0x8a); /* mov r9, [rdx + ...]; prefetcht0 [r9 + rax * size + ...] */
-        put_number(out, stream + (ptrdiff_t)offsetof(cpu_stream, next));
+        PUT(out, 0x4c, 0x8b, 0x8a); /* mov r9, [rdx + ...]; add r9, rcx; prefetcht0 [r9 + rax * size + ...] */
+        put_number(out, stream + (ptrdiff_t)offsetof(cpu_stream, lead));
+        PUT(out, 0x49, 0x01, 0xc9);
         for (int half = 0; half <= (out->wide && step->kind == CPU_READ); half++)
             PUT(out, 0x41, 0x0f, 0x18, 0x4c, indexing(out, source), half * LINE);
         out->fetched[step->detail] = true;

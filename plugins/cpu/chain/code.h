@@ -12,7 +12,7 @@ typedef struct cpu_stream {
     const char *data;
     size_t mask;
     const ptrdiff_t *jumps; /* for a read in scattered code: bytes to add, for each chunk */
-    uintptr_t next;         /* for a read in code that fetches ahead: what to ask for, in step with `data` */
+    ptrdiff_t lead;         /* for a read in code that fetches ahead: by how many bytes */
 } cpu_stream;
 
 /* From `first` to `end` are a whole number of chunks, and not 0. */

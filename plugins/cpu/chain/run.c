@@ -32,7 +32,9 @@ static bool sums_across(const cpu_frame *frame, int value) {
 }
 
 /* A sum across a long tile winds it round a few chunks of the accumulator, which leaves little to add afterwards. */
-static bool winds(const cpu_frame *frame) { return frame->lanes % CPU_CHUNK == 0 && frame->lanes > 2 * WOUND_LANES; }
+static bool winds(const cpu_frame *frame) {
+    return frame->lanes % CPU_CHUNK == 0 && frame->lanes > 2 * WOUND_LANES && !frame->job->schedule.rows_in_tiles;
+}
 
 /* What a sum adds to. */
 static cpu_stream accumulator(const cpu_frame *frame, int value, int64_t round) {
@@ -56,14 +58,13 @@ static void set_inputs(const cpu_frame *frame, const cpu_chain *chain, int64_t r
         const cpu_block *block = &frame->values[value];
         bool is_sum = kernel->operations[value].chain == chain;
         bool scattered = kernel->operations[value].may_scatter && frame->scattered[slot];
-        int64_t lead = schedule->fetches_ahead && kernel->operations[value].may_scatter && !scattered && block->step
-                           ? schedule->leads[slot]
-                           : 0;
+        int64_t lead =
+            schedule->fetches_ahead && kernel->operations[value].may_scatter && block->step ? schedule->leads[slot] : 0;
         cpu_stream *stream = &run->streams[i];
         *stream = is_sum ? accumulator(frame, value, round)
                          : (cpu_stream){.data = block->data, .mask = block->step ? SIZE_MAX : 0};
         stream->jumps = scattered ? cpu_jumps(frame, slot) : no_jumps;
-        stream->next = (uintptr_t)stream->data + (uintptr_t)lead;
+        stream->lead = lead;
         run->manner |= (scattered ? CPU_SCATTERED : 0) | (lead ? CPU_FETCHES_AHEAD : 0);
         run->varying |= (uint64_t)(is_sum || block->step) << i;
     }
@@ -179,8 +180,20 @@ static bool recall(cpu_frame *frame, const cpu_chain *chain) {
     return true;
 }
 
+/* Whether the chain is just a sum of short rows, which it would only copy. */
+static bool sum_in_place(cpu_frame *frame, const cpu_chain *chain) {
+    const weft_instruction *instructions = frame->job->kernel->outline->instructions;
+    int term = instructions[chain->last].args[0];
+    if (!frame->job->schedule.rows_in_tiles || instructions[chain->last].code != WEFT_CODE_REDUCE ||
+        chain->output_count > 1 || chain->inputs[0] != term ||
+        (instructions[term].code == WEFT_CODE_LOAD && frame->scattered[instructions[term].slot]))
+        return false;
+    cpu_reduce(frame, chain->last, frame->values[term], 0, 0);
+    return true;
+}
+
 void cpu_run_chain(cpu_frame *frame, const cpu_chain *chain, int64_t round) {
-    if (recall(frame, chain))
+    if (recall(frame, chain) || sum_in_place(frame, chain))
         return;
     pass run = {.streams = frame->streams[frame->rounds_owed]};
     set_inputs(frame, chain, round, &run);

@@ -31,29 +31,77 @@
     }
 
 #define DEFINE_CAST(From) DEFINE_LOOP(FN(cast_##From##_to), T, From, From, CAST(T, From, a[j]))
-#define CAST_ROW(From) [DTYPE_OF(From)] = FN(cast_##From##_to),
+#ifdef __F16C__
+/* The compiler does not find these instructions by itself. */
+static void widen_halves(int64_t chunks, void *out, const cpu_block *args) {
+    const char *from = args->data;
+    for (f32 *lanes = out; chunks > 0; chunks--, lanes += CPU_CHUNK, from += args->step)
+        for (int j = 0; j < CPU_CHUNK; j += 8)
+            _mm256_storeu_ps(lanes + j, _mm256_cvtph_ps(_mm_loadu_si128((const void *)((const f16 *)from + j))));
+}
 
-/* Combines `count` values: in lanes, then the lanes in halves, then what is left over. */
+static void narrow_to_halves(int64_t chunks, void *out, const cpu_block *args) {
+    const char *from = args->data;
+    for (f16 *lanes = out; chunks > 0; chunks--, lanes += CPU_CHUNK, from += args->step)
+        for (int j = 0; j < CPU_CHUNK; j += 8)
+            _mm_storeu_si128((void *)(lanes + j),
+                             _mm256_cvtps_ph(_mm256_loadu_ps((const f32 *)from + j), _MM_FROUND_TO_NEAREST_INT));
+}
+
+#define CAST_ROW(From) \
+    [DTYPE_OF(From)] = DTYPE_OF(From) == WEFT_F16 && DTYPE_OF(T) == WEFT_F32   ? widen_halves \
+                       : DTYPE_OF(From) == WEFT_F32 && DTYPE_OF(T) == WEFT_F16 ? narrow_to_halves \
+                                                                               : FN(cast_##From##_to),
+#else
+#define CAST_ROW(From) [DTYPE_OF(From)] = FN(cast_##From##_to),
+#endif
+
+/* Combines `count` values, no fewer than `width`, in that many lanes. The last ones are read back from the end. */
+#define FOLD_IN_LANES(fold, lanes, width, values, count) \
+    _Pragma("omp simd") for (int j = 0; j < width; j++) lanes[j] = values[j]; \
+    int64_t done = width; \
+    for (; done + width <= count; done += width) \
+        _Pragma("omp simd") for (int j = 0; j < width; j++) lanes[j] = FN(fold_##fold)(lanes[j], values[done + j]); \
+    if (done < count) { \
+        int first = (int)(done + width - count); \
+        _Pragma("omp simd") for (int j = 0; j < width; j++) { \
+            T more = FN(fold_##fold)(lanes[j], values[count - width + j]); \
+            lanes[j] = j >= first ? more : lanes[j]; \
+        } \
+    }
+
+/* Combines `count` values: in lanes, and then the lanes in halves. */
 #define DEFINE_REDUCE(fold) \
     static T FN(reduce_##fold)(const T *values, int64_t count) { \
-        T result = values[0]; \
-        int64_t done = 1; \
-        if (count >= CPU_CHUNK) { \
-            T lanes[CPU_CHUNK]; \
-            EACH_LANE(lanes[j] = values[j];) \
-            for (done = CPU_CHUNK; done + CPU_CHUNK <= count; done += CPU_CHUNK) \
-                EACH_LANE(lanes[j] = FN(fold_##fold)(lanes[j], values[done + j]);) \
-            _Pragma("GCC unroll 5") for (int half = CPU_CHUNK / 2; half > 0; half /= 2) \
-                _Pragma("omp simd") for (int j = 0; j < half; j++) lanes[j] = \
-                    FN(fold_##fold)(lanes[j], lanes[j + half]); \
-            result = lanes[0]; \
+        T lanes[CPU_CHUNK]; \
+        if (count < CPU_CHUNK) { \
+            T pair[2] = {values[0], values[count > 1]}; \
+            for (int64_t i = 2; i < count; i++) \
+                pair[i % 2] = FN(fold_##fold)(pair[i % 2], values[i]); \
+            return count > 1 ? FN(fold_##fold)(pair[0], pair[1]) : pair[0]; \
         } \
-        if (done == count) \
-            return result; \
-        T rest = values[done]; \
-        while (++done < count) \
-            rest = FN(fold_##fold)(rest, values[done]); \
-        return FN(fold_##fold)(result, rest); \
+        FOLD_IN_LANES(fold, lanes, CPU_CHUNK, values, count) \
+        _Pragma("GCC unroll 5") for (int half = CPU_CHUNK / 2; half > 0; half /= 2) \
+            _Pragma("omp simd") for (int j = 0; j < half; j++) lanes[j] = FN(fold_##fold)(lanes[j], lanes[j + half]); \
+        return lanes[0]; \
+    }
+
+/* Each row comes down to a few lanes, and then neighbours are paired in all rows at once. */
+#define DEFINE_ROWS(fold) \
+    static void FN(rows_##fold)(void *out, const void *all, int64_t rows, int64_t count) { \
+        T *totals = out; \
+        for (int64_t row = 0; row < rows; row++) { \
+            const T *values = (const T *)all + row * count; \
+            T lanes[CPU_ROW_LANES]; \
+            FOLD_IN_LANES(fold, lanes, CPU_ROW_LANES, values, count) \
+            memcpy(totals + row * CPU_ROW_LANES, lanes, sizeof lanes); \
+        } \
+        for (int64_t left = rows * CPU_ROW_LANES / 2; left >= rows; left /= 2) \
+            for (int64_t at = 0; at < left; at += CPU_CHUNK) { \
+                T pairs[CPU_CHUNK]; \
+                EACH_LANE(pairs[j] = FN(fold_##fold)(totals[2 * (at + j)], totals[2 * (at + j) + 1]);) \
+                memcpy(totals + at, pairs, sizeof pairs); \
+            } \
     }
 
 #define DEFINE_FOLD(fold) \

@@ -8,7 +8,7 @@
 
 #include <weft/program.h>
 
-enum { CPU_CHUNK = 32, CPU_SIZES = 5 };
+enum { CPU_CHUNK = 32, CPU_SIZES = 5, CPU_ROW_LANES = 8, CPU_SHORT_ROW = 16 * CPU_ROW_LANES };
 
 /* One value for each lane. A uniform block is a single chunk that stands for all, and has a step of 0. */
 typedef struct cpu_block {
@@ -38,6 +38,9 @@ typedef struct cpu_typed_loops {
     cpu_loop *apply[WEFT_OP_END];
     cpu_loop *cast_from[WEFT_DTYPE_END];
     cpu_fold *fold[WEFT_FOLD_ARGMAX + 1];
+    /* Combines each row of CPU_ROW_LANES to CPU_SHORT_ROW values. `out` may be `values`, and has as much room. Not
+     * every fold has one. */
+    void (*fold_rows[WEFT_FOLD_ARGMAX + 1])(void *out, const void *values, int64_t rows, int64_t width);
     /* One round of argmin (0) or argmax (1) in each lane. */
     void (*lead[2])(int64_t chunks, void *best, int64_t *positions, const cpu_block *values, int64_t position);
     /* For reals: adds each lane to its f64 total, or starts that. */
@@ -48,6 +51,8 @@ typedef struct cpu_typed_loops {
 typedef struct cpu_sized_loops {
     cpu_loop *select;
     void (*fill)(int64_t chunks, void *out, const void *element);
+    /* For a patch with a stride of 0. It may write a chunk more. */
+    void (*spread)(void *lanes, const void *memory, const cpu_patch *patch);
     void (*read)(void *lanes, int64_t pitch, const void *memory, const cpu_patch *patch);
     void (*write)(void *memory, const void *lanes, const cpu_patch *patch);
     void (*gather)(int64_t count, void *out, const void *memory, int64_t length, const int64_t *positions);

@@ -9,8 +9,32 @@ static void FN(fill)(int64_t chunks, void *out, const void *element) {
         EACH_LANE(lanes[j] = value;)
 }
 
+static void FN(spread)(void *lanes, const void *memory, const cpu_patch *patch) {
+    enum { AT_ONCE = 64 / sizeof(T) < CPU_CHUNK ? 64 / sizeof(T) : CPU_CHUNK };
+    int64_t width = patch->width, rows = patch->rows, row_stride = patch->row_stride;
+    for (int64_t row = 0; row < rows; row++) {
+        T value = ((const T *)memory)[row * row_stride], *to = (T *)lanes + row * width;
+        for (int64_t done = 0; done < width; done += AT_ONCE) {
+#pragma omp simd
+            for (int j = 0; j < AT_ONCE; j++)
+                to[done + j] = value;
+        }
+    }
+}
+
+/* With a stride that it knows, the compiler reads whole vectors and shuffles them. */
+#define READ_BY(known) \
+    if (to_stride == 1 && stride == (known) && count >= CPU_CHUNK) { \
+        _Pragma("omp simd") for (int64_t i = 0; i < count; i++) to[i] = from[i * (known)]; \
+        return; \
+    }
+
 static inline void FN(copy_row)(T *restrict to, int64_t to_stride, const T *restrict from, int64_t stride,
                                 int64_t count) {
+    READ_BY(-1)
+    READ_BY(2)
+    READ_BY(3)
+    READ_BY(4)
     if (to_stride == 1 && stride == 1 && count >= 8) {
         memcpy(to, from, (size_t)count * sizeof(T));
     } else if (to_stride == 1 && stride == 0) {
@@ -60,4 +84,4 @@ static void FN(gather)(int64_t count, void *out, const void *memory, int64_t len
         ((T *)out)[i] = ((const T *)memory)[gather_position(positions[i], length)];
 }
 
-static const cpu_sized_loops FN(moves) = {FN(select), FN(fill), FN(read), FN(write), FN(gather)};
+static const cpu_sized_loops FN(moves) = {FN(select), FN(fill), FN(spread), FN(read), FN(write), FN(gather)};

@@ -19,6 +19,9 @@ DEFINE_FOLD(prod)
 DEFINE_REDUCE(sum)
 DEFINE_REDUCE(min)
 DEFINE_REDUCE(max)
+DEFINE_ROWS(sum)
+DEFINE_ROWS(min)
+DEFINE_ROWS(max)
 DEFINE_FOLD(min)
 DEFINE_FOLD(max)
 DEFINE_ARG_LOOPS(min)
@@ -63,6 +66,7 @@ static const cpu_typed_loops FN(loops) = {
     .fold[WEFT_FOLD_MAX] = FN(across_max),
     .fold[WEFT_FOLD_ARGMIN] = FN(across_arg_min),
     .fold[WEFT_FOLD_ARGMAX] = FN(across_arg_max),
+    .fold_rows = {[WEFT_FOLD_SUM] = FN(rows_sum), [WEFT_FOLD_MIN] = FN(rows_min), [WEFT_FOLD_MAX] = FN(rows_max)},
     .lead = {FN(lead_min), FN(lead_max)},
 #endif
 #if T_IS_REAL

@@ -168,9 +168,7 @@ void cpu_load(cpu_frame *frame, int i) {
         cpu_set_uniform(frame, i, operation->home, operation->moves, memory);
     else if (is_contiguous(&patch) && start + (size_t)frame->chunks * step <= operand->buffer->readable)
         frame->values[i] = (cpu_block){memory, step};
-    else if (scatters && frame->width % CPU_CHUNK == 0)
-        read_runs(frame, i, true);
-    else if (repeat(frame, i, position, memory))
+    else if (!(scatters && frame->width % CPU_CHUNK == 0) && repeat(frame, i, position, memory))
         return;
     else if (scatters)
         read_runs(frame, i, true);

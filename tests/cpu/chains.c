@@ -53,7 +53,7 @@ typedef struct values {
 static void add_operation(uint64_t *seed, weft_dtype dtype, values *all) {
     static const weft_op unary[] = {WEFT_OP_SQRT,  WEFT_OP_SQUARE, WEFT_OP_NEGATIVE, WEFT_OP_ABS,   WEFT_OP_RECIPROCAL,
                                     WEFT_OP_RSQRT, WEFT_OP_FLOOR,  WEFT_OP_CEIL,     WEFT_OP_TRUNC, WEFT_OP_ROUND,
-                                    WEFT_OP_EXP,   WEFT_OP_LOG,    WEFT_OP_ERF,      WEFT_OP_SIN},
+                                    WEFT_OP_EXP,   WEFT_OP_LOG,    WEFT_OP_ERF,      WEFT_OP_TANH,  WEFT_OP_SIN},
                          binary[] = {WEFT_OP_ADD, WEFT_OP_SUB,     WEFT_OP_MUL,
                                      WEFT_OP_DIV, WEFT_OP_MINIMUM, WEFT_OP_MAXIMUM},
                          relations[] = {WEFT_OP_EQUAL,      WEFT_OP_NOT_EQUAL, WEFT_OP_LESS,

@@ -39,6 +39,7 @@ static uint64_t sign_bit(const cpu_steps *list) { return (uint64_t)1 << (list->d
 #define BITS(bits) add_bits(list, bits)
 #define SUB(a, b) BINARY(CPU_SUB, a, b)
 #define MUL(a, b) BINARY(CPU_MUL, a, b)
+#define DIV(a, b) BINARY(CPU_DIV, a, b)
 #define FMA(a, b, c) TERNARY(CPU_FMA, a, b, c)
 #define LOWER(a, b) BINARY(CPU_LOWER, a, b)
 #define HIGHER(a, b) BINARY(CPU_HIGHER, a, b)
@@ -91,7 +92,8 @@ static const struct {
                         [WEFT_OP_ISNAN] = {REALS, COMPOSED},
                         [WEFT_OP_EXP] = {SINGLES, COMPOSED},
                         [WEFT_OP_LOG] = {SINGLES, COMPOSED},
-                        [WEFT_OP_ERF] = {SINGLES, COMPOSED}};
+                        [WEFT_OP_ERF] = {SINGLES, COMPOSED},
+                        [WEFT_OP_TANH] = {SINGLES, COMPOSED}};
 
 static int real_size(int dtype) { return dtype == WEFT_F32 || dtype == WEFT_F64 ? weft_dtypes[dtype].bytes : 0; }
 
@@ -127,6 +129,7 @@ static int lower_apply(cpu_steps *list, weft_op op, int a, int b, int c) {
     case WEFT_OP_EXP: return recipe_exp(list, a);
     case WEFT_OP_LOG: return recipe_log(list, a);
     case WEFT_OP_ERF: return recipe_erf(list, a);
+    case WEFT_OP_TANH: return recipe_tanh(list, a);
     default: return add_step(list, rules[op].kind, a, b, c, rules[op].detail);
     }
 }

@@ -1,6 +1,6 @@
-/* Template: exp, log and erf of f32, in steps that each round as IEEE 754 says. vector_math.h makes C functions of them
- * and chain/lower.c machine code, so the two give the same bits. libmvec's take twice as long, and go lane by lane on
- * zeros and underflows, which are most of a masked softmax.
+/* Template: exp, log, erf and tanh of f32, in steps that each round as IEEE 754 says. vector_math.h makes C functions
+ * of them and chain/lower.c machine code, so the two give the same bits. libmvec's take twice as long, and go lane by
+ * lane on zeros and underflows, which are most of a masked softmax.
  *
  * The includer defines LANE, RECIPE to declare a function, USE to call one, and the steps. LOWER(a, b) is
  * a < b ? a : b and HIGHER(a, b) is a > b ? a : b, so both pass on a NaN in b. A comparison gives a lane of all ones or
@@ -49,6 +49,15 @@ RECIPE(log, LANE x) {
     return SELECT(EQUAL(x, CONSTANT(0.0F)), CONSTANT(-INFINITY), value);
 }
 
+/* For x from -20 to 0. Where the error of one rounded ln 2 would show in exp x, that is small beside 1. */
+RECIPE(falling_expm1, LANE x) {
+    LANE biased = FMA(x, CONSTANT(LOG2_E), CONSTANT(WHOLE + 127)), scale = SHIFT_LEFT(biased, 23);
+    LANE r = FMA(SUB(biased, CONSTANT(WHOLE + 127)), CONSTANT(-LOG_OF_2), x);
+    return FMA(scale, USE(short_expm1, r), SUB(scale, CONSTANT(1.0F)));
+}
+
+RECIPE(copysign, LANE size, LANE sign) { return OR(AND(size, BITS(0x7fffffff)), AND(sign, CONSTANT(-0.0F))); }
+
 /* erf t = -expm1(-t (1 + g(t))), which rounds to 1 from 3.92 on. The polynomial is g in terms of -t. */
 RECIPE(erf, LANE x) {
     static const float series[] = {0.128379166F,     -0.636619389F,    0.102777839F,
@@ -56,10 +65,13 @@ RECIPE(erf, LANE x) {
                                    -0.000632819487F, -0.000117636635F, -9.25576751e-06F};
     LANE low = HIGHER(CONSTANT(-3.95F), OR(x, CONSTANT(-0.0F)));
     LANE power = FMA(low, USE(polynomial, low, MUL(low, low), series, 9), low);
-    LANE biased = FMA(power, CONSTANT(LOG2_E), CONSTANT(WHOLE + 127)), scale = SHIFT_LEFT(biased, 23);
-    LANE r = FMA(SUB(biased, CONSTANT(WHOLE + 127)), CONSTANT(-LOG_OF_2), power);
-    LANE negated = FMA(scale, USE(short_expm1, r), SUB(scale, CONSTANT(1.0F)));
-    return OR(AND(negated, BITS(0x7fffffff)), AND(x, CONSTANT(-0.0F)));
+    return USE(copysign, USE(falling_expm1, power), x);
+}
+
+/* tanh t = -e / (e + 2), with e = expm1(-2 t). */
+RECIPE(tanh, LANE x) {
+    LANE e = USE(falling_expm1, MUL(HIGHER(CONSTANT(-10.0F), OR(x, CONSTANT(-0.0F))), CONSTANT(2.0F)));
+    return USE(copysign, DIV(e, SUB(e, CONSTANT(-2.0F))), x);
 }
 
 #undef LOG2_E
@@ -72,6 +84,7 @@ RECIPE(erf, LANE x) {
 #undef BITS
 #undef SUB
 #undef MUL
+#undef DIV
 #undef FMA
 #undef LOWER
 #undef HIGHER

@@ -79,9 +79,19 @@ static void FN(write)(void *memory, const void *lanes, const cpu_patch *patch) {
             FN(copy_row)(to + row * patch->row_stride, patch->stride, from + row * patch->width, 1, patch->width);
 }
 
+/* Taking whole rows gives runs of positions, which are copied. */
 static void FN(gather)(int64_t count, void *out, const void *memory, int64_t length, const int64_t *positions) {
-    for (int64_t i = 0; i < count; i++)
-        ((T *)out)[i] = ((const T *)memory)[gather_position(positions[i], length)];
+    enum { RUN = 16 };
+    for (int64_t done = 0; done < count; done += RUN, positions += RUN) {
+        u64 first = (u64)positions[0], gaps = count - done < RUN || length < RUN || first > (u64)(length - RUN);
+#pragma omp simd reduction(| : gaps)
+        for (int j = 0; j < RUN; j++)
+            gaps |= (u64)positions[j] ^ (first + (u64)j);
+        if (!gaps)
+            memcpy((T *)out + done, (const T *)memory + first, RUN * sizeof(T));
+        for (int j = 0; gaps && j < RUN && done + j < count; j++)
+            ((T *)out)[done + j] = ((const T *)memory)[gather_position(positions[j], length)];
+    }
 }
 
 static const cpu_sized_loops FN(moves) = {FN(select), FN(fill), FN(spread), FN(read), FN(write), FN(gather)};

@@ -27,9 +27,11 @@ VECTOR_BINARY(pow); VECTOR_BINARY(atan2); VECTOR_BINARY(hypot);
 RECIPE(exp, float x);
 RECIPE(log, float x);
 RECIPE(erf, float x);
+RECIPE(tanh, float x);
 #define expf recipe_exp
 #define logf recipe_log
 #define erff recipe_erf
+#define tanhf recipe_tanh
 #endif
 
 #include "kernels/scalar/host.h"
@@ -45,6 +47,7 @@ static inline float select_lane(float mask, float a, float b) { return bits_of_f
 #define BITS f32_of_bits
 #define SUB(a, b) ((a) - (b))
 #define MUL(a, b) ((a) * (b))
+#define DIV(a, b) ((a) / (b))
 #define FMA fmaf
 #define LOWER lower_lane
 #define HIGHER higher_lane

@@ -125,9 +125,6 @@ static bool child_computes(void *round) {
 }
 
 static void fork_amid(int threads, bool (*work)(long turn)) {
-#ifdef __SANITIZE_THREAD__
-    skip(); /* it cannot follow a child that starts threads */
-#endif
     keep_busy(threads, work);
     long round = 0;
     while (round < FORKS && test_in_fork(child_computes, &round))
@@ -146,8 +143,11 @@ static void a_fork_amid_a_threaded_factorization_does_too(void **state) {
     fork_amid(1, solve_large);
 }
 
+/* Drivers and vendor libraries take themselves apart at exit, whoever is inside them, so this does without. */
 static void a_process_may_exit_while_its_threads_compute(void **state) {
     (void)state;
+    if (strcmp(weft_device_backend(weft_current_device()), "cpu") != 0)
+        skip();
     for (int round = 0; round < 3; round++)
         assert_true(test_in_new_process("exit"));
 }
@@ -155,6 +155,10 @@ static void a_process_may_exit_while_its_threads_compute(void **state) {
 int main(int argc, char **argv) {
     (void)argv;
     weft_configure("runtime", "fallback", "allow");
+    if (argc > 1) {
+        weft_configure("cpu", "blas", "off");
+        weft_configure("cpu", "lapack", "off");
+    }
     require_backend();
     programs = repertoire_learn();
     if (argc > 1) {

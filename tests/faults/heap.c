@@ -23,7 +23,11 @@ SANITIZERS_OWN(pthread_detach)
 #define NEXT(name) (__interceptor_##name ? __interceptor_##name : (__typeof__(&name))dlsym(RTLD_NEXT, #name))
 #define CALLER __builtin_return_address(0)
 
-        static bool watching;
+    /* The leak checker would no longer know the loader's own blocks by their caller. Leaks are counted here instead. */
+    WEFT_API int __lsan_is_turned_off(void);
+int __lsan_is_turned_off(void) { return 1; }
+
+static bool watching;
 static _Thread_local bool inside;
 
 /* Beside the two kinds of Weft's allocations. What the dynamic loader takes for Weft can fail, but is its to keep. */

@@ -157,5 +157,6 @@ int main(int argc, char **argv) {
     }
     flaky_choose(FLAKY_LIKE_A_GPU);
     heap_watch();
+    require_backend();
     return cmocka_run_group_tests(planted, NULL, NULL);
 }

@@ -12,6 +12,7 @@ enum { LENGTH = 1 << 20 }; /* enough to start the CPU's threads */
 
 static const char *path;
 static pthread_barrier_t step;
+static weft_array *left_alive;
 
 /* Leaves work queued, an array alive, and an error for the thread. */
 static bool use_and_close(void *unused) {
@@ -20,11 +21,14 @@ static bool use_and_close(void *unused) {
     if (!library)
         return puts(dlerror()), false;
     int64_t total = 0;
-    weft_array *ramp = CALL(weft_arange, 0, LENGTH, 1, WEFT_I64);
+    weft_scope scope = CALL(weft_scope_begin);
+    CALL(weft_release, left_alive); /* which is from before the last close */
+    weft_array *ramp = left_alive = CALL(weft_keep, CALL(weft_arange, 0, LENGTH, 1, WEFT_I64));
     if (CALL(weft_item_int, CALL(weft_sum, ramp, WEFT_ALL_AXES, false), &total) != WEFT_OK)
         puts(CALL(weft_last_error));
     bool right = total == (int64_t)LENGTH * (LENGTH - 1) / 2 && CALL(weft_eval, ramp) == WEFT_OK &&
                  !CALL(weft_reshape, ramp, WEFT_DIMS(3));
+    CALL(weft_scope_end, scope);
     return dlclose(library) == 0 && right;
 }
 

@@ -288,7 +288,9 @@ void weft_gpu_lay_out(const weft_gpu *gpu, const weft_outline *outline, const we
         return;
     }
     if (longest) {
-        variant->along = (length > SHORT_LOOP || length % 4 == 0) && runs_along(layout);
+        /* A thread with a short row to itself loads well enough, but scatters its stores. */
+        bool is_shared = length > SHORT_LOOP || length % 4 == 0 || (length > 4 && !outline->splittable);
+        variant->along = is_shared && runs_along(layout);
         fix_short_loops(layout, longest);
     } else if (gpu->group_size >= 2 * WEFT_GPU_TILE_WIDTH) {
         variant->crossing = (int8_t)weft_crossing_axis(outline, launch);

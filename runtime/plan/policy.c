@@ -42,6 +42,12 @@ static bool stages_pay(const weft_traits *traits, double rows) {
     return traits->work <= SMALL_WORK || rows >= (traits->across ? ENOUGH_COLUMNS : ENOUGH_ROWS);
 }
 
+/* A stage saves reading a row twice. That is nothing to reductions whose work dwarfs both what they read and what the
+ * stage would write, and they run faster with threads laid out for them alone. */
+static bool is_best_alone(const weft_traits *traits, double written) {
+    return traits->work > SMALL_WORK && traits->work / 8 > traits->source && (double)traits->work / 8 > written;
+}
+
 static weft_verdict judge_broadcast(weft_draft *draft, const weft_traits *traits, const weft_place *place, int loop,
                                     uint64_t idle) {
     uint64_t result_axes = ((uint64_t)1 << draft->result_rank) - 1, outermost = result_axes & ~draft->staged;
@@ -55,7 +61,8 @@ static weft_verdict judge_broadcast(weft_draft *draft, const weft_traits *traits
     }
     bool trailing = (idle | (idle - 1)) == result_axes;
     if (draft->may_stage && traits->height > 0 && loop == 0 && trailing && !draft->staged && !draft->unrolled &&
-        stages_pay(traits, elements) && (elements >= ENOUGH_ROWS || elements * repeats <= SMALL_WORK)) {
+        !is_best_alone(traits, elements * repeats) && stages_pay(traits, elements) &&
+        (elements >= ENOUGH_ROWS || elements * repeats <= SMALL_WORK)) {
         draft->staged = idle;
         return WEFT_REARRANGE;
     }

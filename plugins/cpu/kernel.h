@@ -33,6 +33,7 @@ struct weft_executable {
     int lane_bytes; /* of all registers together */
     int busy_bytes; /* of those that hold computed values; a load seldom needs its own */
     int total_count;
+    bool is_one_chain;              /* does all that it computes */
     int import_count, import_bytes; /* the count is -1 if loops nest, or imports are too many */
     cpu_import imports[CPU_MOST_IMPORTS];
     int costs[WEFT_OUTLINE_LOOPS];  /* of one iteration of each loop's own instructions, in additions */

@@ -221,11 +221,12 @@ void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_
     schedule->rows_in_tiles = longest && has_short_rows(kernel, launch, longest);
     schedule->lanes_on_rows = !longest || (!schedule->rows_in_tiles && overhead(kernel, launch, 0, block) <
                                                                            overhead(kernel, launch, longest, block));
-    /* Memory idles while a block is worked on, so short blocks are best, unless they would break up long strided rows.
-     */
+    /* Memory idles during all passes over a block but one, so short blocks are best, unless they would break up long
+     * strided rows. */
     int lane_loop = schedule->lanes_on_rows ? 0 : longest;
     int64_t size = weft_loop_size(launch, lane_loop), width = launch->extents[weft_inner_axis(launch, lane_loop)];
-    if (size * 4 >= STREAM_BYTES && (width == size || width <= STREAMING_BLOCK) && (lane_loop || !longest))
+    if (size * 4 >= STREAM_BYTES && (width == size || width <= STREAMING_BLOCK) && (lane_loop || !longest) &&
+        !(kernel->is_one_chain && busy_bytes == kernel->busy_bytes))
         block = weft_least(block, STREAMING_BLOCK);
     double work = 0;
     for (int loop = 0; loop < outline->loop_count; loop++)

@@ -24,7 +24,7 @@ typedef struct cpu_chain {
     cpu_code code;
 } cpu_chain;
 
-/* Sets `chain`, `is_internal` and `may_scatter` in a kernel's operations. Where no code can be made they stay unset. */
+/* Sets `is_one_chain`, and `chain`, `is_internal` and `may_scatter` in the operations, where code can be made. */
 void cpu_form_chains(weft_executable *kernel, int vector_bytes);
 void cpu_free_chains(weft_executable *kernel);
 

@@ -161,6 +161,18 @@ static void form_chain(draft *work, int first, int vector_bytes) {
         operations[chain->outputs[output].value].is_internal = false;
 }
 
+static bool is_one_chain(const weft_executable *kernel) {
+    const cpu_chain *only = NULL;
+    for (int i = 0; i < kernel->outline->instruction_count; i++) {
+        const cpu_chain *chain = kernel->operations[i].chain;
+        only = only ? only : chain;
+        int code = kernel->outline->instructions[i].code;
+        if (kernel->outline->instructions[i].arg_count > 0 && code != WEFT_CODE_STORE && (!chain || chain != only))
+            return false;
+    }
+    return only != NULL;
+}
+
 void cpu_form_chains(weft_executable *kernel, int vector_bytes) {
     const weft_outline *outline = kernel->outline;
     draft *work = malloc(sizeof *work);
@@ -177,6 +189,7 @@ void cpu_form_chains(weft_executable *kernel, int vector_bytes) {
         for (int arg = 0; !operation->chain && arg < instruction->arg_count; arg++)
             kernel->operations[instruction->args[arg]].may_scatter = false;
     }
+    kernel->is_one_chain = is_one_chain(kernel);
     free(work);
 }
 

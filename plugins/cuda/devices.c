@@ -15,15 +15,14 @@ weft_status cuda_fail(const weft_host *host, weft_status status, CUresult code, 
     const char *name = NULL, *meaning = NULL;
     cuda.cuGetErrorName(code, &name);
     cuda.cuGetErrorString(code, &meaning);
+    if (code == CUDA_ERROR_OUT_OF_MEMORY && status != WEFT_ERROR_NO_DEVICE)
+        status = WEFT_ERROR_MEMORY;
     return host->fail(host, status, "CUDA failed to %s: %s (%d, %s)", action, name ? name : "an error", code,
                       meaning ? meaning : "unknown");
 }
 
 weft_status cuda_check(const weft_host *host, CUresult code, const char *action) {
-    return code == CUDA_SUCCESS
-               ? WEFT_OK
-               : cuda_fail(host, code == CUDA_ERROR_OUT_OF_MEMORY ? WEFT_ERROR_MEMORY : WEFT_ERROR_DEVICE, code,
-                           action);
+    return code == CUDA_SUCCESS ? WEFT_OK : cuda_fail(host, WEFT_ERROR_DEVICE, code, action);
 }
 
 void *cuda_symbol(const char *name) { return dlsym(library.handle, name); }

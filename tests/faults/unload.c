@@ -21,6 +21,8 @@ static bool use_and_close(void *unused) {
     if (!library)
         return puts(dlerror()), false;
     int64_t total = 0;
+    if (left_alive && CALL(weft_device_of, left_alive) != CALL(weft_current_device))
+        return puts("the library has forgotten its device"), false;
     weft_scope scope = CALL(weft_scope_begin);
     CALL(weft_release, left_alive); /* which is from before the last close */
     weft_array *ramp = left_alive = CALL(weft_keep, CALL(weft_arange, 0, LENGTH, 1, WEFT_I64));

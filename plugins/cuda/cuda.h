@@ -40,8 +40,7 @@ struct weft_buffer {
 struct weft_queue {
     const weft_host *host;
     CUdevice device;
-    CUcontext context;   /* usually the device's primary one, which other libraries share */
-    void *green_context; /* behind `context`, on part of a device */
+    CUcontext context; /* usually the device's primary one, which other libraries share */
     CUstream stream;
     bool retains_primary, owns_stream;
     weft_gate *gates; /* made on first use */

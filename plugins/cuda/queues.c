@@ -1,14 +1,6 @@
 /* Opening a queue: on a device of the list, on part of one, or on a caller's handles. */
 #include "plugins/cuda/cuda.h"
-
-static void release_context(weft_queue *queue) {
-#if CUDA_VERSION >= 12040
-    if (queue->green_context)
-        CUDA_OPTIONAL(cuGreenCtxDestroy)(queue->green_context);
-#endif
-    if (queue->retains_primary)
-        cuda.cuDevicePrimaryCtxRelease(queue->device);
-}
+#include <pthread.h>
 
 void cuda_close(weft_queue *queue) {
     if (queue->stream) {
@@ -22,7 +14,8 @@ void cuda_close(weft_queue *queue) {
             cuda.cuStreamDestroy(queue->stream);
         cuda_leave(WEFT_OK);
     }
-    release_context(queue);
+    if (queue->retains_primary)
+        cuda.cuDevicePrimaryCtxRelease(queue->device);
     free(queue);
 }
 
@@ -81,23 +74,63 @@ static CUresult take_share(CUcontext whole, unsigned part, unsigned count, CUdev
     return code;
 }
 
-/* Moves the queue to a green context, which runs its kernels on some of the multiprocessors. */
-static CUresult narrow(weft_queue *queue, CUcontext whole, int part, int count) {
-    if (!CUDA_OPTIONAL(cuGreenCtxCreate)) /* the others came with it */
-        return CUDA_ERROR_NOT_SUPPORTED;
+/* A green context, which runs its kernels on some of the multiprocessors. Destroying one leaves megabytes of the
+ * driver's memory behind, so each is kept for the next queue on the same share. */
+typedef struct green_context {
+    struct green_context *next;
+    CUcontext whole, context;
+    CUdevice device;
+    int part, count;
+    unsigned compute_units;
+} green_context;
+
+static CUresult create_green(green_context *made) {
     CUdevResource share;
     CUdevResourceDesc description = NULL;
     CUgreenCtx green = NULL;
-    CUresult code = take_share(whole, (unsigned)part, (unsigned)count, &share);
+    CUresult code = take_share(made->whole, (unsigned)made->part, (unsigned)made->count, &share);
     if (code == CUDA_SUCCESS)
         code = CUDA_OPTIONAL(cuDevResourceGenerateDesc)(&description, &share, 1);
     if (code == CUDA_SUCCESS)
-        code = CUDA_OPTIONAL(cuGreenCtxCreate)(&green, description, queue->device, CU_GREEN_CTX_DEFAULT_STREAM);
+        code = CUDA_OPTIONAL(cuGreenCtxCreate)(&green, description, made->device, CU_GREEN_CTX_DEFAULT_STREAM);
     if (code != CUDA_SUCCESS)
         return code;
-    queue->green_context = green;
-    queue->gpu.compute_units = share.sm.smCount;
-    return CUDA_OPTIONAL(cuCtxFromGreenCtx)(&queue->context, green);
+    made->compute_units = share.sm.smCount;
+    code = CUDA_OPTIONAL(cuCtxFromGreenCtx)(&made->context, green);
+    if (code != CUDA_SUCCESS)
+        CUDA_OPTIONAL(cuGreenCtxDestroy)(green);
+    return code;
+}
+
+/* Moves the queue to the green context of its share. */
+static CUresult narrow(weft_queue *queue, CUcontext whole, int part, int count) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static green_context *all;
+    if (!CUDA_OPTIONAL(cuGreenCtxCreate)) /* the others came with it */
+        return CUDA_ERROR_NOT_SUPPORTED;
+    pthread_mutex_lock(&lock);
+    green_context *found = all;
+    while (found &&
+           !(found->whole == whole && found->device == queue->device && found->part == part && found->count == count))
+        found = found->next;
+    CUresult code = CUDA_SUCCESS;
+    if (!found) {
+        if ((found = malloc(sizeof *found)))
+            *found = (green_context){all, whole, NULL, queue->device, part, count, 0};
+        code = found ? create_green(found) : CUDA_ERROR_OUT_OF_MEMORY;
+        if (code == CUDA_SUCCESS) {
+            all = found;
+            queue->retains_primary = false; /* the green context needs it for good */
+        } else {
+            free(found);
+        }
+    }
+    if (code == CUDA_SUCCESS) {
+        queue->context = found->context;
+        queue->gpu.compute_units = found->compute_units;
+    }
+    pthread_mutex_unlock(&lock);
+    return code;
 }
 
 static weft_status open_part(const weft_host *host, weft_queue *whole, int part, int count, weft_device_info *info,

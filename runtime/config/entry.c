@@ -98,6 +98,8 @@ static bool append_path(reading *r, const char *text) {
         return refuse(r, "~ needs HOME, which is unset or ignored; write the path in full");
     if (!weft_resolve_path(path, text, r->folder) || strlen(r->value) + strlen(path) + 2 > sizeof r->value)
         return refuse(r, "it does not give an absolute path of under 4096 bytes");
+    if (strchr(path, '\n')) /* in a list, what follows would be a folder of its own, and a relative one */
+        return refuse(r, "the full path has a line break in it");
     weft_append(r->value, sizeof r->value, "%s%s", r->value[0] ? "\n" : "", path);
     return true;
 }

@@ -118,6 +118,10 @@ class Values(Case):
         self.assertEqual(self.setting("runtime", "cache_dir", HOME=""), "off")
         self.assertEqual(self.setting("runtime", "cache_dir", HOME="", WEFT_CACHE_DIR="~/c"), "off")
 
+    def test_a_line_break_cannot_add_a_relative_folder_to_the_search(self) -> None:
+        self.install("good", folder="work/near")
+        self.assert_fails(self.get("stub", WEFT_PLUGIN_PATH="/opt\nnear"), "CONFIG", "WEFT_PLUGIN_PATH", "line break")
+
     def test_sizes(self) -> None:
         for size in ["0", "none", "4096", "64M", "64 mb", "2GiB", "1.5g", "1T"]:
             self.assertEqual(self.get("cpu", WEFT_MEMORY_LIMIT=size), "cpu 0", size)

@@ -1,6 +1,8 @@
+#include "runtime/device/device.h"
 #include "runtime/io/npy_header.h"
 #include "runtime/ops/operation.h"
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -29,6 +31,15 @@ static weft_status wrong_length(const weft_npy_header *header, size_t wanted, ui
                      wanted, weft_dtype_name(header->dtype), shape.text);
 }
 
+/* What the device could never hold is not read into the host's memory first. */
+static weft_status check_room(size_t needed, size_t bytes) {
+    uint64_t limit = weft_current_device()->pool.limit;
+    if (needed <= limit)
+        return WEFT_OK;
+    return weft_fail(WEFT_ERROR_MEMORY, "its %zu bytes of data exceed the device's memory or memory_limit of %" PRIu64,
+                     bytes, limit);
+}
+
 /* A header may claim any size, so memory is taken only for bytes that exist: a file is measured first, and the block
  * for a pipe grows as data arrives. The caller frees `*data`, after a failure too. */
 static weft_status read_data(FILE *file, const weft_npy_header *header, size_t bytes, unsigned char **data) {
@@ -39,6 +50,8 @@ static weft_status read_data(FILE *file, const weft_npy_header *header, size_t b
 
     size_t filled = 0, room = regular || bytes < FIRST_PIPE_BYTES ? bytes : FIRST_PIPE_BYTES;
     for (;; room = room > bytes / 2 ? bytes : room * 2) {
+        if (check_room(room, bytes) != WEFT_OK)
+            return WEFT_ERROR_MEMORY;
         unsigned char *grown = realloc(*data, room ? room : 1);
         if (!grown)
             return weft_fail(WEFT_ERROR_MEMORY, "no host memory for its %zu bytes of data", bytes);
@@ -104,7 +117,7 @@ static weft_status read_share(FILE *file, share wanted, weft_npy_header *header,
     size_t row = rows ? *bytes / rows : 0, step = header->fortran_order ? weft_dtype_size(header->dtype) : row;
     size_t run = header->extents[0] * step;
     *bytes = header->extents[0] * row;
-    if (!(*data = weft_allocate(*bytes)))
+    if (check_room(*bytes, *bytes) != WEFT_OK || !(*data = weft_allocate(*bytes)))
         return WEFT_ERROR_MEMORY;
     for (size_t i = 0; i * run < *bytes; i++)
         if (fseeko(file, start + (off_t)((i * rows + first) * step), SEEK_SET) != 0 ||

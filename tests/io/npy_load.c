@@ -161,6 +161,21 @@ static void limits_are_stated(void **state) {
     assert_error(!load(1, PLAIN("|u1", "(" AXES_16 AXES_16 "1)"), BYTES("a")), WEFT_ERROR_LIMIT, "more than 32 axes");
 }
 
+static void a_file_beyond_the_memory_limit_is_refused_unread(void **state) {
+    (void)state;
+    test_use_queue("runtime", "memory_limit", "1M");
+    FILE *file = tmpfile();
+    put_npy(file, 1, PLAIN("|u1", "(1099511627776,)"), BYTES(""));
+    assert_int_equal(ftruncate(fileno(file), ftello(file) + ((off_t)1 << 40)), 0);
+    char path[32];
+    int64_t rows;
+    snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));
+    assert_error(!weft_load_npy(path), WEFT_ERROR_MEMORY, "1099511627776 bytes of data exceed");
+    assert_error(!weft_load_npy_part(path, 1, 2, &rows), WEFT_ERROR_MEMORY, "memory_limit of 1048576");
+    assert_shape(weft_load_npy_part(path, 7, 1 << 30, &rows), WEFT_DIMS(1024));
+    fclose(file);
+}
+
 static void a_bad_header_says_what_is_wrong(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -214,6 +229,7 @@ int main(void) {
         SCOPED_TEST(a_pipe_reads_like_a_file),
         SCOPED_TEST(a_file_cut_anywhere_is_truncated),
         SCOPED_TEST(limits_are_stated),
+        SCOPED_TEST(a_file_beyond_the_memory_limit_is_refused_unread),
         SCOPED_TEST(a_bad_header_says_what_is_wrong),
         SCOPED_TEST(other_kinds_of_file_are_named),
     };

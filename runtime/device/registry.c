@@ -48,6 +48,8 @@ static void after_fork_in_child(void) {
         if (!survives_fork(device))
             device->health = WEFT_HEALTH_FORKED;
     pthread_mutex_init(&opening, NULL);
+    /* glibc knows a writer by a thread number that the fork has changed, so unlocking is not enough. */
+    pthread_rwlock_unlock(&falling_back);
     falling_back = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
     unlock_devices();
 }

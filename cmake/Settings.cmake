@@ -24,6 +24,12 @@ if(WEFT_WERROR)
   add_compile_options(-Werror)
 endif()
 
+set(WEFT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+if(WEFT_SANITIZE)
+  add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${WEFT_SANITIZE})
+endif()
+
 # The public headers alone: all that a plugin needs.
 add_library(weft_headers INTERFACE)
 target_include_directories(weft_headers INTERFACE

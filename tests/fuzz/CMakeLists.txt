@@ -1,0 +1,33 @@
+# Each fuzzer holds the runtime's objects, so that it can reach what libweft hides. Without libFuzzer they are only
+# compiled, which keeps them in step with the library. scripts/sanitize and scripts/fuzz run them.
+if(WEFT_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL Clang)
+  set(has_fuzzer ON)
+  pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
+  target_compile_options(weft PRIVATE -fsanitize=fuzzer-no-link)
+endif()
+
+# weft_add_fuzzer(NAME RUNS SOURCE...): the test fuzz.NAME tries that many inputs, starting from those in seeds/NAME.
+function(weft_add_fuzzer name runs)
+  add_library(fuzz_${name}_objects OBJECT ${ARGN})
+  target_link_libraries(fuzz_${name}_objects PUBLIC weft_kernels)
+  target_compile_definitions(fuzz_${name}_objects PRIVATE PLUGINS="$<TARGET_FILE_DIR:weft-cpu>")
+  if(NOT has_fuzzer)
+    return()
+  endif()
+  target_compile_options(fuzz_${name}_objects PRIVATE -fsanitize=fuzzer-no-link)
+  add_executable(fuzz_${name} $<TARGET_OBJECTS:weft>)
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_${name}_objects PkgConfig::INIH Threads::Threads)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzz_${name} weft weft-cpu)
+  file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
+  if(seeds)
+    list(JOIN seeds , seeds)
+    set(seeds -seed_inputs=${seeds})
+  endif()
+  weft_add_test(fuzz.${name} COMMAND fuzz_${name} -seed=1 -runs=${runs} -verbosity=0 ${seeds})
+endfunction()
+
+weft_add_fuzzer(npy 50000 npy.c)
+weft_add_fuzzer(config 20000 config.c)
+weft_add_fuzzer(cache 20000 cache.c)
+weft_add_fuzzer(calls 20000 calls.c arguments.c contract.c)

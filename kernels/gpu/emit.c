@@ -281,6 +281,22 @@ static void write_row(weft_emitter *emitter) {
         fputs("NO_LANES\n", out);
 }
 
+/* The totals are merged in the order of their parts, whichever group does it. */
+static void write_finish(weft_emitter *emitter) {
+    const weft_gpu_variant *partial = emitter->variant;
+    weft_gpu_variant finish = *partial;
+    finish.phase = WEFT_GPU_FINISH;
+    finish.lanes = finish.span = 1;
+    int groups = WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_ROW_GROUPS);
+    fprintf(emitter->out, "LASTING u32 arrivals[%d];\n", WEFT_GPU_FINISHED_ROWS);
+    fprintf(emitter->out, "if (arrives_last(arrivals + (GROUP - part * AT(%d)), (u32)WORD(%d))) {\n", groups,
+            WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_PARTS));
+    emitter->variant = &finish;
+    write_body(emitter, 0);
+    emitter->variant = partial;
+    fputs("}\n", emitter->out);
+}
+
 static void write_storage(weft_emitter *emitter) {
     const weft_outline *outline = emitter->outline;
     const weft_gpu_variant *variant = emitter->variant;
@@ -348,6 +364,8 @@ weft_status weft_gpu_emit(const weft_gpu *gpu, const weft_outline *outline, cons
     write_storage(&emitter);
     write_row(&emitter);
     write_body(&emitter, 0);
+    if (variant->finishes)
+        write_finish(&emitter);
 
     /* The head lists the arguments, which are known only now. */
     signature->spills = (size_t)(signature->buffer_count + signature->word_count) * 8 > gpu->parameter_bytes;

@@ -155,7 +155,7 @@ weft_status weft_gpu_run(weft_gpu *gpu, weft_executable *kernel, const weft_laun
     size_t bytes =
         (size_t)(layout.parts * weft_loop_size(launch, 0) * weft_partial_bytes(outline, outline->instruction_count));
     weft_status status = gpu->host->scratch(gpu->host, bytes, &totals);
-    if (status != WEFT_OK || (status = run_phase(gpu, kernel, &layout, totals)) != WEFT_OK)
+    if (status != WEFT_OK || (status = run_phase(gpu, kernel, &layout, totals)) != WEFT_OK || layout.variant.finishes)
         return status;
     weft_gpu_lay_out_finish(gpu, &layout);
     return run_phase(gpu, kernel, &layout, totals);

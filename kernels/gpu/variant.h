@@ -16,13 +16,17 @@ typedef enum weft_gpu_phase { WEFT_GPU_WHOLE, WEFT_GPU_PARTIAL, WEFT_GPU_FINISH 
 
 typedef enum weft_gpu_stride { WEFT_GPU_STILL, WEFT_GPU_UNIT, WEFT_GPU_STRIDED } weft_gpu_stride;
 
-enum { WEFT_GPU_TILE_WIDTH = 8 }; /* threads along the last axis of a tile */
+enum {
+    WEFT_GPU_TILE_WIDTH = 8,     /* threads along the last axis of a tile */
+    WEFT_GPU_FINISHED_ROWS = 256 /* that a kernel can count the ended parts of */
+};
 
 typedef struct weft_gpu_variant {
     uint16_t group_size;
     uint16_t fold_threads;
     uint8_t phase;
-    bool narrow; /* every count and position fits 32 bits */
+    bool finishes; /* the last group of a row to end its partial phase does the finish too */
+    bool narrow;   /* every count and position fits 32 bits */
     bool along;
     uint8_t lanes;
     uint8_t span;    /* between a thread's lanes. If 1, they divide the extent; otherwise threads interleave */

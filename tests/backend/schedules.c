@@ -188,6 +188,21 @@ static void a_crowded_formula_has_the_bits_of_its_steps(void **state) {
     }
 }
 
+/* Parts leave their totals in memory that the launch before has used too. */
+static void sums_in_parts_follow_each_other_closely(void **state) {
+    (void)state;
+    enum { LAUNCHES = 200, LENGTH = 100000 };
+    weft_array *ones[] = {test_filled(1, WEFT_F32, WEFT_DIMS(3, LENGTH)),
+                          test_filled(1, WEFT_F32, WEFT_DIMS(3, LENGTH / 2))};
+    weft_array *sums[LAUNCHES];
+    for (int i = 0; i < LAUNCHES; i++) {
+        sums[i] = weft_sum(weft_mul(ones[i % 2], weft_scalar(i % 128)), WEFT_DIMS(1), false);
+        assert_ok(weft_eval(sums[i]));
+    }
+    for (int i = 0; i < LAUNCHES; i++)
+        assert_all(sums[i], (double)(i % 128) * (LENGTH >> i % 2));
+}
+
 static void a_hundred_new_shapes_compile_few_kernels(void **state) {
     (void)state;
     uint64_t before = test_stats().compiles + test_stats().disk_hits;
@@ -208,6 +223,7 @@ int main(void) {
         SCOPED_TEST(many_shapes_in_every_form),
         SCOPED_TEST(the_largest_of_negated_integers_keeps_their_sign),
         SCOPED_TEST(a_crowded_formula_has_the_bits_of_its_steps),
+        SCOPED_TEST(sums_in_parts_follow_each_other_closely),
         SCOPED_TEST(a_hundred_new_shapes_compile_few_kernels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

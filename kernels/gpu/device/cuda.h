@@ -65,3 +65,17 @@ SCALAR u32 warp_agreeing(u32 value, u32 bit) {
                  : "r"(value), "r"(bit));
     return threads;
 }
+
+/* Optional, with those. Global memory of a kernel's own, which is zero when it is loaded and lasts between launches. */
+#define LASTING static __device__
+/* Whether this is the last of `groups` groups to call it. That one sees what the first thread of each other wrote, and
+ * leaves the count at zero. */
+GROUP_FUNCTION bool arrives_last(u32 *count, u32 groups) {
+    bool last = false;
+    if (THREAD == 0) {
+        __threadfence();
+        last = atomicInc(count, groups - 1) == groups - 1;
+        __threadfence();
+    }
+    return __syncthreads_or(last);
+}

@@ -170,7 +170,8 @@ void cpu_settle_rounds(cpu_frame *frame) {
     frame->rounds_owed = 0;
 }
 
-/* Whether all that the chain gives was left by an earlier stage. */
+/* Whether all that the chain gives was left by an earlier stage. A memo's loads have no seams, so if that stage's last
+ * tile varied, and was left, all were. */
 static bool recall(cpu_frame *frame, const cpu_chain *chain) {
     const cpu_operation *operation = &frame->job->kernel->operations[chain->last];
     const cpu_memo *memo = operation->is_echo ? cpu_memo_of(&frame->job->schedule, chain->last) : NULL;

@@ -17,6 +17,11 @@ weft_expect_report(undefined misalignment "runtime/.*runtime error: load of misa
 weft_expect_report(thread race "ThreadSanitizer: data race")
 
 if(TARGET weft-opencl AND TARGET weft_cli)
-  weft_add_test(oclgrind
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh $<TARGET_FILE:weft_cli> $<TARGET_FILE:misuse>)
+  set(simulate ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh $<TARGET_FILE:weft_cli> $<TARGET_FILE:misuse>)
+  weft_add_test(oclgrind COMMAND ${simulate})
+  weft_add_test(oclgrind.sample COMMAND ${simulate} --filter layout,index,reduce,programs --shard 1/8)
+  foreach(schedule gpu cpu)
+    weft_add_test(oclgrind.graphs.${schedule}_schedule ENVIRONMENT WEFT_OPENCL_SCHEDULE=${schedule}
+      COMMAND ${simulate} --filter *fused_graph --seed 100 --graphs 12)
+  endforeach()
 endif()

@@ -26,7 +26,7 @@ cases=(
     'scatter_add/f32/*/5x257' 'softmax/*/*/130x256' 'sum/f32/*-guarded/20011x3' 'inertia' 'stencil'
 )
 if (($# > 2)); then
-    simulated weft check opencl "${@:3}"
+    simulated weft check opencl --no-host "${@:3}"
 else
     simulated weft check opencl --no-host --filter "$(IFS=, && echo "${cases[*]}")"
     says "^PASSED: ${#cases[@]} cases"

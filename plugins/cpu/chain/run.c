@@ -36,17 +36,24 @@ static bool winds(const cpu_frame *frame) {
     return frame->lanes % CPU_CHUNK == 0 && frame->lanes > 2 * WOUND_LANES && !frame->job->schedule.rows_in_tiles;
 }
 
-/* What a sum adds to. */
-static cpu_stream accumulator(const cpu_frame *frame, int value, int64_t round) {
+static void point(cpu_stream *stream, const char *data, size_t mask) {
+    stream->data = data;
+    stream->mask = mask;
+}
+
+/* At what a sum adds to. */
+static void point_at_sum(cpu_stream *stream, const cpu_frame *frame, int value, int64_t round) {
     const cpu_operation *operation = &frame->job->kernel->operations[value];
     char *lanes = cpu_register(frame, operation->home);
     bool across = sums_across(frame, value);
     if (across && winds(frame)) {
         operation->moves->fill(WOUND_LANES / CPU_CHUNK, lanes, negative_zeros(operation->bytes));
-        return (cpu_stream){.data = lanes, .mask = WOUND_LANES - 1};
+        point(stream, lanes, WOUND_LANES - 1);
+    } else if (across || cpu_restart_sum(frame, value, round)) {
+        point(stream, negative_zeros(operation->bytes), 0);
+    } else {
+        point(stream, lanes, SIZE_MAX);
     }
-    return across || cpu_restart_sum(frame, value, round) ? (cpu_stream){.data = negative_zeros(operation->bytes)}
-                                                          : (cpu_stream){.data = lanes, .mask = SIZE_MAX};
 }
 
 static void set_inputs(const cpu_frame *frame, const cpu_chain *chain, int64_t round, pass *run) {
@@ -61,8 +68,10 @@ static void set_inputs(const cpu_frame *frame, const cpu_chain *chain, int64_t r
         int64_t lead =
             schedule->fetches_ahead && kernel->operations[value].may_scatter && block->step ? schedule->leads[slot] : 0;
         cpu_stream *stream = &run->streams[i];
-        *stream = is_sum ? accumulator(frame, value, round)
-                         : (cpu_stream){.data = block->data, .mask = block->step ? SIZE_MAX : 0};
+        if (is_sum)
+            point_at_sum(stream, frame, value, round);
+        else
+            point(stream, block->data, block->step ? SIZE_MAX : 0);
         stream->jumps = scattered ? cpu_jumps(frame, slot) : no_jumps;
         stream->lead = lead;
         run->manner |= (scattered ? CPU_SCATTERED : 0) | (lead ? CPU_FETCHES_AHEAD : 0);

@@ -1,6 +1,6 @@
 """Races Weft against NumPy or CuPy, PyTorch and JAX, each in a process of its own, and prints a Markdown table.
 
-All prepare a workload side by side, and are then timed in turn while the others wait.
+All prepare a workload side by side, and then take turns, batch by batch, while the others are stopped.
 A time is that of one call, in microseconds: the median of 7 batches of 40 ms or more, each with one wait. Results are
 compared with those of NumPy (on a GPU, CuPy) in f64. The exit status is 1 if one of Weft's is wrong or missing.
 """
@@ -9,6 +9,7 @@ import argparse
 import contextlib
 import fcntl
 import json
+import signal
 import statistics
 import subprocess
 import sys
@@ -23,6 +24,7 @@ from libraries import Library, Step, environment, load
 from workloads import Array, Arrays, Workload, workloads
 
 RACERS = {"cpu": "weft,numpy,torch,torch.compile,jax.jit", "gpu": "weft,weft.opencl,cupy,torch,torch.compile,jax.jit"}
+BATCHES = 7
 Times = dict[str, dict[str, float]]  # by library and workload; wrong results have none
 
 
@@ -50,7 +52,7 @@ def right_results(judge: Library, work: Workload, host: Arrays) -> list[Array]:
 
 
 def prepare(library: Library, judge: Library, work: Workload) -> Callable[[], float | None]:
-    """Compiles a workload, and gives the function that times and checks it."""
+    """Compiles a workload, checks it, and gives the function that times one batch."""
     host = work.inputs()
     wanted = right_results(judge, work, host)
     step, inputs = bind(library, work), tuple(map(library.upload, host))
@@ -62,13 +64,15 @@ def prepare(library: Library, judge: Library, work: Workload) -> Callable[[], fl
         library.wait(results)
         return time.perf_counter() - began
 
+    calls, seconds = 1, 0.0
+
     def measure() -> float | None:
-        batch(1)
-        calls = 1
-        while (seconds := batch(calls)) < 0.04:
-            calls *= 2
-        if seconds < 1:
-            seconds = statistics.median(batch(calls) for _ in range(7))
+        """A call that takes a second is far from the lead, and is timed once."""
+        nonlocal calls, seconds
+        if seconds < 1 or calls > 1:
+            batch(1)
+            while (seconds := batch(calls)) < 0.04:
+                calls *= 2
         return seconds / calls * 1e6
 
     def is_right(result: Array, right: Array) -> bool:
@@ -81,15 +85,16 @@ def prepare(library: Library, judge: Library, work: Workload) -> Callable[[], fl
 
 
 def serve(name: str, gpu: bool) -> None:
-    """Answers each line: a workload's name by preparing it, and an empty one by timing that."""
+    """Answers each line: a workload's name by preparing it, and each empty one by timing a batch."""
     answers, sys.stdout = sys.stdout, sys.stderr
     library, judge = load(name, gpu), load("cupy" if gpu else "numpy", gpu)
     print(name, library.version)
     for line in sys.stdin:
         measure = prepare(library, judge, workloads(gpu)[line.strip()])
         print("null", file=answers, flush=True)
-        sys.stdin.readline()
-        print(json.dumps(measure()), file=answers, flush=True)
+        for _ in range(BATCHES):
+            sys.stdin.readline()
+            print(json.dumps(measure()), file=answers, flush=True)
         del measure
 
 
@@ -112,6 +117,14 @@ class Racer:
         value: float | None = json.loads(self.process.stdout.readline() or "null")
         return value
 
+    def take_turn(self) -> float | None:
+        """Between turns it is stopped, so that its spinning threads slow nobody."""
+        self.process.send_signal(signal.SIGCONT)
+        self.tell("")
+        microseconds = self.answer()
+        self.process.send_signal(signal.SIGSTOP)
+        return microseconds
+
 
 def race(libraries: list[str], device: str, names: list[str]) -> Times:
     racers = {library: Racer(library, device) for library in libraries}
@@ -121,10 +134,16 @@ def race(libraries: list[str], device: str, names: list[str]) -> Times:
             racer.tell(work)
         for racer in racers.values():
             racer.answer()
-        for library, racer in racers.items():
-            racer.tell("")
-            if (microseconds := racer.answer()) is not None:
-                times[library][work] = microseconds
+        try:
+            for racer in racers.values():
+                racer.process.send_signal(signal.SIGSTOP)
+            rounds = [{library: racer.take_turn() for library, racer in racers.items()} for _ in range(BATCHES)]
+        finally:
+            for racer in racers.values():
+                racer.process.send_signal(signal.SIGCONT)
+        for library in racers:
+            if len(batches := [taken for turns in rounds if (taken := turns[library]) is not None]) == BATCHES:
+                times[library][work] = statistics.median(batches)
         print(work, {library: row.get(work, "wrong or missing") for library, row in times.items()}, file=sys.stderr)
     for racer in racers.values():
         racer.process.communicate()

@@ -133,6 +133,14 @@ void weft_device_leave(weft_device *device) {
     }
 }
 
+weft_status weft_device_follow(weft_device *device, weft_marker *marker) {
+    if (weft_device_enter(device) != WEFT_OK)
+        return weft_failed();
+    weft_status status = device->order->follow(device->queue, marker);
+    weft_device_leave(device);
+    return status;
+}
+
 void weft_device_return_loans(weft_device *device) {
     if (entered != device && weft_device_enter_to_release(device))
         weft_device_leave(device);

@@ -90,6 +90,9 @@ static inline weft_status weft_device_read(weft_device *device, weft_buffer *buf
     return weft_device_waited(device, device->plugin.download(device->queue, buffer, offset, data, bytes));
 }
 
+/* Makes later work on the device wait for a marker of a queue that it reaches. Takes the lock. */
+weft_status weft_device_follow(weft_device *device, weft_marker *marker);
+
 /* Hands retired memory back to its owners, now or else when this thread leaves the device. */
 void weft_device_return_loans(weft_device *device);
 

@@ -218,19 +218,11 @@ static weft_status hold_until(weft_device *device, weft_event *event) {
     return status;
 }
 
-static weft_status follow(weft_device *device, weft_marker *marker) {
-    if (weft_device_enter(device) != WEFT_OK)
-        return weft_failed();
-    weft_status status = device->order->follow(device->queue, marker);
-    weft_device_leave(device);
-    return status;
-}
-
 weft_status weft_device_wait(weft_device *device, weft_event *event) {
     if (!device || !event)
         return weft_failed();
     if (event->marker && weft_device_reaches(device, event->device))
-        return weft_device_check(event->device) == WEFT_OK ? follow(device, event->marker) : weft_failed();
+        return weft_device_check(event->device) == WEFT_OK ? weft_device_follow(device, event->marker) : weft_failed();
     bool done = false;
     weft_status status = poll_event(event, !device->order, &done);
     return status != WEFT_OK || done ? status : hold_until(device, event);

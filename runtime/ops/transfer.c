@@ -146,10 +146,7 @@ static weft_status follow(weft_device *device, weft_device *other) {
     weft_device_leave(other);
     if (status != WEFT_OK)
         return status;
-    if ((status = weft_device_enter(device)) == WEFT_OK) {
-        status = device->order->follow(device->queue, marker);
-        weft_device_leave(device);
-    }
+    status = weft_device_follow(device, marker);
     other->order->release(other->queue, marker);
     return status;
 }

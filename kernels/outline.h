@@ -40,6 +40,10 @@ static inline int weft_outer_loop(const weft_outline *outline, int loop) {
 
 static inline int weft_inner_axis(const weft_launch *launch, int loop) { return (int)launch->first_axis[loop + 1] - 1; }
 
+static inline bool weft_has_one_axis(const weft_launch *launch, int loop) {
+    return launch->first_axis[loop] + 1 == launch->first_axis[loop + 1];
+}
+
 static inline int64_t weft_loop_size(const weft_launch *launch, int loop) {
     int64_t size = 1;
     for (uint32_t axis = launch->first_axis[loop]; axis < launch->first_axis[loop + 1]; axis++)

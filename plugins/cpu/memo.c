@@ -41,7 +41,7 @@ void cpu_find_echoes(weft_executable *kernel) {
 
 static int64_t row_of(const weft_executable *kernel, const weft_launch *launch, int i) {
     int loop = kernel->outline->instructions[i].loop;
-    return launch->first_axis[loop] + 1 == launch->first_axis[loop + 1] ? weft_loop_size(launch, loop) : 0;
+    return weft_has_one_axis(launch, loop) ? weft_loop_size(launch, loop) : 0;
 }
 
 void cpu_plan_memos(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch) {

@@ -66,18 +66,22 @@ static void reduce_rows(cpu_frame *frame, int i, const reduction *of, const char
     }
 }
 
+static void fold_across(cpu_frame *frame, int i, const reduction *of, const char *values, int64_t lanes, int64_t round,
+                        int64_t position) {
+    if (round == 0)
+        of->total->position = -1;
+    if (frame->job->schedule.rows_in_tiles)
+        reduce_rows(frame, i, of, values);
+    else
+        of->loops->fold[of->fold](of->total, values, lanes, position);
+}
+
 void cpu_reduce(cpu_frame *frame, int i, cpu_block values, int64_t round, int64_t position) {
     reduction of = reduction_of(frame, i);
     if (of.across) {
-        if (round == 0)
-            of.total->position = -1;
         if (!values.step)
             copy_to_lanes(frame, &of, values);
-        const char *all = values.step ? values.data : of.lanes;
-        if (frame->job->schedule.rows_in_tiles)
-            reduce_rows(frame, i, &of, all);
-        else
-            of.loops->fold[of.fold](of.total, all, frame->lanes, position);
+        fold_across(frame, i, &of, values.step ? values.data : of.lanes, frame->lanes, round, position);
     } else if (round == 0 || (of.spills && cpu_restart_sum(frame, i, round))) {
         copy_to_lanes(frame, &of, values);
         if (weft_fold_is_arg(of.fold))
@@ -91,12 +95,7 @@ void cpu_reduce(cpu_frame *frame, int i, cpu_block values, int64_t round, int64_
 
 void cpu_sum_across(cpu_frame *frame, int i, int64_t lanes, int64_t round) {
     reduction of = reduction_of(frame, i);
-    if (round == 0)
-        of.total->position = -1;
-    if (frame->job->schedule.rows_in_tiles)
-        reduce_rows(frame, i, &of, of.lanes);
-    else
-        of.loops->fold[WEFT_FOLD_SUM](of.total, of.lanes, lanes, 0);
+    fold_across(frame, i, &of, of.lanes, lanes, round, 0);
 }
 
 void cpu_reduced(cpu_frame *frame, int i, int64_t rounds) {

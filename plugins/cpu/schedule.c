@@ -188,7 +188,7 @@ static bool has_short_rows(const weft_executable *kernel, const weft_launch *lau
     if (kernel->import_count < 0 || length < CPU_ROW_LANES || length > SHORT_ROW || launch->extents[across] < 4)
         return false;
     for (int loop = 1; loop < outline->loop_count; loop++)
-        if (launch->first_axis[loop] + 1 != launch->first_axis[loop + 1])
+        if (!weft_has_one_axis(launch, loop))
             return false;
     for (int i = 0; i < outline->operand_count; i++) {
         int loop = outline->instructions[outline->accesses[i]].loop;
@@ -209,6 +209,15 @@ static void tile_short_rows(cpu_schedule *schedule, const weft_executable *kerne
     for (int loop = 1; loop < kernel->outline->loop_count; loop++)
         schedule->loops[loop] = (cpu_tiling){
             true, weft_inner_axis(launch, 0), weft_loop_size(launch, loop), schedule->loops[0].width, 1, 1};
+}
+
+static void tile_loops(cpu_schedule *schedule, const weft_outline *outline, const weft_launch *launch, int64_t block) {
+    for (int loop = 0; loop < outline->loop_count; loop++) {
+        if (schedule->lanes_on_rows ? loop == 0 : loop != 0 && outline->loops[loop].parent == 0)
+            tile_lanes(&schedule->loops[loop], outline, launch, loop, block);
+        else
+            tile(&schedule->loops[loop], launch, loop, 1, -1, 1);
+    }
 }
 
 void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch, int threads) {
@@ -238,16 +247,11 @@ void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_
 
     if (schedule->rows_in_tiles)
         tile_short_rows(schedule, kernel, launch, longest);
+    else
+        tile_loops(schedule, outline, launch, block);
     int64_t lanes = CPU_CHUNK;
-    for (int loop = 0; loop < outline->loop_count; loop++) {
-        cpu_tiling *tiling = &schedule->loops[loop];
-        bool has_lanes = schedule->lanes_on_rows ? loop == 0 : loop != 0 && outline->loops[loop].parent == 0;
-        if (!schedule->rows_in_tiles && has_lanes)
-            tile_lanes(tiling, outline, launch, loop, block);
-        else if (!schedule->rows_in_tiles)
-            tile(tiling, launch, loop, 1, -1, 1);
-        lanes = weft_most(lanes, tiling->width * tiling->rows);
-    }
+    for (int loop = 0; loop < outline->loop_count; loop++)
+        lanes = weft_most(lanes, schedule->loops[loop].width * schedule->loops[loop].rows);
     schedule->block = weft_divide_up(lanes, CPU_CHUNK) * CPU_CHUNK;
     schedule->parts = schedule->ranges = 1;
     schedule->stash_bytes =

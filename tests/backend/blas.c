@@ -6,18 +6,12 @@
 #define ONE weft_scalar(1)
 #define ZERO weft_scalar(0)
 
-static weft_array *stored(weft_array *array) {
-    array = weft_contiguous(array);
-    assert_ok(weft_eval(array));
-    return array;
-}
-
-static weft_array *ones(weft_dtype dtype, weft_dims shape) { return stored(weft_ones(dtype, shape)); }
-static weft_array *nans(weft_dims shape) { return stored(weft_full(weft_scalar(NAN), WEFT_F32, shape)); }
+static weft_array *ones(weft_dtype dtype, weft_dims shape) { return test_stored(weft_ones(dtype, shape)); }
+static weft_array *nans(weft_dims shape) { return test_stored(weft_full(weft_scalar(NAN), WEFT_F32, shape)); }
 
 static void iamax_counts_from_zero_in_every_type(void **state) {
     (void)state;
-    weft_array *peak = stored(weft_equal(weft_arange(0, 100000, 1, WEFT_I32), weft_scalar(70001)));
+    weft_array *peak = test_stored(weft_equal(weft_arange(0, 100000, 1, WEFT_I32), weft_scalar(70001)));
     for (weft_dtype dtype = WEFT_F16; dtype <= WEFT_C128; dtype++) {
         weft_array *position = weft_iamax(weft_astype(peak, dtype));
         assert_int_equal(weft_dtype_of(position), WEFT_I64);
@@ -132,7 +126,7 @@ static void a_band_costs_no_more_than_its_size(void **state) {
     skip_where_compiling_is_slow();
     enum { N = 4099 };
     weft_array *x = weft_astype(weft_arange(1, N + 1, 1, WEFT_I32), WEFT_F32), *b = ones(WEFT_F32, WEFT_DIMS(N));
-    weft_array *differences = stored(weft_broadcast_to(VECTOR(WEFT_F32, -1, 1), WEFT_DIMS(N, 2))), *got;
+    weft_array *differences = test_stored(weft_broadcast_to(VECTOR(WEFT_F32, -1, 1), WEFT_DIMS(N, 2))), *got;
     assert_peak_below(got = weft_tbmv(WEFT_BLAS_LOWER, differences, x), 1 << 20);
     assert_all(got, 1);
     assert_peak_below(got = weft_tbsv(WEFT_BLAS_LOWER, differences, b), 1 << 20);
@@ -144,7 +138,7 @@ static void packed_places_are_exact_past_the_digits_of_f32(void **state) {
     skip_where_compiling_is_slow();
     enum { N = 6007 };
     /* The last row of x transpose(x), for x = 0, 1, ... */
-    weft_array *x = stored(weft_arange(0, N, 1, WEFT_F32));
+    weft_array *x = test_stored(weft_arange(0, N, 1, WEFT_F32));
     weft_array *sum = weft_spr(WEFT_BLAS_LOWER, ONE, x, weft_zeros(WEFT_F32, WEFT_DIMS(N * (N + 1) / 2)));
     weft_array *rows = weft_slice(sum, WEFT_INDEX(WEFT_RANGE(1 - 2 * N, WEFT_OPEN)));
     const weft_array *want[] = {weft_mul(weft_slice(x, WEFT_INDEX(WEFT_RANGE(0, N - 1))), weft_scalar(N - 2)),

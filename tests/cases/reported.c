@@ -4,14 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-static weft_array *stored(weft_array *array) {
-    array = weft_contiguous(array);
-    assert_ok(weft_eval(array));
-    return array;
-}
-
 static weft_array *impulse(int64_t length, int64_t at, weft_dtype dtype) {
-    return stored(weft_astype(weft_equal(weft_arange(0, length, 1, WEFT_I32), weft_scalar(at)), dtype));
+    return test_stored(weft_astype(weft_equal(weft_arange(0, length, 1, WEFT_I32), weft_scalar(at)), dtype));
 }
 
 static void replace_with_a_scalar_follows_all_four_axes(void **state) {

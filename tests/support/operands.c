@@ -29,6 +29,12 @@ weft_array *test_filled(double value, weft_dtype dtype, weft_dims shape) {
     return array;
 }
 
+weft_array *test_stored(weft_array *array) {
+    array = weft_contiguous(array);
+    assert_ok(weft_eval(array));
+    return array;
+}
+
 void test_assert_all(const weft_array *array, double value, const char *file, int line) {
     size_t size = array ? (size_t)weft_size(array) : 0;
     double *values = calloc(size + 1, sizeof *values);

@@ -10,6 +10,9 @@ weft_array *test_counting(weft_dtype dtype, weft_dims shape);
 /* A stored array of one value. */
 weft_array *test_filled(double value, weft_dtype dtype, weft_dims shape);
 
+/* The same elements, evaluated and contiguous. */
+weft_array *test_stored(weft_array *array);
+
 /* Every element of `array` equals `value`, as the host sees it. */
 #define assert_all(array, value) test_assert_all(array, value, __FILE__, __LINE__)
 void test_assert_all(const weft_array *array, double value, const char *file, int line);

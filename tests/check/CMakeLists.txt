@@ -27,7 +27,7 @@ weft_add_test(check.options COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/options.sh ${wef
 set(graphs check_backend ${weft} --filter graphs --seed 100 --graphs)
 weft_add_test(graphs.cpu ENVIRONMENT WEFT_BACKEND=cpu COMMAND ${graphs} 400)
 weft_add_test(graphs.small.cpu ENVIRONMENT WEFT_BACKEND=cpu
-  COMMAND check_backend ${weft} --filter *fused_graph --seed 500 --graphs 2000)
+  COMMAND check_backend ${weft} --filter *fused_graph --seed 500 --graphs 2600)
 weft_add_test(graphs.opencl ENVIRONMENT WEFT_BACKEND=opencl WEFT_OPENCL_SCHEDULE=gpu ${WEFT_QUICK_POCL}
   COMMAND ${graphs} 12)
 weft_add_test(graphs.cuda ENVIRONMENT WEFT_BACKEND=cuda COMMAND ${graphs} 48)

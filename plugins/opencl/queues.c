@@ -118,22 +118,48 @@ weft_status opencl_open(const weft_host *host, int index, weft_queue **queue) {
     return status == WEFT_OK ? open_on(host, &(weft_native_device){.device = device}, queue) : status;
 }
 
+/* The equal parts of a device. PoCL's threads may still use a part after its queue has finished, and hold no reference
+ * to it, so the parts are kept for good and serve every later division. */
+typedef struct partition {
+    struct partition *next;
+    cl_device_id whole;
+    cl_uint units, count; /* in each part, and of the parts */
+    cl_device_id parts[];
+} partition;
+
+static const partition *divide(cl_device_id whole, cl_uint all_units, cl_uint units, cl_int *code) {
+    static partition *all;
+    pthread_mutex_lock(&lock);
+    partition *found = all;
+    while (found && !(found->whole == whole && found->units == units))
+        found = found->next;
+    *code = found ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    if (!found && (found = malloc(sizeof *found + all_units * sizeof(cl_device_id)))) {
+        *found = (partition){all, whole, units, 0};
+        cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, units, 0};
+        *code = clCreateSubDevices(whole, equally, all_units, found->parts, &found->count);
+        if (*code == CL_SUCCESS) {
+            clRetainDevice(whole);
+            all = found;
+        } else {
+            free(found);
+            found = NULL;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
 static weft_status open_part(const weft_host *host, weft_queue *whole, int part, int count, weft_device_info *info,
                              weft_queue **queue) {
-    cl_uint made = 0, most = info->compute_units;
-    cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, most / (cl_uint)count, 0};
-    cl_device_id *parts = calloc(most, sizeof(cl_device_id));
-    cl_int code = parts ? clCreateSubDevices(whole->device, equally, most, parts, &made) : CL_OUT_OF_HOST_MEMORY;
-    weft_status refusal = code == CL_OUT_OF_HOST_MEMORY ? WEFT_ERROR_MEMORY : WEFT_ERROR_UNSUPPORTED;
-    weft_status status = code == CL_SUCCESS && made >= (cl_uint)count
-                             ? open_on(host, &(weft_native_device){.device = parts[part]}, queue)
-                             : host->fail(host, refusal, "OpenCL cannot divide %s into %d parts: %s", info->name, count,
-                                          opencl_error_name(code));
+    cl_int code = CL_SUCCESS;
+    const partition *divided = divide(whole->device, info->compute_units, info->compute_units / (cl_uint)count, &code);
+    if (!divided || divided->count < (cl_uint)count)
+        return host->fail(host, code == CL_OUT_OF_HOST_MEMORY ? WEFT_ERROR_MEMORY : WEFT_ERROR_UNSUPPORTED,
+                          "OpenCL cannot divide %s into %d parts: %s", info->name, count, opencl_error_name(code));
+    weft_status status = open_on(host, &(weft_native_device){.device = divided->parts[part]}, queue);
     if (status == WEFT_OK)
         info->compute_units = (*queue)->gpu.compute_units;
-    for (cl_uint i = 0; code == CL_SUCCESS && i < made; i++)
-        clReleaseDevice(parts[i]);
-    free(parts);
     return status;
 }
 

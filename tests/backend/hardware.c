@@ -59,6 +59,18 @@ static void every_listed_property_has_a_value(void **state) {
     free(name);
 }
 
+static void assert_divides_the_same_way(weft_device *whole, weft_device *const parts[2]) {
+    weft_device *again[2];
+    assert_ok(weft_device_split(whole, again, 2));
+    for (int i = 0; i < 2; i++) {
+        weft_opencl_handles first, second;
+        assert_ok(weft_opencl_device(parts[i], &first));
+        assert_ok(weft_opencl_device(again[i], &second));
+        assert_ptr_equal(first.device, second.device);
+        weft_device_close(again[i]);
+    }
+}
+
 static void the_parts_of_a_device_compute(void **state) {
     (void)state;
     weft_device *whole = weft_current_device(), *parts[2];
@@ -72,6 +84,8 @@ static void the_parts_of_a_device_compute(void **state) {
         skip();
     }
     assert_ok(weft_device_split(whole, parts, 2));
+    if (backend_is("opencl")) /* PoCL may use a sub-device after its last queue has closed, so none is made anew */
+        assert_divides_the_same_way(whole, parts);
     for (int i = 0; i < 2; i++) {
         assert_in_range(weft_device_describe(parts[i])->compute_units, 1, units / 2);
         compute_on(parts[i]);

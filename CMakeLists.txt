@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(weft VERSION 1.0.0 LANGUAGES C DESCRIPTION "An array runtime with fused kernels and pluggable backends")
+project(weft VERSION 2.0.0 LANGUAGES C DESCRIPTION "An array runtime with fused kernels and pluggable backends")
 
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 option(WEFT_COVERAGE "Count the lines that run in runtime/ and kernels/" OFF)

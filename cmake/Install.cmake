@@ -68,7 +68,7 @@ install(DIRECTORY kernels DESTINATION ${kit_dir} COMPONENT development
 
 configure_package_config_file(cmake/package/weft-config.cmake.in package/weft-config.cmake
   INSTALL_DESTINATION ${package_dir} PATH_VARS WEFT_PLUGIN_DIR)
-write_basic_package_version_file(package/weft-config-version.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(package/weft-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT weft NAMESPACE weft:: FILE weft-targets.cmake DESTINATION ${package_dir} COMPONENT development)
 install(FILES ${PROJECT_BINARY_DIR}/package/weft-config.cmake ${PROJECT_BINARY_DIR}/package/weft-config-version.cmake
   DESTINATION ${package_dir} COMPONENT development)

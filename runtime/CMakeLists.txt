@@ -3,7 +3,7 @@ pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 add_library(weft SHARED ${sources})
 add_library(weft::weft ALIAS weft)
-set_target_properties(weft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(weft PROPERTIES ${WEFT_LIBRARY_VERSIONS})
 target_link_libraries(weft
   PUBLIC weft_headers
   PRIVATE weft_kernels PkgConfig::INIH Threads::Threads ${CMAKE_DL_LIBS} m)

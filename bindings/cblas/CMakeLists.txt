@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(weft_cblas SHARED ${sources})
 add_library(weft::cblas ALIAS weft_cblas)
-set_target_properties(weft_cblas PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(weft_cblas PROPERTIES ${WEFT_LIBRARY_VERSIONS})
 target_include_directories(weft_cblas PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(weft_cblas PRIVATE weft m)

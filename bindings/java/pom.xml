@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>weft</groupId>
   <artifactId>weft</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <name>Weft</name>
   <description>Lazy arrays that run as fused kernels on a CPU, OpenCL or CUDA device</description>
 

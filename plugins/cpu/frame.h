@@ -4,6 +4,7 @@
 
 #include "plugins/cpu/chain/code.h"
 #include "plugins/cpu/schedule.h"
+#include <stdatomic.h>
 
 typedef enum cpu_pass {
     CPU_WHOLE,
@@ -22,10 +23,14 @@ typedef struct cpu_job {
     size_t frame_bytes;
     char *partials; /* for each REDUCE, `partial_cells` values, and for an arg-reduction then as many positions */
     int64_t partial_cells;
+    const weft_host *host;
+    atomic_bool abandoned; /* the program has interrupted the launch, so every loop ends after its current tile */
 } cpu_job;
 
 typedef struct cpu_frame {
-    const cpu_job *job;
+    cpu_job *job;
+    int worker;
+    unsigned tiles_run;
     int64_t part, row_tile;
 
     /* The lanes now: `rows` along `row_axis` by `width` along `axis`, from `coordinates` on. */
@@ -64,6 +69,9 @@ static inline char *cpu_remembered(const cpu_frame *frame, const cpu_memo *memo)
 static inline ptrdiff_t *cpu_jumps(const cpu_frame *frame, int operand) {
     return frame->jumps + operand * (frame->job->schedule.block / CPU_CHUNK);
 }
+
+/* Asks whether the program wants the job given up. Only the caller's thread, which is worker 0, may. */
+void cpu_poll_interrupt(void *job);
 
 /* Runs some tiles of loop 0. */
 void cpu_interpret(cpu_frame *frame, int64_t first_tile, int64_t end_tile);

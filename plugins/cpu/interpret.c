@@ -99,6 +99,13 @@ static inline int64_t step_along(const cpu_tiling *tiling, int axis, int inner) 
     return axis == inner ? tiling->width : axis == tiling->row_axis ? tiling->rows : 1;
 }
 
+static inline bool is_abandoned(cpu_frame *frame) {
+    enum { TILES_BETWEEN_POLLS = 32 };
+    if (++frame->tiles_run % TILES_BETWEEN_POLLS == 0 && frame->worker == 0)
+        cpu_poll_interrupt(frame->job);
+    return atomic_load_explicit(&frame->job->abandoned, memory_order_relaxed);
+}
+
 static void run_tiles(cpu_frame *frame, int loop, int64_t first, int64_t end) {
     const weft_launch *launch = frame->job->launch;
     const cpu_tiling *tiling = &frame->job->schedule.loops[loop];
@@ -113,6 +120,8 @@ static void run_tiles(cpu_frame *frame, int loop, int64_t first, int64_t end) {
         if (loop == 0)
             frame->row_tile = tile;
         run_body(frame, loop, tile - first, tiling->has_lanes ? enter_tile(frame, loop) : tile);
+        if (is_abandoned(frame))
+            return;
         for (int axis = inner; axis >= outer; axis--) {
             frame->coordinates[axis] += step_along(tiling, axis, inner);
             if (frame->coordinates[axis] < launch->extents[axis])

@@ -137,6 +137,9 @@ static weft_status allocate(weft_queue *queue, size_t bytes, weft_buffer **buffe
 
 static void free_buffer(weft_queue *queue, weft_buffer *buffer) {
     (void)queue;
+    /* The C library may keep a block of up to 32 MB in its heap, where the pages would stay in use. */
+    if (buffer->block && buffer->readable >= (size_t)2 * HUGE_PAGE + SLACK)
+        madvise(buffer->block, buffer->readable / HUGE_PAGE * HUGE_PAGE, MADV_DONTNEED);
     free(buffer->block);
     free(buffer);
 }

@@ -149,6 +149,10 @@ void cpu_pool_destroy(cpu_pool *pool) {
 }
 
 void cpu_pool_run(cpu_pool *pool, int64_t count, cpu_task *task, void *context) {
+    cpu_pool_run_watched(pool, count, task, NULL, context);
+}
+
+void cpu_pool_run_watched(cpu_pool *pool, int64_t count, cpu_task *task, void (*watch)(void *context), void *context) {
     if (count <= 1 || pool->threads == 1) {
         for (int64_t i = 0; i < count; i++)
             task(context, i, 0);
@@ -168,6 +172,9 @@ void cpu_pool_run(cpu_pool *pool, int64_t count, cpu_task *task, void *context) 
     if (pool->sleepers > 0)
         wake_all(pool);
     run_tasks(pool, 0);
-    for (unsigned spins = 1; pool->unfinished > 0; spins++)
+    for (unsigned spins = 1; pool->unfinished > 0; spins++) {
         relax((int)(spins % SPINS));
+        if (watch && spins % SPINS_BETWEEN_YIELDS == 0)
+            watch(context);
+    }
 }

@@ -16,4 +16,7 @@ void cpu_pool_destroy(cpu_pool *pool);
 typedef void cpu_task(void *context, int64_t task, int worker);
 void cpu_pool_run(cpu_pool *pool, int64_t count, cpu_task *task, void *context);
 
+/* The same. While the caller's thread only waits for the others, it calls `watch` now and then. */
+void cpu_pool_run_watched(cpu_pool *pool, int64_t count, cpu_task *task, void (*watch)(void *context), void *context);
+
 #endif

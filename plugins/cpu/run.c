@@ -28,12 +28,25 @@ static size_t lay_out(const cpu_job *job, cpu_frame *frame, char *memory) {
     return whole_lines(flags + (size_t)job->schedule.stash_flags) + LINE;
 }
 
+void cpu_poll_interrupt(void *context) {
+    cpu_job *job = context;
+    if (job->host->header.size > offsetof(weft_host, is_interrupted) && !job->abandoned &&
+        job->host->is_interrupted(job->host))
+        job->abandoned = true;
+}
+
 static void run_task(void *context, int64_t task, int worker) {
-    const cpu_job *job = context;
+    cpu_job *job = context;
+    if (worker == 0 && task > 0)
+        cpu_poll_interrupt(job);
+    if (atomic_load_explicit(&job->abandoned, memory_order_relaxed))
+        return;
     int64_t tiles = job->schedule.loops[0].tiles, ranges = job->schedule.ranges,
             range = ranges == 1 ? 0 : task % ranges;
     cpu_frame frame;
     frame.job = job;
+    frame.worker = worker;
+    frame.tiles_run = 0;
     frame.rounds_owed = 0;
     frame.part = ranges == 1 ? task : task / ranges;
     lay_out(job, &frame, job->frames + (size_t)worker * job->frame_bytes);
@@ -65,6 +78,8 @@ weft_status cpu_run(weft_queue *queue, weft_executable *kernel, const weft_launc
     job.launch = launch;
     job.simd = queue->simd;
     job.pass = CPU_WHOLE;
+    job.host = queue->host;
+    atomic_init(&job.abandoned, false);
     cpu_schedule *schedule = &job.schedule;
     cpu_plan(schedule, kernel, launch, queue->threads);
     job.frame_bytes = lay_out(&job, NULL, NULL);
@@ -81,11 +96,11 @@ weft_status cpu_run(weft_queue *queue, weft_executable *kernel, const weft_launc
             return status;
         job.partials = partials->data;
         job.pass = CPU_PARTIAL;
-        cpu_pool_run(queue->pool, schedule->ranges * schedule->parts, run_task, &job);
+        cpu_pool_run_watched(queue->pool, schedule->ranges * schedule->parts, run_task, cpu_poll_interrupt, &job);
         job.pass = CPU_FINAL;
         schedule->ranges = schedule->lanes_on_rows ? schedule->loops[0].tiles : 1;
     }
     if (status == WEFT_OK)
-        cpu_pool_run(queue->pool, schedule->ranges, run_task, &job);
-    return status;
+        cpu_pool_run_watched(queue->pool, schedule->ranges, run_task, cpu_poll_interrupt, &job);
+    return job.abandoned ? WEFT_ERROR_INTERRUPTED : status;
 }

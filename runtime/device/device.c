@@ -3,6 +3,7 @@
 
 #include "runtime/base/error.h"
 #include "runtime/base/sized.h"
+#include "runtime/base/waits.h"
 #include "runtime/config/log.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +22,10 @@ static weft_status lend_scratch(const weft_host *host, size_t bytes, weft_buffer
     return WEFT_OK;
 }
 
+static bool is_interrupted(const weft_host *host) {
+    return ((const weft_device *)host)->may_abandon && weft_check_interrupt() != WEFT_OK;
+}
+
 static weft_status open_by_index(weft_device *device, const void *context) {
     (void)context;
     return device->plugin.open(&device->host.table, device->index, &device->queue);
@@ -37,6 +42,7 @@ weft_device *weft_device_create_by(const weft_selection *selection, weft_opener 
         return NULL;
     weft_host_init(&device->host, selection->backend);
     device->host.table.scratch = lend_scratch;
+    device->host.table.is_interrupted = is_interrupted;
     device->backend = selection->backend;
     device->plugin = selection->backend->plugin;
     device->memory = weft_backend_extension(selection->backend, WEFT_EXTENSION_MEMORY, sizeof *device->memory);
@@ -59,6 +65,7 @@ weft_device *weft_device_create_by(const weft_selection *selection, weft_opener 
 }
 
 void weft_device_destroy(weft_device *device) {
+    weft_before_wait();
     while (device && device->health != WEFT_HEALTH_FORKED) {
         weft_device *host_device = device->host_device;
         weft_programs_clear(device);
@@ -93,17 +100,26 @@ weft_status weft_device_waited(weft_device *device, weft_status status) {
     return weft_device_is_sound(device) ? status : weft_device_check(device);
 }
 
+static void begin_use(weft_device *device) {
+    entered = device;
+    device->callers_mode = weft_enter_float_mode();
+}
+
 bool weft_device_enter_to_release(weft_device *device) {
     if (device->health == WEFT_HEALTH_FORKED)
         return false;
+    weft_before_wait();
     pthread_mutex_lock(&device->lock);
-    entered = device;
+    begin_use(device);
     return true;
 }
 
 /* The device may be lost while this thread waits for the lock. */
-weft_status weft_device_enter(weft_device *device) {
-    if (weft_device_enter_to_release(device)) {
+weft_status weft_device_enter_briefly(weft_device *device) {
+    if (device->health != WEFT_HEALTH_FORKED) {
+        if (weft_lock_unless_interrupted(&device->lock) != WEFT_OK)
+            return weft_failed();
+        begin_use(device);
         if (weft_device_is_sound(device))
             return WEFT_OK;
         weft_device_leave(device);
@@ -111,9 +127,15 @@ weft_status weft_device_enter(weft_device *device) {
     return weft_device_check(device);
 }
 
+weft_status weft_device_enter(weft_device *device) {
+    weft_before_wait();
+    return weft_device_enter_briefly(device);
+}
+
 void weft_device_leave(weft_device *device) {
     weft_storage *retired = NULL;
     if (atomic_load_explicit(&device->pool.retired, memory_order_relaxed)) {
+        weft_before_wait();
         pthread_mutex_lock(&device->pool.lock);
         retired = atomic_exchange(&device->pool.retired, NULL);
         pthread_mutex_unlock(&device->pool.lock);
@@ -122,6 +144,7 @@ void weft_device_leave(weft_device *device) {
             weft_storage_free_buffer(device, storage);
     }
     entered = NULL;
+    weft_restore_float_mode(device->callers_mode);
     pthread_mutex_unlock(&device->lock);
     /* The callbacks run unlocked, since they may take an interpreter's lock or release other arrays. */
     while (retired) {

@@ -2,6 +2,7 @@
 #ifndef WEFT_DEVICE_DEVICE_H
 #define WEFT_DEVICE_DEVICE_H
 
+#include "runtime/base/float_mode.h"
 #include "runtime/config/config.h"
 #include "runtime/device/faults.h"
 #include "runtime/device/pool.h"
@@ -33,6 +34,8 @@ struct weft_device {
 
     /* `lock` orders all calls to the plugin, and guards what follows it and the links between the device's nodes. */
     pthread_mutex_t lock;
+    weft_float_mode callers_mode; /* of the thread that has the lock */
+    bool may_abandon;             /* the current launch writes only buffers that hold nothing yet */
     weft_faults faults;
     weft_programs programs;
     weft_plan_cache plans;
@@ -55,6 +58,9 @@ weft_device *weft_device_create_by(const weft_selection *selection, weft_opener 
 /* Adds a new device to the process's list, after which weft_device_close ends it. */
 void weft_device_enlist(weft_device *device);
 
+/* Calls `visit` for each device in that list. Meanwhile none is added or closed, and the process does not fork. */
+void weft_each_device(void (*visit)(weft_device *device, void *context), void *context);
+
 /* A fork waits for the work of a `host_device` between these, which must not wait for any other device. */
 void weft_fallback_begin(void);
 void weft_fallback_end(void);
@@ -66,9 +72,13 @@ static inline bool weft_device_is_sound(const weft_device *device) {
 /* Fails if the device is lost, or a fork has made it useless. */
 weft_status weft_device_check(const weft_device *device);
 
-/* Takes and gives up the device's lock. Entering fails as weft_device_check does. */
+/* Takes and gives up the device's lock, and in between keeps the thread in the default floating-point mode. Entering
+ * fails as weft_device_check does, or if the program interrupts the wait for the lock. */
 weft_status weft_device_enter(weft_device *device);
 void weft_device_leave(weft_device *device);
+
+/* For a look at the graph, which is no wait to tell the program of unless another thread has the lock. */
+weft_status weft_device_enter_briefly(weft_device *device);
 
 /* For giving back what a device holds, which a lost one allows too. False, with no error, only after a fork. */
 bool weft_device_enter_to_release(weft_device *device);

@@ -14,6 +14,7 @@ static void acquit(weft_storage *storage) {
         storage->next_suspect->suspect_link = storage->suspect_link;
     *storage->suspect_link = storage->next_suspect;
     storage->suspect_slots = 0;
+    storage->in_doubt = storage->fault.raised != 0;
 }
 
 static weft_status read_slots(weft_device *device) {
@@ -77,6 +78,7 @@ static void add_suspicion(weft_device *device, weft_storage *storage, uint64_t s
         device->faults.suspects = storage;
     }
     storage->suspect_slots |= slots;
+    storage->in_doubt = true;
     pthread_mutex_unlock(&device->pool.lock);
 }
 
@@ -88,6 +90,7 @@ void weft_faults_pass_on(weft_device *device, weft_storage *output, const weft_s
     if (input->suspect_slots)
         add_suspicion(device, output, input->suspect_slots);
     if (input->fault.raised && !output->fault.raised) {
+        output->in_doubt = true;
         output->fault = input->fault;
         output->fault_operation = input->fault_operation;
     }
@@ -106,4 +109,5 @@ void weft_faults_forget(weft_storage *storage) {
     if (storage->suspect_slots)
         acquit(storage);
     storage->fault.raised = 0;
+    atomic_store_explicit(&storage->in_doubt, false, memory_order_relaxed);
 }

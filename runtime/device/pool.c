@@ -3,15 +3,18 @@
 #include "runtime/base/error.h"
 #include "runtime/base/sized.h"
 #include "runtime/device/device.h"
+#include "runtime/device/idle.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
 /* Idle memory that is never worth a trip to the driver. */
 #define HARMLESS_CACHE ((uint64_t)64 << 20)
 
+enum { SMALLEST_BUFFER = 256 };
+
 /* Sixteen classes for each power of two, so at most a sixteenth of a buffer is wasted. Rounds `bytes` up. */
 static int size_class_of(size_t *bytes) {
-    size_t last = (*bytes < 256 ? 256 : *bytes) - 1;
+    size_t last = (*bytes < SMALLEST_BUFFER ? SMALLEST_BUFFER : *bytes) - 1;
     int shift = 63 - __builtin_clzll(last) - 4;
     *bytes = ((last >> shift) + 1) << shift;
     return shift * 16 + (int)(last >> shift) - 16;
@@ -31,14 +34,21 @@ void weft_storage_free_buffer(weft_device *device, const weft_storage *storage) 
         storage->allocator.release(storage->allocation, storage->bytes, storage->allocator.context);
 }
 
-void weft_pool_trim(weft_device *device) {
+/* Frees idle buffers, the largest first, until no more than `kept` bytes are idle. With `aged_only`, one that has not
+ * aged yet stays, and ages. */
+static void free_idle(weft_device *device, uint64_t kept, bool aged_only) {
     weft_pool *pool = &device->pool;
     weft_storage *doomed = NULL;
     pthread_mutex_lock(&pool->lock);
-    for (int size_class = 0; pool->cached > 0; size_class++)
-        while (pool->idle[size_class]) {
-            weft_storage *storage = pool->idle[size_class];
-            pool->idle[size_class] = storage->next;
+    for (int size_class = WEFT_SIZE_CLASSES - 1; size_class >= 0 && pool->cached > kept; size_class--)
+        for (weft_storage **link = &pool->idle[size_class]; *link && pool->cached > kept;) {
+            weft_storage *storage = *link;
+            if (aged_only && !storage->aged) {
+                storage->aged = true;
+                link = &storage->next;
+                continue;
+            }
+            *link = storage->next;
             pool->cached -= storage->bytes;
             storage->next = doomed;
             doomed = storage;
@@ -50,6 +60,23 @@ void weft_pool_trim(weft_device *device) {
         free(doomed);
         doomed = next;
     }
+}
+
+void weft_pool_trim(weft_device *device) { free_idle(device, 0, false); }
+
+/* What a caller's allocator gave is the caller's to control. Needs the pool's lock. */
+static bool hoards_host_memory(const weft_device *device) {
+    return device->pool.cached > HARMLESS_CACHE && !device->pool.allocator.allocate &&
+           (device->info.type == WEFT_DEVICE_CPU || device->info.features & WEFT_FEATURE_HOST_MEMORY);
+}
+
+bool weft_pool_age(weft_device *device) {
+    pthread_mutex_lock(&device->pool.lock);
+    bool hoards = hoards_host_memory(device);
+    pthread_mutex_unlock(&device->pool.lock);
+    if (hoards)
+        free_idle(device, HARMLESS_CACHE, true);
+    return hoards;
 }
 
 static weft_status obtain(weft_device *device, size_t bytes, weft_storage *storage) {
@@ -69,60 +96,71 @@ static weft_status obtain(weft_device *device, size_t bytes, weft_storage *stora
     return status;
 }
 
-/* A driver may put off freeing until queued work is done, hence the wait before the second try. */
-static weft_status allocate_or_retry(weft_device *device, size_t bytes, weft_storage *storage) {
+static weft_status obtain_within_limit(weft_device *device, size_t bytes, uint64_t in_use, weft_storage *storage) {
+    const weft_pool *pool = &device->pool;
+    storage->bytes = bytes;
+    if (in_use + bytes <= pool->limit)
+        return obtain(device, bytes, storage);
+    return weft_fail(WEFT_ERROR_MEMORY,
+                     "out of memory on %s (%s): %zu bytes are needed, %" PRIu64 " are in use, and %s is %" PRIu64,
+                     device->backend->name, device->info.name, bytes, in_use,
+                     pool->limit == device->info.memory_bytes ? "its memory" : "memory_limit", pool->limit);
+}
+
+/* The second try asks for no more than is `needed`, since the rounding may be what passes a limit. A driver may put off
+ * freeing until queued work is done, hence the wait before it. */
+static weft_status allocate_or_retry(weft_device *device, size_t needed, uint64_t in_use, weft_storage *storage) {
+    size_t rounded = needed;
+    storage->size_class = size_class_of(&rounded);
     weft_saved_error earlier;
     weft_error_save(&earlier);
-    weft_status status = obtain(device, bytes, storage);
+    weft_status status = obtain_within_limit(device, rounded, in_use, storage);
     if (status != WEFT_ERROR_MEMORY)
         return status;
     weft_pool_trim(device);
     status = weft_device_finish(device);
+    size_t least = (needed + SMALLEST_BUFFER - 1) / SMALLEST_BUFFER * SMALLEST_BUFFER;
     if (status == WEFT_OK)
-        status = obtain(device, bytes, storage);
+        status = obtain_within_limit(device, least > 0 && least < rounded ? least : rounded, in_use, storage);
     if (status == WEFT_OK)
         weft_error_restore(&earlier);
     return status;
 }
 
-static weft_storage *allocate(weft_device *device, size_t bytes, int size_class, uint64_t in_use, bool crowded) {
+static weft_storage *allocate(weft_device *device, size_t bytes, uint64_t in_use) {
     weft_pool *pool = &device->pool;
-    if (in_use + bytes > pool->limit)
-        return weft_fail_null(WEFT_ERROR_MEMORY,
-                              "out of memory on %s (%s): %zu bytes are needed, %" PRIu64
-                              " are in use, and %s is %" PRIu64,
-                              device->backend->name, device->info.name, bytes, in_use,
-                              pool->limit == device->info.memory_bytes ? "its memory" : "memory_limit", pool->limit);
-    if (crowded)
-        weft_pool_trim(device);
     weft_storage *storage = weft_allocate(sizeof *storage);
-    if (!storage || allocate_or_retry(device, bytes, storage) != WEFT_OK) {
+    if (!storage || allocate_or_retry(device, bytes, in_use, storage) != WEFT_OK) {
         free(storage);
         return NULL;
     }
-    storage->bytes = bytes;
-    storage->size_class = size_class;
     pthread_mutex_lock(&pool->lock);
-    count_in_use(pool, bytes);
+    count_in_use(pool, storage->bytes);
     pthread_mutex_unlock(&pool->lock);
     return storage;
 }
 
 weft_storage *weft_storage_acquire(weft_device *device, size_t bytes) {
     weft_pool *pool = &device->pool;
-    int size_class = size_class_of(&bytes);
+    size_t rounded = bytes;
+    int size_class = size_class_of(&rounded);
     pthread_mutex_lock(&pool->lock);
     weft_storage *storage = pool->idle[size_class];
-    if (storage) {
+    if (storage && storage->bytes >= bytes) {
         pool->idle[size_class] = storage->next;
-        pool->cached -= bytes;
-        count_in_use(pool, bytes);
+        pool->cached -= storage->bytes;
+        count_in_use(pool, storage->bytes);
+        pthread_mutex_unlock(&pool->lock);
+        storage->foreign = storage->aged = false;
+        return storage;
     }
-    uint64_t in_use = pool->in_use;
-    /* A cache far larger than the program has ever needed at once holds sizes that are not coming back. */
-    bool crowded = in_use + pool->cached + bytes > pool->limit || pool->cached > 2 * pool->peak + HARMLESS_CACHE;
+    uint64_t in_use = pool->in_use, wanted = in_use + rounded, held = wanted + pool->cached;
+    /* A pool far larger than the program has ever needed at once holds sizes that are not coming back. */
+    bool crowded = held > pool->limit || held > 2 * (wanted > pool->peak ? wanted : pool->peak) + HARMLESS_CACHE;
     pthread_mutex_unlock(&pool->lock);
-    return storage ? storage : allocate(device, bytes, size_class, in_use, crowded);
+    if (crowded)
+        weft_pool_trim(device);
+    return allocate(device, bytes, in_use);
 }
 
 weft_storage *weft_storage_borrow(weft_device *device, void *handle, size_t bytes) {
@@ -133,6 +171,7 @@ weft_storage *weft_storage_borrow(weft_device *device, void *handle, size_t byte
     }
     storage->bytes = bytes;
     storage->size_class = -1;
+    storage->foreign = true;
     return storage;
 }
 
@@ -157,7 +196,10 @@ void weft_storage_release(weft_device *device, weft_storage *storage) {
         pool->idle[storage->size_class] = storage;
         pool->cached += storage->bytes;
     }
+    bool hoards = hoards_host_memory(device);
     pthread_mutex_unlock(&pool->lock);
+    if (hoards)
+        weft_watch_idle_memory();
     if (retires)
         weft_device_return_loans(device);
 }
@@ -165,6 +207,7 @@ void weft_storage_release(weft_device *device, weft_storage *storage) {
 void weft_storage_hold(weft_device *device, weft_storage *storage, int locks, int pins) {
     size_t bytes = weft_storage_is_borrowed(storage) ? 0 : storage->bytes;
     device->pool.locked -= storage->locks || storage->pins ? bytes : 0;
+    storage->foreign |= locks > 0;
     storage->locks += locks;
     storage->pins += pins;
     device->pool.locked += storage->locks || storage->pins ? bytes : 0;

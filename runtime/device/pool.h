@@ -3,6 +3,7 @@
 #define WEFT_DEVICE_POOL_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <weft/native.h>
 #include <weft/plugin.h>
 
@@ -12,6 +13,9 @@ typedef struct weft_storage {
     size_t bytes;
     int size_class; /* -1 for a caller's memory */
     int locks, pins;
+    bool read_only;            /* it is a loan that Weft may not write */
+    bool foreign;              /* others have written it, so a true bool in it may be any byte but 0 */
+    bool aged;                 /* it was idle when weft_pool_age last ran, and has been since */
     struct weft_storage *next; /* in a list of idle, scratch or retired storage */
 
     void (*release)(void *context);
@@ -22,6 +26,7 @@ typedef struct weft_storage {
     void *allocation;
 
     /* See faults.h. */
+    atomic_bool in_doubt; /* it is suspect or faulty; this alone may be read without a lock */
     uint64_t suspect_slots;
     struct weft_storage *next_suspect, **suspect_link;
     weft_fault fault;
@@ -46,6 +51,9 @@ weft_storage *weft_storage_acquire(weft_device *device, size_t bytes);
 weft_storage *weft_storage_borrow(weft_device *device, void *handle, size_t bytes);
 void weft_storage_free_buffer(weft_device *device, const weft_storage *storage);
 void weft_pool_trim(weft_device *device);
+
+/* Frees the host memory that has been idle since the last call, and tells whether another call would find more. */
+bool weft_pool_age(weft_device *device);
 
 /* Adds to the storage's counts of locks and pins, and keeps the statistics. */
 void weft_storage_hold(weft_device *device, weft_storage *storage, int locks, int pins);

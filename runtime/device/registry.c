@@ -1,6 +1,7 @@
 /* The process's open devices: which are shared, which is the default, and what a fork does to them. */
 #include "runtime/base/error.h"
 #include "runtime/base/fork.h"
+#include "runtime/base/waits.h"
 #include "runtime/device/device.h"
 
 /* `opening` keeps two threads from opening one shared device twice. It is held across plugin loads, so a fork does not
@@ -69,6 +70,13 @@ void weft_device_enlist(weft_device *device) {
     pthread_mutex_unlock(&listing);
 }
 
+void weft_each_device(void (*visit)(weft_device *device, void *context), void *context) {
+    pthread_mutex_lock(&listing);
+    for (weft_device *device = devices; device; device = device->next)
+        visit(device, context);
+    pthread_mutex_unlock(&listing);
+}
+
 typedef struct request {
     bool shared;
     weft_device *device;
@@ -99,8 +107,11 @@ static weft_device *obtain(const char *backend, int index, bool shared) {
     if (!backend)
         return weft_fail_null(WEFT_ERROR_ARGUMENT, "the backend's name is NULL");
     request wanted = {shared, NULL};
+    weft_before_wait();
     pthread_mutex_lock(&opening);
+    weft_float_mode callers = weft_enter_float_mode();
     weft_status status = weft_select(backend, index, accept_selection, &wanted);
+    weft_restore_float_mode(callers);
     pthread_mutex_unlock(&opening);
     return status == WEFT_OK ? wanted.device : NULL;
 }

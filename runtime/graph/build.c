@@ -2,6 +2,7 @@
 
 #include "runtime/base/error.h"
 #include "runtime/graph/evaluate.h"
+#include "runtime/graph/primitives.h"
 #include "runtime/graph/relief.h"
 #include <string.h>
 
@@ -17,17 +18,22 @@ static weft_node *create_view(weft_node *base, const weft_map *window) {
     return view;
 }
 
+/* A view of a stored node that stays lazy, even if others can write that node. */
+static weft_node *lazy_view(weft_node *holder, const weft_map *window) {
+    weft_node *view = create_view(holder, window);
+    if (view) {
+        view->operands[view->operand_count++] = weft_node_retain(holder);
+        view->weight = 2;
+    }
+    return view;
+}
+
 /* A plan may store any lazy node that it is given, and a view of a caller's memory has to stay a view. */
 static weft_node *stand_in_for(weft_node *operand) {
     if (!weft_node_is_exposed(operand) || weft_node_kind(operand) != WEFT_TERM_VIEW)
         return weft_node_retain(operand);
     weft_map window = weft_node_window(operand);
-    weft_node *view = create_view(operand, &window);
-    if (view) {
-        view->operands[view->operand_count++] = weft_node_retain(operand->operands[0]);
-        view->weight = 2;
-    }
-    return view;
+    return lazy_view(operand->operands[0], &window);
 }
 
 weft_node *weft_node_finish(weft_node *node, weft_node *const *operands, int count) {
@@ -38,13 +44,15 @@ weft_node *weft_node_finish(weft_node *node, weft_node *const *operands, int cou
         return node;
     }
     weft_status status = WEFT_OK;
-    bool urgent = false;
+    bool urgent = false, in_doubt = weft_node_kind(node) == WEFT_TERM_INDEX;
     for (int i = 0; status == WEFT_OK && i < count; i++) {
         urgent |= weft_node_is_exposed(operands[i]);
+        in_doubt |= weft_node_is_in_doubt(operands[i]);
         node->operands[i] = stand_in_for(operands[i]);
         node->operand_count += node->operands[i] != NULL;
         status = node->operands[i] ? WEFT_OK : weft_failed();
     }
+    atomic_store_explicit(&node->in_doubt, in_doubt, memory_order_relaxed);
     if (status == WEFT_OK)
         status = weft_weigh(node);
     if (status == WEFT_OK && (urgent || weft_node_kind(node) == WEFT_TERM_WRITE))
@@ -152,7 +160,7 @@ weft_node *weft_node_view(weft_node *node, const weft_map *window) {
             return NULL;
         direct = *window;
     } else if (weft_node_kind(node) == WEFT_TERM_VIEW) {
-        if (weft_device_enter(node->device) != WEFT_OK)
+        if (weft_device_enter_briefly(node->device) != WEFT_OK)
             return NULL;
         weft_map inner = weft_node_window(node);
         if (weft_node_kind(node) == WEFT_TERM_VIEW && weft_map_compose(window, &inner, strides, &direct.offset))
@@ -162,6 +170,31 @@ weft_node *weft_node_view(weft_node *node, const weft_map *window) {
     weft_node *view = base ? view_of(base, &direct) : view_of(node, window);
     weft_node_release(base);
     return view;
+}
+
+weft_node *weft_node_alias_view(weft_node *node, const weft_map *window) {
+    if (!node || !weft_node_is_exposed(node) || weft_product(window->rank, window->extents) == 0)
+        return weft_node_view(node, window);
+    if (shows_all_of(node, window))
+        return weft_node_retain(node);
+    int64_t strides[WEFT_MAX_RANK];
+    weft_map direct;
+    weft_node *holder = weft_node_holder(node);
+    if (!weft_storage_is_borrowed(holder->storage) || !weft_node_reach(node, window, strides, &direct))
+        return weft_node_view(node, window);
+    weft_node *view = lazy_view(holder, &direct);
+    if (view)
+        view->exposed = true;
+    return view;
+}
+
+bool weft_node_reach(const weft_node *node, const weft_map *window, int64_t *strides, weft_map *direct) {
+    *direct = *window;
+    if (weft_node_kind(node) != WEFT_TERM_VIEW)
+        return true;
+    weft_map inner = weft_node_window(node);
+    direct->strides = strides;
+    return weft_map_compose(window, &inner, strides, &direct->offset);
 }
 
 weft_node *weft_node_copy(weft_node *node) {

@@ -18,6 +18,21 @@ weft_node *weft_node_elementwise(weft_term_kind kind, int op, weft_dtype dtype, 
 /* `window` gives row-major numbers of `node`'s elements. */
 weft_node *weft_node_view(weft_node *node, const weft_map *window);
 
+/* The same, except that a view of borrowed memory that others can write shares it. */
+weft_node *weft_node_alias_view(weft_node *node, const weft_map *window);
+
+/* For a stored or exposed node: the node that has its buffer, and the window on that one which shows what `window`
+ * shows of `node`. `strides` is room for the latter's. False if strides cannot express it. */
+static inline weft_node *weft_node_holder(weft_node *node) {
+    return weft_node_kind(node) == WEFT_TERM_VIEW ? node->operands[0] : node;
+}
+bool weft_node_reach(const weft_node *node, const weft_map *window, int64_t *strides, weft_map *direct);
+
+/* Whether assignments to the node go to memory that others see. */
+static inline bool weft_node_writes_through(weft_node *node) {
+    return weft_node_is_exposed(node) && !weft_node_holder(node)->storage->read_only;
+}
+
 /* A lazy row-major copy. */
 weft_node *weft_node_copy(weft_node *node);
 
@@ -29,8 +44,5 @@ weft_node *weft_node_allocate(weft_device *device, weft_dtype dtype, weft_dims s
 
 /* Widens the shape in `rank` and `extents` to take in `shape`. False, with no error, if the two do not broadcast. */
 bool weft_broadcast_with(int *rank, int64_t *extents, weft_dims shape);
-
-/* Whether `from` broadcasts to just `to`; if not, with an error. */
-bool weft_check_broadcast(weft_dims from, weft_dims to);
 
 #endif

@@ -1,5 +1,6 @@
 /* Turning arrays into the views of a call. */
 #include "runtime/device/dispatch.h"
+#include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
 #include "runtime/graph/evaluate.h"
 #include "runtime/graph/primitives.h"
@@ -60,14 +61,15 @@ static weft_status call_in_place(unsigned flags, uint32_t op, const weft_array *
     weft_device *device = inputs[0]->node->device;
     for (int i = 0; i < count; i++) {
         bool is_input = i < input_count;
-        if (!is_input && (status = weft_own(outputs[i - input_count])) != WEFT_OK)
+        if (!is_input && !weft_node_writes_through(outputs[i - input_count]->node) &&
+            (status = weft_own(outputs[i - input_count])) != WEFT_OK)
             break;
         weft_node *node = is_input ? inputs[i]->node : outputs[i - input_count]->node;
         weft_layout *layout = &layouts[i];
         if (node->device != device)
             weft_fail_mixed(device, node->device);
         else
-            stored[i] = (is_input && flags & WEFT_CALL_STRIDED ? locate : locate_contiguous)(node, layout);
+            stored[i] = (!is_input || flags & WEFT_CALL_STRIDED ? locate : locate_contiguous)(node, layout);
         if (!stored[i]) {
             status = weft_failed();
             break;
@@ -92,7 +94,9 @@ weft_status weft_offer_call(unsigned flags, uint32_t op, const weft_array *const
     for (int i = 0; i < input_count + output_count; i++)
         if (!(i < input_count ? inputs[i] : outputs[i - input_count]))
             return weft_failed();
-    if (!weft_node_is_exposed(outputs[0]->node))
+    /* A scatter may change a few elements of much memory, which others may be using. */
+    weft_node *output = outputs[0]->node;
+    if (!weft_node_writes_through(output) || (op == WEFT_CALL_SCATTER && weft_node_kind(output) == WEFT_TERM_STORED))
         return call_in_place(flags, op, inputs, input_count, outputs, output_count, params);
     weft_layout whole;
     weft_layout_whole(&whole, weft_shape(outputs[0]));

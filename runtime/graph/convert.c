@@ -20,20 +20,24 @@ static bool check_real(weft_dtype from, weft_dtype to) {
     return false;
 }
 
-static bool check_fit(const weft_node *weak, weft_dtype dtype) {
-    bool negative = weak->dtype == WEFT_I64 && weft_value_int(weak->value) < 0;
+static bool is_negative(const weft_node *weak) { return weak->dtype == WEFT_I64 && weft_value_int(weak->value) < 0; }
+
+bool weft_weak_overflows(const weft_node *node, weft_dtype dtype) {
+    if (!weft_node_is_weak(node) || !weft_is_integer(node->dtype) || !weft_is_integer(dtype))
+        return false;
     bool is_signed = weft_dtypes[dtype].kind == WEFT_KIND_SIGNED;
-    uint64_t bits = weak->value.words[0], highest = UINT64_MAX >> (64 - 8 * weft_dtypes[dtype].bytes + is_signed);
-    if (negative ? is_signed && ~bits <= highest : bits <= highest)
-        return true;
-    weft_fail(WEFT_ERROR_OVERFLOW, "the scalar %s%" PRIu64 " does not fit %s", negative ? "-" : "",
-              negative ? 0 - bits : bits, weft_dtype_name(dtype));
-    return false;
+    uint64_t bits = node->value.words[0], highest = UINT64_MAX >> (64 - 8 * weft_dtypes[dtype].bytes + is_signed);
+    return is_negative(node) ? !is_signed || ~bits > highest : bits > highest;
 }
 
 bool weft_weak_value(const weft_node *weak, weft_dtype dtype, weft_value *value) {
-    if (!check_real(weak->dtype, dtype) ||
-        (weft_is_integer(weak->dtype) && weft_is_integer(dtype) && !check_fit(weak, dtype)))
+    if (weft_weak_overflows(weak, dtype)) {
+        uint64_t bits = weak->value.words[0];
+        weft_fail(WEFT_ERROR_OVERFLOW, "the scalar %s%" PRIu64 " does not fit %s", is_negative(weak) ? "-" : "",
+                  is_negative(weak) ? 0 - bits : bits, weft_dtype_name(dtype));
+        return false;
+    }
+    if (!check_real(weak->dtype, dtype))
         return false;
     weft_dtype from = weft_part_dtype(weak->dtype), to = weft_part_dtype(dtype);
     *value = weft_value_cast((weft_value){{weak->value.words[0], 0}}, from, to);

@@ -9,6 +9,9 @@ static inline bool weft_node_is_weak(const weft_node *node) { return !node->devi
 /* `dtype` is that of a weak bool, signed, unsigned, real or complex scalar: the widest of its kind. */
 weft_node *weft_node_weak(weft_dtype dtype, weft_value value);
 
+/* Whether `node` is a weak integer, and `dtype` an integer type that cannot hold it. */
+bool weft_weak_overflows(const weft_node *node, weft_dtype dtype);
+
 /* A weak scalar's value as `dtype`. An integer that does not fit is an error, and so is a complex value as a real one.
  */
 bool weft_weak_value(const weft_node *weak, weft_dtype dtype, weft_value *value);

@@ -2,6 +2,7 @@
 
 #include "kernels/tables.h"
 #include "runtime/base/error.h"
+#include "runtime/base/waits.h"
 #include "runtime/device/dispatch.h"
 #include "runtime/graph/snapshot.h"
 
@@ -35,7 +36,10 @@ static void pass_on_faults(weft_device *device, const weft_step *step, weft_node
     }
 }
 
-static weft_status launch(weft_device *device, weft_step *step, weft_node *const *nodes) {
+static weft_status launch(weft_device *device, weft_step *step, weft_node *const *nodes, bool in_place) {
+    if (weft_check_interrupt() != WEFT_OK)
+        return weft_failed();
+    device->may_abandon = !in_place;
     for (uint32_t i = 0; i < step->program.operand_count; i++)
         if (step->operand_terms[i] != WEFT_NO_TERM)
             step->operands[i].buffer = nodes[step->operand_terms[i]]->storage->buffer;
@@ -51,7 +55,7 @@ static weft_status launch(weft_device *device, weft_step *step, weft_node *const
 }
 
 static weft_status run_write(weft_device *device, weft_step *step, weft_node *const *nodes) {
-    weft_status status = launch(device, step, nodes);
+    weft_status status = launch(device, step, nodes, true);
     if (status == WEFT_OK)
         pass_on_faults(device, step, nodes, nodes[step->results[0]]->operands[0]->storage);
     return status;
@@ -69,7 +73,7 @@ static weft_status run_step(weft_device *device, weft_step *step, weft_node *con
         status = result->storage ? WEFT_OK : weft_failed();
     }
     if (status == WEFT_OK)
-        status = launch(device, step, nodes);
+        status = launch(device, step, nodes, donor != NULL);
     if (status != WEFT_OK) {
         while (given > 0) {
             weft_node *result = nodes[step->results[--given]];
@@ -80,8 +84,10 @@ static weft_status run_step(weft_device *device, weft_step *step, weft_node *con
     }
     for (int i = 0; i < step->result_count; i++)
         pass_on_faults(device, step, nodes, nodes[step->results[i]]->storage);
-    if (donor)
+    if (donor) {
+        donor->storage->foreign = false;
         donor->storage = NULL;
+    }
     /* Storing one result may free the results below it, so those go first. */
     for (int i = 0; i < step->result_count; i++)
         weft_node_store(nodes[step->results[i]], nodes[step->results[i]]->storage);
@@ -89,6 +95,7 @@ static weft_status run_step(weft_device *device, weft_step *step, weft_node *con
 }
 
 static weft_status run_snapshot(weft_device *device, weft_snapshot *snapshot) {
+    weft_before_wait();
     weft_step *step = plan_for(device, &snapshot->formula);
     weft_status status = step ? WEFT_OK : weft_failed();
     for (int t = 0; step && t < snapshot->formula.term_count; t++)
@@ -132,4 +139,36 @@ weft_node *weft_node_to_store(weft_node *node) {
     weft_map window = weft_node_window(node);
     weft_term_kind kind = weft_node_kind(base);
     return kind == WEFT_TERM_STORED || (kind != WEFT_TERM_VIEW && weft_map_spread(&window) >= base->size) ? base : node;
+}
+
+/* The lowest term of `node` that checks indices and is still lazy, or NULL with `*status` telling whether
+ * all the stored terms are sound. */
+static weft_node *next_check(weft_node *node, weft_status *status) {
+    weft_snapshot *snapshot = weft_snapshot_begin(node->device);
+    if (!snapshot)
+        return *status = weft_failed(), NULL;
+    weft_snapshot_add(snapshot, node);
+    weft_snapshot_end(snapshot);
+    int count = snapshot->formula.term_count;
+    for (int t = 0; t < count; t++)
+        if (snapshot->formula.terms[t].kind == WEFT_TERM_INDEX)
+            return snapshot->nodes[t];
+    for (int t = 0; *status == WEFT_OK && t < count; t++)
+        if (snapshot->formula.terms[t].kind == WEFT_TERM_STORED)
+            *status = weft_faults_check(node->device, snapshot->nodes[t]->storage);
+    for (int t = 0; *status == WEFT_OK && t < count; t++)
+        atomic_store_explicit(&snapshot->nodes[t]->in_doubt, false, memory_order_relaxed);
+    return NULL;
+}
+
+weft_status weft_node_verify(weft_node *node) {
+    if (!node || !weft_node_is_in_doubt(node))
+        return node ? WEFT_OK : weft_failed();
+    if (weft_device_enter(node->device) != WEFT_OK)
+        return weft_failed();
+    weft_status status = WEFT_OK;
+    for (weft_node *check = NULL; status == WEFT_OK && (check = next_check(node, &status));)
+        status = weft_store_locked(node->device, &check, 1);
+    weft_device_leave(node->device);
+    return status;
 }

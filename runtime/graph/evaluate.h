@@ -13,4 +13,7 @@ weft_status weft_store(weft_node *node);
 /* What to store so that `node` is stored or a view of stored data: itself, or what it views. Needs the lock. */
 weft_node *weft_node_to_store(weft_node *node);
 
+/* Runs the checks of the indices that `node`, which may be NULL, depends on, waits for them, and fails if one does. */
+weft_status weft_node_verify(weft_node *node);
+
 #endif

@@ -15,6 +15,7 @@ typedef struct weft_node {
     atomic_int weight;    /* no less than the number of nodes that it depends on, itself included */
     _Atomic uint8_t kind; /* a weft_term_kind */
     atomic_bool exposed;  /* others can write its memory, so no lazy node may be left depending on it */
+    atomic_bool in_doubt; /* if it is lazy, an index below it may not have been checked yet */
     uint8_t dtype, rank, op, operand_count;
     bool seen;
     uint16_t mark;           /* during a walk, its term's number plus 1 */
@@ -54,6 +55,18 @@ static inline weft_term_kind weft_node_kind(const weft_node *node) {
 
 static inline bool weft_node_is_exposed(const weft_node *node) {
     return atomic_load_explicit(&node->exposed, memory_order_relaxed);
+}
+
+/* Whether reading the node might fail for a bad index. */
+static inline bool weft_node_is_in_doubt(const weft_node *node) {
+    if (weft_node_kind(node) != WEFT_TERM_STORED)
+        return atomic_load_explicit(&node->in_doubt, memory_order_relaxed);
+    return node->storage && atomic_load_explicit(&node->storage->in_doubt, memory_order_relaxed);
+}
+
+/* Of a stored node, under the lock: whether it holds bools that may be other bytes than 0 and 1. */
+static inline bool weft_node_has_foreign_bools(const weft_node *node) {
+    return node->dtype == WEFT_BOOL && node->storage->foreign;
 }
 
 static inline weft_dims weft_node_shape(const weft_node *node) { return (weft_dims){node->rank, node->numbers}; }

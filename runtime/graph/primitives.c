@@ -51,6 +51,8 @@ bool weft_weak_integer(const weft_array *array, int64_t *value) {
     return true;
 }
 
+bool weft_overflows(const weft_array *array, weft_dtype dtype) { return weft_weak_overflows(array->node, dtype); }
+
 bool weft_weak_complex(const weft_array *array, double parts[2]) {
     weft_value value;
     if (!array || !weft_node_is_weak(array->node) || !weft_weak_value(array->node, WEFT_C128, &value))
@@ -92,7 +94,7 @@ weft_array *weft_checked_index(const weft_array *indices, int64_t extent) {
 static weft_node *look_through(weft_node *node, weft_term_kind kind) {
     if (!node || weft_node_kind(node) != kind)
         return node ? weft_node_retain(node) : NULL;
-    if (weft_device_enter(node->device) != WEFT_OK)
+    if (weft_device_enter_briefly(node->device) != WEFT_OK)
         return NULL;
     bool through = weft_node_kind(node) == kind &&
                    (kind != WEFT_TERM_VIEW || weft_node_kind(node->operands[0]) == WEFT_TERM_STORED ||

@@ -3,19 +3,14 @@
 #ifndef WEFT_GRAPH_PRIMITIVES_H
 #define WEFT_GRAPH_PRIMITIVES_H
 
-#include <weft/array.h>
+#include <weft/layout.h>
 #include <weft/plugin.h>
-
-/* A strided window on an array's elements, counted in row-major order whatever its storage is. */
-typedef struct weft_layout {
-    int rank;
-    int64_t offset;
-    int64_t extents[WEFT_MAX_RANK];
-    int64_t strides[WEFT_MAX_RANK];
-} weft_layout;
 
 /* The window that shows all of `shape` in order. Views start from this and edit it. */
 void weft_layout_whole(weft_layout *layout, weft_dims shape);
+
+/* Whether `from` broadcasts to just `to`; if not, with an error. */
+bool weft_check_broadcast(weft_dims from, weft_dims to);
 
 /* The elements that `layout` selects, which must all exist. */
 weft_array *weft_window(const weft_array *array, const weft_layout *layout);
@@ -36,7 +31,10 @@ weft_array *weft_convert(const weft_array *array, weft_device *device, weft_dtyp
 /* Reads a weak integer or bool scalar without using a device. False, with no error, for anything else. */
 bool weft_weak_integer(const weft_array *array, int64_t *value);
 
-/* Likewise any weak scalar, as its real and imaginary parts. */
+/* Whether `array` is a weak integer, and `dtype` an integer type that cannot hold it. */
+bool weft_overflows(const weft_array *array, weft_dtype dtype);
+
+/* Reads any weak scalar, as its real and imaginary parts. */
 bool weft_weak_complex(const weft_array *array, double parts[2]);
 
 /* The i64 vector 0, 1, ... count - 1. It costs no memory. */

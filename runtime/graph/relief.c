@@ -82,7 +82,7 @@ static weft_node *recount(weft_snapshot *snapshot, weft_node *node) {
 }
 
 static weft_status relieve(weft_node *node) {
-    weft_status status = weft_device_enter(node->device);
+    weft_status status = weft_device_enter_briefly(node->device);
     if (status != WEFT_OK)
         return status;
     while (status == WEFT_OK) {

@@ -23,7 +23,8 @@ static void add_term(weft_snapshot *snapshot, weft_node *node) {
                         .operand_count = node->operand_count,
                         .numbers = formula->number_count};
     if (kind == WEFT_TERM_STORED) {
-        term->flags = weft_storage_is_borrowed(node->storage) ? WEFT_TERM_BORROWED : 0;
+        term->flags = (weft_storage_is_borrowed(node->storage) ? WEFT_TERM_BORROWED : 0) |
+                      (weft_node_has_foreign_bools(node) ? WEFT_TERM_FOREIGN_BOOLS : 0);
     } else {
         term->op = node->op;
         term->flags = node->seen ? WEFT_TERM_SEEN : 0;

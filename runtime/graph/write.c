@@ -34,10 +34,8 @@ weft_node *weft_node_contiguous(weft_node *node, int64_t *offset) {
     weft_node *needed = weft_node_to_store(node), *stored = NULL;
     weft_status status = weft_store_locked(node->device, &needed, 1);
     *offset = 0;
-    if (status == WEFT_OK && weft_node_kind(node) == WEFT_TERM_STORED) {
-        stored = weft_node_retain(node);
-    } else if (status == WEFT_OK) {
-        weft_map window = weft_node_window(node);
+    if (status == WEFT_OK && !weft_node_has_foreign_bools(needed)) {
+        weft_map window = needed == node ? (weft_map){0} : weft_node_window(node);
         stored = weft_map_is_contiguous(&window) ? weft_node_retain(needed) : NULL;
         *offset = stored ? window.offset : 0;
     }
@@ -61,14 +59,10 @@ static weft_node *spread_over(weft_node *value, const weft_map *window) {
 
 static weft_status write_window(weft_node *target, const weft_map *window, weft_node *value) {
     int64_t strides[WEFT_MAX_RANK];
-    weft_map direct = *window;
-    if (weft_node_kind(target) == WEFT_TERM_VIEW) {
-        weft_map inner = weft_node_window(target);
-        if (!weft_map_compose(window, &inner, strides, &direct.offset))
-            return weft_fail(WEFT_ERROR_UNSUPPORTED, "strides cannot reach these elements of the borrowed memory");
-        direct.strides = strides;
-        target = target->operands[0];
-    }
+    weft_map direct;
+    if (!weft_node_reach(target, window, strides, &direct))
+        return weft_fail(WEFT_ERROR_UNSUPPORTED, "strides cannot reach these elements of the borrowed memory");
+    target = weft_node_holder(target);
     weft_node *write =
         weft_node_create(WEFT_TERM_WRITE, target->device, target->dtype, (weft_dims){direct.rank, direct.extents});
     for (int axis = 0; write && axis <= direct.rank; axis++)
@@ -79,14 +73,32 @@ static weft_status write_window(weft_node *target, const weft_map *window, weft_
     return status;
 }
 
-static weft_status write_part(weft_array *array, const weft_map *window, weft_node *value, weft_node **spread) {
-    if (weft_node_is_exposed(array->node))
-        return write_window(array->node, window, *spread);
-    if ((*spread)->size == array->node->size && weft_map_is_contiguous(window)) {
-        weft_layout whole;
-        weft_layout_whole(&whole, weft_node_shape(array->node));
-        return weft_rebind(array, weft_node_view(*spread, &(weft_map){whole.rank, whole.extents, whole.strides, 0}));
+/* `value`, which has the shape of a `window` that shows each element of `target` once, in the shape and order of
+ * `target`. Such a window only permutes and reverses axes. */
+static weft_node *in_order_of(const weft_node *target, const weft_map *window, weft_node *value) {
+    int axes[WEFT_MAX_RANK];
+    int64_t own[WEFT_MAX_RANK], extents[WEFT_MAX_RANK], strides[WEFT_MAX_RANK];
+    weft_map undone = {window->rank, extents, strides, 0};
+    weft_row_major_strides(window->rank, window->extents, own);
+    weft_map_order(window, axes);
+    for (int i = 0; i < window->rank; i++) {
+        bool reversed = window->strides[axes[i]] < 0;
+        extents[i] = window->extents[axes[i]];
+        strides[i] = reversed ? -own[axes[i]] : own[axes[i]];
+        undone.offset += reversed ? (extents[i] - 1) * own[axes[i]] : 0;
     }
+    weft_node *ordered = weft_map_is_contiguous(window) ? weft_node_retain(value) : weft_node_view(value, &undone);
+    weft_row_major_strides(target->rank, target->numbers, strides);
+    weft_node *shaped = weft_node_view(ordered, &(weft_map){target->rank, target->numbers, strides, 0});
+    weft_node_release(ordered);
+    return shaped;
+}
+
+static weft_status write_part(weft_array *array, const weft_map *window, weft_node *value, weft_node **spread) {
+    if (weft_node_writes_through(array->node))
+        return write_window(array->node, window, *spread);
+    if ((*spread)->size == array->node->size)
+        return weft_rebind(array, in_order_of(array->node, window, *spread));
     /* In a[i] = a[j] + 1 it is the value that shares the array. Storing it ends that, for less than a copy costs. */
     weft_status status = WEFT_OK;
     if (is_shared(array->node) && value->size < array->node->size && value->weight > 1 &&

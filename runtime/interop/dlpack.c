@@ -97,7 +97,8 @@ static weft_array *import(dlpack_versioned *managed) {
     weft_dims shape = {tensor->rank, tensor->shape};
     weft_loan loan = {.size = sizeof loan,
                       .strides = tensor->strides,
-                      .constant = managed->flags & (DLPACK_READ_ONLY | DLPACK_IS_COPIED),
+                      .constant = managed->flags & DLPACK_IS_COPIED,
+                      .read_only = managed->flags & DLPACK_READ_ONLY,
                       .release = end_loan,
                       .context = managed};
     return weft_check_shape(shape) && place(tensor, dtype, &loan) == WEFT_OK ? weft_borrow(&loan, dtype, shape) : NULL;

@@ -1,7 +1,7 @@
 #include "runtime/interop/event.h"
 
+#include "runtime/base/background.h"
 #include "runtime/base/error.h"
-#include "runtime/interop/background.h"
 #include <stdlib.h>
 
 static weft_event *create(weft_device *device) {

@@ -1,11 +1,11 @@
 /* Building callers' kernels, and turning their arrays into buffers. */
+#include "runtime/base/background.h"
 #include "runtime/base/sized.h"
 #include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
 #include "runtime/graph/evaluate.h"
 #include "runtime/graph/primitives.h"
 #include "runtime/graph/write.h"
-#include "runtime/interop/background.h"
 #include "runtime/ops/operation.h"
 #include <stdlib.h>
 #include <string.h>
@@ -180,10 +180,14 @@ static weft_status dispatch(const weft_kernel *kernel, const weft_geometry *geom
         buffers[i] = stored[i] ? stored[i]->node->storage->buffer : NULL;
     weft_status status = kernel->table->launch(device->queue, kernel->routine, geometry, arguments, buffers, count);
     device->stats.launches += status == WEFT_OK;
-    for (size_t output = 0; status == WEFT_OK && output < count; output++)
-        for (size_t i = 0; stored[output] && arguments[output].kind == WEFT_ARGUMENT_OUTPUT && i < count; i++)
+    for (size_t output = 0; status == WEFT_OK && output < count; output++) {
+        if (!stored[output] || arguments[output].kind != WEFT_ARGUMENT_OUTPUT)
+            continue;
+        stored[output]->node->storage->foreign = true;
+        for (size_t i = 0; i < count; i++)
             if (stored[i])
                 weft_faults_pass_on(device, stored[output]->node->storage, stored[i]->node->storage);
+    }
     weft_device_leave(device);
     return status;
 }
@@ -198,7 +202,7 @@ static weft_status launch(const weft_kernel *kernel, const weft_geometry *given,
         return WEFT_OK;
     /* Outputs get their own storage first, so that one which is an input too is one buffer, and is not copied. */
     for (size_t i = 0; i < count; i++)
-        if (arguments[i].kind == WEFT_ARGUMENT_OUTPUT && !weft_node_is_exposed(arguments[i].array->node) &&
+        if (arguments[i].kind == WEFT_ARGUMENT_OUTPUT && !weft_node_writes_through(arguments[i].array->node) &&
             weft_own(arguments[i].array) != WEFT_OK)
             return weft_failed();
     weft_array *stored[WEFT_MAX_KERNEL_ARGUMENTS] = {NULL};

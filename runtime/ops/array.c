@@ -3,6 +3,7 @@
 #include "runtime/graph/convert.h"
 #include "runtime/graph/evaluate.h"
 #include "runtime/graph/handle.h"
+#include "runtime/ops/layout.h"
 #include "runtime/ops/operation.h"
 
 weft_dtype weft_dtype_of(const weft_array *array) { return array ? array->node->dtype : WEFT_AUTO; }
@@ -33,6 +34,20 @@ weft_array *weft_contiguous(const weft_array *array) {
     weft_node *node = weft_node_of(array);
     return weft_end(operation,
                     node && weft_node_kind(node) == WEFT_TERM_VIEW ? weft_handle(weft_node_copy(node)) : array);
+}
+
+/* It does without weft_end, which would copy memory that others can write. */
+weft_array *weft_as_strided(const weft_array *array, const weft_layout *layout) {
+    if (!array)
+        return weft_failed(), NULL;
+    weft_operation operation = weft_begin("as_strided");
+    weft_layout own;
+    weft_node *base = weft_read_layout(layout, weft_size(array), &own) ? weft_node_strong(array->node, NULL) : NULL;
+    weft_node *view =
+        base ? weft_node_alias_view(base, &(weft_map){own.rank, own.extents, own.strides, own.offset}) : NULL;
+    weft_node_release(base);
+    weft_end_status(operation, WEFT_OK);
+    return weft_handle(view);
 }
 
 /* That includes telling of a lost device. */
@@ -77,5 +92,7 @@ weft_status weft_eval_many(const weft_array *const *arrays, size_t count) {
         }
     return status;
 }
+
+weft_status weft_verify_indices(const weft_array *array) { return weft_node_verify(weft_node_of(array)); }
 
 weft_status weft_eval(const weft_array *array) { return weft_eval_many(&array, 1); }

@@ -1,36 +1,34 @@
-/* Holding values within bounds, without changing their type. */
+/* Holding values within bounds. */
 #include "runtime/ops/compose.h"
 
-/* The nearest value of an integer type to `value`. */
-static weft_array *saturated(int64_t value, weft_dtype dtype) {
-    bool is_signed = weft_dtype_kind(dtype) == WEFT_KIND_SIGNED;
-    uint64_t largest = UINT64_MAX >> (64 - 8 * weft_dtype_size(dtype) + is_signed);
-    bool fits = value < 0 ? is_signed && (uint64_t)~value <= largest : (uint64_t)value <= largest;
-    return fits ? weft_scalar_int(value) : weft_extreme_value(dtype, value > 0);
+#include <math.h>
+
+/* `bound`; or NULL if it is a weak scalar that lies outside all the values of `dtype`, and so holds nothing back. */
+static const weft_array *unless_open(const weft_array *bound, weft_dtype dtype, bool is_low) {
+    double parts[2];
+    if (!weft_weak_complex(bound, parts) || (parts[0] < 0) != is_low)
+        return bound;
+    return (isinf(parts[0]) && parts[1] == 0) || weft_overflows(bound, dtype) ? NULL : bound;
 }
 
-static weft_array *hold(const weft_array *array, const weft_array *bound, bool is_low) {
-    if (!array)
+static const weft_array *clip(const weft_array *array, const weft_array *low, const weft_array *high) {
+    if (!weft_check_ordered(array))
         return NULL;
-    weft_device *device = weft_device_of(array);
     weft_dtype dtype = weft_dtype_of(array);
-    int64_t value;
-    if (weft_is_integer_kind(weft_dtype_kind(dtype)) && weft_weak_integer(bound, &value)) {
-        bound = saturated(value, dtype);
-    } else if (weft_dtype_kind(dtype) < WEFT_KIND_REAL && weft_promote_types(dtype, weft_dtype_of(bound)) != dtype) {
-        /* Such a bound may not survive conversion, nor the integers promotion, so only the comparison is promoted. */
-        bound = weft_placed(bound, device);
-        const weft_array *beyond = is_low ? weft_less(array, bound) : weft_greater(array, bound);
-        return weft_where(beyond, weft_astype(bound, dtype), array);
-    }
-    bound = weft_convert(bound, device, dtype);
-    return is_low ? weft_maximum(array, bound) : weft_minimum(array, bound);
+    low = unless_open(low, dtype, true);
+    high = unless_open(high, dtype, false);
+    if (weft_dtype_kind(dtype) < WEFT_KIND_REAL)
+        dtype = weft_result_type((const weft_array *[]){array, low ? low : array, high ? high : array}, 3);
+    weft_device *device = weft_device_of(array);
+    array = weft_cast(array, dtype);
+    if (array && low)
+        array = weft_maximum(array, weft_convert(low, device, dtype));
+    return array && high ? weft_minimum(array, weft_convert(high, device, dtype)) : array;
 }
 
 weft_array *weft_clip(const weft_array *array, const weft_array *low, const weft_array *high) {
     weft_operation operation = weft_begin("clip");
     weft_device *device;
-    if (!weft_check_arrays((const weft_array *[]){array, low, high}, 3, &device))
-        return weft_end(operation, NULL);
-    return weft_end(operation, hold(hold(weft_strong(array, device), low, true), high, false));
+    bool given = weft_check_arrays((const weft_array *[]){array, low, high}, 3, &device);
+    return weft_end(operation, given ? clip(weft_strong(array, device), low, high) : NULL);
 }

@@ -3,6 +3,7 @@
 #include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
 #include "runtime/graph/primitives.h"
+#include "runtime/ops/layout.h"
 #include "runtime/ops/operation.h"
 #include "runtime/ops/promote.h"
 
@@ -17,12 +18,11 @@ weft_array *weft_scalar_real(double value) { return weak(WEFT_F64, &value); }
 weft_array *weft_scalar_complex(double real, double imag) { return weak(WEFT_C128, (double[]){real, imag}); }
 
 static weft_array *broadcast(const weft_array *array, weft_dims shape) {
-    if (!weft_node_of(array) || !weft_check_shape(shape) || !weft_check_broadcast(weft_shape(array), shape))
+    if (!weft_node_of(array))
         return NULL;
     weft_layout layout;
-    weft_layout_whole(&layout, shape);
-    weft_broadcast_strides(weft_rank(array), weft_shape(array).values, shape.count, layout.strides);
-    return weft_window(array, &layout);
+    weft_layout_whole(&layout, weft_shape(array));
+    return weft_edit_broadcast_to(&layout, shape) ? weft_window(array, &layout) : NULL;
 }
 
 weft_array *weft_broadcast_to(const weft_array *array, weft_dims shape) {

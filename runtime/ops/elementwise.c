@@ -93,12 +93,17 @@ static bool take_as_they_are(const weft_op_row *row, const weft_array *const *op
            (row->kinds >> weft_dtypes[dtype].kind & 1);
 }
 
-static weft_array *apply(weft_op op, const weft_array *const *operands) {
+static weft_array *apply_promoted(weft_op op, const weft_array *const *operands);
+
+/* Any two integers can be compared, so a weak one that the other's type cannot hold keeps a type of its own. */
+static weft_array *compare_widened(weft_op op, weft_device *device, const weft_array *const *operands) {
+    weft_operation operation = weft_begin(weft_ops[op].name);
+    const weft_array *typed[] = {weft_strong(operands[0], device), weft_strong(operands[1], device)};
+    return weft_end(operation, apply_promoted(op, typed));
+}
+
+static weft_array *apply_promoted(weft_op op, const weft_array *const *operands) {
     const weft_op_row *row = &weft_ops[op];
-    weft_node *nodes[3] = {NULL, NULL, NULL};
-    if (take_as_they_are(row, operands, nodes))
-        return weft_handle(
-            weft_node_elementwise(WEFT_TERM_APPLY, op, weft_op_result(op, nodes[0]->dtype), nodes, row->arity));
     weft_device *device = weft_common_device(operands, row->arity);
     if (!device)
         return NULL;
@@ -110,16 +115,29 @@ static weft_array *apply(weft_op op, const weft_array *const *operands) {
         return weft_handle(apply_as(WEFT_OP_SQUARE, device, dtype, operands, 1));
     if (op == WEFT_OP_NEXTAFTER && weft_is_half(dtype))
         return next_half(operands[0], operands[1], dtype);
-    if (row->rule == WEFT_RULE_TEST && row->arity == 2 && !weft_is_integer(dtype) &&
-        weft_is_integer(operands[0]->node->dtype) && weft_is_integer(operands[1]->node->dtype))
-        return compare_mixed(op, device, operands);
+    if (row->rule == WEFT_RULE_TEST && row->arity == 2 && weft_is_integer(operands[0]->node->dtype) &&
+        weft_is_integer(operands[1]->node->dtype)) {
+        if (!weft_is_integer(dtype))
+            return compare_mixed(op, device, operands);
+        if (weft_weak_overflows(operands[0]->node, dtype) || weft_weak_overflows(operands[1]->node, dtype))
+            return compare_widened(op, device, operands);
+    }
     return weft_handle(apply_as(op, device, dtype, operands, row->arity));
 }
 
 static weft_array *apply_named(weft_op op, const weft_array *const *operands) {
     const char *outer_name = weft_operation_name;
     weft_operation_name = outer_name ? outer_name : weft_ops[op].name;
-    weft_array *result = apply(op, operands);
+    weft_node *nodes[3] = {NULL, NULL, NULL};
+    weft_array *result;
+    if (take_as_they_are(&weft_ops[op], operands, nodes)) {
+        result = weft_handle(
+            weft_node_elementwise(WEFT_TERM_APPLY, op, weft_op_result(op, nodes[0]->dtype), nodes, weft_ops[op].arity));
+    } else {
+        weft_float_mode callers = weft_enter_float_mode(); /* for the rounding of weak scalars */
+        result = apply_promoted(op, operands);
+        weft_restore_float_mode(callers);
+    }
     weft_operation_name = outer_name;
     return result;
 }

@@ -13,21 +13,16 @@ static bool check_sharing(const weft_device *device) {
     return device && device->memory;
 }
 
-/* The node that has the buffer of an exposed one. */
-static weft_node *holder_of(weft_node *node) {
-    return weft_node_kind(node) == WEFT_TERM_VIEW ? node->operands[0] : node;
-}
-
 /* An empty array has no buffer to hand out or to count locks in, so it gets a token one. */
 static weft_status prepare_to_lock(weft_array *array) {
     weft_node *node = array->node;
     if (!check_sharing(node->device ? node->device : weft_current_device()))
         return weft_failed();
-    if (!weft_node_is_exposed(node))
+    if (!weft_node_writes_through(node))
         return node->size == 0
                    ? weft_rebind(array, weft_node_allocate(node->device, node->dtype, weft_node_shape(node)))
                    : weft_own(array);
-    if (holder_of(node) == node)
+    if (weft_node_holder(node) == node)
         return WEFT_OK;
     weft_map window = weft_node_window(node);
     return weft_map_is_contiguous(&window) ? WEFT_OK
@@ -39,7 +34,7 @@ static weft_status lock(weft_array *array, weft_native *native) {
         return weft_fail(WEFT_ERROR_ARGUMENT, "native is NULL");
     if (!array || prepare_to_lock(array) != WEFT_OK || weft_device_enter(array->node->device) != WEFT_OK)
         return weft_failed();
-    weft_node *node = array->node, *holder = holder_of(node);
+    weft_node *node = array->node, *holder = weft_node_holder(node);
     weft_device *device = node->device;
     if (!holder->storage)
         holder->storage = weft_storage_acquire(device, 1);
@@ -67,7 +62,7 @@ weft_status weft_unlock(weft_array *array) {
         return weft_failed();
     if (node->device && !weft_device_enter_to_release(node->device))
         return weft_device_check(node->device);
-    weft_storage *storage = weft_node_is_exposed(node) ? holder_of(node)->storage : NULL;
+    weft_storage *storage = weft_node_is_exposed(node) ? weft_node_holder(node)->storage : NULL;
     bool locked = storage && storage->locks > 0;
     if (locked)
         weft_storage_hold(node->device, storage, -1, 0);
@@ -175,8 +170,10 @@ static weft_node *borrow(const weft_loan *loan, weft_device *device, weft_dtype 
         weft_device_leave(device);
     }
     weft_node *node = holder && holder->storage ? weft_node_view(holder, &window) : NULL;
-    if (node)
+    if (node) {
         node->exposed = holder->exposed = !loan->constant;
+        holder->storage->read_only = loan->read_only;
+    }
     weft_node_release(holder);
     return node;
 }
@@ -193,8 +190,8 @@ weft_array *weft_borrow(const weft_loan *given, weft_dtype dtype, weft_dims shap
     weft_end_status(operation, WEFT_OK);
     weft_array *array = node ? weft_handle(node) : NULL;
     if (array && !empty) {
-        holder_of(node)->storage->release = loan.release;
-        holder_of(node)->storage->context = loan.context;
+        weft_node_holder(node)->storage->release = loan.release;
+        weft_node_holder(node)->storage->context = loan.context;
     } else if (array && loan.release) {
         loan.release(loan.context);
     }

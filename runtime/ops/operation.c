@@ -4,15 +4,18 @@
 #include "runtime/graph/handle.h"
 
 weft_operation weft_begin(const char *name) {
-    weft_operation operation = {weft_scope_begin(), weft_operation_name};
-    if (!weft_operation_name)
+    weft_operation operation = {weft_operation_name, (uint32_t)weft_scope_begin(), WEFT_DEFAULT_FLOAT_MODE};
+    if (!weft_operation_name) {
         weft_operation_name = name;
+        operation.callers_mode = weft_enter_float_mode();
+    }
     return operation;
 }
 
 weft_status weft_end_status(weft_operation operation, weft_status status) {
     weft_scope_end(operation.scope);
     weft_operation_name = operation.outer_name;
+    weft_restore_float_mode(operation.callers_mode);
     return status;
 }
 

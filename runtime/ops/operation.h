@@ -3,17 +3,19 @@
 #define WEFT_OPS_OPERATION_H
 
 #include "runtime/base/error.h"
+#include "runtime/base/float_mode.h"
 #include <weft/weft.h>
 
-/* An operation in progress: a scope for its temporaries, and its name for messages. The outermost name wins, so an
- * operation may be composed of other public ones:
+/* An operation in progress: a scope for its temporaries, the default floating-point mode, and its name for messages.
+ * The outermost name wins, so an operation may be composed of other public ones:
  *
  *     weft_operation operation = weft_begin("std");
  *     return weft_end(operation, weft_sqrt(weft_var(array, axes, keepdims, correction)));
  */
 typedef struct weft_operation {
-    weft_scope scope;
     const char *outer_name;
+    uint32_t scope;
+    weft_float_mode callers_mode;
 } weft_operation;
 
 weft_operation weft_begin(const char *name);

@@ -107,6 +107,8 @@ static weft_array *high_product(const weft_array *words, uint64_t factor) {
 /* The whole part of `range` times a random fraction. The fraction has at least 32 bits more than the range, so no two
  * values differ in probability by more than one part in 2^32. */
 static weft_array *below(draw *request, uint64_t range) {
+    if (range == 0) /* it stands for 2^64 */
+        return random_bits(request, 0);
     if (range <= UINT64_C(1) << 32)
         return high_bits(short_product(random_bits(request, 0), range), 32);
     request->words = 2;
@@ -115,15 +117,43 @@ static weft_array *below(draw *request, uint64_t range) {
     return weft_add(high_product(upper, range), overflows);
 }
 
-weft_array *weft_random_integers(weft_random *stream, int64_t low, int64_t high, weft_dtype dtype, weft_dims shape) {
+static weft_array *integers(weft_random *stream, const weft_array *low, const weft_array *high, weft_dtype dtype,
+                            weft_dims shape, draw *request) {
+    if (!low || !high)
+        return weft_failed(), NULL;
+    if (!begin_draw(request, stream, dtype, WEFT_KIND_SIGNED, shape))
+        return NULL;
+    if (weft_device_of(low) || weft_device_of(high) || !weft_is_integer_kind(weft_kind_of(low)) ||
+        !weft_is_integer_kind(weft_kind_of(high)))
+        return weft_fail_null(WEFT_ERROR_TYPE, "the ends of the range must be weak integer scalars");
+    uint64_t first = 0, last = 0;
+    weft_to_host(low, &first, sizeof first);
+    weft_to_host(high, &last, sizeof last);
+    /* A weak integer is a u64 only if it is above every i64. */
+    if (weft_dtype_of(low) != weft_dtype_of(high) ? weft_dtype_of(low) == WEFT_U64 : (int64_t)first > (int64_t)last)
+        return weft_fail_null(WEFT_ERROR_ARGUMENT, "the range is empty");
+    if (!weft_convert(low, request->device, request->dtype) || !weft_convert(high, request->device, request->dtype))
+        return NULL;
+    return weft_add(below(request, last - first + 1), weft_scalar_uint(first));
+}
+
+weft_array *weft_random_integers_inclusive(weft_random *stream, const weft_array *low, const weft_array *high,
+                                           weft_dtype dtype, weft_dims shape) {
     weft_operation operation = weft_begin("random_integers");
     draw request;
-    if (!begin_draw(&request, stream, dtype, WEFT_KIND_SIGNED, shape))
-        return weft_end(operation, NULL);
+    const weft_array *values = integers(stream, low, high, dtype, shape, &request);
+    return values ? end_draw(operation, &request, values) : weft_end(operation, NULL);
+}
+
+weft_array *weft_random_integers(weft_random *stream, int64_t low, int64_t high, weft_dtype dtype, weft_dims shape) {
+    weft_operation operation = weft_begin("random_integers");
     if (low >= high)
-        weft_fail(WEFT_ERROR_ARGUMENT, "the range from %" PRId64 " up to %" PRId64 " is empty", low, high);
-    if (low >= high || !weft_check_fit(request.device, low, high - 1, request.dtype))
-        return weft_end(operation, NULL);
-    const weft_array *offsets = below(&request, (uint64_t)high - (uint64_t)low);
-    return end_draw(operation, &request, weft_add(offsets, weft_scalar_uint((uint64_t)low)));
+        return weft_end(operation, weft_fail_null(WEFT_ERROR_ARGUMENT,
+                                                  "the range from %" PRId64 " up to %" PRId64 " is empty", low, high));
+    weft_random next = stream ? *stream : (weft_random){0};
+    weft_array *result = weft_end(operation, weft_random_integers_inclusive(stream ? &next : NULL, weft_scalar_int(low),
+                                                                            weft_scalar_int(high - 1), dtype, shape));
+    if (result)
+        *stream = next;
+    return result;
 }

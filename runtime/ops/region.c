@@ -201,15 +201,16 @@ static bool read_item(reader *state, const weft_index *item, int free_axes) {
 }
 
 /* The two structs are large and this is on the path of every slice, so only what is read gets a value. */
-static bool read_subscript(reader *state, const weft_array *array, weft_subscript subscript, weft_region *region) {
+static bool read_subscript(reader *state, weft_device *device, weft_dims shape, weft_subscript subscript,
+                           weft_region *region) {
     int free_axes = 0;
-    if (!array || count_free_axes(subscript, weft_shape(array), &free_axes) != WEFT_OK)
+    if (count_free_axes(subscript, shape, &free_axes) != WEFT_OK)
         return false;
-    region->device = weft_device_of(array);
+    region->device = device;
     region->source_rank = region->rank = 0;
     region->array_count = region->mask_count = region->indexed_end = 0;
     state->region = region;
-    state->shape = weft_shape(array);
+    state->shape = shape;
     state->axis = state->indexed_rank = state->mask_end = 0;
     state->indexed_place = state->last_indexing_item = -1;
     state->unchecked = 0;
@@ -224,10 +225,10 @@ static bool read_subscript(reader *state, const weft_array *array, weft_subscrip
            (region->array_count == 0 || insert_indexed_axes(state));
 }
 
-bool weft_find_region(const weft_array *array, weft_subscript subscript, weft_region *region) {
+bool weft_find_region(weft_device *device, weft_dims shape, weft_subscript subscript, weft_region *region) {
     reader state;
     state.spread_mask = false;
-    return read_subscript(&state, array, subscript, region);
+    return read_subscript(&state, device, shape, subscript, region);
 }
 
 const weft_array *weft_only_mask(weft_subscript subscript) {
@@ -243,29 +244,30 @@ const weft_array *weft_only_mask(weft_subscript subscript) {
     return mask;
 }
 
-const weft_array *weft_region_around_mask(const weft_array *array, weft_subscript subscript, weft_region *region) {
+const weft_array *weft_region_around_mask(weft_device *device, weft_dims shape, weft_subscript subscript,
+                                          weft_region *region) {
     reader state;
     state.spread_mask = true;
-    if (!read_subscript(&state, array, subscript, region))
+    if (!read_subscript(&state, device, shape, subscript, region))
         return NULL;
     const weft_array *mask = weft_placed(weft_only_mask(subscript), region->device);
     return weft_append_axes(mask, region->rank - state.mask_end);
 }
 
-void weft_region_layout(const weft_region *region, weft_layout *layout) {
-    weft_layout source;
-    weft_layout_whole(&source, weft_region_source(region));
+void weft_region_narrow(const weft_region *region, weft_layout *layout) {
+    int64_t strides[WEFT_MAX_RANK];
+    for (int axis = 0; axis < region->source_rank; axis++)
+        strides[axis] = layout->strides[axis];
     layout->rank = region->rank;
-    layout->offset = 0;
     for (int axis = 0; axis < region->rank; axis++) {
         layout->extents[axis] = region->extents[axis];
         layout->strides[axis] = 0;
     }
     for (int axis = 0; axis < region->source_rank; axis++) {
         const weft_pick *pick = &region->picks[axis];
-        layout->offset += pick->start * source.strides[axis];
+        layout->offset += pick->start * strides[axis];
         if (pick->result_axis >= 0)
-            layout->strides[pick->result_axis] = pick->step * source.strides[axis];
+            layout->strides[pick->result_axis] = pick->step * strides[axis];
     }
 }
 

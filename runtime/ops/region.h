@@ -35,18 +35,19 @@ static inline weft_dims weft_region_source(const weft_region *region) {
     return (weft_dims){region->source_rank, region->source_extents};
 }
 
-/* Checks `subscript` against `array`, which is not a weak scalar. Waits for masks. */
-bool weft_find_region(const weft_array *array, weft_subscript subscript, weft_region *region);
+/* Checks `subscript` against an array of `shape` on `device`. Waits for masks. */
+bool weft_find_region(weft_device *device, weft_dims shape, weft_subscript subscript, weft_region *region);
 
 /* For a subscript whose only array is a mask, the region that takes the mask's axes whole, without waiting. Returns
  * the mask, aligned to broadcast against that region. */
-const weft_array *weft_region_around_mask(const weft_array *array, weft_subscript subscript, weft_region *region);
+const weft_array *weft_region_around_mask(weft_device *device, weft_dims shape, weft_subscript subscript,
+                                          weft_region *region);
 
 /* The mask of `subscript`, if that is its only array. */
 const weft_array *weft_only_mask(weft_subscript subscript);
 
-/* The window of a region without arrays. */
-void weft_region_layout(const weft_region *region, weft_layout *layout);
+/* Narrows the layout of the source to a region without arrays. */
+void weft_region_narrow(const weft_region *region, weft_layout *layout);
 
 /* The i64 coordinate on a source axis for each place of the result, not yet broadcast. */
 weft_array *weft_region_coordinate(const weft_region *region, int axis);

@@ -3,11 +3,12 @@
 
 static weft_array *slice(const weft_array *array, weft_subscript subscript) {
     weft_region region;
-    if (!weft_find_region(array, subscript, &region))
+    if (!array || !weft_find_region(weft_device_of(array), weft_shape(array), subscript, &region))
         return NULL;
     if (region.array_count == 0) {
         weft_layout layout;
-        weft_region_layout(&region, &layout);
+        weft_layout_whole(&layout, weft_shape(array));
+        weft_region_narrow(&region, &layout);
         return weft_window(array, &layout);
     }
     weft_dims shape = weft_region_shape(&region);

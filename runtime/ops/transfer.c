@@ -39,10 +39,8 @@ static bool holds_only_bits(const uint8_t *bytes, int64_t count) {
 static weft_array *from_host(const void *data, weft_dtype dtype, weft_dims shape, bool wait) {
     weft_operation operation = weft_begin("from_host");
     weft_array *array = upload(weft_current_device(), data, dtype, shape, wait);
-    if (array && dtype == WEFT_BOOL && !(wait && holds_only_bits(data, weft_size(array)))) {
-        array->node->dtype = WEFT_U8;
-        array = weft_astype(array, WEFT_BOOL);
-    }
+    if (weft_size(array) > 0 && dtype == WEFT_BOOL)
+        array->node->storage->foreign = !(wait && holds_only_bits(data, weft_size(array)));
     return weft_end(operation, array);
 }
 

@@ -1,165 +1,112 @@
-/* Operations that only show an array's elements through another window. */
-#include "runtime/ops/compose.h"
+/* Operations that only show an array's elements through another layout. Each comes in two forms, for an array and for a
+ * caller's layout. */
+#include "runtime/ops/layout.h"
+#include "runtime/ops/region.h"
 
-static weft_array *reshape(const weft_array *array, weft_dims shape) {
-    if (!array || !weft_check_list(shape, "the shape"))
-        return NULL;
-    int64_t extents[WEFT_MAX_RANK];
-    int64_t size = weft_size(array), known = 1;
-    int unknown = -1;
-    bool valid = true;
-    for (int axis = 0; axis < shape.count; axis++) {
-        extents[axis] = shape.values[axis];
-        if (extents[axis] == -1 && unknown < 0)
-            unknown = axis;
-        else if (extents[axis] < 0 || __builtin_mul_overflow(known, extents[axis], &known))
-            valid = false;
-    }
-    if (!valid || (unknown < 0 ? known != size : known == 0 || size % known != 0))
-        return weft_fail_null(WEFT_ERROR_SHAPE, "an array of shape %s cannot take the shape %s",
-                              weft_dims_text(weft_shape(array)).text, weft_dims_text(shape).text);
-    if (unknown >= 0)
-        extents[unknown] = size / known;
-    shape.values = extents;
-    if (size == 0 && !weft_check_shape(shape))
-        return NULL;
-    weft_layout layout;
-    weft_layout_whole(&layout, shape);
-    return weft_window(array, &layout);
+/* Begins a view of `*array` with its whole layout. A weak scalar becomes an array first. */
+static bool begin_view(const weft_array **array, weft_layout *layout) {
+    if ((*array = weft_strong(*array, NULL)))
+        weft_layout_whole(layout, weft_shape(*array));
+    return *array != NULL;
 }
+
+/* Ends the editing of a copy of the caller's layout. */
+static weft_status end_edit(weft_operation operation, bool succeeded, const weft_layout *edited, weft_layout *callers) {
+    if (succeeded)
+        weft_copy_layout(callers, edited);
+    return weft_end_status(operation, succeeded ? WEFT_OK : weft_failed());
+}
+
+/* The bodies of the two forms. `edit` is an expression that changes `edited`. */
+#define VIEW(name, edit) \
+    weft_operation operation = weft_begin(name); \
+    weft_layout edited; \
+    return weft_end(operation, begin_view(&array, &edited) && (edit) ? weft_window(array, &edited) : NULL)
+#define EDIT(name, edit) \
+    weft_operation operation = weft_begin(name); \
+    weft_layout edited; \
+    return end_edit(operation, weft_read_layout(layout, INT64_MAX, &edited) && (edit), &edited, layout)
 
 weft_array *weft_reshape(const weft_array *array, weft_dims shape) {
-    weft_operation operation = weft_begin("reshape");
-    return weft_end(operation, reshape(weft_strong(array, NULL), shape));
+    VIEW("reshape", weft_edit_reshape(&edited, shape, &(bool){false}));
 }
 
-enum { NEW_AXIS = -1 };
-
-/* Axis i of the result is axis sources[i] of `array`, or a NEW_AXIS of extent 1. */
-static weft_array *arrange(const weft_array *array, const int *sources, int rank) {
-    weft_layout whole, layout;
-    weft_layout_whole(&whole, weft_shape(array));
-    layout.rank = rank;
-    layout.offset = 0;
-    for (int axis = 0; axis < rank; axis++) {
-        layout.extents[axis] = sources[axis] == NEW_AXIS ? 1 : whole.extents[sources[axis]];
-        layout.strides[axis] = sources[axis] == NEW_AXIS ? 0 : whole.strides[sources[axis]];
-    }
-    return weft_window(array, &layout);
-}
-
-/* weft_check_axes for a list whose order matters, so that WEFT_ALL_AXES is not one. */
-static bool check_listed_axes(weft_dims axes, int rank, uint32_t *mask) {
-    return weft_check_list(axes, "the axes") && weft_check_axes(axes, rank, mask);
-}
-
-static int from_front(int64_t axis, int rank) { return (int)(axis < 0 ? axis + rank : axis); }
-
-static weft_array *permute(const weft_array *array, weft_dims axes) {
-    int rank = weft_rank(array), sources[WEFT_MAX_RANK];
-    uint32_t mask;
-    if (!array || !check_listed_axes(axes, rank, &mask))
-        return NULL;
-    if (axes.count != rank)
-        return weft_fail_null(WEFT_ERROR_AXIS, "the axes %s are not a permutation of all %d axes",
-                              weft_dims_text(axes).text, rank);
-    for (int axis = 0; axis < rank; axis++)
-        sources[axis] = from_front(axes.values[axis], rank);
-    return arrange(array, sources, rank);
+weft_status weft_layout_reshape(weft_layout *layout, weft_dims shape, bool *fits) {
+    EDIT("reshape", weft_check_pointer(fits, 1, "the answer") && weft_edit_reshape(&edited, shape, fits));
 }
 
 weft_array *weft_permute_dims(const weft_array *array, weft_dims axes) {
-    weft_operation operation = weft_begin("permute_dims");
-    return weft_end(operation, permute(weft_strong(array, NULL), axes));
+    VIEW("permute_dims", weft_edit_permute_dims(&edited, axes));
 }
 
-static weft_array *move_axes(const weft_array *array, weft_dims source, weft_dims destination) {
-    int rank = weft_rank(array), sources[WEFT_MAX_RANK];
-    uint32_t moved, taken;
-    if (!array || !check_listed_axes(source, rank, &moved) || !check_listed_axes(destination, rank, &taken))
-        return NULL;
-    if (source.count != destination.count)
-        return weft_fail_null(WEFT_ERROR_ARGUMENT, "the axes %s and their destinations %s differ in number",
-                              weft_dims_text(source).text, weft_dims_text(destination).text);
-    for (int axis = 0, next = 0; axis < rank; axis++) {
-        bool stays = !(taken >> axis & 1);
-        while (stays && moved >> next & 1)
-            next++;
-        sources[axis] = stays ? next++ : NEW_AXIS;
-    }
-    for (int i = 0; i < source.count; i++)
-        sources[from_front(destination.values[i], rank)] = from_front(source.values[i], rank);
-    return arrange(array, sources, rank);
+weft_status weft_layout_permute_dims(weft_layout *layout, weft_dims axes) {
+    EDIT("permute_dims", weft_edit_permute_dims(&edited, axes));
 }
 
 weft_array *weft_moveaxis(const weft_array *array, weft_dims source, weft_dims destination) {
-    weft_operation operation = weft_begin("moveaxis");
-    return weft_end(operation, move_axes(weft_strong(array, NULL), source, destination));
+    VIEW("moveaxis", weft_edit_moveaxis(&edited, source, destination));
+}
+
+weft_status weft_layout_moveaxis(weft_layout *layout, weft_dims source, weft_dims destination) {
+    EDIT("moveaxis", weft_edit_moveaxis(&edited, source, destination));
 }
 
 weft_array *weft_matrix_transpose(const weft_array *array) {
-    weft_operation operation = weft_begin("matrix_transpose");
-    return weft_end(operation, weft_check_matrices(array) ? move_axes(array, WEFT_DIMS(-1), WEFT_DIMS(-2)) : NULL);
+    VIEW("matrix_transpose", weft_edit_matrix_transpose(&edited));
 }
 
-static weft_array *expand(const weft_array *array, weft_dims axes) {
-    if (!array || !weft_check_list(axes, "the axes"))
-        return NULL;
-    int rank = weft_rank(array) + axes.count, sources[WEFT_MAX_RANK];
-    uint32_t mask;
-    if (!weft_check_rank(rank) || !weft_check_axes(axes, rank, &mask))
-        return NULL;
-    for (int axis = 0, next = 0; axis < rank; axis++)
-        sources[axis] = mask >> axis & 1 ? NEW_AXIS : next++;
-    return arrange(array, sources, rank);
+weft_status weft_layout_matrix_transpose(weft_layout *layout) {
+    EDIT("matrix_transpose", weft_edit_matrix_transpose(&edited));
 }
 
 weft_array *weft_expand_dims(const weft_array *array, weft_dims axes) {
-    weft_operation operation = weft_begin("expand_dims");
-    return weft_end(operation, expand(weft_strong(array, NULL), axes));
+    VIEW("expand_dims", weft_edit_expand_dims(&edited, axes));
 }
 
-static weft_array *squeeze(const weft_array *array, weft_dims axes) {
-    weft_dims shape = weft_shape(array);
-    uint32_t mask;
-    if (!array || !weft_check_axes(axes, shape.count, &mask))
-        return NULL;
-    int rank = 0, sources[WEFT_MAX_RANK];
-    for (int axis = 0; axis < shape.count; axis++) {
-        bool named = mask >> axis & 1, unit = shape.values[axis] == 1;
-        if (named && !unit && !weft_is_all_axes(axes))
-            return weft_fail_null(WEFT_ERROR_SHAPE, "axis %d of shape %s does not have extent 1", axis,
-                                  weft_dims_text(shape).text);
-        if (!named || !unit)
-            sources[rank++] = axis;
-    }
-    return arrange(array, sources, rank);
+weft_status weft_layout_expand_dims(weft_layout *layout, weft_dims axes) {
+    EDIT("expand_dims", weft_edit_expand_dims(&edited, axes));
 }
 
-weft_array *weft_squeeze(const weft_array *array, weft_dims axes) {
-    weft_operation operation = weft_begin("squeeze");
-    return weft_end(operation, squeeze(weft_strong(array, NULL), axes));
+weft_array *weft_squeeze(const weft_array *array, weft_dims axes) { VIEW("squeeze", weft_edit_squeeze(&edited, axes)); }
+
+weft_status weft_layout_squeeze(weft_layout *layout, weft_dims axes) {
+    EDIT("squeeze", weft_edit_squeeze(&edited, axes));
 }
 
-static weft_array *flip(const weft_array *array, weft_dims axes) {
-    uint32_t mask;
-    if (!array || !weft_check_axes(axes, weft_rank(array), &mask))
-        return NULL;
-    weft_layout layout;
-    weft_layout_whole(&layout, weft_shape(array));
-    if (weft_size(array) == 0)
-        mask = 0;
-    for (int axis = 0; axis < layout.rank; axis++)
-        if (mask >> axis & 1) {
-            layout.offset += (layout.extents[axis] - 1) * layout.strides[axis];
-            layout.strides[axis] = -layout.strides[axis];
+weft_array *weft_flip(const weft_array *array, weft_dims axes) { VIEW("flip", weft_edit_flip(&edited, axes)); }
+
+weft_status weft_layout_flip(weft_layout *layout, weft_dims axes) { EDIT("flip", weft_edit_flip(&edited, axes)); }
+
+weft_status weft_layout_diagonal(weft_layout *layout, int64_t offset) {
+    EDIT("diagonal", weft_edit_diagonal(&edited, offset));
+}
+
+weft_status weft_layout_broadcast_to(weft_layout *layout, weft_dims shape) {
+    EDIT("broadcast_to", weft_edit_broadcast_to(&edited, shape));
+}
+
+static bool edit_slice(weft_layout *layout, weft_subscript subscript) {
+    for (int i = 0; subscript.items && i < subscript.count; i++)
+        if (subscript.items[i].kind == WEFT_INDEX_ARRAY) {
+            weft_fail(WEFT_ERROR_ARGUMENT, "strides cannot express item %d of the subscript, which is an array", i);
+            return false;
         }
-    return weft_window(array, &layout);
+    weft_region region;
+    if (!weft_find_region(NULL, weft_layout_shape(layout), subscript, &region))
+        return false;
+    weft_region_narrow(&region, layout);
+    return true;
 }
 
-weft_array *weft_flip(const weft_array *array, weft_dims axes) {
-    weft_operation operation = weft_begin("flip");
-    return weft_end(operation, flip(weft_strong(array, NULL), axes));
+weft_status weft_layout_slice(weft_layout *layout, weft_subscript subscript) {
+    EDIT("slice", edit_slice(&edited, subscript));
+}
+
+weft_status weft_layout_of(const weft_array *array, weft_layout *layout) {
+    if (!array || !weft_check_pointer(layout, 1, "the layout"))
+        return weft_failed();
+    weft_layout_whole(layout, weft_shape(array));
+    return WEFT_OK;
 }
 
 static bool broadcast_arrays(const weft_array *const *arrays, size_t count, weft_array **results) {

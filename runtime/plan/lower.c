@@ -71,6 +71,15 @@ static int add_access(weft_draft *draft, weft_code code, int dtype, int term, co
     return add_value(draft, instruction, &arg, loop);
 }
 
+/* A LOAD or GATHER from the buffer of `term`. Programs take a bool to be 0 or 1, so foreign ones are read as bytes. */
+static int add_read(weft_draft *draft, weft_code code, int term, const weft_place *place, int arg, int loop) {
+    const weft_term *source = &draft->analysis->formula->terms[term];
+    if (!(source->flags & WEFT_TERM_FOREIGN_BOOLS))
+        return add_access(draft, code, source->dtype, term, place, arg, loop);
+    int byte = add_access(draft, code, WEFT_U8, term, place, arg, loop);
+    return add_value(draft, (weft_instruction){.code = WEFT_CODE_CAST, .dtype = WEFT_BOOL, .arg_count = 1}, &byte, 0);
+}
+
 static int lower(weft_draft *draft, int term, const weft_place *place, int context);
 
 static bool is_result(const weft_draft *draft, int term) {
@@ -173,7 +182,7 @@ static int lower_roll(weft_draft *draft, int term, const weft_place *place) {
               add_seam(draft, &along, shifts[axis], extents[axis], window.strides[axis], &read, &seams)))
             return stop(draft, WEFT_CUT, term);
     }
-    int value = add_access(draft, WEFT_CODE_LOAD, self->dtype, source, &read, NONE, weft_place_loop(draft, place));
+    int value = add_read(draft, WEFT_CODE_LOAD, source, &read, NONE, weft_place_loop(draft, place));
     if (value != NONE) {
         weft_draft_operand *operand = &draft->operands[draft->operand_count - 1];
         operand->seam_count = seams.seam_count;
@@ -187,9 +196,8 @@ static int lower_gather(weft_draft *draft, int term, const weft_place *place, in
     if (!draft->analysis->kept[self->operands[0]] || is_result(draft, self->operands[0]))
         return stop(draft, WEFT_CUT, self->operands[0]);
     int position = lower_operand(draft, term, 1, place, context);
-    return position == NONE
-               ? NONE
-               : add_access(draft, WEFT_CODE_GATHER, self->dtype, self->operands[0], &(weft_place){0}, position, 0);
+    return position == NONE ? NONE
+                            : add_read(draft, WEFT_CODE_GATHER, self->operands[0], &(weft_place){0}, position, 0);
 }
 
 /* The offset of point `number` of a small box. */
@@ -321,9 +329,8 @@ static int lower(weft_draft *draft, int term, const weft_place *place, int conte
     weft_verdict verdict = loaded ? WEFT_GO_ON : weft_judge(draft, term, place, context);
     if (verdict != WEFT_GO_ON)
         return stop(draft, verdict, term);
-    int value = loaded
-                    ? add_access(draft, WEFT_CODE_LOAD, self->dtype, term, place, NONE, weft_place_loop(draft, place))
-                    : compute(draft, term, place, context);
+    int value = loaded ? add_read(draft, WEFT_CODE_LOAD, term, place, NONE, weft_place_loop(draft, place))
+                       : compute(draft, term, place, context);
     if (value == NONE || draft->visit_count == WEFT_MAX_VISITS)
         return stop(draft, WEFT_OVERFLOW, NONE);
     draft->visits[draft->visit_count] = (weft_visit){interned, value, draft->first_visits[term]};

@@ -1,5 +1,7 @@
 #include "runtime/plan/map.h"
 
+#include <stdlib.h>
+
 void weft_row_major_strides(int rank, const int64_t *extents, int64_t *strides) {
     /* The other extents of an empty array may multiply to anything, and its strides are never used. */
     uint64_t stride = 1;
@@ -26,6 +28,15 @@ bool weft_map_is_contiguous(const weft_map *map) {
         stride *= map->extents[axis];
     }
     return true;
+}
+
+void weft_map_order(const weft_map *map, int *axes) {
+    for (int axis = 0; axis < map->rank; axis++) {
+        int place = axis;
+        for (; place > 0 && llabs(map->strides[axes[place - 1]]) < llabs(map->strides[axis]); place--)
+            axes[place] = axes[place - 1];
+        axes[place] = axis;
+    }
 }
 
 int64_t weft_map_spread(const weft_map *map) {

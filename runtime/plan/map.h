@@ -27,6 +27,9 @@ void weft_broadcast_strides(int own_rank, const int64_t *own, int rank, int64_t 
 /* Whether `map` counts up one by one from its offset. */
 bool weft_map_is_contiguous(const weft_map *map);
 
+/* Writes the axes in descending order of the size of their strides. Those that tie keep their order. */
+void weft_map_order(const weft_map *map, int *axes);
+
 /* How many of the box's points lie apart on axes that have a stride. */
 int64_t weft_map_spread(const weft_map *map);
 

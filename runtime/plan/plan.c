@@ -32,6 +32,11 @@ static bool is_reused(const weft_analysis *analysis, int term) {
            (traits->height > 0 || traits->cost >= (traits->loads ? 1 : WORTH_STORING));
 }
 
+/* A kernel that writes into an existing array cannot be interrupted, so a long reduction gets a kernel of its own. */
+static bool takes_long(const weft_traits *traits) {
+    return traits->work >= 1 << 26 && traits->work / 16 >= traits->size;
+}
+
 static void keep_the_given(weft_analysis *analysis) {
     const weft_formula *formula = analysis->formula;
     for (int t = 0; t < formula->term_count; t++)
@@ -41,6 +46,8 @@ static void keep_the_given(weft_analysis *analysis) {
     for (int t = formula->term_count - 1; t >= 0; t--) {
         const weft_term *term = &formula->terms[t];
         bool wanted = term->flags & WEFT_TERM_WANTED, reused = computed[t] && is_reused(analysis, t);
+        if (term->kind == WEFT_TERM_WRITE)
+            analysis->kept[term->operands[1]] |= takes_long(&analysis->traits[term->operands[1]]);
         analysis->kept[t] |= reused || (formula->plain && term->kind == WEFT_TERM_REDUCE);
         for (int i = 0; i < term->operand_count; i++)
             computed[term->operands[i]] |= wanted ? !(term->flags & WEFT_TERM_SEEN) : computed[t] && !reused;

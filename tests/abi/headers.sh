@@ -17,9 +17,10 @@ done
 
 program=$(mktemp -p .)
 trap 'rm -f "$program"' EXIT
-"${cxx[@]}" -std=c++11 "${flags[@]}" "$source/tests/abi/formula.cpp" "-L$libraries" -lweft -o "$program"
+"${cxx[@]}" -std=c++11 -O1 "${flags[@]}" "$source/tests/abi/formula.cpp" "-L$libraries" -lweft -o "$program"
 diff <(LD_LIBRARY_PATH=$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "$program") - <<'TEXT'
 [3.5, 4.5]
 10
 1.+2.j
+lists last
 TEXT

@@ -19,7 +19,7 @@ from headers import Api, Declaration, read_api  # noqa: E402
 PROMISED = Path(__file__).with_name("promised.txt")
 HEADER_FOLDERS = [ROOT / folder / "include/weft" for folder in ("runtime", "kernels", "bindings/mpi")]
 LITERAL = re.compile(r'#define (\w+) (".*"|WEFT_LITERAL\(.*\))')
-MOVING = re.compile(r"WEFT_(DTYPE_END|OP_END|VERSION_MINOR|VERSION_PATCH|ABI_MINOR)")
+MOVING = re.compile(r"WEFT_(DTYPE_END|OP_END|VERSION_MAJOR|VERSION_MINOR|VERSION_PATCH|ABI_MINOR)")
 
 # Edits to the headers, and whether each breaks a program that was built before it.
 PLANTED = [

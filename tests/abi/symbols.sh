@@ -10,7 +10,7 @@ exports() { nm --dynamic --defined-only --format=just-symbols "$1" | sort; }
 tagged() { objdump --private-headers "$2" | awk -v tag="$1" '$1 == tag { print $2 }'; }
 promised() { sed -En "s/^$1: .*/\1/p" "$here/promised.txt" | sort; }
 
-major=$(sed -n 's/^constant WEFT_VERSION_MAJOR: //p' "$here/promised.txt")
+major=$(sed -n 's/^constant WEFT_SOVERSION: //p' "$here/promised.txt")
 for library in "$libraries"/libweft*.so; do
     [[ $(tagged SONAME "$library") == "${library##*/}.$major" ]] || fail "the soname of $library must end in .$major"
 done

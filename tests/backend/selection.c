@@ -83,6 +83,8 @@ static void clip_takes_bounds_that_the_type_cannot_hold(void **state) {
     assert_values(weft_clip(bytes, weft_scalar(-1), weft_scalar(1000)), 0, 100, 255);
     assert_values(weft_clip(VECTOR(WEFT_I8, -128, 127), weft_scalar(-129), weft_scalar(128)), -128, 127);
     assert_values(weft_clip(bytes, VECTOR(WEFT_I32, -1, 120, -1), VECTOR(WEFT_I32, 300, 300, 7)), 0, 120, 7);
+    assert_values(weft_clip(bytes, weft_scalar(0.5), weft_scalar(INFINITY)), 0.5, 100, 255);
+    assert_values(weft_clip(bytes, VECTOR(WEFT_I32, 300), weft_scalar(INFINITY)), 300, 300, 300);
     int64_t odd = 9007199254740993, got = 0;
     weft_array *large = weft_from_host(&odd, WEFT_I64, WEFT_NO_DIMS);
     assert_ok(weft_item_int(weft_clip(large, weft_scalar(-INFINITY), weft_scalar(INFINITY)), &got));

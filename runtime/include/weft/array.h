@@ -2,6 +2,7 @@
 #ifndef WEFT_ARRAY_H
 #define WEFT_ARRAY_H
 
+#include <weft/lists.h>
 #include <weft/types.h>
 
 /* A handle on an array value. Any thread may read it; one that changes or releases it must be its only user. */
@@ -16,24 +17,10 @@ typedef struct weft_dims {
     const int64_t *values;
 } weft_dims;
 
-/* WEFT_DIMS(2, 3) is a list that lasts for the call it is written in. WEFT_NO_DIMS is the empty list: the shape of a
- * single value, or no axes. WEFT_ALL_AXES stands for every axis of the operand. */
-#ifdef __cplusplus
-#include <array>
-extern "C++" template <typename... Values>
-inline std::array<int64_t, sizeof...(Values)> weft_list_of(Values... values) {
-    return {{static_cast<int64_t>(values)...}};
-}
-extern "C++" template <size_t Count> inline weft_dims weft_dims_of(const std::array<int64_t, Count> &values) {
-    return weft_dims{static_cast<int>(Count), values.data()};
-}
-#define WEFT_LITERAL(type, ...) (type{__VA_ARGS__})
-#define WEFT_DIMS(...) weft_dims_of(weft_list_of(__VA_ARGS__))
-#else
-#define WEFT_LITERAL(type, ...) ((type){__VA_ARGS__})
-#define WEFT_DIMS(...) \
-    ((weft_dims){(int)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)), (const int64_t[]){__VA_ARGS__}})
-#endif
+/* WEFT_DIMS(2, 3) is a list. In C it lasts to the end of the block that it is written in. In C++ it lasts until its
+ * thread ends or has made 1,024 other lists at the same place in the source. WEFT_NO_DIMS is the empty list: the shape
+ * of a single value, or no axes. WEFT_ALL_AXES stands for every axis of the operand. */
+#define WEFT_DIMS(...) WEFT_LIST(weft_dims, int64_t, __VA_ARGS__)
 #define WEFT_NO_DIMS WEFT_LITERAL(weft_dims, 0, NULL)
 #define WEFT_ALL_AXES WEFT_LITERAL(weft_dims, -1, NULL)
 

@@ -42,7 +42,8 @@ WEFT_API weft_dtype weft_default_dtype(const weft_device *device, weft_kind kind
 /* Waits for all that is queued on `device`. Lazy arrays stay lazy. */
 WEFT_API weft_status weft_sync(weft_device *device);
 
-/* Returns the pool's idle buffers to the driver. */
+/* Returns the pool's idle buffers to the driver. Those in the host's memory go back by themselves within a second, all
+ * but 64 MiB. */
 WEFT_API weft_status weft_trim(weft_device *device);
 
 /* Counts since a device was opened. */

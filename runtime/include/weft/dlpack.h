@@ -10,7 +10,7 @@ struct DLManagedTensorVersioned;
 WEFT_API struct DLManagedTensorVersioned *weft_to_dlpack(weft_array *array);
 
 /* Borrows a tensor that is in the memory of the current device, and calls its deleter when done. The producer must have
- * ordered its work before that device's queue. A read-only tensor is borrowed as constant. On failure the tensor stays
+ * ordered its work before that device's queue. A read-only tensor is borrowed as read-only. On failure the tensor stays
  * the caller's. */
 WEFT_API weft_array *weft_from_dlpack(struct DLManagedTensorVersioned *tensor);
 

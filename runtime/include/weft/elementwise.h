@@ -27,7 +27,9 @@ WEFT_API weft_array *weft_where(const weft_array *condition, const weft_array *i
 /* Assigns `value` to `array` wherever `keep` is zero. Both broadcast to the array, which keeps its shape and type. */
 WEFT_API weft_status weft_replace(weft_array *array, const weft_array *keep, const weft_array *value);
 
-/* `array` held within [low, high], in its own type. NaN in any operand gives NaN. */
+/* `array` held within [low, high], in its own type. An integer or bool array is promoted, though, by a bound of a
+ * type that it cannot hold, so that 0.5 or an i64 of 300 keeps its meaning. A weak infinity leaves its side open. NaN
+ * in any operand gives NaN. */
 WEFT_API weft_array *weft_clip(const weft_array *array, const weft_array *low, const weft_array *high);
 
 #endif

@@ -1,7 +1,8 @@
 /* Reading and assigning parts of an array.
  *
  * An out-of-range value in an index array is found on the device. It touches no memory; reading the result, or anything
- * computed from it, then fails with WEFT_ERROR_INDEX.
+ * computed from it, then fails with WEFT_ERROR_INDEX. An assignment does not leave that for later: it waits for
+ * the checks of its indices and of those behind its value, and if one fails it writes nothing.
  */
 #ifndef WEFT_INDEX_H
 #define WEFT_INDEX_H
@@ -34,7 +35,7 @@ typedef struct weft_subscript {
 #define WEFT_OPEN INT64_MIN
 
 /* x[1, 2:5, ::-1, None] is weft_slice(x, WEFT_INDEX(WEFT_AT(1), WEFT_RANGE(2, 5), WEFT_STEP(WEFT_OPEN, WEFT_OPEN, -1),
- * WEFT_NEW_AXIS)). WEFT_WHOLE is the empty subscript. */
+ * WEFT_NEW_AXIS)). It lasts as long as a WEFT_DIMS does. WEFT_WHOLE is the empty subscript. */
 #define WEFT_STEP(start, stop, step) WEFT_LITERAL(weft_index, WEFT_INDEX_RANGE, (start), (stop), (step), NULL)
 #define WEFT_RANGE(start, stop) WEFT_STEP(start, stop, 1)
 #define WEFT_ALL WEFT_RANGE(WEFT_OPEN, WEFT_OPEN)
@@ -43,16 +44,7 @@ typedef struct weft_subscript {
 #define WEFT_ELLIPSIS WEFT_LITERAL(weft_index, WEFT_INDEX_ELLIPSIS, 0, 0, 0, NULL)
 #define WEFT_BY(array) WEFT_LITERAL(weft_index, WEFT_INDEX_ARRAY, 0, 0, 0, (array))
 #define WEFT_WHOLE WEFT_LITERAL(weft_subscript, 0, NULL)
-#ifdef __cplusplus
-#include <initializer_list>
-inline weft_subscript weft_subscript_of(std::initializer_list<weft_index> items) {
-    return weft_subscript{static_cast<int>(items.size()), items.begin()};
-}
-#define WEFT_INDEX(...) weft_subscript_of({__VA_ARGS__})
-#else
-#define WEFT_INDEX(...) \
-    ((weft_subscript){(int)(sizeof((weft_index[]){__VA_ARGS__}) / sizeof(weft_index)), (weft_index[]){__VA_ARGS__}})
-#endif
+#define WEFT_INDEX(...) WEFT_LIST(weft_subscript, weft_index, __VA_ARGS__)
 
 /* array[subscript]. Without index arrays it is a view. With a mask the call waits, to learn the result's shape. */
 WEFT_API weft_array *weft_slice(const weft_array *array, weft_subscript subscript);
@@ -60,6 +52,10 @@ WEFT_API weft_array *weft_slice(const weft_array *array, weft_subscript subscrip
 /* array[subscript] = value, converted to the array's type and broadcast. Only this handle changes: copies and slices
  * taken earlier keep their values. Where positions repeat, the last one wins. */
 WEFT_API weft_status weft_assign(weft_array *array, weft_subscript subscript, const weft_array *value);
+
+/* Waits for the checks of the index arrays that `array` depends on, and fails if reading it would. It computes no more
+ * than those checks need, and returns at once if there are none. */
+WEFT_API weft_status weft_verify_indices(const weft_array *array);
 
 /* The elements at the integer `indices`, of any rank, along `axis` or WEFT_FLAT. */
 WEFT_API weft_array *weft_take(const weft_array *array, const weft_array *indices, int axis);

@@ -45,6 +45,7 @@ typedef struct weft_loan {
     bool constant;          /* nobody writes it while Weft holds it; it then fuses, and assignment makes a copy */
     void (*release)(void *context); /* called once, on any thread, when Weft is done with it; may be NULL */
     void *context;
+    bool read_only; /* Weft may not write it, though others may; assignment makes a copy */
 } weft_loan;
 
 /* An array on the current device over the caller's memory, with no copy. On failure `release` is not called. */

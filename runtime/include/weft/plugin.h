@@ -1,7 +1,7 @@
 /* The plugin ABI. A backend is a shared library weft-NAME.so that exports weft_plugin_entry and does not link libweft.
  *
  * Every table starts with a weft_table_header and grows only at its end, which raises the minor version. Each side uses
- * only the slots that the other's `size` covers. Another major version is refused. Everything here is since 1.0.
+ * only the slots that the other's `size` covers. Another major version is refused. All is since 1.0 unless noted.
  *
  * A struct that starts with `size` grows in the same way, and only by fields that a plugin may ignore. No other struct
  * changes. Work with a new meaning gets a new code, opcode or call number, which a plugin that does not know it
@@ -13,7 +13,7 @@
 #include <weft/program.h>
 
 #define WEFT_ABI_MAJOR 1
-#define WEFT_ABI_MINOR 0
+#define WEFT_ABI_MINOR 1
 
 /* The version of the ABI that a table was built for. */
 typedef struct weft_table_header {
@@ -60,6 +60,11 @@ struct weft_host {
     /* Call it once after loading a library that has fork handlers of its own, if the device survives a fork. A fork
      * then waits for the device's work before it runs those handlers. */
     void (*library_loaded)(void);
+
+    /* Since 1.1, and only inside `run`: whether the program wants the launch given up. It is cheap enough to ask
+     * thousands of times a second. If so, the plugin may stop and return WEFT_ERROR_INTERRUPTED, which needs no
+     * message, and leave any values in the outputs. */
+    bool (*is_interrupted)(const weft_host *host);
 };
 
 /* An opened device and a prepared program, as the plugin defines them. */

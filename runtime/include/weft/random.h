@@ -19,4 +19,8 @@ WEFT_API weft_array *weft_random_normal(weft_random *stream, weft_dtype dtype, w
 WEFT_API weft_array *weft_random_integers(weft_random *stream, int64_t low, int64_t high, weft_dtype dtype,
                                           weft_dims shape);
 
+/* The same on [low, high], whose ends are weak integer scalars. This form reaches the largest i64, and all of u64. */
+WEFT_API weft_array *weft_random_integers_inclusive(weft_random *stream, const weft_array *low, const weft_array *high,
+                                                    weft_dtype dtype, weft_dims shape);
+
 #endif

@@ -6,10 +6,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The release of these headers. The major number is that of the soname. */
-#define WEFT_VERSION_MAJOR 1
+/* The release of these headers. */
+#define WEFT_VERSION_MAJOR 2
 #define WEFT_VERSION_MINOR 0
 #define WEFT_VERSION_PATCH 0
+
+/* The number that ends each library's soname. It stays for as long as built programs keep running. */
+#define WEFT_SOVERSION 1
 
 /* Marks a function that a shared library exports, with C linkage. */
 #ifdef __cplusplus
@@ -44,7 +47,8 @@
     X(18, ERROR_SINGULAR, "a matrix is singular") \
     X(19, ERROR_INDEFINITE, "a matrix is not positive definite") \
     X(20, ERROR_CONVERGENCE, "eigenvalues or singular values cannot be found") \
-    X(21, ERROR_BUILD, "the source of a caller's kernel does not compile")
+    X(21, ERROR_BUILD, "the source of a caller's kernel does not compile") \
+    X(22, ERROR_INTERRUPTED, "the program asked for the call to end early")
 
 /* What a call gives that has no other result. */
 typedef enum weft_status {
@@ -62,7 +66,8 @@ typedef enum weft_kind {
     WEFT_KIND_COMPLEX = 4
 } weft_kind;
 
-/* X(number, NAME, name, bytes, KIND). A bool is one byte that holds 0 or 1; a complex value is its real part, then
+/* X(number, NAME, name, bytes, KIND). A bool is one byte, which is true unless it is 0, and which Weft writes as
+ * 0 or 1; a complex value is its real part, then
  * its imaginary part. */
 #define WEFT_DTYPE_TABLE(X) \
     X(1, BOOL, "bool", 1, BOOL) \

@@ -29,8 +29,8 @@
  *
  * Later releases:
  *
- * - A program built against 1.x runs on every later 1.y, and its source still compiles. No function, constant, setting
- *   or option of the weft command is removed or changes its meaning. The wording of messages may change.
+ * - A built program runs on every later libweft.so.1, and its source still compiles. CHANGELOG.md lists each result
+ * that has changed, with the upgrade step. The wording of messages may change.
  * - Enums gain values, the statuses too.
  * - A struct that starts with `size` may gain fields at its end, whose 0 means what was done before. Set that member to
  *   the struct's sizeof, also where Weft fills in the rest: `weft_stats stats = {.size = sizeof stats};`. The reports
@@ -54,6 +54,7 @@
 #include <weft/index.h>
 #include <weft/io.h>
 #include <weft/kernel.h>
+#include <weft/layout.h>
 #include <weft/linalg.h>
 #include <weft/native.h>
 #include <weft/opencl.h>
@@ -65,5 +66,6 @@
 #include <weft/sort.h>
 #include <weft/sparse.h>
 #include <weft/statistics.h>
+#include <weft/waits.h>
 
 #endif

@@ -87,7 +87,7 @@ public final class Library {
         String named = System.getProperty("weft.library", "");
         if (!named.isEmpty())
             return Path.of(named).toAbsolutePath().toString();
-        String name = "libweft.so." + C.WEFT_VERSION_MAJOR;
+        String name = "libweft.so." + C.WEFT_SOVERSION;
         for (String folder : System.getProperty("java.library.path", "").split(File.pathSeparator))
             if (!folder.isEmpty() && Files.exists(Path.of(folder, name)))
                 return Path.of(folder, name).toString();

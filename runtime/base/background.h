@@ -1,6 +1,6 @@
 /* Threads for callers' callbacks. */
-#ifndef WEFT_INTEROP_BACKGROUND_H
-#define WEFT_INTEROP_BACKGROUND_H
+#ifndef WEFT_BASE_BACKGROUND_H
+#define WEFT_BASE_BACKGROUND_H
 
 #include <weft/types.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/interop/background.h"
+#include "runtime/base/background.h"
 
 #include "runtime/base/error.h"
 #include <pthread.h>

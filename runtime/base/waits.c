@@ -1,0 +1,45 @@
+#include "runtime/base/waits.h"
+
+#include "runtime/base/error.h"
+#include "runtime/base/sized.h"
+#include <time.h>
+
+static weft_wait_hooks hooks;
+
+weft_status weft_set_wait_hooks(const weft_wait_hooks *given) {
+    weft_wait_hooks copy;
+    if (!WEFT_SIZED_READ(weft_wait_hooks, &copy, given))
+        return weft_failed();
+    hooks = copy;
+    return WEFT_OK;
+}
+
+void weft_before_wait(void) {
+    if (hooks.before_wait)
+        hooks.before_wait(hooks.context);
+}
+
+weft_status weft_check_interrupt(void) {
+    return hooks.is_interrupted && hooks.is_interrupted(hooks.context)
+               ? weft_fail(WEFT_ERROR_INTERRUPTED, "the program interrupted the call")
+               : WEFT_OK;
+}
+
+weft_status weft_lock_unless_interrupted(pthread_mutex_t *mutex) {
+    enum { SECOND = 1000000000, BETWEEN_CHECKS = SECOND / 20 };
+    if (pthread_mutex_trylock(mutex) == 0)
+        return WEFT_OK;
+    weft_before_wait();
+    weft_status status = WEFT_OK;
+    while (status == WEFT_OK) {
+        struct timespec deadline;
+        clock_gettime(CLOCK_REALTIME, &deadline);
+        deadline.tv_nsec += BETWEEN_CHECKS;
+        deadline.tv_sec += deadline.tv_nsec / SECOND;
+        deadline.tv_nsec %= SECOND;
+        if (pthread_mutex_timedlock(mutex, &deadline) == 0)
+            break;
+        status = weft_check_interrupt();
+    }
+    return status;
+}

@@ -1,0 +1,62 @@
+/* The calls behind <weft/blas.h>. Part of the plugin ABI; all of it is since 1.0.
+ *
+ * The runtime composes the work from programs if a plugin declines them, so none ever runs on the host.
+ *
+ * Their inputs are stacks of matrices, (batch, rows, columns), that lie as a BLAS can read them. The batch's stride is
+ * not negative. Of the other two strides one is 1, and the other is at least the extent of that one. The stride of an
+ * axis of extent 1 means nothing. Outputs are contiguous and row-major.
+ */
+#ifndef WEFT_CALL_BLAS_H
+#define WEFT_CALL_BLAS_H
+
+#include <weft/plugin.h>
+
+enum {
+    /* Output 0, (batch, m, n), becomes the product of input 0, (batch, m, k), and input 1, (batch, k, n). All have one
+     * floating type, except that f16 or bf16 inputs, whose products are added in f32, may have an f32 output. */
+    WEFT_CALL_GEMM = 16,
+
+    /* Output 0, (batch, n, count), holds B and becomes the X for which A X = B. A is a triangle of input 0,
+     * (batch, n, n). Both have one type: f32, f64, c64 or c128.
+     * params[0]: 1 for the upper triangle, 0 for the lower. params[1]: 1 to take the diagonal as ones. */
+    WEFT_CALL_TRSM = 17,
+
+    /* The rest take those four types too. Only a device with WEFT_FEATURE_HOST_MEMORY is offered them: a GPU gains
+     * little. */
+
+    /* As WEFT_CALL_TRSM, but the output becomes A B. */
+    WEFT_CALL_TRMM = 18,
+
+    /* One triangle of output 0, (batch, n, n), becomes that of input 0, (batch, n, k), times its transpose.
+     * params[0]: 1 for the upper triangle. params[1]: 1 to conjugate the transpose. */
+    WEFT_CALL_SYRK = 19,
+
+    /* Output 0, (batch, 1, m), becomes a structured matrix times the contiguous vector of input 1, (batch, 1, n).
+     * Input 0 is what <weft/blas.h> stores of the matrix; a packed one is a single row. Unless it is square, its rows
+     * are contiguous. Only a band is general. weft_matvec_param numbers the params. */
+    WEFT_CALL_MATVEC = 20
+};
+
+/* How a matrix is stored, and what is known of it. */
+typedef enum weft_packing { WEFT_PACKING_SQUARE = 0, WEFT_PACKING_BANDED = 1, WEFT_PACKING_PACKED = 2 } weft_packing;
+typedef enum weft_structure {
+    WEFT_STRUCTURE_GENERAL = 0,
+    WEFT_STRUCTURE_SYMMETRIC = 1,
+    WEFT_STRUCTURE_HERMITIAN = 2,
+    WEFT_STRUCTURE_TRIANGULAR = 3
+} weft_structure;
+
+/* The places in the params of WEFT_CALL_MATVEC. */
+typedef enum weft_matvec_param {
+    WEFT_MATVEC_PACKING = 0,
+    WEFT_MATVEC_STRUCTURE = 1,
+    WEFT_MATVEC_ROWS = 2, /* of the matrix, before any transposing */
+    WEFT_MATVEC_COLUMNS = 3,
+    WEFT_MATVEC_BELOW = 4, /* the diagonals of a band under the main one */
+    WEFT_MATVEC_UPPER = 5, /* this and the rest are 0 or 1 */
+    WEFT_MATVEC_UNIT = 6,
+    WEFT_MATVEC_TRANSPOSED = 7,
+    WEFT_MATVEC_SOLVE = 8 /* multiply by the inverse of a triangular matrix */
+} weft_matvec_param;
+
+#endif

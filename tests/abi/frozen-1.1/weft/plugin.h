@@ -1,0 +1,185 @@
+/* The plugin ABI. A backend is a shared library weft-NAME.so that exports weft_plugin_entry and does not link libweft.
+ *
+ * Every table starts with a weft_table_header and grows only at its end, which raises the minor version. Each side uses
+ * only the slots that the other's `size` covers. Another major version is refused. All is since 1.0 unless noted.
+ *
+ * A struct that starts with `size` grows in the same way, and only by fields that a plugin may ignore. No other struct
+ * changes. Work with a new meaning gets a new code, opcode or call number, which a plugin that does not know it
+ * declines.
+ */
+#ifndef WEFT_PLUGIN_H
+#define WEFT_PLUGIN_H
+
+#include <weft/program.h>
+
+#define WEFT_ABI_MAJOR 1
+#define WEFT_ABI_MINOR 1
+
+/* The version of the ABI that a table was built for. */
+typedef struct weft_table_header {
+    uint16_t major;
+    uint16_t minor;
+    uint32_t size; /* of the whole table, in bytes */
+} weft_table_header;
+
+/* The header of a table of type `table`, as this file defines it. */
+#define WEFT_TABLE_HEADER(table) \
+    { WEFT_ABI_MAJOR, WEFT_ABI_MINOR, sizeof(table) }
+
+/* What the runtime offers a plugin. Pass the table itself as `host`. Call it only from inside a call to the plugin, on
+ * that thread. The table given to `open` lasts until `close` returns. */
+typedef struct weft_host weft_host;
+struct weft_host {
+    weft_table_header header;
+
+    /* Records why the current call fails, and returns `status` for the plugin to return. */
+    weft_status (*fail)(const weft_host *host, weft_status status, const char *format, ...)
+        __attribute__((format(printf, 3, 4)));
+
+    void (*log)(const weft_host *host, weft_log_level level, const char *format, ...)
+        __attribute__((format(printf, 3, 4)));
+
+    /* The value of `key` in the backend's section, or NULL. The text lasts until the process ends. */
+    const char *(*setting)(const weft_host *host, const char *key);
+
+    /* Fails with WEFT_ERROR_CONFIG, naming the value of `key`, the place that it came from, and what was `expected`. */
+    weft_status (*reject_setting)(const weft_host *host, const char *key, const char *expected);
+
+    /* Lends a buffer from the device's pool to the work that the current `run` or `call` queues. */
+    weft_status (*scratch)(const weft_host *host, size_t bytes, weft_buffer **buffer);
+
+    /* The disk cache, for compiled code. `key` is text that holds all that the code depends on, and is compared whole.
+     * Loading gives NULL on a miss; the plugin frees a hit with free(). Storing counts as one compile, and cannot fail:
+     * a cache that is off or unusable only costs time. */
+    void *(*cache_load)(const weft_host *host, const char *key, size_t *bytes);
+    void (*cache_store)(const weft_host *host, const char *key, const void *data, size_t bytes);
+
+    /* Tells of a failure that the driver reports outside a call. Any thread may call it until the process ends. */
+    void (*report)(const char *message);
+
+    /* Call it once after loading a library that has fork handlers of its own, if the device survives a fork. A fork
+     * then waits for the device's work before it runs those handlers. */
+    void (*library_loaded)(void);
+
+    /* Since 1.1, and only inside `run`: whether the program wants the launch given up. It is cheap enough to ask
+     * thousands of times a second. If so, the plugin may stop and return WEFT_ERROR_INTERRUPTED, which needs no
+     * message, and leave any values in the outputs. */
+    bool (*is_interrupted)(const weft_host *host);
+};
+
+/* An opened device and a prepared program, as the plugin defines them. */
+typedef struct weft_queue weft_queue;
+typedef struct weft_executable weft_executable;
+
+/* Work that is not a program. No view is empty, and no output overlaps an input. Views are contiguous and row-major
+ * unless the call says otherwise. <weft/call_blas.h> has the numbers 16 to 31, <weft/call_linalg.h> 32 to 63,
+ * <weft/call_fft.h> 64 to 79 and <weft/call_signal.h> 80 to 95. */
+typedef enum weft_call_op {
+    /* Inclusive scan along axis 1. Input and output: (outer, length, inner), of one type, never f16 or bf16.
+     * params[0]: a weft_fold from SUM to MAX. */
+    WEFT_CALL_SCAN = 1,
+
+    /* Stable sort of each row, with NaN as the largest value and -0 equal to +0. Input: (rows, length), not complex.
+     * Output 0: the sorted elements, bit for bit. Output 1, if there is one: the i64 positions that they had in their
+     * row. params[0]: 1 for descending, which is stable too. */
+    WEFT_CALL_SORT = 2,
+
+    /* Writes input 1, (outer, count, inner), into output 0, (outer, length, inner), which keeps its other elements:
+     * slice i goes to slice positions[i]. Input 0: `count` i64 positions from 0 to length - 1, in ascending order.
+     * params[0]: 0 if the last of equal positions wins; 1 if all are added to what is there, in a fixed order, and then
+     * the type is never f16 or bf16. */
+    WEFT_CALL_SCATTER = 3
+} weft_call_op;
+
+/* An input or output of a call. */
+typedef struct weft_view {
+    weft_buffer *buffer;
+    int64_t offset; /* in elements */
+    uint32_t dtype;
+    uint32_t rank;
+    const int64_t *extents;
+    const int64_t *strides; /* in elements */
+} weft_view;
+
+/* Valid only during `call`. */
+typedef struct weft_call {
+    uint32_t size; /* of this struct, which grows only at its end */
+    uint32_t op;   /* a weft_call_op, or a number from one of those headers */
+    uint32_t input_count;
+    uint32_t output_count;
+    const weft_view *inputs;
+    const weft_view *outputs;
+    const int64_t *params;
+} weft_call;
+
+/* A backend. Calls on one queue never overlap, though they may come from different threads; calls on different queues
+ * may. Work on a queue happens in the order given, and may finish after the call returns.
+ *
+ * A function that fails returns host->fail(...). WEFT_ERROR_MEMORY and WEFT_ERROR_UNSUPPORTED must come before any
+ * output is written: after the first the runtime frees its cache and tries again; after the second, which needs no
+ * message, it splits the work or runs it on the host. */
+typedef struct weft_plugin {
+    weft_table_header header;
+
+    /* The keys that the backend's section may have besides `library` and `device`, ending in NULL. May be NULL. */
+    const char *const *settings;
+
+    /* Fills `info`, which is zeroed apart from its size. Past the last device it fails with WEFT_ERROR_NO_DEVICE, and
+     * for index 0 the message says why there is none. May be called from any thread at any time. */
+    weft_status (*describe)(const weft_host *host, int index, weft_device_info *info);
+
+    /* Opens a new queue on a device. `close` waits for it; by then its buffers and executables are gone. */
+    weft_status (*open)(const weft_host *host, int index, weft_queue **queue);
+    void (*close)(weft_queue *queue);
+
+    /* `bytes` is never 0. The runtime pools buffers, so these may be slow. Queued work may still use a freed buffer. */
+    weft_status (*alloc)(weft_queue *queue, size_t bytes, weft_buffer **buffer);
+    void (*free)(weft_queue *queue, weft_buffer *buffer);
+
+    /* Copy in queue order. On return `data` is no longer needed, or is filled. `offset` is in bytes. */
+    weft_status (*upload)(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes);
+    weft_status (*download)(weft_queue *queue, weft_buffer *buffer, size_t offset, void *data, size_t bytes);
+
+    /* Makes a program executable, or declines it. The runtime caches the result. Queued work may still use one that is
+     * discarded. */
+    weft_status (*prepare)(weft_queue *queue, const weft_program *program, weft_executable **executable);
+    weft_status (*run)(weft_queue *queue, weft_executable *executable, const weft_launch *launch);
+    void (*discard)(weft_queue *queue, weft_executable *executable);
+
+    /* Waits for everything queued. */
+    weft_status (*sync)(weft_queue *queue);
+
+    /* The slots from here on are optional: they may be NULL, or lie beyond header.size. */
+
+    /* Runs a call, or declines it. */
+    weft_status (*call)(weft_queue *queue, const weft_call *call);
+
+    /* A further static table by name, or NULL. */
+    const weft_table_header *(*extension)(const char *name);
+} weft_plugin;
+
+/* The extension behind weft_lock and weft_borrow. */
+#define WEFT_EXTENSION_MEMORY "weft.memory"
+typedef struct weft_memory_extension {
+    weft_table_header header;
+
+    /* The driver's own handles for a buffer and its queue: the fields of weft_native. */
+    void (*unwrap)(weft_queue *queue, weft_buffer *buffer, void **handle, void **native_queue, void **context);
+
+    /* A buffer over the first `bytes` of a caller's memory. `free` ends it and leaves the memory alone. */
+    weft_status (*wrap)(weft_queue *queue, void *handle, size_t bytes, weft_buffer **buffer);
+} weft_memory_extension;
+
+/* The extension by which `weft doctor` learns of a plugin's vendor libraries. */
+#define WEFT_EXTENSION_LIBRARIES "weft.libraries"
+typedef struct weft_libraries_extension {
+    weft_table_header header;
+
+    /* Tries to load a library, and fills `info`, which is zeroed apart from its size. False past the last one. */
+    bool (*probe)(const weft_host *host, int index, weft_library_info *info);
+} weft_libraries_extension;
+
+/* The one export of a plugin. Returns a static table and does nothing else. */
+WEFT_API const weft_plugin *weft_plugin_entry(void);
+
+#endif

@@ -3,7 +3,7 @@
 #ifndef WEFT_PYTHON_ARGUMENTS_H
 #define WEFT_PYTHON_ARGUMENTS_H
 
-#include "bindings/python/src/objects.h"
+#include "bindings/python/src/views.h"
 
 /* A flag that was given as None. */
 #define PY_UNSET (-1)
@@ -59,5 +59,8 @@ bool py_to_array_list(py_call *call, const char *what, PyObject *const *objects,
  * arrays. */
 bool py_is_operand(PyObject *object);
 bool py_to_operand(py_call *call, const char *what, PyObject *object, const weft_array **out);
+
+/* An operand that holds indices. */
+bool py_to_indices(py_call *call, const char *what, PyObject *object, const weft_array **out);
 
 #endif

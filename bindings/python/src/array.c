@@ -16,6 +16,13 @@ PyObject *py_wrap_array(weft_array *handle) {
     return &self->base;
 }
 
+PyObject *py_wrap_result(weft_array *handle) {
+    py_array *self = (py_array *)py_wrap_array(handle);
+    if (self && weft_rank(handle) == 0)
+        self->kind = PY_SCALAR;
+    return (PyObject *)self;
+}
+
 PyObject *py_wrap_dims(weft_dims dims) {
     PyObject *tuple = PyTuple_New(dims.count);
     for (int i = 0; tuple && i < dims.count; i++) {
@@ -31,77 +38,71 @@ PyObject *py_wrap_dims(weft_dims dims) {
 static void deallocate(py_array *self) {
     if (self->weak_references)
         PyObject_ClearWeakRefs(&self->base);
-    /* Releasing shared memory waits for the work that reads it. */
-    PyThreadState *thread = self->shared ? PyEval_SaveThread() : NULL;
-    weft_release(self->handle);
-    if (thread)
-        PyEval_RestoreThread(thread);
+    if (self->view)
+        py_end_view(self);
+    else
+        py_release_handle(self->handle);
     PyObject_Free(self);
     Py_DECREF(py_array_type);
     py_return_loans();
 }
 
-static PyObject *get_dtype(py_array *self, void *Py_UNUSED(closure)) {
-    return py_wrap_dtype(weft_dtype_of(py_peek(self)));
-}
+static PyObject *get_dtype(py_array *self, void *Py_UNUSED(closure)) { return py_wrap_dtype(py_dtype_of(self)); }
 
-static PyObject *get_device(py_array *self, void *Py_UNUSED(closure)) {
-    return py_wrap_device(weft_device_of(py_peek(self)));
-}
+static PyObject *get_device(py_array *self, void *Py_UNUSED(closure)) { return py_wrap_device(py_device_of(self)); }
 
 static PyObject *get_ndim(py_array *self, void *Py_UNUSED(closure)) {
-    return PyLong_FromLong(weft_rank(py_peek(self)));
+    return PyLong_FromLong(self->view ? self->view->rank : weft_rank(py_peek(self)));
 }
 
 static PyObject *get_size(py_array *self, void *Py_UNUSED(closure)) {
-    return PyLong_FromLongLong(weft_size(py_peek(self)));
+    weft_layout layout;
+    py_layout_of(self, &layout);
+    int64_t size = 1;
+    for (int axis = 0; axis < layout.rank; axis++)
+        size *= layout.extents[axis];
+    return PyLong_FromLongLong(size);
 }
 
-/* The extents are copied first because making a tuple can run the garbage collector, and so any Python code. */
 static PyObject *get_shape(py_array *self, void *Py_UNUSED(closure)) {
-    weft_dims shape = weft_shape(py_peek(self));
-    int64_t extents[WEFT_MAX_RANK];
-    for (int i = 0; i < shape.count; i++)
-        extents[i] = shape.values[i];
-    return py_wrap_dims((weft_dims){shape.count, extents});
+    weft_layout layout;
+    py_layout_of(self, &layout);
+    return py_wrap_dims((weft_dims){layout.rank, layout.extents});
 }
 
-static weft_array *reverse_axes(const weft_array *array) {
-    int rank = weft_rank(array);
-    int64_t axes[WEFT_MAX_RANK];
-    for (int i = 0; i < rank; i++)
-        axes[i] = rank - 1 - i;
-    return weft_permute_dims(array, (weft_dims){rank, axes});
+static PyObject *get_is_scalar(py_array *self, void *Py_UNUSED(closure)) {
+    return PyBool_FromLong(self->kind != PY_ARRAY);
 }
 
-static PyObject *transposed(py_array *self, const char *name, weft_array *(*transpose)(const weft_array *)) {
-    py_call call;
-    py_begin(&call, name, NULL, 0);
-    const weft_array *array = py_read(&call, self);
-    py_detach_if_eager(&call);
-    return py_end(&call, py_give_array(&call, transpose(array)));
+static PyObject *get_is_view(py_array *self, void *Py_UNUSED(closure)) { return PyBool_FromLong(self->view != NULL); }
+
+static PyObject *get_is_contiguous(py_array *self, void *Py_UNUSED(closure)) {
+    weft_layout layout;
+    bool fits = false;
+    py_layout_of(self, &layout);
+    weft_layout_reshape(&layout, WEFT_DIMS(-1), &fits);
+    return PyBool_FromLong(fits && py_part_of(self) == PY_WHOLE_ELEMENT &&
+                           (layout.extents[0] <= 1 || layout.strides[0] == 1));
 }
 
-static PyObject *get_t(py_array *self, void *Py_UNUSED(closure)) { return transposed(self, "T", reverse_axes); }
-
-static PyObject *get_mt(py_array *self, void *Py_UNUSED(closure)) {
-    return transposed(self, "mT", weft_matrix_transpose);
-}
-
-static PyGetSetDef attributes[] = {{"dtype", (getter)get_dtype, NULL, "The element type.", NULL},
-                                   {"device", (getter)get_device, NULL, "The device that holds the array.", NULL},
-                                   {"ndim", (getter)get_ndim, NULL, "The number of axes.", NULL},
-                                   {"shape", (getter)get_shape, NULL, "The extent of each axis.", NULL},
-                                   {"size", (getter)get_size, NULL, "The number of elements.", NULL},
-                                   {"T", (getter)get_t, NULL, "The array with its axes in reverse order.", NULL},
-                                   {"mT", (getter)get_mt, NULL, "The array with its last two axes swapped.", NULL},
-                                   {NULL}};
+static PyGetSetDef attributes[] = {
+    {"dtype", (getter)get_dtype, NULL, "The element type.", NULL},
+    {"device", (getter)get_device, NULL, "The device that holds the array.", NULL},
+    {"ndim", (getter)get_ndim, NULL, "The number of axes.", NULL},
+    {"shape", (getter)get_shape, NULL, "The extent of each axis.", NULL},
+    {"size", (getter)get_size, NULL, "The number of elements.", NULL},
+    {"T", (getter)py_get_transpose, NULL, "The view with its axes in reverse order.", "all axes"},
+    {"mT", (getter)py_get_transpose, NULL, "The view with its last two axes swapped.", NULL},
+    {"_is_scalar", (getter)get_is_scalar, NULL, "Whether NumPy would have a scalar here.", NULL},
+    {"_is_view", (getter)get_is_view, NULL, "Whether another array is its base.", NULL},
+    {"_is_contiguous", (getter)get_is_contiguous, NULL, "Whether it lies in its base in order and without gaps.", NULL},
+    {NULL}};
 
 static PyMemberDef members[] = {{"__weaklistoffset__", T_PYSSIZET, offsetof(py_array, weak_references), READONLY, NULL},
                                 {NULL}};
 
 static const PyType_Slot own_slots[] = {
-    {Py_tp_doc, "A lazy array value on one device. weft.asarray and the creation functions make one."},
+    {Py_tp_doc, "A lazy array on one device. weft.asarray and the creation functions make one."},
     {Py_tp_dealloc, deallocate},
     {Py_tp_hash, PyObject_HashNotImplemented},
     {Py_tp_getset, attributes},

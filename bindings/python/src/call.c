@@ -14,9 +14,8 @@ void py_begin(py_call *call, const char *name, PyObject *const *arguments, Py_ss
     call->arguments = arguments;
     call->argument_count = count;
     call->scope = weft_scope_begin();
-    call->thread = NULL;
-    call->eager = false;
-    call->overrides_device = false;
+    call->gil = (py_gil){NULL};
+    call->creates = call->compares = call->knows_indices = call->overrides_device = false;
     call->held = NULL;
     call->blocks = NULL;
     call->used = 0;
@@ -36,9 +35,18 @@ static PyObject *raise_error(weft_status status, const char *message) {
     return NULL;
 }
 
-PyObject *py_raise_last_error(void) { return raise_error(weft_last_status(), weft_last_error()); }
+PyObject *py_raise_last_error(void) {
+    if (weft_last_status() != WEFT_ERROR_INTERRUPTED)
+        return raise_error(weft_last_status(), weft_last_error());
+    py_handle_interrupt();
+    return NULL;
+}
 
 PyObject *py_end(py_call *call, PyObject *result) {
+    if (call->overrides_device)
+        weft_set_thread_device(call->outer_device);
+    py_detach_on_wait(call);
+    weft_scope_end(call->scope);
     py_attach(call);
     if (!result && !PyErr_Occurred()) {
         if (call->refusal != WEFT_OK)
@@ -46,9 +54,6 @@ PyObject *py_end(py_call *call, PyObject *result) {
         else
             py_raise_last_error();
     }
-    if (call->overrides_device)
-        weft_set_thread_device(call->outer_device);
-    weft_scope_end(call->scope);
     Py_XDECREF(call->held);
     while (call->blocks) {
         py_block *block = call->blocks;
@@ -57,17 +62,6 @@ PyObject *py_end(py_call *call, PyObject *result) {
     }
     py_return_loans();
     return result;
-}
-
-void py_detach(py_call *call) {
-    if (!call->thread)
-        call->thread = PyEval_SaveThread();
-}
-
-void py_attach(py_call *call) {
-    if (call->thread)
-        PyEval_RestoreThread(call->thread);
-    call->thread = NULL;
 }
 
 PyObject *py_hold(py_call *call, PyObject *object) {
@@ -127,8 +121,10 @@ PyObject *py_give_array(py_call *call, weft_array *result) {
     /* Scalars alone may give a weak scalar, which Python has no object for. */
     if (result && !weft_device_of(result))
         result = weft_full(result, WEFT_AUTO, WEFT_NO_DIMS);
+    if (result && call->knows_indices && weft_verify_indices(result) != WEFT_OK)
+        result = NULL;
     py_attach(call);
-    return result ? py_wrap_array(result) : NULL;
+    return !result ? NULL : call->creates ? py_wrap_array(result) : py_wrap_result(result);
 }
 
 PyObject *py_give_arrays(py_call *call, weft_status status) {

@@ -2,9 +2,7 @@
 #ifndef WEFT_PYTHON_CALL_H
 #define WEFT_PYTHON_CALL_H
 
-#define PY_SSIZE_T_CLEAN
-#include <Python.h>
-#include <weft/weft.h>
+#include "bindings/python/src/gil.h"
 
 /* For method tables, whose entries have one type whatever their calling convention. */
 #define PY_METHOD(function) ((PyCFunction)(void (*)(void))(function))
@@ -13,9 +11,11 @@ typedef struct py_call {
     const char *name;
     PyObject *const *arguments; /* borrowed; scalars and lists among them take their cue from the arrays */
     Py_ssize_t argument_count;
-    weft_scope scope;      /* owns every handle made during the call */
-    PyThreadState *thread; /* set while the GIL is released */
-    bool eager;            /* its operands make even a lazy operation run now, as memory that others can write does */
+    weft_scope scope; /* owns every handle made during the call */
+    py_gil gil;
+    bool creates;       /* a result of rank 0 is an array, not a scalar */
+    bool compares;      /* so an integer operand need not fit any type */
+    bool knows_indices; /* they came from the host, so a bad one is an error of this call */
     bool overrides_device;
     weft_device *outer_device;
     weft_array **results; /* of a function that returns a tuple */
@@ -31,19 +31,15 @@ typedef struct py_call {
 void py_begin(py_call *call, const char *name, PyObject *const *arguments, Py_ssize_t count);
 
 /* Ends a call and returns `result`. If that is NULL, an exception is raised: the pending one, else the call's refusal,
- * else the library's last error. */
+ * else the library's last error; but see PY_RETURN_RESTARTING. */
 PyObject *py_end(py_call *call, PyObject *result);
 
-/* Releases the GIL, or takes it again. Each does nothing if that is done already. */
-void py_detach(py_call *call);
-void py_attach(py_call *call);
+/* The functions of gil.h, for the call. */
+static inline void py_detach(py_call *call) { py_release_gil(&call->gil); }
+static inline void py_detach_on_wait(py_call *call) { py_release_gil_on_wait(&call->gil); }
+static inline void py_attach(py_call *call) { py_take_gil(&call->gil); }
 
-static inline void py_detach_if_eager(py_call *call) {
-    if (call->eager)
-        py_detach(call);
-}
-
-/* Raises the exception for the library's last error, and returns NULL. */
+/* Raises the exception for the library's last error, and returns NULL. For an interrupt that is up to the handler. */
 PyObject *py_raise_last_error(void);
 
 /* Makes `object`, a new reference, last until the call ends, and returns it. NULL on failure or for NULL. */

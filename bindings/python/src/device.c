@@ -54,7 +54,7 @@ static PyObject *create(PyTypeObject *Py_UNUSED(type), PyObject *args, PyObject 
 }
 
 static void deallocate(py_device *self) {
-    weft_release(self->anchor);
+    py_release_handle(self->anchor);
     PyObject_Free(self);
 }
 
@@ -149,9 +149,14 @@ PyObject *py_stats(const py_stats_arguments *in) {
                          COUNT(bytes_locked));
 }
 
-PyObject *py_current_device(const py_current_device_arguments *Py_UNUSED(in)) {
-    return py_wrap_device(weft_current_device());
+weft_device *py_call_device(py_call *call) {
+    py_detach_on_wait(call);
+    weft_device *device = weft_current_device();
+    py_attach(call);
+    return device;
 }
+
+PyObject *py_current_device(const py_current_device_arguments *in) { return py_wrap_device(py_call_device(in->call)); }
 
 weft_status py_set_default_device(const py_set_default_device_arguments *in) {
     return weft_set_default_device(in->device);

@@ -32,9 +32,16 @@ typedef struct exported {
     int64_t extents[WEFT_MAX_RANK], strides[WEFT_MAX_RANK];
 } exported;
 
+/* Unlocking waits for the device, and a consumer may or may not have the GIL. */
 static void delete_export(exported *self) {
+    py_gil gil = {NULL};
+    bool has_gil = Py_IsInitialized() && PyGILState_GetThisThreadState() && PyGILState_Check();
+    if (has_gil)
+        py_release_gil_on_wait(&gil);
     if (self->locked)
         self->locked->deleter(self->locked);
+    if (has_gil)
+        py_take_gil(&gil);
     free(self->copy);
     free(self);
 }
@@ -51,6 +58,32 @@ static weft_status share_memory(weft_array *array, exported *self, dlpack_tensor
     return WEFT_OK;
 }
 
+/* Narrows the tensor of a base to one of its views. The parts of complex elements lie side by side. */
+static void show_view(const py_view *view, exported *self, dlpack_tensor *tensor) {
+    int64_t parts = view->part == PY_WHOLE_ELEMENT ? 1 : 2;
+    bool empty = false;
+    for (int axis = 0; axis < view->rank; axis++) {
+        self->extents[axis] = view->numbers[axis];
+        empty |= view->numbers[axis] == 0;
+    }
+    /* An axis of extent 1 gets the stride that it would have in row-major order, which consumers test for. */
+    for (int64_t axis = view->rank - 1, dense = parts; axis >= 0; axis--) {
+        self->strides[axis] = empty || self->extents[axis] == 1 ? dense : view->numbers[view->rank + axis] * parts;
+        dense *= Py_MAX(self->extents[axis], 1);
+    }
+    tensor->rank = view->rank;
+    tensor->shape = self->extents;
+    tensor->strides = self->strides;
+    tensor->code = parts == 1 ? tensor->code : DLPACK_FLOAT;
+    tensor->bits /= parts;
+    size_t skipped =
+        empty ? 0 : (size_t)(view->offset * parts + (view->part == PY_IMAGINARY_PART)) * (tensor->bits / 8);
+    if (tensor->device_type == DLPACK_CPU || tensor->device_type == DLPACK_CUDA)
+        tensor->data = (char *)tensor->data + skipped;
+    else
+        tensor->byte_offset += skipped;
+}
+
 static weft_status copy_memory(py_call *call, const weft_array *array, exported *self, dlpack_tensor *tensor) {
     enum { ALIGNMENT = 256 };
     size_t bytes = (size_t)weft_size(array) * weft_dtype_size(weft_dtype_of(array));
@@ -59,46 +92,52 @@ static weft_status copy_memory(py_call *call, const weft_array *array, exported 
         py_refuse(call, WEFT_ERROR_MEMORY, "out of host memory for %zu bytes", bytes);
         return WEFT_ERROR_MEMORY;
     }
+    dlpack_describe(array, self->extents, self->strides, tensor);
+    tensor->device_type = DLPACK_CPU;
     tensor->data = self->copy;
     return weft_to_host(array, self->copy, bytes);
 }
 
-/* Runs in a turn on the array, without the GIL. Sets `obstacle` if the memory cannot be shared. */
-static weft_status fill_export(const py_to_capsule_arguments *in, exported *self, const char **obstacle) {
-    weft_array *array = in->x->handle;
+/* What keeps the array's own memory from being exported, or NULL. */
+static const char *obstacle_to_export(const py_to_capsule_arguments *in) {
+    if (in->device_type == DLPACK_CPU && !py_has_host_memory(py_device_of(in->x)))
+        return "it is not in host memory";
+    return in->x->read_only && !in->versioned ? "it is read-only, which DLPack can only say from version 1" : NULL;
+}
+
+static bool fill_export(const py_to_capsule_arguments *in, exported *self) {
     dlpack_tensor *tensor = in->versioned ? &self->versioned.tensor : &self->legacy.tensor;
-    dlpack_describe(array, self->extents, self->strides, tensor);
-    tensor->device_type = (int32_t)in->device_type;
-    tensor->device_id = (int32_t)in->index;
-    bool to_host = in->device_type == DLPACK_CPU;
-    if (to_host && !py_has_host_memory(weft_device_of(array))) {
-        *obstacle = "it is not in host memory";
-    } else if (in->x->read_only && !in->versioned) {
-        *obstacle = "it is read-only, which DLPack can only say from version 1";
-    } else if (in->share) {
-        weft_status status = share_memory(array, self, tensor);
-        if (status != WEFT_ERROR_UNSUPPORTED)
-            return status;
-        *obstacle = "it is borrowed memory that is not contiguous";
+    if (self->is_copy) {
+        const weft_array *value = py_read(in->x);
+        py_detach(in->call);
+        weft_status status = !value                          ? weft_last_status()
+                             : in->device_type == DLPACK_CPU ? copy_memory(in->call, value, self, tensor)
+                                                             : share_memory(weft_copy(value), self, tensor);
+        py_attach(in->call);
+        return status == WEFT_OK;
     }
-    if (in->share == 1)
-        return WEFT_ERROR_ARGUMENT;
-    self->is_copy = true;
-    return to_host ? copy_memory(in->call, array, self, tensor) : share_memory(weft_copy(array), self, tensor);
+    py_array *base = py_base(in->x);
+    py_begin_change(in->call, base);
+    base->shared = true;
+    if (!py_end_change(in->call, base, share_memory(base->handle, self, tensor)))
+        return false;
+    if (in->x->view)
+        show_view(in->x->view, self, tensor);
+    return true;
 }
 
 PyObject *py_to_capsule(const py_to_capsule_arguments *in) {
     in->call->name = "__dlpack__";
+    const char *obstacle = obstacle_to_export(in);
+    if (obstacle && in->share == 1)
+        return PyErr_Format(PyExc_BufferError, "the array cannot be exported without a copy: %s", obstacle);
     exported *self = calloc(1, sizeof *self);
     if (!self)
         return PyErr_NoMemory();
     self->versioned = (dlpack_versioned){DLPACK_MAJOR, DLPACK_MINOR, self, delete_versioned, 0, {NULL}};
     self->legacy = (dlpack_legacy){{NULL}, self, delete_legacy};
-    const char *obstacle = NULL;
-    py_take_turn(in->x);
-    py_detach(in->call);
-    bool filled = py_end_write(in->call, in->x, fill_export(in, self, &obstacle));
-    in->x->shared |= self->locked && !self->is_copy;
+    self->is_copy = obstacle || !in->share;
+    bool filled = fill_export(in, self);
     if (self->is_copy)
         self->versioned.flags = DLPACK_IS_COPIED;
     else if (in->x->read_only)
@@ -109,8 +148,6 @@ PyObject *py_to_capsule(const py_to_capsule_arguments *in) {
         capsule = PyCapsule_New(&self->versioned, VERSIONED_NAME, destroy_capsule);
     else if (filled)
         capsule = PyCapsule_New(&self->legacy, LEGACY_NAME, destroy_capsule);
-    else if (obstacle && in->share == 1)
-        PyErr_Format(PyExc_BufferError, "the array cannot be exported without a copy: %s", obstacle);
     if (!capsule)
         delete_export(self);
     return capsule;
@@ -153,6 +190,7 @@ static bool read_tensor(const dlpack_tensor *tensor, py_host_view *view) {
 
 PyObject *py_from_capsule(const py_from_capsule_arguments *in) {
     in->call->name = "from_dlpack";
+    in->call->gil.cannot_restart = true; /* it uses the capsule up */
     bool is_versioned = PyCapsule_IsValid(in->capsule, VERSIONED_NAME);
     if (!is_versioned && !PyCapsule_IsValid(in->capsule, LEGACY_NAME))
         return PyErr_Format(PyExc_BufferError, "from_dlpack: %R is not an unused DLPack capsule", in->capsule);

@@ -52,6 +52,21 @@ static PyGetSetDef attributes[] = {{"name", (getter)get_name, NULL, "The name, s
                                    {"__module__", (getter)get_module, NULL, NULL, NULL},
                                    {NULL}};
 
+static PyObject *compare(PyObject *self, PyObject *other, int relation) {
+    if (relation != Py_EQ && relation != Py_NE)
+        Py_RETURN_NOTIMPLEMENTED;
+    if (Py_IS_TYPE(other, &py_dtype_type))
+        return PyBool_FromLong((self == other) == (relation == Py_EQ));
+    PyObject *module = PyImport_ImportModule("weft._dtypes");
+    PyObject *named = module ? PyObject_CallMethod(module, "named_by", "(O)", other) : NULL;
+    PyObject *result = !named ? NULL : named == Py_None ? Py_NewRef(Py_NotImplemented) : compare(self, named, relation);
+    Py_XDECREF(named);
+    Py_XDECREF(module);
+    return result;
+}
+
+static Py_hash_t hash(py_dtype *self) { return self->dtype; }
+
 /* Reducing to a name makes pickle and copy find the one object, in __module__. */
 static PyMethodDef methods[] = {{"__reduce__", PY_METHOD(get_name), METH_NOARGS, NULL}, {NULL}};
 
@@ -62,6 +77,8 @@ PyTypeObject py_dtype_type = {.ob_base = {PyObject_HEAD_INIT(NULL) 0},
                               .tp_flags = Py_TPFLAGS_DEFAULT,
                               .tp_repr = (reprfunc)represent,
                               .tp_str = (reprfunc)to_name,
+                              .tp_richcompare = compare,
+                              .tp_hash = (hashfunc)hash,
                               .tp_getset = attributes,
                               .tp_methods = methods};
 
@@ -80,16 +97,13 @@ bool py_add_dtypes(PyObject *module) {
 }
 
 PyObject *py_astype(const py_astype_arguments *in) {
-    const weft_array *array = py_read(in->call, in->x);
-    bool moves = in->device && in->device != weft_device_of(array);
-    if (!moves && in->dtype == weft_dtype_of(array)) {
-        if (!in->copy)
-            return Py_NewRef(in->x);
-        py_detach_if_eager(in->call);
-        return py_give_array(in->call, weft_copy(array));
-    }
+    bool moves = in->device && in->device != py_device_of(in->x);
+    if (!moves && !in->copy && in->dtype == py_dtype_of(in->x))
+        return Py_NewRef(in->x);
+    const weft_array *array = py_read(in->x);
+    in->call->creates = in->x->kind == PY_ARRAY;
     if (!moves) {
-        py_detach_if_eager(in->call);
+        py_detach_on_wait(in->call);
         return py_give_array(in->call, weft_astype(array, in->dtype));
     }
     /* Either device may lack f64, so the conversion runs on the side that has to hold it. */
@@ -104,5 +118,8 @@ PyObject *py_promote_types(const py_promote_types_arguments *in) {
 }
 
 PyObject *py_promote_scalar(const py_promote_scalar_arguments *in) {
-    return py_wrap_dtype(weft_result_type((const weft_array *[]){weft_zeros(in->dtype, WEFT_NO_DIMS), in->scalar}, 2));
+    py_detach_on_wait(in->call);
+    weft_dtype dtype = weft_result_type((const weft_array *[]){weft_zeros(in->dtype, WEFT_NO_DIMS), in->scalar}, 2);
+    py_attach(in->call);
+    return py_wrap_dtype(dtype);
 }

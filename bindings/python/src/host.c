@@ -36,7 +36,7 @@ static void end_loan(void *context) {
         Py_AddPendingCall(return_loans_later, NULL);
 }
 
-weft_array *py_borrow(py_call *call, weft_loan terms, PyObject *owner, weft_dtype dtype, weft_dims shape) {
+static weft_array *take_loan(py_call *call, weft_loan terms, PyObject *owner, weft_dtype dtype, weft_dims shape) {
     loan *item = malloc(sizeof *item);
     if (!item)
         return py_refuse(call, WEFT_ERROR_MEMORY, "out of host memory for a loan");
@@ -49,6 +49,48 @@ weft_array *py_borrow(py_call *call, weft_loan terms, PyObject *owner, weft_dtyp
     if (!handle)
         end_loan(item);
     return handle;
+}
+
+/* The layout of a strided loan among the elements from its handle on, and how many of those it needs. 0 if the loan is
+ * row-major, or is one that the library will refuse. */
+static int64_t find_span(const weft_loan *terms, weft_dtype dtype, weft_dims shape, weft_layout *layout) {
+    size_t bytes = weft_dtype_size(dtype);
+    if (!terms->strides || terms->offset % bytes != 0)
+        return 0;
+    int64_t low = layout->offset = (int64_t)(terms->offset / bytes), high = low, reach = 0;
+    uint64_t row_major = 1;
+    bool in_order = true;
+    layout->rank = shape.count;
+    for (int axis = shape.count - 1; axis >= 0; row_major *= (uint64_t)shape.values[axis--]) {
+        layout->extents[axis] = shape.values[axis];
+        layout->strides[axis] = shape.values[axis] == 1 ? 0 : terms->strides[axis];
+        in_order &= shape.values[axis] == 1 || (uint64_t)terms->strides[axis] == row_major;
+        if (shape.values[axis] < 1 || __builtin_mul_overflow(layout->strides[axis], shape.values[axis] - 1, &reach) ||
+            __builtin_add_overflow(reach < 0 ? low : high, reach, reach < 0 ? &low : &high))
+            return 0;
+    }
+    return in_order || low < 0 || high == INT64_MAX ? 0 : high + 1;
+}
+
+/* Strided memory that others can write becomes a view of all that it spans. Its own views and exports then have the
+ * strides that they would have in NumPy. */
+PyObject *py_borrow(py_call *call, weft_loan terms, PyObject *owner, weft_dtype dtype, weft_dims shape) {
+    weft_layout layout;
+    int64_t span = terms.constant ? 0 : find_span(&terms, dtype, shape, &layout);
+    if (span > 0) {
+        terms.offset = 0;
+        terms.strides = NULL;
+        shape = (weft_dims){1, &span};
+    }
+    weft_array *handle = take_loan(call, terms, owner, dtype, shape);
+    py_array *base = handle ? (py_array *)py_wrap_array(handle) : NULL;
+    if (base)
+        base->shared = !terms.constant;
+    if (!base || span == 0)
+        return (PyObject *)base;
+    py_array *view = py_make_view(base, &layout);
+    Py_DECREF(base);
+    return (PyObject *)view;
 }
 
 static weft_dims shape_of(const py_host_view *view) { return (weft_dims){view->rank, view->extents}; }
@@ -85,18 +127,16 @@ static PyObject *borrow(py_call *call, const py_host_view *view, bool share) {
                        .offset = view->opaque ? view->offset : offset,
                        .strides = strides,
                        .constant = share && view->constant};
-    weft_array *handle = py_borrow(call, terms, view->owner, view->dtype, shape_of(view));
     if (!share) {
+        weft_array *handle = take_loan(call, terms, view->owner, view->dtype, shape_of(view));
         py_detach(call);
         weft_array *copy = weft_copy(handle);
         weft_release(handle);
         return py_give_array(call, copy);
     }
-    py_array *array = (py_array *)py_give_array(call, handle);
-    if (array && !view->constant) {
-        array->shared = true;
-        array->read_only = view->read_only;
-    }
+    py_array *array = (py_array *)py_borrow(call, terms, view->owner, view->dtype, shape_of(view));
+    if (array)
+        array->read_only = view->read_only && !view->constant;
     return (PyObject *)array;
 }
 
@@ -145,8 +185,9 @@ static weft_array *copy(py_call *call, const py_host_view *view, size_t count) {
 }
 
 PyObject *py_import(py_call *call, const py_host_view *view, int share, PyObject *error) {
+    call->creates = true;
     /* The library checks the shape, and that the device has the type. */
-    weft_array *zeros = weft_zeros(view->dtype, shape_of(view));
+    weft_array *zeros = py_call_device(call) ? weft_zeros(view->dtype, shape_of(view)) : NULL;
     if (!zeros || weft_size(zeros) == 0)
         return py_give_array(call, zeros);
     const char *obstacle = share || view->on_device ? obstacle_to_sharing(view) : "";

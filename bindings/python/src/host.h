@@ -23,8 +23,8 @@ typedef struct py_host_view {
  * be and `share` is 1, raises `error`. */
 PyObject *py_import(py_call *call, const py_host_view *view, int share, PyObject *error);
 
-/* weft_borrow, keeping `owner` until the loan ends. Needs the GIL. */
-weft_array *py_borrow(py_call *call, weft_loan terms, PyObject *owner, weft_dtype dtype, weft_dims shape);
+/* An array over a loan, which keeps `owner` until the loan ends. Needs the GIL. */
+PyObject *py_borrow(py_call *call, weft_loan terms, PyObject *owner, weft_dtype dtype, weft_dims shape);
 
 /* Drops the owners of the memory that the library has finished with. Needs the GIL, and may run Python code. */
 void py_return_loans(void);

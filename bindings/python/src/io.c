@@ -6,7 +6,7 @@ weft_array *py_load(const py_load_arguments *in) { return weft_load_npy(in->file
 weft_status py_save(const py_save_arguments *in) { return weft_save_npy(in->file, in->x); }
 
 PyObject *py_format(const py_format_arguments *in) {
-    const weft_array *array = py_read(in->call, in->x);
+    const weft_array *array = py_read(in->x);
     py_detach(in->call);
     char *text = weft_format(array);
     py_attach(in->call);

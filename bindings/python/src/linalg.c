@@ -4,7 +4,6 @@
 ARRAY(cholesky, in->x, in->upper)
 ARRAY(cross, in->x1, in->x2, in->axis)
 ARRAY(det, in->x)
-ARRAY(diagonal, in->x, in->offset)
 ARRAY(eigvals, in->x)
 ARRAY(eigvalsh, in->x)
 ARRAY(inv, in->x)

@@ -9,9 +9,7 @@ weft_array *py_tensordot(const py_tensordot_arguments *in) {
     return weft_tensordot(in->x1, in->x2, in->axes1, in->axes2);
 }
 
-static PyObject *product(PyObject *a, PyObject *b) {
-    if (!py_is_operand(a) || !py_is_operand(b))
-        Py_RETURN_NOTIMPLEMENTED;
+static PyObject *product_in_call(PyObject *a, PyObject *b) {
     PyObject *args[] = {a, b};
     const weft_array *left, *right;
     py_call call;
@@ -22,29 +20,39 @@ static PyObject *product(PyObject *a, PyObject *b) {
     return py_end(&call, py_give_array(&call, weft_matmul(left, right)));
 }
 
-static weft_status update(py_call *call, weft_array *target, const weft_array *other) {
-    weft_array *value = weft_matmul(target, other);
-    weft_dims shape = weft_shape(target);
-    if (value && weft_dtype_kind(weft_dtype_of(value)) > weft_dtype_kind(weft_dtype_of(target)))
-        py_refuse(call, WEFT_ERROR_TYPE, "the result is %s, which cannot be stored in place in %s",
-                  py_dtype_name(weft_dtype_of(value)), py_dtype_name(weft_dtype_of(target)));
-    else if (value && (weft_rank(value) != shape.count ||
-                       memcmp(weft_shape(value).values, shape.values, shape.count * sizeof *shape.values) != 0))
-        py_refuse(call, WEFT_ERROR_SHAPE, "the result has another shape, so it cannot be stored in place");
-    return call->refusal != WEFT_OK ? call->refusal : weft_assign(target, WEFT_WHOLE, value);
+static PyObject *product(PyObject *a, PyObject *b) {
+    if (!py_is_operand(a) || !py_is_operand(b))
+        Py_RETURN_NOTIMPLEMENTED;
+    PY_RETURN_RESTARTING(product_in_call(a, b))
 }
 
-static PyObject *product_in_place(PyObject *self, PyObject *other) {
-    if (!py_is_operand(other))
-        Py_RETURN_NOTIMPLEMENTED;
+static weft_status update(py_call *call, py_array *target, const weft_array *other) {
+    weft_array *old = py_current_value(target), *result = weft_matmul(old, other);
+    weft_dims shape = weft_shape(old);
+    if (result && (weft_rank(result) != shape.count ||
+                   memcmp(weft_shape(result).values, shape.values, shape.count * sizeof *shape.values) != 0)) {
+        py_refuse(call, WEFT_ERROR_SHAPE, "the result has another shape, so it cannot be stored in place");
+        return WEFT_ERROR_SHAPE;
+    }
+    weft_release(old);
+    return py_assign_result(call, target, result);
+}
+
+static PyObject *update_in_call(PyObject *self, PyObject *other) {
     py_array *target = (py_array *)self;
     PyObject *args[] = {self, other};
     const weft_array *operand;
     py_call call;
     py_begin(&call, "matmul", args, 2);
     bool done = py_to_operand(&call, "the second operand", other, &operand) && py_begin_write(&call, target) &&
-                py_end_write(&call, target, update(&call, target->handle, operand));
+                py_end_change(&call, target, update(&call, target, operand));
     return py_end(&call, done ? Py_NewRef(self) : NULL);
+}
+
+static PyObject *product_in_place(PyObject *self, PyObject *other) {
+    if (!py_is_operand(other))
+        Py_RETURN_NOTIMPLEMENTED;
+    PY_RETURN_RESTARTING(update_in_call(self, other))
 }
 
 const PyType_Slot py_matmul_slots[] = {

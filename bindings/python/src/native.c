@@ -8,9 +8,9 @@ static PyObject *wrap_handles(void *a, void *b, void *c, void *d) {
                          PyLong_FromVoidPtr(d));
 }
 
-PyObject *py_device_native(const py_device_native_arguments *Py_UNUSED(in)) {
+PyObject *py_device_native(const py_device_native_arguments *in) {
     weft_native_device native;
-    return weft_device_native(weft_current_device(), &native) == WEFT_OK
+    return weft_device_native(py_call_device(in->call), &native) == WEFT_OK
                ? wrap_handles(native.platform, native.device, native.context, native.queue)
                : NULL;
 }
@@ -26,25 +26,28 @@ PyObject *py_device_adopt(const py_device_adopt_arguments *in) {
 }
 
 PyObject *py_driver_function(const py_driver_function_arguments *in) {
-    void *address = weft_driver_function(weft_current_device(), in->name);
+    void *address = weft_driver_function(py_call_device(in->call), in->name);
     return address ? PyLong_FromVoidPtr(address) : NULL;
 }
 
 PyObject *py_lock(const py_lock_arguments *in) {
     weft_native native;
+    py_array *base = py_base(in->x);
     if (!py_begin_write(in->call, in->x))
         return NULL;
-    weft_status status = weft_lock(in->x->handle, &native);
-    if (!py_end_write(in->call, in->x, status))
+    base->shared = true;
+    if (!py_end_change(in->call, base, weft_lock(base->handle, &native)))
         return NULL;
-    in->x->shared = true;
+    if (in->x->view && weft_size(base->handle) > 0)
+        native.offset += (size_t)in->x->view->offset * weft_dtype_size(weft_dtype_of(base->handle));
     return Py_BuildValue("NnNN", PyLong_FromVoidPtr(native.handle), (Py_ssize_t)native.offset,
                          PyLong_FromVoidPtr(native.queue), PyLong_FromVoidPtr(native.context));
 }
 
 PyObject *py_unlock(const py_unlock_arguments *in) {
-    bool done = py_begin_write(in->call, in->x) && py_end_write(in->call, in->x, weft_unlock(in->x->handle));
-    return done ? Py_NewRef(Py_None) : NULL;
+    py_array *base = py_base(in->x);
+    py_begin_change(in->call, base);
+    return py_end_change(in->call, base, weft_unlock(base->handle)) ? Py_NewRef(Py_None) : NULL;
 }
 
 static void release_pin(void *pin) { weft_pin_release(pin); }
@@ -53,7 +56,7 @@ PyObject *py_pin_view(const py_pin_view_arguments *in) {
     static const py_kind kind = {"weft.pin", release_pin};
     weft_native native;
     int64_t strides[WEFT_MAX_RANK];
-    const weft_array *array = py_read(in->call, in->x);
+    const weft_array *array = py_read(in->x);
     py_detach(in->call);
     PyObject *pin = py_own(in->call, &kind, weft_pin_view(array, &native, strides));
     return pin ? Py_BuildValue(
@@ -74,8 +77,5 @@ PyObject *py_borrow_native(const py_borrow_native_arguments *in) {
                        .offset = (size_t)in->offset,
                        .strides = strided ? in->strides.values : NULL,
                        .constant = in->constant};
-    py_array *array = (py_array *)py_give_array(in->call, py_borrow(in->call, terms, in->owner, in->dtype, in->shape));
-    if (array)
-        array->shared = !in->constant;
-    return (PyObject *)array;
+    return py_borrow(in->call, terms, in->owner, in->dtype, in->shape);
 }

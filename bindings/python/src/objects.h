@@ -4,15 +4,28 @@
 
 #include "bindings/python/src/call.h"
 
-/* The library wants a handle that is being changed to have no other user. So a thread that assigns to an array takes a
- * turn on it while the GIL is released, and one that reads with the GIL released uses an alias made in a turn. */
+/* What NumPy would give in an array's place. The last two are snapshots of rank 0, which `+=` replaces. */
+typedef enum py_array_kind {
+    PY_ARRAY,
+    PY_SCALAR, /* a result, such as a sum */
+    PY_ELEMENT /* read from an array by its indices. Assigning to it would seem to change that array, so it is refused
+                */
+} py_array_kind;
+
+/* A base or a view; see views.h. The library wants a handle that is being changed to have no other user. So a thread
+ * takes a turn on a base to use its handle while the GIL may be released. */
 typedef struct py_array {
     PyObject base;
-    weft_array *handle;
-    uint32_t tickets, turn; /* turns asked for, and turns ended */
-    bool shared;            /* borrowed, exported or locked at some time */
-    bool read_only;         /* over borrowed memory that must not be written */
+    weft_array *handle;   /* a view may have none */
+    struct py_view *view; /* NULL for a base */
     PyObject *weak_references;
+    uint8_t kind; /* a py_array_kind */
+    bool read_only;
+
+    /* The rest is of a base. */
+    bool shared;                    /* borrowed, exported or locked at some time */
+    uint32_t tickets, turn, forks;  /* turns asked for, turns ended, and the count of forks at the last turn */
+    struct py_array *reading_views; /* those that have a handle */
 } py_array;
 
 typedef struct py_dtype {
@@ -38,6 +51,7 @@ static inline bool py_is_array(PyObject *object) { return Py_IS_TYPE(object, py_
 
 /* These return a new reference, or NULL with an exception. The first takes `handle` over, whichever happens. */
 PyObject *py_wrap_array(weft_array *handle);
+PyObject *py_wrap_result(weft_array *handle); /* the same, but of rank 0 it is a PY_SCALAR */
 PyObject *py_wrap_dtype(weft_dtype dtype);
 PyObject *py_wrap_device(weft_device *device);
 PyObject *py_wrap_dims(weft_dims dims);
@@ -51,36 +65,27 @@ weft_dtype py_find_dtype(weft_kind kind, size_t bytes);
 /* The shared queue that "backend" or "backend:index" names. NULL with the library's error. Needs no GIL. */
 weft_device *py_find_device(const char *text);
 
-/* Waits, with the GIL released, until earlier turns on the array have ended. Hold no other turn meanwhile. */
-void py_take_turn(py_array *array);
-void py_end_turn(py_array *array);
+/* weft_current_device, which opens the default device on first use. Needs the GIL. */
+weft_device *py_call_device(py_call *call);
 
-static inline bool py_is_idle(const py_array *array) { return array->tickets == array->turn; }
+/* Waits, with the GIL released, until earlier turns on a base have ended. Hold no other turn meanwhile. */
+void py_take_turn(py_array *base);
+void py_end_turn(py_array *base);
 
-/* The handle, for reading until the GIL is next released or Python code runs. */
-static inline const weft_array *py_peek(py_array *array) {
-    if (!py_is_idle(array)) {
-        py_take_turn(array);
-        py_end_turn(array);
+static inline bool py_is_idle(const py_array *base) { return base->tickets == base->turn; }
+
+/* The handle of a base, for reading until the GIL is next released or Python code runs. */
+static inline const weft_array *py_peek(py_array *base) {
+    if (!py_is_idle(base)) {
+        py_take_turn(base);
+        py_end_turn(base);
     }
-    return array->handle;
+    return base->handle;
 }
-
-/* A handle on the array's present value, which lasts for the call. */
-static inline weft_array *py_read(py_call *call, py_array *array) {
-    const weft_array *handle = py_peek(array);
-    call->eager |= array->shared;
-    return weft_alias(handle);
-}
-
-/* Takes a turn and releases the GIL; or refuses, if the array is read-only. */
-bool py_begin_write(py_call *call, py_array *array);
-
-/* Takes the GIL and ends that turn. Returns whether `status` is WEFT_OK. */
-bool py_end_write(py_call *call, py_array *array, weft_status status);
 
 /* The array's slots that other files implement. Each list ends with a zero. */
 extern const PyType_Slot py_operator_slots[], py_matmul_slots[], py_subscript_slots[], py_scalar_slots[];
 extern PyMethodDef py_scalar_methods[];
+PyObject *py_get_transpose(py_array *self, void *all_axes);
 
 #endif

@@ -10,7 +10,7 @@ bool py_to_array_object(py_call *call, const char *what, PyObject *object, py_ar
 
 bool py_to_array(py_call *call, const char *what, PyObject *object, const weft_array **out) {
     py_array *array = NULL;
-    *out = py_to_array_object(call, what, object, &array) ? py_read(call, array) : NULL;
+    *out = py_to_array_object(call, what, object, &array) ? py_read(array) : NULL;
     return *out;
 }
 
@@ -21,7 +21,7 @@ bool py_to_array_list(py_call *call, const char *what, PyObject *const *objects,
     for (Py_ssize_t i = 0; i < count; i++) {
         if (!py_is_array(objects[i]))
             return py_wrong_type(call, what, objects[i], "Weft arrays");
-        out->items[i] = py_read(call, (py_array *)objects[i]);
+        out->items[i] = py_read((py_array *)objects[i]);
         if (!out->items[i])
             return false;
     }
@@ -41,7 +41,7 @@ static bool has_floating_argument(const py_call *call) {
         PyObject *object = call->arguments[i];
         weft_dtype dtype = WEFT_BOOL;
         if (py_is_array(object))
-            dtype = weft_dtype_of(py_peek((py_array *)object));
+            dtype = py_dtype_of((py_array *)object);
         else if (Py_IS_TYPE(object, &py_dtype_type))
             dtype = ((py_dtype *)object)->dtype;
         if (weft_dtype_kind(dtype) >= WEFT_KIND_REAL || PyFloat_Check(object) || PyComplex_Check(object))
@@ -50,7 +50,7 @@ static bool has_floating_argument(const py_call *call) {
     return false;
 }
 
-/* The library has no integer wider than 64 bits, so a wider one can only meet floating values. */
+/* The library has no integer wider than 64 bits, so a wider one can only meet floating values, or be compared. */
 static weft_array *from_integer(py_call *call, const char *what, PyObject *object) {
     int overflow = 0;
     long long small = PyLong_AsLongLongAndOverflow(object, &overflow);
@@ -60,6 +60,8 @@ static weft_array *from_integer(py_call *call, const char *what, PyObject *objec
     if (!PyErr_Occurred())
         return weft_scalar_uint(large);
     PyErr_Clear();
+    if (call->compares && !has_floating_argument(call))
+        return weft_scalar_real(overflow * HUGE_VAL);
     double real = PyLong_AsDouble(object);
     if (PyErr_Occurred())
         return NULL;
@@ -71,7 +73,7 @@ static weft_array *from_integer(py_call *call, const char *what, PyObject *objec
 static weft_array *from_foreign(py_call *call, PyObject *object) {
     for (Py_ssize_t i = 0; i < call->argument_count && !call->overrides_device; i++)
         if (py_is_array(call->arguments[i]))
-            py_use_device(call, weft_device_of(py_peek((py_array *)call->arguments[i])));
+            py_use_device(call, py_device_of((py_array *)call->arguments[i]));
     PyObject *package = py_hold(call, PyImport_ImportModule("weft"));
     PyObject *array = package ? py_hold(call, PyObject_CallMethod(package, "asarray", "(O)", object)) : NULL;
     const weft_array *handle = NULL;
@@ -91,7 +93,7 @@ bool py_is_operand(PyObject *object) { return py_is_array(object) || is_scalar(o
 
 bool py_to_operand(py_call *call, const char *what, PyObject *object, const weft_array **out) {
     if (py_is_array(object))
-        *out = py_read(call, (py_array *)object);
+        *out = py_read((py_array *)object);
     else if (is_foreign(object))
         *out = from_foreign(call, object);
     else if (PyBool_Check(object))
@@ -105,4 +107,9 @@ bool py_to_operand(py_call *call, const char *what, PyObject *object, const weft
     else
         return py_wrong_type(call, what, object, "an array or a number");
     return *out;
+}
+
+bool py_to_indices(py_call *call, const char *what, PyObject *object, const weft_array **out) {
+    call->knows_indices |= !py_is_array(object);
+    return py_to_operand(call, what, object, out);
 }

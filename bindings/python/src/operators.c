@@ -9,23 +9,22 @@ static const char *const op_names[] = {
 
 static const char *const operand_names[MAX_ARITY] = {"the first operand", "the second operand", "the third operand"};
 
+static bool is_comparison(weft_op op) {
+    return op == WEFT_OP_EQUAL || op == WEFT_OP_NOT_EQUAL || op == WEFT_OP_LESS || op == WEFT_OP_LESS_EQUAL ||
+           op == WEFT_OP_GREATER || op == WEFT_OP_GREATER_EQUAL;
+}
+
 static PyObject *apply_in_call(weft_op op, PyObject *const *args, Py_ssize_t count) {
     const weft_array *operands[MAX_ARITY];
     py_call call;
     py_begin(&call, op_names[op], args, count);
+    call.compares = is_comparison(op);
     for (Py_ssize_t i = 0; i < count; i++)
         if (!py_to_operand(&call, operand_names[i], args[i], &operands[i]))
             return py_end(&call, NULL);
-    py_detach_if_eager(&call);
+    py_detach_on_wait(&call);
     return py_end(&call, py_give_array(&call, weft_apply(op, operands, (size_t)count)));
 }
-
-/* An array that can be read in place for as long as the GIL is held. */
-static inline bool is_plain_array(PyObject *object) {
-    return py_is_array(object) && py_is_idle((py_array *)object) && !((py_array *)object)->shared;
-}
-
-static inline const weft_array *handle_of(PyObject *object) { return ((py_array *)object)->handle; }
 
 /* A weak scalar for an exact float or small int, else NULL. The caller releases it. */
 static inline weft_array *plain_scalar(PyObject *object) {
@@ -36,31 +35,56 @@ static inline weft_array *plain_scalar(PyObject *object) {
     return overflow ? NULL : weft_scalar_int(value);
 }
 
-static inline PyObject *wrap_result(weft_array *result) {
-    return result ? py_wrap_array(result) : py_raise_last_error();
-}
-
-static PyObject *apply_unary(weft_op op, PyObject *a) {
-    if (!is_plain_array(a))
-        return apply_in_call(op, &a, 1);
-    return wrap_result(weft_apply(op, (const weft_array *[]){handle_of(a)}, 1));
-}
-
-/* Formulas are mostly made of these calls, so plain arrays and scalars do without a frame or aliases. */
-static PyObject *apply_binary(weft_op op, PyObject *a, PyObject *b, bool is_operator) {
-    bool plain_a = is_plain_array(a), plain_b = is_plain_array(b);
-    if (plain_a && plain_b)
-        return wrap_result(weft_apply(op, (const weft_array *[]){handle_of(a), handle_of(b)}, 2));
-    weft_array *scalar = plain_a || plain_b ? plain_scalar(plain_a ? b : a) : NULL;
-    if (scalar) {
-        const weft_array *operands[] = {plain_a ? handle_of(a) : scalar, plain_b ? handle_of(b) : scalar};
-        weft_array *result = weft_apply(op, operands, 2);
-        weft_release(scalar);
-        return wrap_result(result);
+/* Formulas are mostly made of these calls, with one or two operands. So an array that has a handle which nobody is
+ * changing, alone or with a plain scalar, does without a frame or an alias. */
+static inline PyObject *apply(weft_op op, PyObject *const *args, Py_ssize_t count) {
+    for (Py_ssize_t i = 0; i < count; i++)
+        if (py_is_array(args[i]) && !((py_array *)args[i])->handle && !py_prepare_to_read((py_array *)args[i]))
+            return py_raise_last_error();
+    const weft_array *operands[2] = {NULL, NULL};
+    py_gil gil = {NULL};
+    for (Py_ssize_t i = 0; i < count; i++) {
+        py_array *array = py_is_array(args[i]) ? (py_array *)args[i] : NULL;
+        if (array && array->handle && py_is_idle(py_base(array))) {
+            operands[i] = array->handle;
+            gil.in_use[i] = py_base(array) == gil.in_use[0] ? NULL : py_base(array);
+        }
     }
-    if (is_operator && !(py_is_operand(a) && py_is_operand(b)))
-        Py_RETURN_NOTIMPLEMENTED;
-    return apply_in_call(op, (PyObject *[]){a, b}, 2);
+    weft_array *scalar = NULL;
+    if (count == 2 && !operands[0] != !operands[1])
+        operands[operands[0] != NULL] = scalar = plain_scalar(args[operands[0] != NULL]);
+    if (!operands[0] || !operands[count - 1])
+        return apply_in_call(op, args, count);
+    py_release_gil_on_wait(&gil);
+    weft_array *result = weft_apply(op, operands, (size_t)count);
+    py_take_gil(&gil);
+    weft_release(scalar);
+    return result ? py_wrap_result(result) : py_raise_last_error();
+}
+
+static PyObject *apply_unary(weft_op op, PyObject *a) { PY_RETURN_RESTARTING(apply(op, &a, 1)) }
+
+static PyObject *apply_binary(weft_op op, PyObject *a, PyObject *b) {
+    PY_RETURN_RESTARTING(apply(op, (PyObject *[]){a, b}, 2))
+}
+
+static PyObject *apply_operator(weft_op op, PyObject *a, PyObject *b) {
+    return py_is_operand(a) && py_is_operand(b) ? apply_binary(op, a, b) : Py_NewRef(Py_NotImplemented);
+}
+
+/* As in NumPy, the parts of a complex array are views. Any other is its own real part, and has read-only zeros. */
+static PyObject *take_part(weft_op op, PyObject *a) {
+    py_array *array = (py_array *)a;
+    if (!py_is_array(a) || array->kind != PY_ARRAY)
+        return apply_unary(op, a);
+    if (weft_dtype_kind(py_dtype_of(array)) == WEFT_KIND_COMPLEX)
+        return py_part_view(array, op == WEFT_OP_REAL ? PY_REAL_PART : PY_IMAGINARY_PART);
+    if (op == WEFT_OP_REAL)
+        return Py_NewRef(a);
+    py_array *zeros = (py_array *)apply_unary(op, a);
+    if (zeros)
+        zeros->read_only = true;
+    return (PyObject *)zeros;
 }
 
 static PyObject *apply_function(weft_op op, Py_ssize_t arity, PyObject *const *args, Py_ssize_t count) {
@@ -68,47 +92,48 @@ static PyObject *apply_function(weft_op op, Py_ssize_t arity, PyObject *const *a
         return PyErr_Format(PyExc_TypeError, "%s() takes exactly %zd argument%s (%zd given)", op_names[op], arity,
                             arity == 1 ? "" : "s", count);
     if (arity == 1)
-        return apply_unary(op, args[0]);
-    return arity == 2 ? apply_binary(op, args[0], args[1], false) : apply_in_call(op, args, count);
+        return (op == WEFT_OP_REAL || op == WEFT_OP_IMAG ? take_part : apply_unary)(op, args[0]);
+    if (arity == 2)
+        return apply_binary(op, args[0], args[1]);
+    PY_RETURN_RESTARTING(apply_in_call(op, args, count))
 }
 
-/* As in NumPy, the result may be narrowed but may not fall to a lower kind. */
-static weft_status update(py_call *call, weft_op op, weft_array *target, const weft_array *other) {
-    weft_array *value = weft_apply(op, (const weft_array *[]){target, other ? other : target}, 2);
-    /* The operand's alias would count as a second owner if it shares the target's storage. */
+static weft_status update(py_call *call, weft_op op, py_array *target, const weft_array *other) {
+    weft_array *old = py_current_value(target);
+    weft_array *result = weft_apply(op, (const weft_array *[]){old, other ? other : old}, 2);
+    /* Either would count as a second owner of the target's storage. */
+    weft_release(old);
     weft_release((weft_array *)other);
-    weft_dtype from = weft_dtype_of(value), to = weft_dtype_of(target);
-    if (value && weft_dtype_kind(from) > weft_dtype_kind(to)) {
-        py_refuse(call, WEFT_ERROR_TYPE, "the result is %s, which cannot be stored in place in %s", py_dtype_name(from),
-                  py_dtype_name(to));
-        return WEFT_ERROR_TYPE;
-    }
-    return weft_assign(target, WEFT_WHOLE, value);
+    return py_assign_result(call, target, result);
 }
 
-static PyObject *apply_in_place(weft_op op, PyObject *self, PyObject *other) {
-    if (!py_is_operand(other))
-        Py_RETURN_NOTIMPLEMENTED;
+static PyObject *update_in_call(weft_op op, PyObject *self, PyObject *other) {
     py_array *target = (py_array *)self;
     PyObject *args[] = {self, other};
     const weft_array *operand = NULL;
     py_call call;
     py_begin(&call, op_names[op], args, 2);
     bool done = (other == self || py_to_operand(&call, operand_names[1], other, &operand)) &&
-                py_begin_write(&call, target) &&
-                py_end_write(&call, target, update(&call, op, target->handle, operand));
+                py_begin_write(&call, target) && py_end_change(&call, target, update(&call, op, target, operand));
     return py_end(&call, done ? Py_NewRef(self) : NULL);
+}
+
+/* For a scalar, Python goes on to the plain operator. */
+static PyObject *apply_in_place(weft_op op, PyObject *self, PyObject *other) {
+    if (((py_array *)self)->kind != PY_ARRAY || !py_is_operand(other))
+        Py_RETURN_NOTIMPLEMENTED;
+    PY_RETURN_RESTARTING(update_in_call(op, self, other))
 }
 
 static PyObject *compare(PyObject *a, PyObject *b, int relation) {
     static const weft_op ops[] = {
         [Py_LT] = WEFT_OP_LESS,      [Py_LE] = WEFT_OP_LESS_EQUAL, [Py_EQ] = WEFT_OP_EQUAL,
         [Py_NE] = WEFT_OP_NOT_EQUAL, [Py_GT] = WEFT_OP_GREATER,    [Py_GE] = WEFT_OP_GREATER_EQUAL};
-    return apply_binary(ops[relation], a, b, true);
+    return apply_operator(ops[relation], a, b);
 }
 
 static PyObject *power(PyObject *a, PyObject *b, PyObject *modulus) {
-    return modulus == Py_None ? apply_binary(WEFT_OP_POW, a, b, true) : Py_NewRef(Py_NotImplemented);
+    return modulus == Py_None ? apply_operator(WEFT_OP_POW, a, b) : Py_NewRef(Py_NotImplemented);
 }
 
 static PyObject *power_in_place(PyObject *a, PyObject *b, PyObject *modulus) {
@@ -134,7 +159,7 @@ static PyObject *power_in_place(PyObject *a, PyObject *b, PyObject *modulus) {
 #define DEFINE_UNARY(slot, OP) \
     static PyObject *slot##_operator(PyObject *a) { return apply_unary(WEFT_OP_##OP, a); }
 #define DEFINE_BINARY(slot, OP) \
-    static PyObject *slot##_operator(PyObject *a, PyObject *b) { return apply_binary(WEFT_OP_##OP, a, b, true); } \
+    static PyObject *slot##_operator(PyObject *a, PyObject *b) { return apply_operator(WEFT_OP_##OP, a, b); } \
     static PyObject *slot##_in_place(PyObject *a, PyObject *b) { return apply_in_place(WEFT_OP_##OP, a, b); }
 #define DEFINE_FUNCTION(number, NAME, name, standard_name, arity, ...) \
     static PyObject *name##_function(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) { \

@@ -1,11 +1,8 @@
 /* An array of one element as a Python number. */
-#include "bindings/python/src/objects.h"
+#include "bindings/python/src/views.h"
 
 static PyObject *read_element(py_call *call, const weft_array *array) {
-    /* Widening happens on the host, where it costs no kernel; only the 16-bit floats have no C type. */
     weft_dtype dtype = weft_dtype_of(array);
-    if (dtype == WEFT_F16 || dtype == WEFT_BF16)
-        dtype = WEFT_F32;
     union {
         int8_t i8;
         int16_t i16;
@@ -19,7 +16,8 @@ static PyObject *read_element(py_call *call, const weft_array *array) {
         double f64[2];
     } value;
     py_detach(call);
-    weft_status status = weft_to_host(weft_astype(array, dtype), &value, sizeof value);
+    bool is_real = weft_dtype_kind(dtype) == WEFT_KIND_REAL;
+    weft_status status = is_real ? weft_item_real(array, value.f64) : weft_to_host(array, &value, sizeof value);
     py_attach(call);
     switch (status == WEFT_OK ? dtype : WEFT_AUTO) {
     case WEFT_BOOL: return PyBool_FromLong(value.u8);
@@ -31,7 +29,9 @@ static PyObject *read_element(py_call *call, const weft_array *array) {
     case WEFT_U16: return PyLong_FromUnsignedLong(value.u16);
     case WEFT_U32: return PyLong_FromUnsignedLong(value.u32);
     case WEFT_U64: return PyLong_FromUnsignedLongLong(value.u64);
-    case WEFT_F32: return PyFloat_FromDouble(value.f32[0]);
+    case WEFT_F16:
+    case WEFT_BF16:
+    case WEFT_F32:
     case WEFT_F64: return PyFloat_FromDouble(value.f64[0]);
     case WEFT_C64: return PyComplex_FromDoubles(value.f32[0], value.f32[1]);
     case WEFT_C128: return PyComplex_FromDoubles(value.f64[0], value.f64[1]);
@@ -40,10 +40,10 @@ static PyObject *read_element(py_call *call, const weft_array *array) {
 }
 
 /* As in NumPy, item() and bool() take one element at any rank, and the other conversions only rank 0. */
-static PyObject *element(PyObject *self, const char *name, bool any_rank, weft_kind lowest, weft_kind highest) {
+static PyObject *element_in_call(PyObject *self, const char *name, bool any_rank, weft_kind lowest, weft_kind highest) {
     py_call call;
     py_begin(&call, name, NULL, 0);
-    const weft_array *array = py_read(&call, (py_array *)self);
+    const weft_array *array = py_read((py_array *)self);
     if (!array)
         return py_end(&call, NULL);
     weft_dtype dtype = weft_dtype_of(array);
@@ -55,6 +55,10 @@ static PyObject *element(PyObject *self, const char *name, bool any_rank, weft_k
         return py_end(&call, py_refuse(&call, WEFT_ERROR_SHAPE, "the array has %lld elements, not one",
                                        (long long)weft_size(array)));
     return py_end(&call, read_element(&call, array));
+}
+
+static PyObject *element(PyObject *self, const char *name, bool any_rank, weft_kind lowest, weft_kind highest) {
+    PY_RETURN_RESTARTING(element_in_call(self, name, any_rank, lowest, highest))
 }
 
 /* type(number), consuming `number`. */

@@ -1,24 +1,5 @@
-/* Manipulation functions. */
+/* The manipulation functions that give new arrays. Those that give views are in rearrange.c. */
 #include "entries.h"
-
-weft_array *py_reshape(const py_reshape_arguments *in) { return weft_reshape(in->x, in->shape); }
-
-weft_array *py_permute_dims(const py_permute_dims_arguments *in) { return weft_permute_dims(in->x, in->axes); }
-
-weft_array *py_matrix_transpose(const py_matrix_transpose_arguments *in) { return weft_matrix_transpose(in->x); }
-
-weft_array *py_moveaxis(const py_moveaxis_arguments *in) { return weft_moveaxis(in->x, in->source, in->destination); }
-
-weft_array *py_expand_dims(const py_expand_dims_arguments *in) { return weft_expand_dims(in->x, in->axis); }
-
-weft_array *py_squeeze(const py_squeeze_arguments *in) { return weft_squeeze(in->x, in->axis); }
-
-weft_array *py_broadcast_to(const py_broadcast_to_arguments *in) { return weft_broadcast_to(in->x, in->shape); }
-
-weft_status py_broadcast_arrays(const py_broadcast_arrays_arguments *in) {
-    weft_array **results = py_results(in->call, in->arrays.count);
-    return results ? weft_broadcast_arrays(in->arrays.items, in->arrays.count, results) : WEFT_ERROR_MEMORY;
-}
 
 PyObject *py_broadcast_pair(const py_broadcast_pair_arguments *in) {
     int rank = 0;
@@ -27,16 +8,6 @@ PyObject *py_broadcast_pair(const py_broadcast_pair_arguments *in) {
         return NULL;
     return py_wrap_dims((weft_dims){rank, extents});
 }
-
-weft_status py_unstack(const py_unstack_arguments *in) {
-    /* With a bad axis the extent is -1, and weft_unstack then reports the axis under its own name. */
-    int64_t extent = weft_extent(in->x, in->axis);
-    size_t count = extent < 0 ? 0 : (size_t)extent;
-    weft_array **results = py_results(in->call, count);
-    return results ? weft_unstack(in->x, in->axis, results, count) : WEFT_ERROR_MEMORY;
-}
-
-weft_array *py_flip(const py_flip_arguments *in) { return weft_flip(in->x, in->axis); }
 
 weft_array *py_contiguous(const py_contiguous_arguments *in) { return weft_contiguous(in->x); }
 

@@ -15,13 +15,12 @@ static bool to_bound(PyObject *object, int64_t absent, int64_t *out) {
 
 static bool to_index_array(py_call *call, PyObject *object, weft_index *out) {
     const weft_array *array = NULL;
-    if (!py_to_operand(call, "an index", object, &array))
+    if (!py_to_indices(call, "an index", object, &array))
         return false;
     /* A list without elements has no reason to be real. */
     if ((PyList_Check(object) || PyTuple_Check(object)) && weft_size(array) == 0)
         array = weft_astype(array, WEFT_I64);
     *out = WEFT_BY(array);
-    call->eager = true; /* a mask waits, and a gather may evaluate its source */
     return array;
 }
 
@@ -48,56 +47,129 @@ static bool to_index(py_call *call, PyObject *object, weft_index *out) {
                      Py_TYPE(object)->tp_name);
 }
 
-static bool to_subscript(py_call *call, PyObject *key, weft_subscript *out) {
-    bool many = PyTuple_Check(key);
-    Py_ssize_t count = many ? PyTuple_GET_SIZE(key) : 1;
+static bool is_integer_scalar(PyObject *object) {
+    if (!py_is_array(object) || ((py_array *)object)->kind == PY_ARRAY)
+        return false;
+    weft_kind kind = weft_dtype_kind(py_dtype_of((py_array *)object));
+    return kind == WEFT_KIND_SIGNED || kind == WEFT_KIND_UNSIGNED;
+}
+
+typedef struct key_items {
+    weft_index *items;
+    weft_subscript subscript;
+    PyObject *const *objects;
+    int arrays, scalars, positions; /* scalars count as all three */
+} key_items;
+
+static bool to_items(py_call *call, PyObject *const *key, key_items *out) {
+    bool many = PyTuple_Check(*key);
+    Py_ssize_t count = many ? PyTuple_GET_SIZE(*key) : 1;
     if (count > INT_MAX)
         return py_refuse(call, WEFT_ERROR_INDEX, "%zd indices are too many", count);
     weft_index *items = py_room(call, (size_t)count, sizeof *items);
-    if (!items)
-        return false;
-    for (Py_ssize_t i = 0; i < count; i++)
-        if (!to_index(call, many ? PyTuple_GET_ITEM(key, i) : key, &items[i]))
+    *out = (key_items){items, {(int)count, items}, many ? PySequence_Fast_ITEMS(*key) : key, 0, 0, 0};
+    for (Py_ssize_t i = 0; items && i < count; i++) {
+        if (!to_index(call, out->objects[i], &items[i]))
             return false;
-    *out = (weft_subscript){(int)count, items};
+        bool is_scalar = is_integer_scalar(out->objects[i]);
+        out->arrays += items[i].kind == WEFT_INDEX_ARRAY;
+        out->scalars += is_scalar;
+        out->positions += is_scalar || items[i].kind == WEFT_INDEX_AT;
+    }
+    return items;
+}
+
+/* NumPy takes a scalar, such as argmax gives, for a plain integer: a[argmax(x)] is a view. So its value is read. */
+static bool read_scalars(key_items *key) {
+    if (key->arrays > key->scalars)
+        return true;
+    for (int i = 0; i < key->subscript.count; i++) {
+        if (key->items[i].kind != WEFT_INDEX_ARRAY)
+            continue;
+        key->items[i] = WEFT_AT(PyNumber_AsSsize_t(key->objects[i], PyExc_IndexError));
+        if (key->items[i].start == -1 && PyErr_Occurred())
+            return false;
+    }
+    key->arrays = key->scalars = 0;
     return true;
 }
 
-static PyObject *get_item(PyObject *self, PyObject *key) {
-    weft_subscript subscript = WEFT_WHOLE;
-    py_call call;
-    py_begin(&call, "slice", &self, 1);
-    if (!to_subscript(&call, key, &subscript))
-        return py_end(&call, NULL);
-    py_array *array = (py_array *)self;
-    const weft_array *source = py_peek(array);
-    if (call.eager || array->shared) {
-        source = weft_alias(source);
-        py_detach(&call);
+static PyObject *select_items(py_call *call, py_array *array, key_items *key) {
+    weft_layout layout;
+    py_layout_of(array, &layout);
+    int rank = layout.rank;
+    bool is_element = key->positions == rank && key->subscript.count == rank;
+    if (!is_element && !read_scalars(key))
+        return NULL;
+    weft_array *result = NULL;
+    if (key->arrays > 0) {
+        const weft_array *source = py_read(array);
+        py_detach_on_wait(call);
+        result = weft_slice(source, key->subscript);
+    } else if (weft_layout_slice(&layout, key->subscript) == WEFT_OK) {
+        if (!is_element)
+            return (PyObject *)py_make_view(array, &layout);
+        result = py_read_copy(array, &layout);
     }
-    return py_end(&call, py_give_array(&call, weft_slice(source, subscript)));
+    py_array *given = (py_array *)py_give_array(call, result);
+    if (given && is_element && rank > 0)
+        given->kind = PY_ELEMENT;
+    return (PyObject *)given;
 }
 
-static int set_item(PyObject *self, PyObject *key, PyObject *object) {
-    if (!object) {
-        PyErr_SetString(PyExc_TypeError, "the elements of an array cannot be deleted");
-        return -1;
-    }
+static PyObject *get_in_call(PyObject *self, PyObject *key) {
+    key_items items;
+    py_call call;
+    py_begin(&call, "slice", &self, 1);
+    return py_end(&call, to_items(&call, &key, &items) ? select_items(&call, (py_array *)self, &items) : NULL);
+}
+
+static PyObject *get_item(PyObject *self, PyObject *key) { PY_RETURN_RESTARTING(get_in_call(self, key)) }
+
+/* Python ends `a[i] += x` by assigning the view a[i], which has been updated already, to itself. */
+static bool assigns_to_itself(py_array *array, const key_items *key, PyObject *object) {
+    py_array *value = (py_array *)object;
+    if (key->arrays > 0 || array->read_only || array->kind != PY_ARRAY || !py_is_array(object) ||
+        py_base(value) != py_base(array) || py_part_of(value) != py_part_of(array))
+        return false;
+    weft_layout target, source;
+    py_layout_of(array, &target);
+    py_layout_of(value, &source);
+    bool same = weft_layout_slice(&target, key->subscript) == WEFT_OK && target.rank == source.rank &&
+                target.offset == source.offset;
+    for (int axis = 0; same && axis < target.rank; axis++)
+        same = target.extents[axis] == source.extents[axis] &&
+               (target.extents[axis] == 1 || target.strides[axis] == source.strides[axis]);
+    return same;
+}
+
+static PyObject *set_in_call(PyObject *self, PyObject *key, PyObject *object) {
     py_array *array = (py_array *)self;
-    weft_subscript subscript = WEFT_WHOLE;
+    key_items items;
     const weft_array *value = NULL;
     py_call call;
     py_begin(&call, "assign", &self, 1);
-    bool done = to_subscript(&call, key, &subscript) && py_to_operand(&call, "the value", object, &value) &&
-                py_begin_write(&call, array) &&
-                py_end_write(&call, array, weft_assign(array->handle, subscript, value));
-    return py_end(&call, done ? self : NULL) ? 0 : -1;
+    bool done = to_items(&call, &key, &items) && read_scalars(&items) &&
+                (assigns_to_itself(array, &items, object) ||
+                 (py_to_operand(&call, "the value", object, &value) && py_begin_write(&call, array) &&
+                  py_end_change(&call, array, py_assign(array, items.subscript, value))));
+    return py_end(&call, done ? self : NULL);
+}
+
+static int set_item(PyObject *self, PyObject *key, PyObject *object) {
+    if (!object)
+        PyErr_SetString(PyExc_TypeError, "the elements of an array cannot be deleted");
+    while (!PyErr_Occurred())
+        if (set_in_call(self, key, object))
+            return 0;
+    return -1;
 }
 
 static Py_ssize_t length(PyObject *self) {
-    weft_dims shape = weft_shape(py_peek((py_array *)self));
-    if (shape.count > 0)
-        return shape.values[0];
+    weft_layout layout;
+    py_layout_of((py_array *)self, &layout);
+    if (layout.rank > 0)
+        return layout.extents[0];
     PyErr_SetString(PyExc_TypeError, "an array of rank 0 has no length");
     return -1;
 }

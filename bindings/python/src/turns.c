@@ -1,4 +1,4 @@
-/* A ticket lock for each array. Tickets keep a thread that assigns in a loop from starving the readers. While nobody
+/* A ticket lock for each base. Tickets keep a thread that assigns in a loop from starving the readers. While nobody
  * waits, the GIL alone guards the counters. */
 #include "bindings/python/src/objects.h"
 
@@ -6,40 +6,41 @@
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t turn_ended = PTHREAD_COND_INITIALIZER;
+static uint32_t forks;
 
-void py_take_turn(py_array *array) {
-    uint32_t ticket = array->tickets++;
-    if (ticket == array->turn)
+/* The threads that held turns or waited for them are not in the child. Each of their assignments either happened or did
+ * not, since a fork waits for the device. */
+static void forget_turns(void) {
+    forks++;
+    pthread_mutex_init(&mutex, NULL);
+    pthread_cond_init(&turn_ended, NULL);
+}
+
+__attribute__((constructor)) static void guard_fork(void) { pthread_atfork(NULL, NULL, forget_turns); }
+
+void py_take_turn(py_array *base) {
+    if (base->forks != forks) {
+        base->forks = forks;
+        base->tickets = base->turn;
+    }
+    uint32_t ticket = base->tickets++;
+    if (ticket == base->turn)
         return;
     PyThreadState *thread = PyEval_SaveThread();
     pthread_mutex_lock(&mutex);
-    while (array->turn != ticket)
+    while (base->turn != ticket)
         pthread_cond_wait(&turn_ended, &mutex);
     pthread_mutex_unlock(&mutex);
     PyEval_RestoreThread(thread);
 }
 
-void py_end_turn(py_array *array) {
-    if (array->turn + 1 == array->tickets) {
-        array->turn++;
+void py_end_turn(py_array *base) {
+    if (base->turn + 1 == base->tickets) {
+        base->turn++;
         return;
     }
     pthread_mutex_lock(&mutex);
-    array->turn++;
+    base->turn++;
     pthread_cond_broadcast(&turn_ended);
     pthread_mutex_unlock(&mutex);
-}
-
-bool py_begin_write(py_call *call, py_array *array) {
-    if (array->read_only)
-        return py_refuse(call, WEFT_ERROR_ARGUMENT, "the array shares memory that is read-only; assign to a copy");
-    py_take_turn(array);
-    py_detach(call);
-    return true;
-}
-
-bool py_end_write(py_call *call, py_array *array, weft_status status) {
-    py_attach(call);
-    py_end_turn(array);
-    return status == WEFT_OK;
 }

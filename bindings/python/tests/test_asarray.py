@@ -105,7 +105,7 @@ def test_copies_foreign_memory_by_default():
     source = np.zeros(3, np.float32)
     x = weft.asarray(source)
     source[0] = 1
-    np.asarray(x)[1] = 1
+    np.array(x)[1] = 1
     assert x.tolist() == [0, 0, 0]
 
 
@@ -123,7 +123,7 @@ def test_shared_memory_is_read_at_once_and_written_through():
     x = weft.asarray(source[::-2], copy=False)
     doubled, first = x * 2, x[:1]
     source[5] = 50
-    assert (x.tolist(), doubled.tolist(), first.tolist()) == ([50, 3, 1], [10, 6, 2], [5])
+    assert (x.tolist(), doubled.tolist(), first.tolist()) == ([50, 3, 1], [10, 6, 2], [50])
     x += 1
     x[2] = -1
     assert source.tolist() == [0, -1, 2, 4, 4, 51]
@@ -136,7 +136,9 @@ def test_read_only_memory_is_never_written():
         x[0] = 1
     with pytest.raises(ValueError, match="read-only"):
         x += 1
-    y = x[...]
+    with pytest.raises(ValueError, match="read-only"):
+        x[...][0] = 1
+    y = copy.copy(x)
     y[0] = 1
     assert (x.tolist(), y.tolist()) == ([97, 98], [1, 98])
 
@@ -162,7 +164,7 @@ def test_constant_memory_fuses_and_is_held_until_its_last_reader_is_gone():
 @on_host
 def test_numpy_and_locks_can_share_an_array():
     x = weft.arange(3, dtype=weft.int32)
-    earlier = x[...]
+    earlier = copy.copy(x)
     np.asarray(x, copy=False)[0] = 5
     with weft.lock(x) as native:
         assert isinstance(native, weft.Native)

@@ -123,9 +123,9 @@ def test_shares_host_memory_both_ways(wrap):
 @on_host
 def test_exported_memory_is_the_arrays_own_and_is_never_read_lazily():
     x = weft.asarray([1, 2, 3])
-    before = x[...]
+    before = weft.asarray(x, copy=True)
     exported = np.from_dlpack(x)
-    during, doubled = x[...], x * 2
+    during, doubled = weft.asarray(x, copy=True), x * 2
     exported[0] = 9
     assert [y.tolist() for y in (x, before, during, doubled)] == [[9, 2, 3], [1, 2, 3], [1, 2, 3], [2, 4, 6]]
 
@@ -175,11 +175,10 @@ def test_read_only_memory_stays_read_only():
 
 
 @on_host
-def test_borrowed_memory_with_gaps_is_exported_as_a_copy():
-    x = weft.from_dlpack(np.arange(6)[::2])
-    assert np.from_dlpack(x).tolist() == [0, 2, 4]
-    with pytest.raises(BufferError, match="not contiguous"):
-        np.from_dlpack(x, copy=False)
+def test_borrowed_memory_with_gaps_is_exported_where_it_lies():
+    source = np.arange(6)
+    np.from_dlpack(weft.from_dlpack(source[::2])[1:], copy=False)[:] = -1
+    assert source.tolist() == [0, 1, -1, 3, -1, 5]
 
 
 def test_describes_a_copy_in_full():

@@ -17,6 +17,7 @@ from trials import (
     Properties,
     assert_same,
     check,
+    copy_of,
     in_double,
     like_numpy,
     limits,
@@ -135,7 +136,7 @@ def in_place_operator(draw, method):
     name = OPERATORS[method[3:-2]]
     target, other = finite_pair(draw, BINARY[name])
     other_weft, other_numpy = getattr(other, "weft", other), getattr(other, "numpy", other)
-    changed, earlier = target.weft, target.weft[...]
+    changed, earlier = target.writable(), copy_of(target.weft)
     try:
         with np.errstate(all="ignore"):
             wanted = np.asarray(oracle_of(name)(target.numpy, other_numpy)).astype(target.dtype, casting="same_kind")
@@ -189,7 +190,7 @@ def power(draw, name):
     x = draw.array(NUMERIC)
     exponents = draw.values(x.dtype, draw.broadcastable(x.shape))
     y = draw.operand(np.abs(exponents) if x.dtype.kind == "i" else exponents)
-    function = {"pow": weft.pow, "__pow__": operator.pow, "__ipow__": lambda a, b: operator.ipow(a[...], b)}[name]
+    function = {"pow": weft.pow, "__pow__": operator.pow, "__ipow__": lambda a, b: operator.ipow(copy_of(a), b)}[name]
     check(function, in_double(np.pow), x, draw.choice([y, y, 2, 3]), ulps=256 if x.dtype.kind == "c" else 16)
 
 
@@ -226,7 +227,7 @@ def selection(draw, name):
 @properties.of("replace")
 def replacement(draw, name):
     def replaced(x, keep, value):
-        x = x[...]
+        x = copy_of(x)
         weft.replace(x, keep, value)
         return x
 

@@ -46,7 +46,8 @@ def test_functions_have_signatures_and_docstrings():
 def test_every_status_has_an_exception():
     statuses = re.findall(r"X\(\d+, (ERROR_\w+)", (HERE.parents[2] / "runtime/include/weft/types.h").read_text())
     exported = [kind for kind in weft.Error.__subclasses__() if PUBLIC[kind.__name__] is kind]
-    assert [kind.code for kind in exported] == [f"WEFT_{status}" for status in statuses]
+    assert [kind.code for kind in exported] == [f"WEFT_{status}" for status in statuses[:-1]]
+    assert statuses[-1] == "ERROR_INTERRUPTED"  # which is what the handler of SIGINT raises
 
 
 X = weft.zeros((2, 3), dtype=weft.int8)
@@ -119,15 +120,6 @@ def test_repr_shows_values_type_and_device():
     assert repr(x) == f"Array([[0, 1],\n       [2, 3]], dtype=int32, device='{x.device}')"
     assert "shape=(0, 3)" in repr(weft.zeros((0, 3)))
     assert re.match(r"Array\(.*\.\.\..*99999\], shape=\(100000,\)", repr(weft.arange(100_000)), re.DOTALL)
-
-
-def test_slices_are_values():
-    a = weft.asarray([[1, 2], [3, 4]])
-    a[0][1] = 9
-    a[1, 0] += 1
-    assert [row.tolist() for row in a] == [[1, 2], [4, 4]]
-    a += a.T
-    assert (len(a), a.tolist()) == (2, [[2, 6], [6, 8]])
 
 
 @many_kernels

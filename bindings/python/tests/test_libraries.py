@@ -14,11 +14,14 @@ if COMPILES_SLOWLY:
     pytest.skip("the device would compile hundreds of kernels", allow_module_level=True)
 sklearn = pytest.importorskip("sklearn", minversion="1.7")
 
+from scipy.ndimage import uniform_filter  # noqa: E402
+from scipy.signal import oaconvolve  # noqa: E402
 from scipy.special import softmax  # noqa: E402
 from sklearn.datasets import load_digits  # noqa: E402
 from sklearn.decomposition import PCA  # noqa: E402
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis  # noqa: E402
 from sklearn.linear_model import Ridge  # noqa: E402
+from sklearn.mixture import GaussianMixture  # noqa: E402
 
 pytestmark = pytest.mark.usefixtures("host_fallback_on_opencl")
 EXAMPLE = Path(__file__).parents[3] / "examples/pca.py"
@@ -63,6 +66,22 @@ def test_agrees_with_numpy(name, dtype, tolerance):
         assert isinstance(got, weft.Array)
         assert (got.device, got.dtype.name, got.shape) == (weft.current_device(), wanted.dtype.name, wanted.shape)
         np.testing.assert_allclose(np.asarray(got), wanted, rtol=0, atol=tolerance * np.abs(wanted).max())
+
+
+def test_code_that_writes_through_views_is_right():
+    assert float(weft.sum(oaconvolve(weft.ones(20), weft.ones(3)))) == pytest.approx(60, rel=1e-5)
+    x = np.random.default_rng(0).normal(size=(50, 3)).astype(np.float32)
+    model = GaussianMixture(2, reg_covar=1, init_params="random", random_state=0)
+    wanted = sklearn.clone(model).fit(x).covariances_
+    with sklearn.config_context(array_api_dispatch=True):
+        np.testing.assert_allclose(np.asarray(model.fit(weft.asarray(x)).covariances_), wanted, atol=1e-3)
+
+
+def test_an_output_that_cannot_be_reached_is_an_error():
+    if not weft.current_device().has_host_memory:
+        pytest.skip("SciPy filters only on the host")
+    with pytest.raises((ValueError, RuntimeError), match=r"read-only|writeable"):
+        uniform_filter(weft.arange(5.0), 3, output=weft.zeros(5))
 
 
 def test_the_example_finds_the_spectrum_of_the_digits():

@@ -1,4 +1,5 @@
-"""Random programs of many steps, with assignments and evaluations among them, give what NumPy gives step by step.
+"""Random programs of many steps give what NumPy gives step by step: with live views of views, writes through any of
+them that overlap what they read, and evaluations and reads in between.
 
 They compute in wrapping integers, so that no order of addition can excuse a difference.
 """
@@ -8,7 +9,7 @@ import operator
 import numpy as np
 import pytest
 import weft
-from trials import FRACTION, SEED, Draw, assert_same
+from trials import FRACTION, SEED, Draw, assert_same, in_form
 
 LARGEST = 20_000
 
@@ -26,7 +27,7 @@ class Program:
 
     def fresh(self, shape):
         operand = self.draw.array(["int64", "int64", "int32", "uint8"], shape)
-        self.values.append((operand.numpy, operand.weft))
+        self.values.append((in_form(operand.numpy, operand.form, np), operand.weft))
         self.log.append(f"v{len(self.values) - 1} = {operand}")
         return self.values[-1]
 
@@ -43,8 +44,10 @@ class Program:
         self.log.append(f"{what} of {', '.join(names)}")
 
     def add(self, what, function, *operands):
-        """`function` takes a namespace and that library's operands."""
-        wanted = np.array(function(np, *(operand[0] for operand in operands)))
+        """`function` takes a namespace and that library's operands. Weft's new arrays are always row-major."""
+        wanted = function(np, *(operand[0] for operand in operands))
+        if isinstance(wanted, np.ndarray) and not np.may_share_memory(wanted, operands[0][0]):
+            wanted = np.array(wanted, order="C")
         if 0 < wanted.size <= LARGEST and wanted.ndim <= 6:
             self.note(f"v{len(self.values)} = {what}", *operands)
             self.values.append((wanted, function(weft, *(operand[1] for operand in operands))))
@@ -94,6 +97,10 @@ def view(program, draw, x):
         f"reshape by {order}": lambda xp, a: xp.reshape(a, [shape[axis] for axis in order]),
         f"merge before {place}": lambda xp, a: xp.reshape(a, (-1, *shape[place:])),
         f"new axis {place}": lambda xp, a: xp.expand_dims(a, axis=place),
+        f"flip {order[:place]}": lambda xp, a: xp.flip(a, axis=tuple(order[:place])) if place else a.T,
+        f"slice {key}, ...": lambda xp, a: a[(*key[:place], ..., None)],
+        "last row": lambda xp, a: list(a[-2:])[-1],
+        "squeeze": lambda xp, a: xp.squeeze(a),
         "broadcast": lambda xp, a: xp.broadcast_to(a, (2, *shape)),
     }
     program.add(*draw.choice(list(ways.items())), x)
@@ -108,6 +115,7 @@ def rearrange(program, draw, x):
         "tile": lambda xp, a: xp.tile(a, (2,)),
         f"repeat {axis}": lambda xp, a: xp.repeat(a, 2, axis=axis),
         f"diff {axis}": lambda xp, a: xp.diff(a, axis=axis),
+        "copy": lambda xp, a: xp.asarray(a, copy=True),
         f"concat {axis}": lambda xp, a: xp.concat([a, a + 1], axis=axis),
         f"scan {axis}": lambda xp, a: xp.cumulative_sum(a, axis=axis, dtype=xp.int64),
         f"sort {axis}": lambda xp, a: xp.sort(a, axis=axis),
@@ -117,20 +125,55 @@ def rearrange(program, draw, x):
     program.add(*draw.choice(list(ways.items())), x)
 
 
+def write(x, function):
+    """`function` takes a namespace and its number in each pair. Where NumPy refuses to write, Weft must too."""
+    if x[0].flags.writeable or isinstance(x[0], np.generic):
+        return function(np, 0), function(weft, 1)
+    with pytest.raises(ValueError, match="read-only"):
+        function(weft, 1)
+    return x
+
+
+def operand_for(x, y, xp, side):
+    """NumPy gets a copy, since in an assignment it does not notice every overlap."""
+    return xp.astype(xp.asarray(y[side]), x[side].dtype, copy=xp is np)
+
+
 def assign(program, draw, x):
     key = slices(draw, x[0].shape)
+    if draw.random() < 0.3:
+        axis = draw.randrange(x[0].ndim)
+        positions = [draw.randrange(x[0].shape[axis]) for _ in range(3)]
+        key = draw.choice([(*key[:axis], positions, *key[axis + 1 :]), np.asarray(x[0] % 3 == 0)])
     y = program.partner(np.shape(x[0][key]), within=True)
     program.note(f"assignment at {key}", x, y)
-    x[0][key] = y[0].astype(x[0].dtype)
-    x[1][key] = weft.astype(y[1], x[1].dtype)
+    write(x, lambda xp, side: operator.setitem(x[side], key, operand_for(x, y, xp, side)))
+
+
+def update_part(program, draw, x):
+    key = slices(draw, x[0].shape)
+    y = program.partner(np.shape(x[0][key]), within=True)
+    program.note(f"addition at {key}", x, y)
+
+    def add(xp, side):
+        x[side][key] += operand_for(x, y, xp, side)
+
+    write(x, add)
 
 
 def update(program, draw, x):
+    """A scalar is replaced, so both it and the result stay among the values."""
     y = program.partner(x[0].shape, within=True)
     function = draw.choice([operator.iadd, operator.imul])
     program.note(function.__name__, x, y)
-    function(x[0], y[0].astype(x[0].dtype))
-    function(x[1], weft.astype(y[1], x[1].dtype, copy=False))
+    result = write(x, lambda xp, side: function(x[side], operand_for(x, y, xp, side)))
+    assert (result[1] is x[1]) == (result[0] is x[0])
+    program.values.append(result)
+
+
+def read(program, draw, x):
+    program.note("read", x)
+    assert_same(x[1], x[0])
 
 
 def evaluate(program, draw, x):
@@ -145,14 +188,15 @@ def drop(program, draw, x):
     program.values = [program.values[-1] if value is x else value for value in program.values]
 
 
-STEPS = [*[combine] * 5, select, *[reduce] * 2, *[view] * 3, *[rearrange] * 2, assign, update, evaluate, *[drop] * 3]
+WRITES = [*[assign] * 3, update_part, *[update] * 2]
+STEPS = [*[combine] * 4, select, *[reduce] * 2, *[view] * 7, *[rearrange] * 2, *WRITES, evaluate, read, *[drop] * 2]
 
 
 def run(program):
     draw = program.draw
     for _ in range(draw.randint(5, 40)):
         step, x = draw.choice(STEPS), program.pick()
-        if (x[0].ndim and x[0].size) or step in (combine, update, drop):
+        if (x[0].ndim and x[0].size) or step in (combine, update, read, drop):
             step(program, draw, x)
     chosen = draw.sample(program.values[-4:], 2)
     program.note("reading", *chosen)
@@ -164,7 +208,7 @@ def run(program):
 
 @pytest.mark.filterwarnings("ignore:overflow:RuntimeWarning")
 def test_programs_agree_with_numpy():
-    for number in range(max(1, round(200 * FRACTION))):
+    for number in range(max(1, round(600 * FRACTION))):
         program = Program(number)
         try:
             run(program)

@@ -5,7 +5,20 @@ import operator
 import numpy as np
 import pytest
 import weft
-from trials import ANY, FLOATING, INTEGER, NUMERIC, ORDERED, REAL, Properties, check, in_double, like_numpy, limits
+from trials import (
+    ANY,
+    FLOATING,
+    INTEGER,
+    NUMERIC,
+    ORDERED,
+    REAL,
+    Properties,
+    check,
+    copy_of,
+    in_double,
+    like_numpy,
+    limits,
+)
 
 properties = Properties()
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -118,7 +131,7 @@ def inner_products(draw, name):
         like_numpy(name, x, y, axes=(axes, list(range(1, y.ndim))))
     elif name == "__imatmul__":
         x = factor((*shape, columns))
-        check(lambda a, b: operator.imatmul(a[...], b), np.matmul, x, factor((columns, columns)))
+        check(lambda a, b: operator.imatmul(copy_of(a), b), np.matmul, x, factor((columns, columns)))
     else:
         y = factor(draw.choice([shape[-1:], (*draw.broadcastable(shape[:-2]), shape[-1], columns)]))
         check(weft.matmul if name == "matmul" else operator.matmul, np.matmul, x, y)

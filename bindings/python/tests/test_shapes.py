@@ -7,7 +7,7 @@ import tempfile
 import numpy as np
 import pytest
 import weft
-from trials import ANY, FLOATING, INTEGER, REAL, Properties, assert_same, check, for_library, like_numpy
+from trials import ANY, FLOATING, INTEGER, REAL, Properties, assert_same, check, copy_of, for_library, like_numpy
 
 properties = Properties()
 
@@ -262,10 +262,10 @@ def setting(draw, name):
     selected = x.numpy[for_library(key, "numpy")]
     value = draw.array([x.dtype.name], draw.broadcastable(np.shape(selected)))
     value = draw.choice([value, value, draw.values(x.dtype, ()).item()])
-    earlier, wanted = x.weft[...], x.numpy.copy()
+    changed, earlier, wanted = x.writable(), copy_of(x.weft), x.numpy.copy()
     wanted[for_library(key, "numpy")] = for_library(value, "numpy")
-    x.weft[for_library(key, "weft")] = for_library(value, "weft")
-    assert_same(x.weft, wanted)
+    changed[for_library(key, "weft")] = for_library(value, "weft")
+    assert_same(changed, wanted)
     assert_same(earlier, x.numpy)
 
 

@@ -42,23 +42,31 @@ def has_transforms():
     return True
 
 
-def in_form(values, form):
-    """A Weft array equal to `values`, laid out as the form says. For "broadcast" they must repeat along axis 0."""
+def in_form(values, form, xp=weft):
+    """An array of `xp` equal to `values`, laid out as the form says. For "broadcast" they must repeat along axis 0."""
+
+    def stored(array):
+        return xp.asarray(np.array(array, order="C"))
+
     if form == "lazy":
-        return weft.where(weft.asarray(np.ones(values.shape, bool)), weft.asarray(values), False)
+        return xp.where(stored(np.ones(values.shape, bool)), stored(values), False)
     if form == "stored" or values.ndim == 0:
-        return weft.asarray(values)
+        return stored(values)
     if form == "broadcast":
-        return weft.broadcast_to(weft.asarray(values[:1]), values.shape)
+        return xp.broadcast_to(stored(values[:1]), values.shape)
     if form == "reversed":
-        return weft.flip(weft.asarray(np.flip(values)))
+        return xp.flip(stored(np.flip(values)))
     if form == "permuted":
-        return weft.moveaxis(weft.asarray(np.moveaxis(values, 0, -1)), -1, 0)
+        return xp.moveaxis(stored(np.moveaxis(values, 0, -1)), -1, 0)
     step = 2 if form == "strided" else 1
     window = tuple(slice(1, 1 + step * extent, step) for extent in values.shape)
     storage = np.full([step * extent + 2 for extent in values.shape], 77).astype(values.dtype)
     storage[window] = values
-    return weft.asarray(storage)[window]
+    return stored(storage)[window]
+
+
+def copy_of(x):
+    return weft.asarray(x, copy=True)
 
 
 class Operand:
@@ -71,6 +79,10 @@ class Operand:
             self.numpy = np.broadcast_to(self.numpy[:1], self.numpy.shape).copy()
         self.weft = in_form(self.numpy, form)
         self.shape, self.ndim, self.dtype = self.numpy.shape, self.numpy.ndim, self.numpy.dtype
+
+    def writable(self):
+        """The Weft array, or a copy where that is a broadcast."""
+        return copy_of(self.weft) if self.form == "broadcast" else self.weft
 
     def __repr__(self):
         return f"<{self.form} {self.dtype}{list(self.shape)}>"

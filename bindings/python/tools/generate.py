@@ -27,6 +27,7 @@ class Conversion(NamedTuple):
 CONVERSIONS = {
     "Array": Conversion("const weft_array *", "py_to_array"),
     "Operand": Conversion("const weft_array *", "py_to_operand"),
+    "Indices": Conversion("const weft_array *", "py_to_indices"),
     "Sequence[Array]": Conversion("py_arrays", "py_to_arrays"),
     "Ints": Conversion("weft_dims", "py_to_dims", "WEFT_ALL_AXES"),
     "Axis": Conversion("int", "py_to_axis", "WEFT_FLAT"),
@@ -42,6 +43,7 @@ CONVERSIONS = {
     "object": Conversion("PyObject *", "py_to_object"),
 }
 ARRAY_OBJECT = Conversion("py_array *", "py_to_array_object")
+OPERANDS = (CONVERSIONS["Operand"], CONVERSIONS["Indices"])
 
 
 class Parameter(NamedTuple):
@@ -55,6 +57,7 @@ class Function:
         self.node = node
         self.name = node.name.lstrip("_")
         self.mode = ast.unparse(node.decorator_list[0])
+        self.creates = "_creates" in map(ast.unparse, node.decorator_list)
         self.returns = ast.unparse(node.returns) if node.returns else ""
         arguments = node.args
         positional = arguments.posonlyargs + arguments.args
@@ -141,7 +144,7 @@ def convert(function: Function, position: int) -> str:
 
 def define(function: Function) -> Iterator[str]:
     name, parameters, vararg = function.name, function.parameters, function.node.args.vararg
-    yield f"static PyObject *{name}_entry(PyObject *module, PyObject *const *args, Py_ssize_t count, PyObject *keys) {{"
+    yield f"static PyObject *{name}_in_call(PyObject *const *args, Py_ssize_t count, PyObject *keys) {{"
     yield f"    static const char *const names[] = {c_names([p.name for p in parameters])};"
     required = sum(p.default is None for p in parameters)
     positional_only = len(function.node.args.posonlyargs)
@@ -153,19 +156,24 @@ def define(function: Function) -> Iterator[str]:
         value = c_default(parameter, function.conversion(parameter))
         if value:
             yield f"    in.{parameter.name} = {value};"
-    yield "    (void)module;"
     yield f'    py_begin(&call, "{name}", args, count + (keys ? PyTuple_GET_SIZE(keys) : 0));'
+    if function.creates:
+        yield "    call.creates = true;"
     steps = [f"py_bind(&call, &signature, {'args + count, 0' if vararg else 'args, count'}, keys, given)"]
     if vararg:
         steps.append(f'py_to_array_list(&call, "{vararg.arg}", args, count, &in.{vararg.arg})')
     # Operands go last: a list or a NumPy array among them is put on the device that the other arguments choose.
-    order = sorted(range(len(parameters)), key=lambda i: "Operand" in ast.unparse(parameters[i].annotation))
+    order = sorted(range(len(parameters)), key=lambda i: function.conversion(parameters[i]) in OPERANDS)
     steps += [convert(function, i) for i in order]
     yield "    if (!(" + " &&\n          ".join(steps) + "))"
     yield "        return py_end(&call, NULL);"
     if function.mode != "_objects":
-        yield f"    {'py_detach' if function.mode == '_waits' else 'py_detach_if_eager'}(&call);"
+        yield f"    {'py_detach' if function.mode == '_waits' else 'py_detach_on_wait'}(&call);"
     yield f"    return py_end(&call, {function.result()[1]});"
+    yield "}\n"
+    yield f"static PyObject *{name}_entry(PyObject *module, PyObject *const *args, Py_ssize_t count, PyObject *keys) {{"
+    yield "    (void)module;"
+    yield f"    PY_RETURN_RESTARTING({name}_in_call(args, count, keys))"
     yield "}\n"
 
 
@@ -192,6 +200,8 @@ def main(stub_path: Path, op_table: Path, header_out: Path, source_out: Path, st
     header_out.write_text("\n".join(header))
     source_out.write_text("\n".join(source(functions)) + "\n")
     for op in read_ops(op_table):
+        if f"\ndef {op.standard_name}(" in stub:
+            continue
         operands = "".join(f"{operand}: Operand, " for operand in op.operands)
         stub += f'\ndef {op.standard_name}({operands}/) -> Array:\n    """Element by element: {op.summary}."""\n'
     stub_out.write_text(stub)

@@ -10,10 +10,8 @@ from . import interop as interop
 from . import linalg as linalg
 from . import signal as signal
 from . import sparse as sparse
-from ._convert import Native as Native
 from ._convert import asarray as asarray
 from ._convert import borrow as borrow
-from ._convert import lock as lock
 from ._core import *  # noqa: F403
 from ._devices import __array_namespace_info__ as __array_namespace_info__
 from ._devices import devices as devices
@@ -48,12 +46,16 @@ from ._errors import TypeMismatchError as TypeMismatchError
 from ._errors import UnsupportedError as UnsupportedError
 from ._functions import Random as Random
 from ._functions import arange as arange
+from ._functions import broadcast_arrays as broadcast_arrays
 from ._functions import broadcast_shapes as broadcast_shapes
 from ._functions import eye as eye
 from ._functions import pad as pad
 from ._functions import unique_all as unique_all
 from ._functions import unique_counts as unique_counts
 from ._functions import unique_inverse as unique_inverse
+from ._functions import unstack as unstack
+from ._locks import Native as Native
+from ._locks import lock as lock
 from ._products import tensordot as tensordot
 from ._statistics import gradient as gradient
 from ._statistics import histogram as histogram

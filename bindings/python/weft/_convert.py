@@ -1,8 +1,6 @@
-"""Making arrays of other objects, and sharing memory with them."""
+"""Making arrays of other objects, with or without a copy."""
 
-import contextlib
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from . import _core, _dlpack, _sequences
 from ._core import Array, DType
@@ -60,7 +58,7 @@ def asarray(
     if dtype is not None:
         dtype = dtype_of("asarray", dtype)
     if isinstance(obj, Array):
-        return _finish(obj, dtype, device, copy)
+        return _finish(_core.contiguous(obj) if obj._is_scalar and copy is not False else obj, dtype, device, copy)
     if copy is not False and type(obj) in _HOLDS_SCALAR and (dtype is None or dtype.kind in _HOLDS_SCALAR[type(obj)]):
         try:
             return _core.full((), obj, dtype=dtype, device=device)
@@ -92,22 +90,3 @@ def borrow(obj: Any, /, *, constant: bool = False, device: DeviceLike | None = N
     fuses like any other, and assigning to it leaves the memory alone.
     """
     return _core._from_buffer(obj, True, constant, device)
-
-
-class Native(NamedTuple):
-    """Memory as its driver knows it: a host pointer, CUdeviceptr or cl_mem, with its queue and context or 0."""
-
-    handle: int
-    offset: int
-    queue: int
-    context: int
-
-
-@contextlib.contextmanager
-def lock(x: Array, /) -> Iterator[Native]:
-    """Within a with block, give x contiguous storage of its own that stays in place and that others may write."""
-    native = Native(*_core._lock(x))
-    try:
-        yield native
-    finally:
-        _core._unlock(x)

@@ -7,19 +7,22 @@ from collections.abc import Callable, Iterator, Sequence
 from types import EllipsisType, ModuleType
 from typing import Any, ClassVar, Literal, SupportsIndex, TypeAlias, TypeVar, final
 
-from ._types import Axis, Bytes, DeviceLike, FilePath, Ints, Operand, Scalar, WritableBytes
+from ._types import Axis, Bytes, DeviceLike, FilePath, Indices, Ints, Operand, Scalar, WritableBytes
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _Index: TypeAlias = SupportsIndex | slice | EllipsisType | Operand | None
 
 def _lazy(function: _F) -> _F:
-    """It only extends the graph, so it keeps the GIL unless an operand lies in shared memory."""
+    """It only extends the graph, so it keeps the GIL unless the library has to wait after all."""
 
 def _waits(function: _F) -> _F:
     """It may run kernels or wait for them, so it releases the GIL."""
 
 def _objects(function: _F) -> _F:
     """Its C function takes and returns Python objects, and releases the GIL itself where it must."""
+
+def _creates(function: _F) -> _F:
+    """A result of rank 0 is an array, as in NumPy, and not a scalar. It follows one of the three above."""
 
 @final
 class DType:
@@ -76,11 +79,26 @@ class Array:
     def T(self) -> Array: ...
     @property
     def mT(self) -> Array: ...
+    @property
+    def _is_scalar(self) -> bool: ...
+    @property
+    def _is_view(self) -> bool: ...
+    @property
+    def _is_contiguous(self) -> bool: ...
+    @property
+    def real(self) -> Array: ...
+    @real.setter
+    def real(self, value: Operand) -> None: ...
+    @property
+    def imag(self) -> Array: ...
+    @imag.setter
+    def imag(self, value: Operand) -> None: ...
     def item(self) -> Scalar: ...
     def tolist(self) -> Any: ...
     def tobytes(self) -> bytes: ...
     def to_device(self, device: DeviceLike, /, *, stream: None = None) -> Array: ...
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any: ...
+    def __array_ufunc__(self, ufunc: Any, method: str, /, *inputs: Any, **options: Any) -> Any: ...
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType: ...
     def __dlpack__(
         self,
@@ -153,6 +171,17 @@ class Array:
     def __rrshift__(self, other: Operand, /) -> Array: ...
     def __irshift__(self, other: Operand, /) -> Array: ...
 
+# The functions of the op table that this package calls itself. The generator adds the others.
+
+def real(a: Operand, /) -> Array:
+    """The real part: a view of a complex array, and any other array itself."""
+
+def imag(a: Operand, /) -> Array:
+    """The imaginary part: a view of a complex array, and read-only zeros for any other."""
+
+def signbit(a: Operand, /) -> Array:
+    """Element by element: whether the sign bit is set."""
+
 # Products
 
 @_waits
@@ -164,6 +193,7 @@ def vecdot(x1: Operand, x2: Operand, /, *, axis: Axis = -1) -> Array:
     """The sum of conj(x1) * x2 along an axis."""
 
 @_waits
+@_creates
 def _tensordot(x1: Operand, x2: Operand, axes1: Ints, axes2: Ints, /) -> Array:
     """weft_tensordot."""
 
@@ -261,34 +291,42 @@ def _promote_scalar(dtype: DType, scalar: Operand, /) -> DType:
 # Creation
 
 @_lazy
+@_creates
 def empty(shape: Ints, *, dtype: DType | None = None, device: DeviceLike | None = None) -> Array:
     """An array to assign to. It takes no memory until it is stored."""
 
 @_lazy
+@_creates
 def zeros(shape: Ints, *, dtype: DType | None = None, device: DeviceLike | None = None) -> Array:
     """An array of zeros."""
 
 @_lazy
+@_creates
 def ones(shape: Ints, *, dtype: DType | None = None, device: DeviceLike | None = None) -> Array:
     """An array of ones."""
 
 @_lazy
+@_creates
 def full(shape: Ints, fill_value: Operand, *, dtype: DType | None = None, device: DeviceLike | None = None) -> Array:
     """An array of one value."""
 
 @_lazy
+@_creates
 def empty_like(x: Array, /, *, dtype: DType | None = None, device: DeviceLike | None = None) -> Array:
     """An array to assign to, with the shape of x."""
 
 @_lazy
+@_creates
 def zeros_like(x: Array, /, *, dtype: DType | None = None, device: DeviceLike | None = None) -> Array:
     """Zeros with the shape of x."""
 
 @_lazy
+@_creates
 def ones_like(x: Array, /, *, dtype: DType | None = None, device: DeviceLike | None = None) -> Array:
     """Ones with the shape of x."""
 
 @_lazy
+@_creates
 def full_like(
     x: Array, /, fill_value: Operand, *, dtype: DType | None = None, device: DeviceLike | None = None
 ) -> Array:
@@ -332,22 +370,26 @@ def _eye(n_rows: int, n_cols: int, k: int, dtype: DType | None, device: DeviceLi
     """weft_eye."""
 
 @_lazy
+@_creates
 def _uniform(stream: WritableBytes, shape: Ints, dtype: DType | None, device: DeviceLike | None, /) -> Array:
     """weft_random_uniform on the weft_random in stream."""
 
 @_lazy
+@_creates
 def _normal(stream: WritableBytes, shape: Ints, dtype: DType | None, device: DeviceLike | None, /) -> Array:
     """weft_random_normal on the weft_random in stream."""
 
 @_lazy
+@_creates
 def _integers(
-    stream: WritableBytes, low: int, high: int, shape: Ints, dtype: DType | None, device: DeviceLike | None, /
+    stream: WritableBytes, low: Operand, high: Operand, shape: Ints, dtype: DType | None, device: DeviceLike | None, /
 ) -> Array:
-    """weft_random_integers on the weft_random in stream."""
+    """weft_random_integers_inclusive on the weft_random in stream."""
 
 # Selection and indexing
 
 @_lazy
+@_creates
 def where(condition: Operand, x1: Operand, x2: Operand, /) -> Array:
     """x1 where the condition is not zero, else x2."""
 
@@ -357,10 +399,10 @@ def replace(x: Array, keep: Operand, value: Operand, /) -> None:
 
 @_lazy
 def clip(x: Array, /, min: Operand | None = None, max: Operand | None = None) -> Array:
-    """x held within [min, max], in its own type."""
+    """x held within [min, max]. An integer x is promoted by a bound that it cannot hold."""
 
 @_waits
-def take(x: Array, indices: Operand, /, *, axis: Axis | None = None) -> Array:
+def take(x: Array, indices: Indices, /, *, axis: Axis | None = None) -> Array:
     """The elements at integer indices along an axis, or of the flattened array."""
 
 @_waits
@@ -368,11 +410,13 @@ def take_along_axis(x: Array, indices: Array, /, *, axis: Axis = -1) -> Array:
     """For each place in indices, the element at that position along an axis."""
 
 @_waits
-def scatter(x: Array, indices: Operand, values: Operand, /, *, axis: Axis | None = None) -> Array:
+@_creates
+def scatter(x: Array, indices: Indices, values: Operand, /, *, axis: Axis | None = None) -> Array:
     """A copy of x with values put at indices: the inverse of take. The last of repeated indices wins."""
 
 @_waits
-def scatter_add(x: Array, indices: Operand, values: Operand, /, *, axis: Axis | None = None) -> Array:
+@_creates
+def scatter_add(x: Array, indices: Indices, values: Operand, /, *, axis: Axis | None = None) -> Array:
     """A copy of x with values added at indices, in a fixed order."""
 
 @_waits
@@ -381,55 +425,49 @@ def nonzero(x: Array, /) -> tuple[Array, ...]:
 
 # Manipulation
 
-@_lazy
+@_objects
 def reshape(x: Array, /, shape: Ints, *, copy: bool | None = None) -> Array:
-    """The same elements under a new shape. Arrays are values, so copy changes nothing."""
+    """The same elements under a new shape: a view where strides can express it, unless copy is True."""
 
-@_lazy
+@_objects
 def permute_dims(x: Array, /, axes: Ints) -> Array:
     """Axis i of the result is axis axes[i] of x."""
 
-@_lazy
+@_objects
 def matrix_transpose(x: Array, /) -> Array:
     """Swap the last two axes."""
 
-@_lazy
+@_objects
 def moveaxis(x: Array, source: Ints, destination: Ints, /) -> Array:
     """Move axes to new places; the others keep their order."""
 
-@_lazy
+@_objects
 def expand_dims(x: Array, /, axis: Ints = 0) -> Array:
     """Insert axes of extent 1, at places counted in the result."""
 
-@_lazy
+@_objects
 def squeeze(x: Array, /, axis: Ints | None = None) -> Array:
     """Remove the given axes of extent 1, or all of them."""
 
-@_lazy
+@_objects
 def broadcast_to(x: Array, /, shape: Ints) -> Array:
-    """Repeat x along new leading axes and axes of extent 1."""
-
-@_lazy
-def broadcast_arrays(*arrays: Array) -> tuple[Array, ...]:
-    """Each array at their common shape."""
+    """A read-only view that repeats x along new leading axes and axes of extent 1."""
 
 @_objects
 def _broadcast_pair(a: Ints, b: Ints, /) -> tuple[int, ...]:
     """The shape that two shapes broadcast to."""
 
-@_lazy
-def unstack(x: Array, /, *, axis: Axis = 0) -> tuple[Array, ...]:
-    """The slices of x along an axis."""
-
-@_lazy
+@_objects
 def flip(x: Array, /, *, axis: Ints | None = None) -> Array:
     """Reverse the order along axes."""
 
 @_lazy
+@_creates
 def contiguous(x: Array, /) -> Array:
-    """The same value, to be stored in row-major order in a buffer of its own."""
+    """A copy, to be stored in row-major order."""
 
 @_lazy
+@_creates
 def roll(x: Array, /, shift: Ints, *, axis: Ints | None = None) -> Array:
     """Shift cyclically along axes, or along the flattened array."""
 
@@ -442,6 +480,7 @@ def stack(arrays: Sequence[Array], /, *, axis: Axis = 0) -> Array:
     """Join arrays of one shape along a new axis."""
 
 @_lazy
+@_creates
 def tile(x: Array, repetitions: Ints, /) -> Array:
     """Repeat the whole array along each axis."""
 
@@ -450,6 +489,7 @@ def repeat(x: Array, repeats: Operand, /, *, axis: Axis | None = None) -> Array:
     """Repeat each element along an axis, or of the flattened array."""
 
 @_lazy
+@_creates
 def _pad(
     x: Array,
     before: Ints,
@@ -690,8 +730,8 @@ def _cross(x1: Operand, x2: Operand, axis: Axis, /) -> Array:
 def _det(x: Operand, /) -> Array:
     """weft_det."""
 
-@_lazy
-def _diagonal(x: Operand, offset: int, /) -> Array:
+@_objects
+def _diagonal(x: Array, offset: int, /) -> Array:
     """weft_diagonal."""
 
 @_waits
@@ -1119,6 +1159,7 @@ def _sparse_matmul(matrix: object, x: Operand, /) -> Array:
 # Files, text and memory outside Weft
 
 @_waits
+@_creates
 def load(file: FilePath, /, *, device: DeviceLike | None = None) -> Array:
     """Read a NumPy .npy file."""
 
@@ -1135,6 +1176,7 @@ def _to_host(x: Array, target: WritableBytes, /) -> None:
     """weft_to_host."""
 
 @_waits
+@_creates
 def _from_host(data: Bytes, dtype: DType, shape: Ints, device: DeviceLike | None, /) -> Array:
     """weft_from_host."""
 
@@ -1147,7 +1189,7 @@ def _from_capsule(capsule: object, share: bool | None, device: DeviceLike | None
     """Consume a DLPack capsule of host memory, or of the device's own. share is as for _from_buffer."""
 
 @_objects
-def _to_capsule(x: Array, versioned: bool, share: bool | None, device_type: int, index: int, /) -> object:
+def _to_capsule(x: Array, versioned: bool, share: bool | None, device_type: int, /) -> object:
     """A DLPack capsule, on the host or on the array's own device. share is as for _from_buffer."""
 
 @_objects
@@ -1183,6 +1225,7 @@ def _pinned_alloc(size: int, device: DeviceLike | None, /) -> tuple[object, int]
     """weft_pinned_alloc."""
 
 @_objects
+@_creates
 def _from_host_async(view: object, device: DeviceLike | None, /) -> Array:
     """weft_from_host_async, for a memoryview."""
 

@@ -47,7 +47,7 @@ def export(
     if stream is not None and not (wanted[0] == DeviceType.CUDA and isinstance(stream, int) and stream >= -1):
         raise ArgumentError(f"__dlpack__: {stream!r} is not a stream of device type {wanted[0]}")
     versioned = max_version is not None and max_version[0] >= 1
-    return _core._to_capsule(x, versioned, None if copy is None else not copy, *wanted)
+    return _core._to_capsule(x, versioned, None if copy is None else not copy, wanted[0])
 
 
 def _same_device(device_type: int, index: int) -> Device:

@@ -1,7 +1,8 @@
 """Questions about element types."""
 
 import functools
-from typing import NamedTuple
+import importlib
+from typing import Any, NamedTuple
 
 from . import _core
 from ._core import Array, DType
@@ -15,6 +16,7 @@ _KINDS = {
     "integral": {"signed integer", "unsigned integer"},
     "numeric": {"signed integer", "unsigned integer", "real floating", "complex floating"},
 }
+_PYTHON_TYPES: dict[Any, Any] = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
 _FRACTION_BITS = {"float16": 10, "bfloat16": 7, "float32": 23, "float64": 52}
 
 
@@ -40,6 +42,19 @@ def dtype_of(operation: str, value: DType | Array) -> DType:
     if isinstance(value, DType):
         return value
     raise TypeMismatchError(f"{operation}: expected a Weft type such as weft.float32, not {value!r}")
+
+
+def named_by(name: Any) -> DType | None:
+    """The type that one of NumPy's spellings, such as "f4", float or numpy.float32, stands for; or None."""
+    if not isinstance(name, str | type) and not type(name).__module__.startswith("numpy.dtype"):
+        return None
+    if (plain := _PYTHON_TYPES.get(name, name) if isinstance(name, str | type) else None) in by_name:
+        return by_name[plain]
+    try:
+        dtype = importlib.import_module("numpy").dtype(name)
+    except (ImportError, TypeError, ValueError, SyntaxError):
+        return None
+    return by_name.get(dtype.name) if dtype.isnative else None
 
 
 def part_type(dtype: DType) -> DType:

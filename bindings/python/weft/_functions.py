@@ -10,8 +10,8 @@ from typing import Any, Literal, NamedTuple
 from . import _core
 from ._core import Array, DType
 from ._dtypes import dtype_of
-from ._errors import ArgumentError
-from ._types import DeviceLike, Ints, Operand
+from ._errors import ArgumentError, AxisError, TypeMismatchError
+from ._types import Axis, DeviceLike, Ints, Operand
 
 
 def arange(
@@ -32,7 +32,12 @@ def arange(
             return _core._arange(first, last, stride, dtype, device)
         if dtype is None or dtype_of("arange", dtype).kind.endswith("integer"):
             return _wide_arange(range(first, last, stride), dtype or _core._dtypes["int64"], device)
-    return _core._arange_real(bounds[0], bounds[1], bounds[2], dtype, device)
+    first, last = (operator.index(end) if hasattr(end, "__index__") else end for end in bounds[:2])
+    if not (isinstance(first, int) and isinstance(last, int)) or max(abs(first), abs(last)) <= 1 << 53:
+        return _core._arange_real(first, last, bounds[2], dtype, device)
+    # Rounding such ends would change the distance between them, and so the number of values.
+    values = _core._arange_real(0, last - first, bounds[2], None, device) + float(first)
+    return _core.astype(values, dtype or values.dtype)
 
 
 def _wide_arange(values: range, dtype: DType, device: DeviceLike | None) -> Array:
@@ -61,6 +66,27 @@ def broadcast_shapes(*shapes: Ints) -> tuple[int, ...]:
     """The shape that the shapes broadcast to."""
     scalar: tuple[int, ...] = ()
     return functools.reduce(_core._broadcast_pair, shapes, scalar)
+
+
+def broadcast_arrays(*arrays: Array) -> tuple[Array, ...]:
+    """Each array at their common shape: itself if it has that already, and else a read-only view."""
+    shapes = [_checked("broadcast_arrays", x).shape for x in arrays]
+    shape = broadcast_shapes(*shapes)
+    return tuple(x if own == shape else _core.broadcast_to(x, shape) for x, own in zip(arrays, shapes, strict=True))
+
+
+def unstack(x: Array, /, *, axis: Axis = 0) -> tuple[Array, ...]:
+    """The views of x along an axis, or the elements of a vector."""
+    rank, position = _checked("unstack", x).ndim, operator.index(axis)
+    if not -rank <= position < rank:
+        raise AxisError(f"unstack: axis {position} is out of range for rank {rank}")
+    return tuple(_core.moveaxis(x, position, 0))
+
+
+def _checked(operation: str, x: Any) -> Array:
+    if not isinstance(x, Array):
+        raise TypeMismatchError(f"{operation}: expected a Weft array, as weft.asarray makes, not {type(x).__name__}")
+    return x
 
 
 def pad(
@@ -141,7 +167,7 @@ class Random:
         self, low: int, high: int, shape: Ints = (), *, dtype: DType | None = None, device: DeviceLike | None = None
     ) -> Array:
         """Uniform on [low, high)."""
-        return _core._integers(self._state, low, high, shape, dtype, device)
+        return _core._integers(self._state, operator.index(low), operator.index(high) - 1, shape, dtype, device)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Random, (self.seed, self.position)

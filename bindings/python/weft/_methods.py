@@ -1,25 +1,37 @@
 """The methods of Array that are not hot. Importing this module adds them to the type; _core.pyi declares them."""
 
 import importlib
+import operator
 import re
 from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
-from . import _core, _dlpack, _sequences
+from . import _core, _dlpack, _numpy, _sequences
 from ._core import Array, DType
 from ._errors import ArgumentError
-from ._types import DeviceLike
+from ._types import DeviceLike, Operand
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
-# Above NumPy's, so that its operators hand over to ours.
+# Masked arrays, pandas and SciPy's sparse matrices hand their operators over to an operand with a higher priority.
 Array.__array_priority__ = 100.0
 
 
 def _method(function: Callable[..., Any]) -> None:
     function.__qualname__ = f"Array.{function.__name__}"
     setattr(Array, function.__name__, function)
+
+
+def _part(take: Callable[[Array], Array]) -> None:
+    def assign(self: Array, value: Operand) -> None:
+        take(self)[...] = value
+
+    setattr(Array, take.__name__, property(take, assign, doc=f"weft.{take.__name__} of the array, which can be set."))
+
+
+_part(_core.real)
+_part(_core.imag)
 
 
 @_method
@@ -60,6 +72,8 @@ def _unpickle(data: bytes, dtype: DType, shape: tuple[int, ...]) -> Array:
 
 @_method
 def __reduce__(self: Array) -> tuple[Any, ...]:
+    if self._is_scalar:
+        return operator.getitem, (_core.contiguous(self), ())
     return _unpickle, (self.tobytes(), self.dtype, self.shape)
 
 
@@ -79,25 +93,21 @@ def tolist(self: Array) -> Any:
 
 @_method
 def to_device(self: Array, device: DeviceLike, /, *, stream: None = None) -> Array:
-    """The same value on a device."""
+    """A copy on another device, or the array itself on its own."""
     if stream is not None:
         raise ArgumentError(f"to_device: a device is one queue, so stream must be None, not {stream!r}")
-    return _core.astype(self, self.dtype, device=device)
+    return _core.astype(self, self.dtype, copy=False, device=device)
 
 
 @_method
 def __array__(self: Array, dtype: Any = None, copy: bool | None = None) -> Any:
-    """A NumPy array: a copy, unless copy is False. NumPy has no bfloat16, so that becomes float32."""
-    numpy = importlib.import_module("numpy")
-    if copy is False:
-        try:
-            return numpy.asarray(numpy.from_dlpack(self, copy=False), dtype, copy=False)
-        except (BufferError, RuntimeError) as error:
-            raise ArgumentError(f"a {self.dtype} array on {self.device} needs a copy: {error}") from error
-    source = _core.astype(self, _core._dtypes["float32"]) if self.dtype.name == "bfloat16" else self
-    result = numpy.empty(source.shape, source.dtype.name)
-    _core._to_host(source, result)
-    return numpy.asarray(result, dtype)
+    """A NumPy array: a read-only snapshot, a writable copy if copy is True, or the same memory if it is False."""
+    return _numpy.to_numpy(self, dtype, copy)
+
+
+@_method
+def __array_ufunc__(self: Array, ufunc: Any, method: str, /, *inputs: Any, **options: Any) -> Any:
+    return _numpy.apply_ufunc(ufunc, method, inputs, options)
 
 
 @_method

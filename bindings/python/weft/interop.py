@@ -11,10 +11,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from . import _core
-from ._convert import Native, lock
 from ._core import Array, Device, DType
 from ._devices import resolve
 from ._errors import Error, NoDeviceError, ScalarOverflowError, TypeMismatchError
+from ._locks import Native, lock, written_back
 from ._types import DeviceLike, Ints
 
 _T = TypeVar("_T")
@@ -131,13 +131,12 @@ class Local(NamedTuple):
     size: int
 
 
-def _argument(value: object, outputs: contextlib.ExitStack) -> tuple[int, object]:
-    """Its weft_argument_kind, and what C needs of it."""
+def _argument(value: object, outputs: dict[int, Array]) -> tuple[int, object]:
+    """Its weft_argument_kind, and what C needs of it. `outputs` has the locked array that stands for each output."""
     if isinstance(value, Array):
-        return 0, value
+        return 0, outputs.get(id(value), value)
     if isinstance(value, Out):
-        outputs.enter_context(lock(value.array))
-        return 1, value.array
+        return 1, outputs[id(value.array)]
     if isinstance(value, Local):
         return 3, value.size
     if type(value) is int and not -(2**63) <= value < 2**63:
@@ -187,7 +186,12 @@ class Kernel:
         An argument is an array to read, Out(array), Local(size) or a value: an int as int64, a float as float64, or
         a NumPy or ctypes scalar or bytes as it is.
         """
-        with contextlib.ExitStack() as outputs:
+        with contextlib.ExitStack() as held:
+            outputs = {id(value.array): value.array for value in arguments if isinstance(value, Out)}
+            for key, x in outputs.items():
+                # A kernel's array starts its buffer, which a view need not.
+                outputs[key] = held.enter_context(written_back(x)) if isinstance(x, Array) and x._is_view else x
+                held.enter_context(lock(outputs[key]))
             _core._kernel_launch(self._capsule, groups, group_size, [_argument(value, outputs) for value in arguments])
 
 

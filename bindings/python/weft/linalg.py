@@ -4,6 +4,7 @@ import math
 from typing import Literal, NamedTuple
 
 from . import _core
+from ._convert import asarray
 from ._core import Array, DType
 from ._core import matmul as matmul
 from ._core import matrix_transpose as matrix_transpose
@@ -82,8 +83,8 @@ def det(x: Operand, /) -> Array:
 
 
 def diagonal(x: Operand, /, *, offset: int = 0) -> Array:
-    """A diagonal of each matrix. Positive offsets lie above the main one."""
-    return _core._diagonal(x, offset)
+    """A read-only view of a diagonal of each matrix. Positive offsets lie above the main one."""
+    return _core._diagonal(x if isinstance(x, Array) else asarray(x), offset)
 
 
 def eig(x: Operand, /) -> EigResult:
@@ -183,7 +184,7 @@ def svdvals(x: Operand, /) -> Array:
 
 def trace(x: Operand, /, *, offset: int = 0, dtype: DType | None = None) -> Array:
     """The sum of a diagonal of each matrix."""
-    return _core.sum(_core._diagonal(x, offset), axis=-1, dtype=dtype)
+    return _core.sum(diagonal(x, offset=offset), axis=-1, dtype=dtype)
 
 
 def vector_norm(x: Operand, /, *, axis: Ints | None = None, keepdims: bool = False, ord: float = 2) -> Array:

@@ -1,0 +1,78 @@
+"""NumPy's protocols. NumPy is imported only when it asks for an array, so it is no dependency."""
+
+import importlib
+from typing import Any
+
+from . import _core
+from ._core import Array
+from ._errors import ArgumentError
+
+# The ufuncs behind NumPy's operators, and the methods that take over when a Weft array is on the right.
+_REFLECTED = {
+    **{"add": "__radd__", "subtract": "__rsub__", "multiply": "__rmul__", "matmul": "__rmatmul__"},
+    **{"divide": "__rtruediv__", "floor_divide": "__rfloordiv__", "remainder": "__rmod__", "power": "__rpow__"},
+    **{"bitwise_and": "__rand__", "bitwise_or": "__ror__", "bitwise_xor": "__rxor__"},
+    **{"left_shift": "__rlshift__", "right_shift": "__rrshift__", "equal": "__eq__", "not_equal": "__ne__"},
+    **{"less": "__gt__", "less_equal": "__ge__", "greater": "__lt__", "greater_equal": "__le__"},
+}
+
+
+class _PinnedMemory:
+    """An array's elements where they lie in host memory. While this lasts, Weft assigns to a copy of them."""
+
+    def __init__(self, x: Array, typestr: str) -> None:
+        self._pin, (address, offset, _, _), strides = _core._pin_view(x)
+        _core.sync(x.device)
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (address + offset, True),
+            "typestr": typestr,
+            "shape": x.shape,
+            "strides": tuple(stride * x.dtype.itemsize for stride in strides),
+        }
+
+
+def to_numpy(x: Array, dtype: Any, copy: bool | None) -> Any:
+    numpy = importlib.import_module("numpy")
+    if copy is False:
+        try:
+            return numpy.asarray(numpy.from_dlpack(x, copy=False), dtype, copy=False)
+        except (BufferError, RuntimeError) as error:
+            raise ArgumentError(f"a {x.dtype} array on {x.device} needs a copy: {error}") from error
+    source = _core.astype(x, _core._dtypes["float32"]) if x.dtype.name == "bfloat16" else x
+    own = numpy.dtype(source.dtype.name)
+    if not copy and source.size > 0 and source.device.has_host_memory:
+        result = numpy.asarray(_PinnedMemory(source, own.str))
+    else:
+        result = numpy.empty(source.shape, own)
+        _core._to_host(source, result)
+    result = numpy.asarray(result, dtype)
+    if not copy:
+        result.flags.writeable = False  # a write would not reach x
+    return result
+
+
+def apply_ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    """An operator with a NumPy array on its left runs in Weft. Any other call runs in NumPy, and writes its targets."""
+    numpy = importlib.import_module("numpy")
+    is_operator = method == "__call__" and ufunc.__name__ in _REFLECTED and ufunc is getattr(numpy, ufunc.__name__)
+    if is_operator and not options and isinstance(inputs[0], numpy.ndarray | numpy.generic):
+        return getattr(inputs[1], _REFLECTED[ufunc.__name__])(inputs[0])
+
+    targets = inputs[:1] if method == "at" else options.get("out", ())
+    copies = {id(target): numpy.array(target) for target in targets if isinstance(target, Array)}
+
+    def on_host(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(on_host, value))
+        if isinstance(value, Array):
+            return copies[id(value)] if id(value) in copies else numpy.asarray(value)
+        return value
+
+    result = getattr(ufunc, method)(*on_host(inputs), **{key: on_host(value) for key, value in options.items()})
+    originals = {id(copies[id(target)]): target for target in targets if isinstance(target, Array)}
+    for target in originals.values():
+        target[...] = copies[id(target)]
+    if isinstance(result, tuple):
+        return tuple(originals.get(id(each), each) for each in result)
+    return originals.get(id(result), result)

@@ -1,5 +1,5 @@
 /* Distinct values and membership. */
-#include "runtime/ops/compose.h"
+#include "runtime/ops/exact.h"
 
 /* The runs of equal values in an array's sorted elements. A member is NULL after a failure. */
 typedef struct runs {
@@ -66,7 +66,7 @@ weft_status weft_unique_all(const weft_array *array, weft_array **values, weft_a
 /* Up to this size, comparing with every member in one kernel costs less than sorting and searching. */
 enum { SMALL_SET = 16 };
 
-static weft_array *isin(const weft_array *elements, const weft_array *set) {
+static weft_array *isin_promoted(const weft_array *elements, const weft_array *set) {
     const weft_array *operands[] = {elements, set};
     if (!weft_promote_operands(operands, 2))
         return NULL;
@@ -82,15 +82,70 @@ static weft_array *isin(const weft_array *elements, const weft_array *set) {
     return weft_equal(weft_gather_along(set, nearest, 0), elements);
 }
 
+static weft_array *isin(const weft_array *elements, const weft_array *set) {
+    weft_device *device;
+    if (!weft_check_arrays((const weft_array *[]){elements, set}, 2, &device))
+        return NULL;
+    if (weft_promotion_is_exact(elements, set))
+        return isin_promoted(elements, set);
+    set = weft_placed(set, device);
+    weft_converted sought = weft_convert_nearby(weft_placed(elements, device), weft_dtype_of(set));
+    return weft_logical_and(weft_is_unchanged(sought), isin_promoted(sought.values, set));
+}
+
 weft_array *weft_isin(const weft_array *elements, const weft_array *set, bool invert) {
     weft_operation operation = weft_begin("isin");
     const weft_array *found = isin(elements, set);
     return weft_end(operation, invert ? weft_logical_not(found) : found);
 }
 
+/* Whether `dtype` holds every value of `array`. Also false after a failure, which `status` then tells. Waits. */
+static bool holds_values(weft_dtype dtype, const weft_array *array, weft_status *status) {
+    if (weft_dtype_of(array) == dtype ||
+        (weft_kind_of(array) >= WEFT_KIND_REAL && weft_dtype_kind(dtype) >= WEFT_KIND_REAL))
+        return true;
+    bool holds = false;
+    *status =
+        weft_item_bool(weft_all(weft_is_unchanged(weft_convert_nearby(array, dtype)), WEFT_ALL_AXES, false), &holds);
+    return holds;
+}
+
+/* Converts `count` arrays to the first type that holds all their values: `promoted`, i64 or u64. Waits. */
+static bool convert_exactly(const weft_array **arrays, int count, weft_dtype promoted) {
+    const weft_dtype choices[] = {promoted, WEFT_I64, WEFT_U64};
+    weft_status status = weft_eval_many(arrays, (size_t)count);
+    for (int choice = 0; status == WEFT_OK && choice < 3; choice++) {
+        weft_dtype dtype = choices[choice];
+        int held = 0;
+        while (held < count && holds_values(dtype, arrays[held], &status))
+            held++;
+        if (held < count)
+            continue;
+        for (int i = 0; i < count; i++)
+            arrays[i] =
+                weft_cast(weft_is_integer_kind(weft_dtype_kind(dtype)) ? weft_real(arrays[i]) : arrays[i], dtype);
+        return true;
+    }
+    if (status == WEFT_OK)
+        weft_fail(WEFT_ERROR_OVERFLOW, "no type holds all the values of the %s and the %s operand exactly",
+                  weft_dtype_name(weft_dtype_of(arrays[0])), weft_dtype_name(weft_dtype_of(arrays[count - 1])));
+    return false;
+}
+
 /* NaNs sort last, so all but the first of them follow another. */
 static weft_array *union_of(const weft_array *a, const weft_array *b) {
-    weft_array *values = weft_unique_values(weft_concat((const weft_array *[]){a, b}, 2, WEFT_FLAT));
+    const weft_array *operands[] = {a, b};
+    weft_device *device;
+    if (!weft_check_arrays(operands, 2, &device))
+        return NULL;
+    if (!weft_promotion_is_exact(a, b)) {
+        weft_dtype promoted = weft_result_type(operands, 2);
+        for (int i = 0; i < 2; i++)
+            operands[i] = weft_placed(operands[i], device);
+        if (!convert_exactly(operands, 2, promoted))
+            return NULL;
+    }
+    weft_array *values = weft_unique_values(weft_concat(operands, 2, WEFT_FLAT));
     int64_t nans = 0;
     if (!values || (weft_kind_of(values) >= WEFT_KIND_REAL &&
                     weft_item_int(weft_count_nonzero(weft_isnan(values), WEFT_ALL_AXES, false), &nans) != WEFT_OK))
@@ -103,9 +158,20 @@ weft_array *weft_union1d(const weft_array *a, const weft_array *b) {
     return weft_end(operation, union_of(a, b));
 }
 
+static const weft_array *intersection_of(const weft_array *a, const weft_array *b) {
+    const weft_array *operands[] = {a, b};
+    weft_device *device;
+    if (!weft_check_arrays(operands, 2, &device))
+        return NULL;
+    bool is_exact = weft_promotion_is_exact(a, b);
+    if (is_exact && !weft_promote_operands(operands, 2))
+        return NULL;
+    const weft_array *values = weft_unique_values(weft_placed(operands[0], device));
+    values = weft_gather_along(values, weft_flat_nonzero(isin(values, operands[1])), 0);
+    return is_exact || convert_exactly(&values, 1, weft_result_type(operands, 2)) ? values : NULL;
+}
+
 weft_array *weft_intersect1d(const weft_array *a, const weft_array *b) {
     weft_operation operation = weft_begin("intersect1d");
-    const weft_array *operands[] = {a, b};
-    const weft_array *values = weft_promote_operands(operands, 2) ? weft_unique_values(operands[0]) : NULL;
-    return weft_end(operation, weft_gather_along(values, weft_flat_nonzero(isin(values, operands[1])), 0));
+    return weft_end(operation, intersection_of(a, b));
 }

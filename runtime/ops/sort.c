@@ -1,5 +1,5 @@
 /* Sorting and binary search, which share one order. */
-#include "runtime/ops/compose.h"
+#include "runtime/ops/exact.h"
 
 enum { MOST_KEYS = 3 };
 
@@ -142,17 +142,25 @@ static weft_array *precedes(const weft_array *a, const weft_array *b) {
  * kernels. */
 enum { STEPS_A_ROUND = 6 };
 
-/* Each answer is one of the `candidates` positions from `first`. Narrows them by one round. */
-static weft_array *search_round(const weft_array *sorted, const weft_array *values, bool right, weft_array *first,
-                                int64_t *candidates) {
+/* `ahead` where the value goes after `probe`, and `first` elsewhere. */
+static weft_array *advance(const weft_array *first, const weft_array *ahead, const weft_array *values,
+                           const weft_array *probe, bool right) {
+    return right ? weft_where(precedes(values, probe), first, ahead)
+                 : weft_where(precedes(probe, values), ahead, first);
+}
+
+/* Each answer is one of the `candidates` positions from `first`. Narrows them by one round. Unless `other_side` is
+ * NULL, it marks the values for which `right` is reversed. */
+static weft_array *search_round(const weft_array *sorted, const weft_array *values, bool right,
+                                const weft_array *other_side, weft_array *first, int64_t *candidates) {
     for (int step = 0; step < STEPS_A_ROUND; step++) {
         int64_t half = *candidates / 2;
         *candidates -= half;
         const weft_array *ahead = weft_add(first, weft_scalar_int(half));
         const weft_array *before_ahead = weft_maximum(weft_sub(ahead, weft_scalar(1)), weft_scalar(0));
         const weft_array *probe = weft_gather(sorted, &before_ahead);
-        first = right ? weft_where(precedes(values, probe), first, ahead)
-                      : weft_where(precedes(probe, values), ahead, first);
+        weft_array *next = advance(first, ahead, values, probe, right);
+        first = other_side ? weft_where(other_side, advance(first, ahead, values, probe, !right), next) : next;
     }
     return first;
 }
@@ -163,7 +171,15 @@ static weft_array *searchsorted(const weft_array *sorted, const weft_array *valu
     if (weft_rank(sorted) != 1)
         return weft_fail_null(WEFT_ERROR_SHAPE, "the sorted array must be a vector, not of shape %s",
                               weft_dims_text(weft_shape(sorted)).text);
-    const weft_array *operands[] = {sorted, values};
+    const weft_array *operands[] = {sorted, values}, *other_side = NULL;
+    if (!weft_promotion_is_exact(sorted, values)) {
+        /* A value that its conversion changed goes to its own side of all that equal the converted one. */
+        weft_converted near = weft_convert_nearby(weft_placed(values, weft_device_of(sorted)), weft_dtype_of(sorted));
+        operands[1] = near.values;
+        other_side = right ? near.was_below : near.was_above;
+        if (weft_eval_many((const weft_array *[]){near.values, other_side}, 2) != WEFT_OK)
+            return NULL;
+    }
     if (!weft_promote_operands(operands, 2))
         return NULL;
     weft_array *first = weft_zeros_like(operands[1], WEFT_I64);
@@ -171,7 +187,7 @@ static weft_array *searchsorted(const weft_array *sorted, const weft_array *valu
     weft_status status = candidates > 1 << STEPS_A_ROUND ? weft_eval_many(operands, 2) : WEFT_OK;
     while (status == WEFT_OK && candidates > 1) {
         weft_scope scope = weft_scope_begin();
-        status = weft_set(first, search_round(operands[0], operands[1], right, first, &candidates));
+        status = weft_set(first, search_round(operands[0], operands[1], right, other_side, first, &candidates));
         weft_scope_end(scope);
         if (status == WEFT_OK && candidates > 1)
             status = weft_eval(first);

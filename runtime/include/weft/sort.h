@@ -1,5 +1,6 @@
 /* Sorting, searching and sets. Sorts are stable in both directions, NaN is the largest value, and -0 equals +0.
- * Complex values order by real part, then imaginary part. Positions are i64. */
+ * Complex values order by real part, then imaginary part. Positions are i64. Searches compare integers exactly, with
+ * values of any type; a weak integer need not fit the other operand's type. */
 #ifndef WEFT_SORT_H
 #define WEFT_SORT_H
 

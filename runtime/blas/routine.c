@@ -64,12 +64,6 @@ weft_input weft_conj_factor(bool wanted, weft_input factor) {
     return weft_conj_if(wanted && weft_device_of(factor), factor);
 }
 
-weft_array *weft_times(weft_input factor, weft_input values) {
-    if (!weft_is_complex(weft_dtype_of(values)) || weft_is_complex(weft_dtype_of(factor)))
-        return weft_mul(factor, values);
-    return weft_make_complex(weft_mul(factor, weft_real(values)), weft_mul(factor, weft_imag(values)));
-}
-
 weft_input weft_scaled(weft_input factor, weft_input values) {
     if (!factor || !values)
         return NULL;

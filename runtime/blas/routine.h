@@ -3,6 +3,7 @@
 #define WEFT_BLAS_ROUTINE_H
 
 #include "runtime/blas/product.h"
+#include "runtime/ops/scaling.h"
 
 /* Defines the public function `name` as an operation that gives `result`. */
 #define WEFT_ROUTINE(name, parameters, result) \
@@ -34,10 +35,7 @@ bool weft_factor_is(weft_input factor, double value);
 /* weft_conj_if for a factor, which stays weak. */
 weft_input weft_conj_factor(bool wanted, weft_input factor);
 
-/* factor * values; a real factor scales each part of a complex value by itself. */
-weft_array *weft_times(weft_input factor, weft_input values);
-
-/* The same, but zero wherever the factor is. */
+/* weft_times, but zero wherever the factor is. */
 weft_input weft_scaled(weft_input factor, weft_input values);
 
 /* alpha x + beta y, by that rule. */

@@ -1,5 +1,6 @@
 /* LU, and what follows from it: solutions, inverses and determinants. */
 #include "runtime/linalg/matrices.h"
+#include "runtime/ops/scaling.h"
 
 #include <float.h>
 #include <math.h>
@@ -155,11 +156,24 @@ weft_array *weft_lu_solve(const weft_array *factors, const weft_array *pivots, c
     return weft_end(operation, ready ? substitute(&system, &factored) : NULL);
 }
 
-/* The diagonal of U, negated where rows were swapped: the determinant is its product. */
-static const weft_array *signed_pivots(const weft_array *array, weft_matrices *of) {
+/* A power of two for each row to be divided by, so that elimination neither overflows nor loses its multipliers to
+ * underflow. It is 1 for ordinary rows. A huge row shrinks only a little, since that could lose its small elements. */
+static const weft_array *row_scales(const weft_array *matrices) {
+    const weft_array *size = weft_scale_along(matrices, WEFT_DIMS(-1));
+    const weft_array *is_huge = weft_greater(size, weft_scalar(weft_dtype_of(size) == WEFT_F32 ? 0x1p100 : 0x1p996));
+    const weft_array *scale = weft_where(weft_less(size, weft_scalar(0x1p-16)), size, weft_scalar(1));
+    return weft_stored(weft_where(is_huge, weft_scalar(0x1p24), scale));
+}
+
+/* The diagonal of U, negated where rows were swapped. The determinant is its product times that of the `scales`. */
+static const weft_array *signed_pivots(const weft_array *array, weft_matrices *of, const weft_array **scales) {
     lu factored;
-    if (!weft_squares_of(array, of) || !factor(of, &factored))
+    if (!weft_squares_of(array, of))
         return NULL;
+    *scales = row_scales(of->array);
+    if (!(of->array = weft_times(weft_reciprocal(*scales), of->array)) || !factor(of, &factored))
+        return NULL;
+    *scales = weft_squeeze(*scales, WEFT_DIMS(-1));
     const weft_array *diagonal = weft_diagonal(weft_from_call(of, factored.factors), 0);
     return weft_where(weft_equal(pivots_of(of, &factored), weft_iota(of->device, of->rows)), diagonal,
                       weft_negative(diagonal));
@@ -169,15 +183,20 @@ static weft_array *sign_of_product(const weft_array *factors) {
     return weft_prod(weft_sign(factors), WEFT_DIMS(-1), false);
 }
 
+/* Of the magnitudes of pivots times scales, which need not be in range. */
+static weft_array *logarithms(const weft_array *pivots, const weft_array *scales) {
+    return weft_add(weft_log(weft_abs(pivots)), weft_log(scales));
+}
+
 weft_status weft_slogdet(const weft_array *array, weft_array **sign, weft_array **log_magnitude) {
     weft_operation operation = weft_begin("slogdet");
     weft_matrices of;
-    const weft_array *pivots = signed_pivots(array, &of);
+    const weft_array *scales, *pivots = signed_pivots(array, &of, &scales);
     weft_array *results[2] = {NULL};
     if (pivots) {
         /* Adding 0 turns the -0 of a singular matrix into 0. */
         results[0] = weft_rounded(&of, weft_add(sign_of_product(pivots), weft_scalar(0)));
-        results[1] = weft_rounded(&of, weft_sum(weft_log(weft_abs(pivots)), WEFT_DIMS(-1), false));
+        results[1] = weft_rounded(&of, weft_sum(logarithms(pivots, scales), WEFT_DIMS(-1), false));
     }
     return weft_end_each(operation, results, (weft_array * *const[]){sign, log_magnitude}, 2);
 }
@@ -186,16 +205,16 @@ weft_status weft_slogdet(const weft_array *array, weft_array **sign, weft_array 
 weft_array *weft_det(const weft_array *array) {
     weft_operation operation = weft_begin("det");
     weft_matrices of;
-    const weft_array *pivots = signed_pivots(array, &of);
+    const weft_array *scales, *pivots = signed_pivots(array, &of, &scales);
     if (!pivots)
         return weft_end(operation, NULL);
-    const weft_array *logs = weft_log(weft_abs(pivots));
+    const weft_array *logs = logarithms(pivots, scales);
     double range = -log(weft_dtype_of(logs) == WEFT_F32 ? FLT_MIN : DBL_MIN);
     const weft_array *total = weft_sum(logs, WEFT_DIMS(-1), false);
     /* Twice the larger of the sums of the positive logarithms and of the negative ones. */
     const weft_array *reach = weft_add(weft_sum(weft_abs(logs), WEFT_DIMS(-1), false), weft_abs(total));
-    const weft_array *product =
-        weft_where(weft_less(reach, weft_scalar(2 * range)), weft_prod(pivots, WEFT_DIMS(-1), false),
-                   weft_mul(sign_of_product(pivots), weft_exp(total)));
+    const weft_array *product = weft_where(weft_less(reach, weft_scalar(2 * range)),
+                                           weft_prod(weft_times(scales, pivots), WEFT_DIMS(-1), false),
+                                           weft_mul(sign_of_product(pivots), weft_exp(total)));
     return weft_end(operation, weft_rounded(&of, weft_add(product, weft_scalar(0))));
 }

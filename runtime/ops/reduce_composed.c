@@ -1,5 +1,5 @@
 /* Reductions that are composed from the basic ones. */
-#include "runtime/ops/compose.h"
+#include "runtime/ops/scaling.h"
 
 #include <math.h>
 
@@ -78,18 +78,13 @@ static weft_array *count_numbers(const weft_array *values, weft_dims axes, bool 
     return weft_astype(count, real_dtype(weft_dtype_of(values)));
 }
 
-static weft_array *mean_of_numbers(const weft_array *values, weft_dims axes, bool keepdims) {
-    const weft_array *sum = weft_nansum(values, axes, keepdims), *count = count_numbers(values, axes, keepdims);
-    if (!sum || weft_kind_of(sum) != WEFT_KIND_COMPLEX)
-        return weft_div(sum, count);
-    return weft_make_complex(weft_div(weft_real(sum), count), weft_div(weft_imag(sum), count));
-}
-
 static weft_array *nanmean(const weft_array *array, weft_dims axes, bool keepdims) {
     if (!can_hold_nan(array))
         return weft_mean(array, axes, keepdims);
     weft_dtype dtype = weft_dtype_of(array);
-    return weft_astype(mean_of_numbers(weft_astype(array, weft_working_dtype(dtype)), axes, keepdims), dtype);
+    const weft_array *values = weft_astype(array, weft_working_dtype(dtype));
+    return weft_astype(
+        weft_sum_over(without_nan(values, 0), NULL, count_numbers(values, axes, keepdims), axes, keepdims), dtype);
 }
 
 weft_array *weft_nanmean(const weft_array *array, weft_dims axes, bool keepdims) {
@@ -115,11 +110,24 @@ static weft_array *variance(const weft_array *values, weft_dims axes, bool keepd
 }
 
 static weft_array *variance_of_numbers(const weft_array *values, weft_dims axes, bool keepdims, double correction) {
-    const weft_array *squares = squared_magnitude(weft_sub(values, mean_of_numbers(values, axes, true)));
+    const weft_array *mean = weft_over(weft_nansum(values, axes, true), count_numbers(values, axes, true));
+    const weft_array *squares = squared_magnitude(weft_sub(values, mean));
     const weft_array *sum = weft_sum(weft_where(weft_isnan(values), weft_scalar(0), squares), axes, keepdims);
     const weft_array *count = count_numbers(values, axes, keepdims);
     const weft_array *is_defined = weft_greater(count, weft_scalar_real(correction < 0 ? 0 : correction));
     return weft_where(is_defined, weft_div(sum, weft_sub(count, weft_scalar_real(correction))), weft_scalar_real(NAN));
+}
+
+/* The variance, or its root, of values that are first scaled so that their sums and squares stay in range. */
+static weft_array *spread_of_numbers(const weft_array *values, weft_dims axes, bool keepdims, double correction,
+                                     bool takes_root) {
+    const weft_array *scale = weft_scale_along(without_nan(values, 0), axes);
+    const weft_array *scaled =
+        variance_of_numbers(weft_times(weft_reciprocal(scale), values), axes, keepdims, correction);
+    if (!scaled)
+        return NULL;
+    scale = weft_reshape(scale, weft_shape(scaled));
+    return weft_mul(takes_root ? weft_sqrt(scaled) : weft_mul(scaled, scale), scale);
 }
 
 enum { SKIP_NAN = 1, TAKE_ROOT = 2 };
@@ -132,10 +140,14 @@ static weft_array *spread(const char *name, int options, const weft_array *array
         return weft_end(operation, NULL);
     weft_dtype dtype = mean_dtype(array);
     const weft_array *values = weft_astype(array, weft_working_dtype(dtype));
-    const weft_array *result = options & SKIP_NAN && can_hold_nan(array)
-                                   ? variance_of_numbers(values, axes, keepdims, correction)
-                                   : variance(values, axes, keepdims, correction);
-    return weft_end(operation, weft_astype(options & TAKE_ROOT ? weft_sqrt(result) : result, real_dtype(dtype)));
+    const weft_array *result;
+    if (options & SKIP_NAN && can_hold_nan(array)) {
+        result = spread_of_numbers(values, axes, keepdims, correction, options & TAKE_ROOT);
+    } else {
+        result = variance(values, axes, keepdims, correction);
+        result = options & TAKE_ROOT ? weft_sqrt(result) : result;
+    }
+    return weft_end(operation, weft_astype(result, real_dtype(dtype)));
 }
 
 weft_array *weft_var(const weft_array *array, weft_dims axes, bool keepdims, double correction) {

@@ -1,5 +1,6 @@
 /* Histograms. A program gives each element the number of its bin, or one past the last, and those are counted. */
 #include "kernels/tables.h"
+#include "runtime/ops/exact.h"
 #include "runtime/statistics/count.h"
 
 #include <float.h>
@@ -55,12 +56,11 @@ static weft_array *sum_bins(const weft_array *numbers, const weft_array *weights
     return weft_narrow(weft_scatter_add(zeros, weft_flatten(numbers), weft_flatten(weights), 0), 0, 0, bins);
 }
 
-/* Writes the least and the greatest element as `dtype`, of 64 bits or f32. */
-static bool read_range(const weft_array *array, weft_dtype dtype, void *ends) {
-    const weft_array *both[] = {weft_cast(weft_min(array, WEFT_ALL_AXES, false), dtype),
-                                weft_cast(weft_max(array, WEFT_ALL_AXES, false), dtype)};
+/* Writes two scalars of one type to the host. */
+static bool read_pair(const weft_array *first, const weft_array *second, void *pair) {
+    const weft_array *both[] = {first, second};
     return weft_eval_many(both, 2) == WEFT_OK &&
-           weft_to_host(weft_stack(both, 2, 0), ends, 2 * weft_dtype_size(dtype)) == WEFT_OK;
+           weft_to_host(weft_stack(both, 2, 0), pair, 2 * weft_dtype_size(weft_dtype_of(first))) == WEFT_OK;
 }
 
 static weft_array *bincount(const weft_array *array, const weft_array *weights, int64_t minlength) {
@@ -71,7 +71,9 @@ static weft_array *bincount(const weft_array *array, const weft_array *weights, 
     int64_t ends[2] = {0, -1};
     if (minlength < 0)
         return weft_fail_null(WEFT_ERROR_ARGUMENT, "minlength is %" PRId64 ", which is negative", minlength);
-    if (weft_size(array) > 0 && !read_range(weft_stored(array), WEFT_I64, ends))
+    if (weft_size(array) > 0 &&
+        !(weft_stored(array) && read_pair(weft_cast(weft_min(array, WEFT_ALL_AXES, false), WEFT_I64),
+                                          weft_cast(weft_max(array, WEFT_ALL_AXES, false), WEFT_I64), ends)))
         return NULL;
     if (ends[0] < 0 && weft_kind_of(array) == WEFT_KIND_SIGNED)
         return weft_fail_null(WEFT_ERROR_ARGUMENT, "the element %" PRId64 " is negative", ends[0]);
@@ -91,10 +93,21 @@ weft_array *weft_bincount(const weft_array *array, const weft_array *weights, in
  * to land on the same side. */
 typedef struct ruler {
     double low, high, step;
+    double scale; /* 2 if the ends are further apart than the largest number, and `step` is then half a bin; else 1 */
     int64_t bins;
     weft_dtype dtype, wide;
     bool is_roomy; /* a bin is so much wider than rounding that arithmetic in `dtype` finds the nearest edge */
 } ruler;
+
+/* The least or the greatest element as the real `dtype`. An integer is rounded outward, so that the range holds it. */
+static const weft_array *end_of(const weft_array *array, weft_dtype dtype, bool largest) {
+    const weft_array *end = (largest ? weft_max : weft_min)(array, WEFT_ALL_AXES, false);
+    if (weft_holds_integers(dtype, weft_dtype_of(array)))
+        return weft_cast(end, dtype);
+    weft_converted near = weft_convert_nearby(end, dtype);
+    return weft_where(largest ? near.was_above : near.was_below,
+                      weft_nextafter(near.values, weft_scalar(largest ? INFINITY : -INFINITY)), near.values);
+}
 
 static bool lay_ruler(ruler *r, const weft_array *array) {
     bool own_range = isnan(r->low) && isnan(r->high);
@@ -105,13 +118,14 @@ static bool lay_ruler(ruler *r, const weft_array *array) {
             float f32[2];
             double f64[2];
         } ends = {.f64 = {0, 0}};
-        if (weft_size(array) > 0 && !read_range(weft_stored(array), r->dtype, &ends))
+        if (weft_size(array) > 0 &&
+            !(weft_stored(array) && read_pair(end_of(array, r->dtype, false), end_of(array, r->dtype, true), &ends)))
             return false;
         r->low = weft_size(array) == 0 ? 0 : r->dtype == WEFT_F32 ? ends.f32[0] : ends.f64[0];
         r->high = weft_size(array) == 0 ? 1 : r->dtype == WEFT_F32 ? ends.f32[1] : ends.f64[1];
         r->wide = weft_size(array) == 0 ? r->wide : r->dtype;
     }
-    if (!(r->low <= r->high && isfinite(r->high - r->low)) || r->bins < 1) {
+    if (!(r->low <= r->high && isfinite(r->low) && isfinite(r->high)) || r->bins < 1) {
         weft_fail(WEFT_ERROR_ARGUMENT, "there must be a bin and a finite range, not %" PRId64 " bins from %g to %g",
                   r->bins, r->low, r->high);
         return false;
@@ -120,12 +134,16 @@ static bool lay_ruler(ruler *r, const weft_array *array) {
         r->low -= 0.5;
         r->high += 0.5;
     }
-    r->step = r->wide == WEFT_F32 ? ((float)r->high - (float)r->low) / (float)r->bins : (r->high - r->low) / r->bins;
     double farthest = fmax(fabs(r->low), fabs(r->high));
-    double spacing = r->dtype == WEFT_F32 ? nextafterf(farthest, INFINITY) - (float)farthest
-                                          : nextafter(farthest, INFINITY) - farthest;
-    double largest = r->dtype == WEFT_F32 ? FLT_MAX : DBL_MAX;
-    r->is_roomy = r->step >= 16 * spacing && r->high - r->low < largest && 1 / r->step < largest;
+    r->dtype = farthest > FLT_MAX ? r->wide : r->dtype;
+    r->scale = r->high - r->low > (r->wide == WEFT_F32 ? FLT_MAX : DBL_MAX) / (1 + 0x1p-20) ? 2 : 1;
+    double low = r->low / r->scale, high = r->high / r->scale;
+    r->step = r->wide == WEFT_F32 ? ((float)high - (float)low) / (float)r->bins : (high - low) / r->bins;
+    double largest = r->dtype == WEFT_F32 ? FLT_MAX : DBL_MAX, top = farthest == largest ? farthest / 2 : farthest;
+    double spacing = r->dtype == WEFT_F32 ? nextafterf(top, INFINITY) - (float)top : nextafter(top, INFINITY) - top;
+    bool rounds_elements = !weft_holds_integers(r->dtype, weft_dtype_of(array)) && spacing > 1;
+    r->is_roomy = r->step >= 16 * spacing && r->scale == 1 && r->high - r->low < largest && 1 / r->step < largest &&
+                  !rounds_elements;
     if (r->step >= spacing / 2 && isfinite(r->step))
         return weft_check_shape(WEFT_DIMS(r->bins + 1));
     weft_fail(WEFT_ERROR_LIMIT, "%s cannot tell %" PRId64 " bins from %g to %g apart", weft_dtype_name(r->dtype),
@@ -134,8 +152,9 @@ static bool lay_ruler(ruler *r, const weft_array *array) {
 }
 
 static weft_array *edge_at(const ruler *r, const weft_array *number) {
-    return weft_cast(weft_add(weft_mul(weft_cast(number, r->wide), weft_scalar(r->step)), weft_scalar(r->low)),
-                     r->dtype);
+    const weft_array *edge =
+        weft_add(weft_mul(weft_cast(number, r->wide), weft_scalar(r->step)), weft_scalar(r->low / r->scale));
+    return weft_cast(r->scale == 1 ? edge : weft_mul(edge, weft_scalar(r->scale)), r->dtype);
 }
 
 /* The nearest edge is found within rounding, and one exact comparison with it settles the side. */
@@ -152,8 +171,8 @@ static weft_array *bin_numbers(const ruler *r, const weft_array *array) {
 
 static weft_array *search_bins(const weft_array *array, const weft_array *edges, int64_t bins) {
     const weft_array *after = weft_searchsorted(weft_narrow(edges, 0, 0, bins), array, true);
-    const weft_array *inside = weft_logical_and(weft_greater(after, weft_scalar(0)),
-                                                weft_less_equal(array, weft_slice(edges, WEFT_INDEX(WEFT_AT(-1)))));
+    const weft_array *inside = weft_logical_and(
+        weft_greater(after, weft_scalar(0)), weft_exact_less_equal(array, weft_slice(edges, WEFT_INDEX(WEFT_AT(-1)))));
     return weft_where(inside, weft_sub(after, weft_scalar(1)), weft_scalar(bins));
 }
 
@@ -185,6 +204,15 @@ static weft_array *histogram_between(const weft_array *array, const weft_array *
     }
     if (!ascends)
         return weft_fail_null(WEFT_ERROR_ARGUMENT, "there must be two or more edges, in ascending order");
+    /* An integer that promotion rounds lies beyond small real edges either way, and a search in one type is faster. */
+    if (weft_kind_of(edges) == WEFT_KIND_REAL && !weft_promotion_is_exact(array, edges)) {
+        weft_dtype dtype = weft_result_type((const weft_array *[]){array, edges}, 2);
+        const weft_array *limit = weft_scalar(ldexp(1, weft_precision(dtype)));
+        bool are_small;
+        if (weft_item_bool(weft_all(weft_less(weft_abs(edges), limit), WEFT_ALL_AXES, false), &are_small) != WEFT_OK)
+            return NULL;
+        array = are_small ? weft_convert(array, weft_device_of(edges), dtype) : array;
+    }
     return sum_bins(search_bins(array, edges, bins), weights, bins);
 }
 

@@ -1,5 +1,5 @@
 /* Quantiles, read from the sorted elements. */
-#include "runtime/ops/compose.h"
+#include "runtime/ops/scaling.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -71,15 +71,6 @@ static weft_array *find_places(weft_device *device, double *fractions, int64_t c
     return result;
 }
 
-/* From the nearer end, so that both are met exactly. An infinite end leaves no difference to scale. */
-static weft_array *between(const weft_array *a, const weft_array *b, const weft_array *t) {
-    const weft_array *gap = weft_sub(b, a), *rest = weft_sub(weft_scalar(1), t);
-    const weft_array *line =
-        weft_where(weft_less(t, weft_scalar(0.5)), weft_add(a, weft_mul(gap, t)), weft_sub(b, weft_mul(gap, rest)));
-    line = weft_where(weft_isfinite(gap), line, weft_add(weft_mul(a, rest), weft_mul(b, t)));
-    return weft_where(weft_equal(t, weft_scalar(0)), a, line);
-}
-
 static weft_array *read_quantiles(const weft_array *sorted, double *fractions, int64_t count,
                                   weft_quantile_method method) {
     weft_device *device = weft_device_of(sorted);
@@ -94,7 +85,7 @@ static weft_array *read_quantiles(const weft_array *sorted, double *fractions, i
         place = weft_minimum(weft_add(place, weft_scalar(1)), weft_scalar(length - 1));
         const weft_array *next = weft_gather(sorted, (const weft_array *[]){line, place});
         const weft_array *t = weft_upload_reals(device, fractions, working, WEFT_DIMS(count, 1));
-        result = weft_cast(between(weft_cast(result, working), weft_cast(next, working), t), dtype);
+        result = weft_cast(weft_lerp(weft_cast(result, working), weft_cast(next, working), t), dtype);
     }
     const weft_array *last = weft_slice(sorted, WEFT_INDEX(WEFT_ALL, WEFT_AT(-1)));
     return is_real ? weft_where(weft_isnan(last), last, result) : result;

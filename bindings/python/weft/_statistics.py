@@ -1,6 +1,7 @@
 """The statistics whose arguments take more than one form."""
 
 import math
+import numbers
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -9,6 +10,14 @@ from ._convert import asarray
 from ._core import Array
 from ._errors import ArgumentError
 from ._types import Axis, Ints, Operand
+
+
+def _outward(end: float, direction: float) -> float:
+    """The end of a range as a float. An integer that no float equals is rounded so that the range still holds it."""
+    exact = int(end) if isinstance(end, numbers.Integral) else float(end)
+    rounded = float(exact)
+    falls_short = rounded < exact if direction > 0 else rounded > exact
+    return math.nextafter(rounded, direction) if falls_short else rounded
 
 
 def histogram(
@@ -23,7 +32,7 @@ def histogram(
     if range is not None and math.isnan(low):
         raise ArgumentError(f"histogram: the range {range} is not finite")
     count: Any = bins
-    return _core._histogram(x, each, count, low, high)
+    return _core._histogram(x, each, count, _outward(low, -math.inf), _outward(high, math.inf))
 
 
 def quantile(

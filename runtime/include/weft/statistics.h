@@ -63,7 +63,9 @@ WEFT_API weft_status weft_reduce_by_key(const weft_array *keys, const weft_array
 WEFT_API weft_array *weft_scan_by_key(const weft_array *keys, const weft_array *values, int axis, weft_combiner combine,
                                       weft_scan_form form);
 
-/* The distinct values that are in either array, or in both, ascending. The union has at most one NaN. These wait. */
+/* The distinct values that are in either array, or in both, ascending. The union has at most one NaN. The type
+ * is the promoted one, or if that would round an integer of the result, i64 or else u64. A union that none of those
+ * holds is WEFT_ERROR_OVERFLOW. These wait. */
 WEFT_API weft_array *weft_union1d(const weft_array *a, const weft_array *b);
 WEFT_API weft_array *weft_intersect1d(const weft_array *a, const weft_array *b);
 
@@ -77,7 +79,7 @@ typedef enum weft_metric {
 } weft_metric;
 
 /* For each row of `queries`, the `k` nearest rows of `points`, nearest first and the earlier of ties first. A distance
- * of NaN counts as infinite. Writes the distances and the i64 row numbers, both (queries, k). */
+ * of NaN counts as infinite. Writes the distances and the i64 row numbers, both (queries, k). It may wait. */
 WEFT_API weft_status weft_nearest_neighbors(const weft_array *points, const weft_array *queries, int64_t k,
                                             weft_metric metric, weft_array **distances, weft_array **indices);
 

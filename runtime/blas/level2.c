@@ -55,9 +55,19 @@ SYMMETRIC_PRODUCT(hbmv, BANDED, HERMITIAN)
 SYMMETRIC_PRODUCT(spmv, PACKED, SYMMETRIC)
 SYMMETRIC_PRODUCT(hpmv, PACKED, HERMITIAN)
 
-/* Block by block. A block is at least as long as the band is wide, so it depends only on the one before. */
-static weft_array *solve_band(const weft_matrix *a, weft_input b) {
-    bool upper = weft_acts_as_upper(a->form);
+/* A block beside the diagonal times a column of unknowns, without the terms that lie outside the band. */
+static weft_array *coupled_exactly(weft_input block, weft_input x, bool upper) {
+    weft_input terms = weft_mul(block, weft_matrix_transpose(x));
+    if (!terms)
+        return NULL;
+    terms = upper ? weft_tril(terms, weft_extent(block, -1) - weft_extent(block, -2)) : weft_triu(terms, 0);
+    return weft_sum(terms, WEFT_DIMS(-1), true);
+}
+
+/* Block by block. A block is at least as long as the band is wide, so it depends only on the one before. The blocks are
+ * taken as dense, with zeros outside the band, unless `band_only` is set. */
+static weft_array *solve_blocks(const weft_matrix *a, weft_input b, bool band_only) {
+    bool upper = weft_acts_as_upper(a->form), unit = a->form & WEFT_BLAS_UNIT;
     int64_t n = a->rows, reach = weft_extent(a->data, -1) - 1, step = reach > LEAST_BLOCK ? reach : LEAST_BLOCK;
     weft_stack_shape shape;
     if (!b || !weft_product_shape(a->data, b, &shape))
@@ -72,15 +82,26 @@ static weft_array *solve_band(const weft_matrix *a, weft_input b) {
         if (done > 0 && reach > 0) {
             weft_input coupling = weft_band_block(a, row, rows, upper ? row + rows : row - reach, reach);
             weft_input nearest = weft_narrow(known, axis, upper ? 0 : step - reach, reach);
-            rest = weft_sub(rest, weft_multiply_matrices(coupling, nearest, weft_dtype_of(b)));
+            rest = weft_sub(rest, band_only ? coupled_exactly(coupling, nearest, upper)
+                                            : weft_multiply_matrices(coupling, nearest, weft_dtype_of(b)));
         }
-        status = weft_set(known, weft_solve_triangle(weft_band_block(a, row, rows, row, rows), rest, upper,
-                                                     a->form & WEFT_BLAS_UNIT));
+        weft_input block = weft_band_block(a, row, rows, row, rows);
+        status = weft_set(known, band_only ? weft_substitute(block, rest, upper, unit, reach)
+                                           : weft_solve_triangle(block, rest, upper, unit));
         if (status == WEFT_OK)
             status = weft_assign(x, WEFT_INDEX(WEFT_ELLIPSIS, WEFT_RANGE(row, row + rows), WEFT_ALL), known);
         weft_scope_end(scope);
     }
     return status == WEFT_OK ? x : NULL;
+}
+
+/* The zeros of dense blocks do no harm if the result is finite. Waits. */
+static weft_array *solve_band(const weft_matrix *a, weft_input b) {
+    weft_array *x = solve_blocks(a, b, false);
+    bool is_finite;
+    if (weft_read_all_finite(x, &is_finite) != WEFT_OK)
+        return NULL;
+    return is_finite ? x : solve_blocks(a, b, true);
 }
 
 static weft_array *solve(weft_matrix a, weft_input b) {

@@ -39,28 +39,47 @@ static weft_matrix on_the_left(weft_matrix a, weft_input *b) {
     return a;
 }
 
+/* The matrix with all its elements is stored, so that all forms share the kernels of the product. */
 static weft_array *multiply(weft_structure structure, unsigned form, weft_input alpha, weft_input a, weft_input b,
                             weft_input beta, weft_input c) {
     weft_matrix matrix = {.structure = structure, .form = form, .data = a};
     if (!WEFT_BLAS_OPERANDS("sMMsa", &alpha, &matrix.data, &b, &beta, &c) || !check_beside(&matrix, b))
         return NULL;
-    weft_array *product;
-    weft_input right = b;
-    weft_matrix left = on_the_left(matrix, &right);
-    if (structure == WEFT_STRUCTURE_TRIANGULAR && weft_offer_trmm(&left, right, &product))
-        return weft_copy(weft_scaled(alpha, weft_transpose_if(form & WEFT_BLAS_RIGHT, product)));
-    /* Stored, so that all forms share the kernels of the product. */
-    a = weft_dense(&matrix);
-    if (weft_eval(a) != WEFT_OK)
-        return NULL;
+    a = weft_stored(weft_dense(&matrix));
     return form & WEFT_BLAS_RIGHT ? add_product(alpha, b, a, beta, c) : add_product(alpha, a, b, beta, c);
 }
 WEFT_ROUTINE(symm, (unsigned form, weft_input alpha, weft_input a, weft_input b, weft_input beta, weft_input c),
              multiply(WEFT_STRUCTURE_SYMMETRIC, form, alpha, a, b, beta, c))
 WEFT_ROUTINE(hemm, (unsigned form, weft_input alpha, weft_input a, weft_input b, weft_input beta, weft_input c),
              multiply(WEFT_STRUCTURE_HERMITIAN, form, alpha, a, b, beta, c))
-WEFT_ROUTINE(trmm, (unsigned form, weft_input alpha, weft_input a, weft_input b),
-             multiply(WEFT_STRUCTURE_TRIANGULAR, form, alpha, a, b, weft_scalar_int(0), weft_scalar_int(0)))
+
+/* Fast products multiply by the zeros of the other triangle, which makes NaN of an infinity in `b`. So the columns of
+ * `b` that are not finite are multiplied again, by the triangle alone. Waits. */
+static weft_array *redo_columns(const weft_matrix *a, weft_input b, weft_array *product) {
+    bool is_finite;
+    if (!product || weft_read_all_finite(b, &is_finite) != WEFT_OK)
+        return NULL;
+    if (is_finite)
+        return product;
+    weft_input columns = weft_flat_nonzero(
+        weft_fold_axes(weft_logical_not(weft_isfinite(b)), WEFT_FOLD_MAX, weft_first_axes(weft_rank(b) - 1), false));
+    weft_input values = weft_triangle_times(a, weft_stored(weft_take(b, columns, -1)));
+    return weft_assign(product, WEFT_INDEX(WEFT_ELLIPSIS, WEFT_BY(columns)), values) == WEFT_OK ? product : NULL;
+}
+
+static weft_array *trmm(unsigned form, weft_input alpha, weft_input a, weft_input b) {
+    weft_matrix matrix = {.structure = WEFT_STRUCTURE_TRIANGULAR, .form = form, .data = a};
+    weft_dtype dtype = WEFT_BLAS_OPERANDS("sMM", &alpha, &matrix.data, &b);
+    if (!dtype || !check_beside(&matrix, b))
+        return NULL;
+    matrix = on_the_left(matrix, &b);
+    weft_array *product;
+    if (!weft_offer_trmm(&matrix, b, &product))
+        product = weft_multiply_matrices(weft_stored(weft_dense(&matrix)), b, weft_working_dtype(dtype));
+    product = redo_columns(&matrix, b, product);
+    return weft_astype(weft_scaled(alpha, weft_transpose_if(form & WEFT_BLAS_RIGHT, product)), dtype);
+}
+WEFT_ROUTINE(trmm, (unsigned form, weft_input alpha, weft_input a, weft_input b), trmm(form, alpha, a, b))
 
 static weft_array *trsm(unsigned form, weft_input alpha, weft_input a, weft_input b) {
     weft_matrix matrix = {.structure = WEFT_STRUCTURE_TRIANGULAR, .form = form, .data = a};

@@ -124,8 +124,12 @@ weft_input weft_dense(const weft_matrix *matrix) {
 weft_array *weft_matrix_solve(const weft_matrix *matrix, weft_input b) {
     weft_input row, column;
     square_places(matrix, &row, &column);
-    return weft_solve_triangle(weft_as_used(matrix, square_of(matrix, row, column)), b,
-                               weft_acts_as_upper(matrix->form), matrix->form & WEFT_BLAS_UNIT);
+    weft_input a = weft_as_used(matrix, square_of(matrix, row, column));
+    bool upper = weft_acts_as_upper(matrix->form), unit = matrix->form & WEFT_BLAS_UNIT, is_sound;
+    weft_array *x = weft_solve_triangle(a, b, upper, unit);
+    if (weft_read_all_finite(x, &is_sound) != WEFT_OK)
+        return NULL;
+    return is_sound ? x : weft_substitute(a, b, upper, unit, matrix->rows);
 }
 
 weft_array *weft_with_triangle(const weft_matrix *matrix, weft_input values) {
@@ -190,7 +194,20 @@ static weft_array *part_times(const weft_matrix *matrix, weft_input x, bool tran
     if (!strictly)
         part.entries = with_diagonal(matrix, part.entries, part.row, part.column);
     weft_input products = weft_mul(weft_conj_if(conjugate, part.entries), part.factors);
+    /* A complex 1 would make NaN of an infinity. */
+    if (matrix->form & WEFT_BLAS_UNIT && weft_is_complex(weft_dtype_of(x)))
+        products = weft_where(weft_equal(part.row, part.column), part.factors, products);
     return weft_sum(weft_where(part.counted, products, number(0)), WEFT_DIMS(part.axis), false);
+}
+
+weft_array *weft_triangle_times(const weft_matrix *matrix, weft_input b) {
+    weft_dtype dtype = weft_working_dtype(weft_dtype_of(b));
+    weft_matrix stack = *matrix;
+    if (!b || !(stack.data = weft_expand_dims(weft_cast(matrix->data, dtype), WEFT_DIMS(-3))))
+        return NULL;
+    return weft_matrix_transpose(part_times(&stack, weft_matrix_transpose(weft_cast(b, dtype)),
+                                            matrix->form & WEFT_BLAS_TRANSPOSE, matrix->form & WEFT_BLAS_CONJUGATE,
+                                            false));
 }
 
 weft_array *weft_matrix_times(const weft_matrix *matrix, weft_input x) {

@@ -26,7 +26,12 @@ weft_input weft_band_block(const weft_matrix *band, int64_t row, int64_t rows, i
 /* The matrix times vectors of the right length. Elements that do not count take no part, not even as zeros. */
 weft_array *weft_matrix_times(const weft_matrix *matrix, weft_input x);
 
-/* The x for which matrix x = b, for a triangular matrix that is not a band, and matrices `b`. */
+/* Likewise a square triangular matrix times the matrices `b`, in their working type. It is far slower than a product.
+ */
+weft_array *weft_triangle_times(const weft_matrix *matrix, weft_input b);
+
+/* The x for which matrix x = b, for a triangular matrix that is not a band, and matrices `b`. It waits, and solves
+ * again by substitution if the result is not finite. */
 weft_array *weft_matrix_solve(const weft_matrix *matrix, weft_input b);
 
 /* The next three offer work to a device on the host, as weft_offer_stacks does. */

@@ -10,8 +10,14 @@
 /* a b as `dtype`, which is the operands' type or their weft_working_dtype. */
 weft_array *weft_multiply_matrices(const weft_array *a, const weft_array *b, weft_dtype dtype);
 
-/* The x for which a x = b, where only one triangle of `a` counts. The type is not f16 or bf16. */
+/* The x for which a x = b, where only one triangle of `a` counts. The type is not f16 or bf16. Vendors multiply by
+ * whole blocks, zeros included, so one NaN or infinity can spoil unknowns that do not depend on it. */
 weft_array *weft_solve_triangle(const weft_array *a, const weft_array *b, bool upper, bool unit);
+
+/* The same by substitution, which is slower and has no such terms. Only the `reach` diagonals beside the main one
+ * count.
+ */
+weft_array *weft_substitute(const weft_array *a, const weft_array *b, bool upper, bool unit, int64_t reach);
 
 /* The sum of a * b along `axis`, as a lazy array of the operands' weft_working_dtype. */
 weft_array *weft_sum_products(const weft_array *a, const weft_array *b, int axis);

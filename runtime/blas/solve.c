@@ -8,8 +8,8 @@ static weft_array *block(const weft_array *stack, int64_t row, int64_t rows, int
     return weft_narrow(weft_narrow(stack, 1, row, rows), 2, column, columns);
 }
 
-/* Step k takes unknown k out of the rows that follow it. */
-static weft_array *sweep(const weft_array *a, const weft_array *b, bool upper, bool unit) {
+/* Step k takes unknown k out of the `reach` rows that follow it. */
+static weft_array *sweep(const weft_array *a, const weft_array *b, bool upper, bool unit, int64_t reach) {
     int64_t n = weft_extent(a, 1);
     weft_layout layout = {3, 0, {weft_extent(a, 0), n, 1}, {n * n, n + 1, 0}};
     weft_array *diagonal = weft_window(a, &layout), *rest = weft_copy(b);
@@ -22,6 +22,9 @@ static weft_array *sweep(const weft_array *a, const weft_array *b, bool upper, b
         if (!unit)
             known = weft_div(known, weft_narrow(diagonal, 1, k, 1));
         weft_array *follows = (upper ? weft_less : weft_greater)(rows, weft_scalar_int(k));
+        if (reach < n - 1)
+            follows = weft_logical_and(follows,
+                                       weft_less_equal(weft_abs(weft_sub(rows, weft_scalar(k))), weft_scalar(reach)));
         weft_array *next = weft_where(follows, weft_sub(rest, weft_mul(weft_narrow(a, 2, k, 1), known)), rest);
         status = weft_eval(next) == WEFT_OK ? weft_set(rest, next) : weft_failed();
         weft_scope_end(scope);
@@ -35,7 +38,7 @@ static weft_array *substitute(const weft_array *a, const weft_array *b, bool upp
         return NULL;
     int64_t n = weft_extent(a, 1);
     if (n <= SWEPT_ROWS)
-        return sweep(a, b, upper, unit);
+        return sweep(a, b, upper, unit, n);
     weft_operation part = weft_begin("trsm");
     int64_t early_rows = n / 2, late_rows = n - early_rows, early = upper ? late_rows : 0,
             late = upper ? 0 : early_rows;
@@ -60,4 +63,13 @@ weft_array *weft_solve_triangle(const weft_array *a, const weft_array *b, bool u
         weft_offer_stacks(WEFT_CALL_TRSM, &triangles, 1, (const int64_t[]){upper, unit}, b, WEFT_AUTO, &shape, &x))
         return x;
     return weft_reshape(substitute(triangles, weft_flat_stack(b, &shape), upper, unit), weft_stack_dims(&shape));
+}
+
+weft_array *weft_substitute(const weft_array *a, const weft_array *b, bool upper, bool unit, int64_t reach) {
+    weft_stack_shape shape;
+    if (!a || !b || !weft_product_shape(a, b, &shape) || !(a = weft_vendor_stack(a, &shape)) ||
+        !(b = weft_flat_stack(b, &shape)))
+        return NULL;
+    return weft_reshape(reach < weft_extent(a, 1) - 1 ? sweep(a, b, upper, unit, reach) : substitute(a, b, upper, unit),
+                        weft_stack_dims(&shape));
 }

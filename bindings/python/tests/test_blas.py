@@ -216,6 +216,19 @@ def test_levels_2_and_3_match_their_formulas(name, dtype):
         assert_near(ROUTINES[name](*(in_form(v, next(forms)) for v in operands), **keywords, **options), want, dtype)
 
 
+@pytest.mark.parametrize("dtype", sample(["float16", "float32", "complex64"]))
+@pytest.mark.parametrize("right", sample([False, True]))
+def test_trmm_leaves_out_the_other_triangle_in_a_stack(dtype, right):
+    a, b = np.ones((2, 1, 5, 5), dtype), np.ones((3, 5, 5), dtype)
+    b[1, 2, 2] = np.inf
+    wanted = np.broadcast_to(np.arange(1.0, 6)[:, None], (2, 3, 5, 5)).astype(dtype)
+    with np.errstate(invalid="ignore"):
+        wanted[:, 1, 2:, 2] = [np.inf, *a[0, 0, 0, :2] * b[1, 2, 2]]
+    got = np.asarray(blas.trmm(a, b, upper=right, unit=True, right=right))
+    for part in (np.real, np.imag):
+        np.testing.assert_array_equal(part(got.mT if right else got), part(wanted))
+
+
 @pytest.mark.parametrize("dtype", sample(FLOATING))
 def test_level_1_matches_its_formulas(dtype):
     a, b = draw((3, 1001), dtype), draw(1001, dtype)

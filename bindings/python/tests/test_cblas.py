@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import weft
 from test_blas import draw, sample
+from trials import COMPILES_SLOWLY
 
 REFERENCE = Path(f"/usr/lib/{platform.machine()}-linux-gnu/blas/libblas.so.3")
 OURS = Path(weft.__file__).parents[2] / "lib/libweft_cblas.so"
@@ -24,6 +25,12 @@ SIGNATURES = {
     "gemv": "layout op m n scalar data lead data step scalar data step",
     "gbmv": "layout op m n k n scalar data lead data step scalar data step",
     "tpmv": "layout uplo op diag m data data step",
+    "trmv": "layout uplo op diag m data lead data step",
+    "tbmv": "layout uplo op diag m k data lead data step",
+    "tpsv": "layout uplo op 132 m small data step",
+    "sbmv": "layout uplo m k scalar data lead data step scalar data step",
+    "syr2": "layout uplo m scalar data step data step data lead",
+    "syrk": "layout uplo 112 n k scalar data lead scalar data lead",
     "trsv": "layout uplo op diag m solvable lead data step",
     "tbsv": "layout uplo op 132 m k small lead data step",
     "gemm": "layout op op m n k scalar data lead data lead scalar data lead",
@@ -32,6 +39,7 @@ SIGNATURES = {
     "trmm": "layout side uplo op diag m n scalar data lead data lead",
     "trsm": "layout side uplo op diag m n scalar solvable lead data lead",
 }
+REAL_ONLY = {"sbmv", "syr2"}
 
 
 def argument(word, dtype, options):
@@ -53,14 +61,43 @@ def call(library, name, arguments):
     return [a for a in arguments if isinstance(a, np.ndarray)]
 
 
-@pytest.mark.parametrize(("letter", "name"), sample(itertools.product(DTYPES, SIGNATURES), 3))
-def test_large_odd_sizes(letter, name):
-    words = SIGNATURES[name].split()
+def argument_lists(signature, letter):
+    words = signature.split()
     choices = list(itertools.product(*(OPTIONS[word] for word in words if word in OPTIONS)))
     for options in map(iter, sample(choices[:: 1 if len(choices) < 7 else 5])):
-        arguments = [argument(word, DTYPES[letter], options) for word in words]
+        yield [argument(word, DTYPES[letter], options) for word in words]
+
+
+ROUTINES = [(letter, name) for letter in DTYPES for name in SIGNATURES if letter in "sd" or name not in REAL_ONLY]
+
+
+@pytest.mark.parametrize(("letter", "name"), sample(ROUTINES, 3))
+def test_large_odd_sizes(letter, name):
+    for arguments in argument_lists(SIGNATURES[name], letter):
         for got, want in zip(*(call(library, letter + name, arguments) for library in (OURS, REFERENCE)), strict=True):
             np.testing.assert_allclose(got, want, rtol=0, atol=50 * np.finfo(got.dtype).eps * abs(want).max())
+
+
+STRUCTURED = [
+    *SIGNATURES.items(),
+    ("tbsv", "layout uplo op 132 m 0 small lead data step"),
+    ("tbsv", "layout uplo op 132 m 1 small lead data step"),
+]
+PLACES = [40, 100 * SIZES["lead"] + 1, 70 * SIZES["lead"] + 90]
+if COMPILES_SLOWLY:
+    STRUCTURED = STRUCTURED[-1:]
+
+
+@pytest.mark.parametrize(("name", "signature"), STRUCTURED)
+def test_one_infinity_reaches_what_it_does_in_the_reference(name, signature):
+    for arguments in argument_lists(signature, "s"):
+        for buffer in [a for a in arguments if isinstance(a, np.ndarray)]:
+            for place in PLACES:
+                kept, buffer.flat[place] = buffer.flat[place], np.inf
+                results = [call(library, "s" + name, arguments) for library in (OURS, REFERENCE)]
+                for got, want in zip(*results, strict=True):
+                    np.testing.assert_allclose(got, want, rtol=0, atol=1e-4 * abs(want[np.isfinite(want)]).max())
+                buffer.flat[place] = kept
 
 
 @pytest.mark.parametrize("dtype", [weft.float16, weft.bfloat16])

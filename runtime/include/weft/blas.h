@@ -99,7 +99,7 @@ WEFT_API weft_array *weft_trmv(unsigned form, const weft_array *a, const weft_ar
 WEFT_API weft_array *weft_tbmv(unsigned form, const weft_array *a, const weft_array *x);
 WEFT_API weft_array *weft_tpmv(unsigned form, const weft_array *a, const weft_array *x);
 
-/* The x for which a x = b, for those. A zero on the diagonal gives infinities or NaN. */
+/* The x for which a x = b, for those. A zero on the diagonal gives infinities or NaN. These may wait. */
 WEFT_API weft_array *weft_trsv(unsigned form, const weft_array *a, const weft_array *b);
 WEFT_API weft_array *weft_tbsv(unsigned form, const weft_array *a, const weft_array *b);
 WEFT_API weft_array *weft_tpsv(unsigned form, const weft_array *a, const weft_array *b);
@@ -148,7 +148,7 @@ WEFT_API weft_array *weft_syr2k(unsigned form, const weft_array *alpha, const we
 WEFT_API weft_array *weft_her2k(unsigned form, const weft_array *alpha, const weft_array *a, const weft_array *b,
                                 const weft_array *beta, const weft_array *c);
 
-/* For a triangular `a`: alpha a b; and the x for which a x = alpha b. */
+/* For a triangular `a`: alpha a b; and the x for which a x = alpha b. Both wait. */
 WEFT_API weft_array *weft_trmm(unsigned form, const weft_array *alpha, const weft_array *a, const weft_array *b);
 WEFT_API weft_array *weft_trsm(unsigned form, const weft_array *alpha, const weft_array *a, const weft_array *b);
 

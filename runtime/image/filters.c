@@ -1,4 +1,5 @@
 /* Filters that take weighted sums of neighbours. */
+#include "runtime/blas/product.h"
 #include "runtime/image/image.h"
 
 #include <math.h>
@@ -32,7 +33,16 @@ static weft_array *filter(const weft_array *image, const weft_array *weights, we
     /* The border has the floating type, which any `fill` fits. */
     const weft_array *padded = weft_extend_around(weft_astype(image, weft_working_dtype(dtype)),
                                                   weft_shape(weights).values, convolves, border, fill);
-    return weft_cast(weft_slide(padded, convolves ? weft_flip(weights, WEFT_ALL_AXES) : weights, UINT32_MAX), dtype);
+    const weft_array *taps = weft_taps(convolves ? weft_flip(weights, WEFT_ALL_AXES) : weights, UINT32_MAX);
+    const weft_array *terms = weft_mul(weft_windows_for(padded, weights, UINT32_MAX), taps);
+    /* As in SciPy, an element under a weight of 0 is no part of the sum, even if it is a NaN or an infinity. On the
+     * host it is quicker to look whether there is such a weight than to select every term. */
+    bool all_count = false;
+    if (weft_is_on_host(image) && weft_item_bool(weft_all(weights, WEFT_ALL_AXES, false), &all_count) != WEFT_OK)
+        return NULL;
+    if (!all_count)
+        terms = weft_where(taps, terms, weft_scalar(0));
+    return weft_cast(weft_fold_from(terms, WEFT_FOLD_SUM, weft_rank(image)), dtype);
 }
 
 weft_array *weft_correlate_image(const weft_array *image, const weft_array *weights, weft_border border, double fill) {

@@ -1,7 +1,24 @@
 /* Samples of a function of one variable: its slope, and its values in between. */
+#include "runtime/ops/exact.h"
+#include "runtime/ops/scaling.h"
 #include "runtime/signal/windows.h"
 
+#include <float.h>
 #include <math.h>
+
+/* (next - previous) / (ahead - behind), for the parts of complex samples one at a time. */
+static weft_array *slope_of(const weft_array *next, const weft_array *previous, const weft_array *ahead,
+                            const weft_array *behind) {
+    weft_dtype dtype = weft_dtype_of(ahead);
+    if (!next || !previous || !ahead)
+        return NULL;
+    if (weft_kind_of(next) == WEFT_KIND_COMPLEX)
+        return weft_make_complex(slope_of(weft_real(next), weft_real(previous), ahead, behind),
+                                 slope_of(weft_imag(next), weft_imag(previous), ahead, behind));
+    if (!weft_holds_integers(dtype, weft_dtype_of(next)))
+        return weft_div(weft_integer_difference(next, previous, dtype), weft_sub(ahead, behind));
+    return weft_difference_quotient(weft_cast(next, dtype), weft_cast(previous, dtype), ahead, behind);
+}
 
 static weft_array *gradient(const weft_array *array, int axis, double spacing) {
     if (!array || !weft_check_axis(axis, weft_rank(array), &axis))
@@ -16,16 +33,31 @@ static weft_array *gradient(const weft_array *array, int axis, double spacing) {
     const weft_array *first = weft_equal(place, weft_scalar(0)), *last = weft_equal(place, weft_scalar(extent - 1));
     const weft_array *next = weft_where(last, array, weft_roll(array, WEFT_DIMS(-1), WEFT_DIMS(axis)));
     const weft_array *previous = weft_where(first, array, weft_roll(array, WEFT_DIMS(1), WEFT_DIMS(axis)));
-    const weft_array *rise = weft_sub(weft_as_floating(next), weft_as_floating(previous));
     const weft_array *step = weft_convert(weft_scalar(spacing), weft_device_of(array),
                                           weft_part_dtype(weft_working_dtype(weft_floating_dtype(array))));
-    const weft_array *run = weft_where(weft_logical_or(first, last), step, weft_add(step, step));
-    return weft_cast(weft_div(rise, run), weft_floating_dtype(array));
+    const weft_array *behind = weft_where(weft_logical_or(first, last), weft_scalar(0), weft_negative(step));
+    return weft_cast(slope_of(next, previous, step, behind), weft_floating_dtype(array));
 }
 
 weft_array *weft_gradient(const weft_array *array, int axis, double spacing) {
     weft_operation operation = weft_begin("gradient");
     return weft_end(operation, gradient(weft_strong(array, NULL), axis, spacing));
+}
+
+/* The real line through (x0, f0) and (x1, f1), at an x from x0 up to x1. NumPy's formula serves where the slope is a
+ * normal number and the result is finite. Elsewhere the fraction of the way does, which is 1 from an infinite start. */
+static weft_array *line_at(const weft_array *x, const weft_array *x0, const weft_array *x1, const weft_array *f0,
+                           const weft_array *f1) {
+    const weft_array *slope = weft_div(weft_sub(f1, f0), weft_sub(x1, x0));
+    const weft_array *plain = weft_add(weft_mul(slope, weft_sub(x, x0)), f0);
+    const weft_array *least = weft_scalar(weft_dtype_of(x) == WEFT_F32 ? FLT_MIN : DBL_MIN);
+    const weft_array *is_sound = weft_logical_and(weft_isfinite(plain), weft_greater_equal(weft_abs(slope), least));
+    const weft_array *from_infinity = weft_logical_and(weft_isinf(x0), weft_isfinite(x1));
+    const weft_array *fraction = weft_where(from_infinity, weft_scalar(1), weft_difference_quotient(x, x0, x1, x0));
+    /* On a point, beyond the ends and along a level stretch, an infinity must not turn into NaN. */
+    const weft_array *is_level = weft_logical_or(weft_equal(x, x0), weft_equal(f0, f1));
+    const weft_array *line = weft_where(is_level, f0, weft_where(is_sound, plain, weft_lerp(f0, f1, fraction)));
+    return weft_where(weft_isnan(x), x, line);
 }
 
 static weft_array *interp(const weft_array *x, const weft_array *xp, const weft_array *fp) {
@@ -42,12 +74,12 @@ static weft_array *interp(const weft_array *x, const weft_array *xp, const weft_
     const weft_array *after = weft_stored(weft_searchsorted(xp, x, true));
     const weft_array *low = weft_maximum(weft_sub(after, weft_scalar(1)), weft_scalar(0));
     const weft_array *high = weft_minimum(after, last);
-    const weft_array *x0 = weft_gather(xp, &low), *f0 = weft_gather(fp, &low), *f1 = weft_gather(fp, &high);
-    const weft_array *slope = weft_div(weft_sub(f1, f0), weft_sub(weft_gather(xp, &high), x0));
-    /* On a point, beyond the ends and along a level stretch, an infinity must not turn into NaN. */
-    const weft_array *is_level = weft_logical_or(weft_equal(x, x0), weft_equal(f0, f1));
-    const weft_array *line = weft_where(is_level, f0, weft_add(weft_mul(slope, weft_sub(x, x0)), f0));
-    return weft_cast(weft_where(weft_isnan(x), x, line), weft_floating_dtype(operands[2]));
+    const weft_array *x0 = weft_gather(xp, &low), *x1 = weft_gather(xp, &high);
+    const weft_array *f0 = weft_gather(fp, &low), *f1 = weft_gather(fp, &high);
+    const weft_array *line = line_at(x, x0, x1, weft_real(f0), weft_real(f1));
+    if (weft_is_complex(weft_dtype_of(fp)))
+        line = weft_make_complex(line, line_at(x, x0, x1, weft_imag(f0), weft_imag(f1)));
+    return weft_cast(line, weft_floating_dtype(operands[2]));
 }
 
 weft_array *weft_interp(const weft_array *x, const weft_array *xp, const weft_array *fp) {

@@ -1,5 +1,5 @@
 /* Digital filters: a convolution with the numerator, then a recurrence with the denominator. */
-#include "runtime/signal/windows.h"
+#include "runtime/signal/convolution.h"
 
 #include <weft/call_signal.h>
 
@@ -41,8 +41,9 @@ static const weft_array *convolve_rows(const weft_array *rows, const weft_array 
         return NULL;
     if (weft_size(rows) == 0 || weft_size(filter) == 0 || count == 0)
         return weft_filled(weft_device_of(rows), 0, weft_dtype_of(rows), WEFT_DIMS(weft_extent(rows, 0), count));
-    return weft_convolve_part(rows, weft_expand_dims(filter, WEFT_DIMS(0)), 2, (const int64_t[]){0, start},
-                              (const int64_t[]){0, count});
+    weft_convolution job = {rows,       weft_expand_dims(filter, WEFT_DIMS(0)), 2, 2,
+                            {0, start}, {weft_extent(rows, 0), count}};
+    return weft_convolve_directly(&job);
 }
 
 static const weft_array *coefficients(const weft_array *vector) {

@@ -2,6 +2,7 @@
  * over the axes (taps..., outer, coordinates..., inner). */
 #include "runtime/signal/sample.h"
 
+#include "runtime/ops/scaling.h"
 #include <math.h>
 
 /* Constant and nearest borders are stored this far out before a cubic spline is fitted, as in SciPy. */
@@ -101,9 +102,35 @@ static weft_array *sum_taps(const weft_array *array, const weft_array *const *co
     weft_array *values = weft_gather(weft_stored(array), sources);
     if (how.border == WEFT_BORDER_GRID_CONSTANT)
         values = weft_where(inside, values, fill);
-    if (how.order != WEFT_INTERPOLATE_NEAREST)
-        values = weft_fold_parts(weft_mul(values, weight), WEFT_FOLD_SUM, weft_first_axes(count));
+    if (how.order != WEFT_INTERPOLATE_NEAREST) {
+        /* On a grid line some taps have no weight, and must not bring in a NaN or an infinity. */
+        values = weft_where(weft_equal(weight, weft_scalar(0)), weft_scalar(0), weft_times(weight, values));
+        values = weft_fold_parts(values, WEFT_FOLD_SUM, weft_first_axes(count));
+    }
     return how.border == WEFT_BORDER_CONSTANT ? weft_where(inside, values, fill) : values;
+}
+
+/* The spline passes through the samples, so at a grid point it is the sample. Reading that directly keeps out the NaN
+ * or the rounding error that a large neighbour leaves in the coefficients. */
+static weft_array *sample_spline(const weft_array *array, const weft_array *const *coordinates, int rank,
+                                 weft_sampling how) {
+    int margin = !is_periodic(how.border) && how.border != WEFT_BORDER_CONSTANT ? SPLINE_MARGIN : 0;
+    int count = weft_rank(array) - 2;
+    int64_t margins[WEFT_MAX_SAMPLED_AXES + 2] = {0};
+    const weft_array *on_grid = weft_scalar_bool(true);
+    for (int i = 0; i < count; i++) {
+        margins[1 + i] = margin;
+        on_grid =
+            weft_logical_and(on_grid, weft_equal(weft_sub(coordinates[i], weft_floor(coordinates[i])), weft_scalar(0)));
+    }
+    const weft_array *spline = margin ? weft_extend(array, margins, margins, how.border, how.fill) : array;
+    for (int i = 0; i < count; i++)
+        spline = fit_spline(spline, 1 + i, how.border);
+    if (!spline)
+        return NULL;
+    weft_sampling nearest = {WEFT_INTERPOLATE_NEAREST, how.border, how.fill};
+    return weft_where(weft_append_axes(on_grid, 1), sum_taps(array, coordinates, rank, 0, nearest),
+                      sum_taps(spline, coordinates, rank, margin, how));
 }
 
 weft_array *weft_sample(const weft_array *array, int first, int count, const weft_array *const *coordinates,
@@ -128,23 +155,17 @@ weft_array *weft_sample(const weft_array *array, int first, int count, const wef
         return weft_fail_null(WEFT_ERROR_SHAPE, "the shape %s has no elements to interpolate",
                               weft_dims_text(own).text);
 
-    bool is_cubic = how.order == WEFT_INTERPOLATE_CUBIC;
-    int margin = is_cubic && !is_periodic(how.border) && how.border != WEFT_BORDER_CONSTANT ? SPLINE_MARGIN : 0;
-    int64_t margins[WEFT_MAX_SAMPLED_AXES + 2] = {0};
     blocks[0] = weft_span(own, 0, first);
     blocks[count + 1] = weft_span(own, first + count, own.count);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++)
         blocks[1 + i] = own.values[first + i];
-        margins[1 + i] = margin;
-    }
     if (how.order != WEFT_INTERPOLATE_NEAREST)
         array = weft_as_floating(array);
-    array = weft_reshape(array, (weft_dims){count + 2, blocks});
-    if (margin)
-        array = weft_extend(array, margins, margins, how.border, how.fill);
-    for (int i = 0; is_cubic && i < count; i++)
-        array = fit_spline(array, 1 + i, how.border);
-    return array ? weft_reshape(sum_taps(array, coordinates, rank, margin, how), shape) : NULL;
+    if (!(array = weft_reshape(array, (weft_dims){count + 2, blocks})))
+        return NULL;
+    return weft_reshape(how.order == WEFT_INTERPOLATE_CUBIC ? sample_spline(array, coordinates, rank, how)
+                                                            : sum_taps(array, coordinates, rank, 0, how),
+                        shape);
 }
 
 static weft_array *map_coordinates(const weft_array *array, const weft_array *const *coordinates, size_t count,

@@ -77,6 +77,15 @@ weft_array *weft_windows(const weft_array *array, const int64_t *sizes, const in
     return weft_check_shape(weft_layout_shape(&layout)) ? weft_window(array, &layout) : NULL;
 }
 
+weft_array *weft_windows_for(const weft_array *array, const weft_array *filter, uint32_t mask) {
+    if (!array || !filter)
+        return NULL;
+    int64_t sizes[WEFT_MAX_RANK] = {0};
+    for (int axis = 0; axis < weft_rank(array); axis++)
+        sizes[axis] = mask >> axis & 1 ? weft_extent(filter, axis) : 1;
+    return weft_windows(array, sizes, NULL, NULL);
+}
+
 weft_array *weft_taps(const weft_array *filter, uint32_t mask) {
     if (!weft_stored(filter))
         return NULL;
@@ -104,12 +113,7 @@ weft_array *weft_fold_from(const weft_array *array, weft_fold fold, int first) {
 }
 
 weft_array *weft_slide(const weft_array *array, const weft_array *filter, uint32_t mask) {
-    if (!array || !filter)
-        return NULL;
-    int64_t sizes[WEFT_MAX_RANK] = {0};
-    for (int axis = 0; axis < weft_rank(array); axis++)
-        sizes[axis] = mask >> axis & 1 ? weft_extent(filter, axis) : 1;
-    const weft_array *terms = weft_mul(weft_windows(array, sizes, NULL, NULL), weft_taps(filter, mask));
+    const weft_array *terms = weft_mul(weft_windows_for(array, filter, mask), weft_taps(filter, mask));
     return weft_fold_from(terms, WEFT_FOLD_SUM, weft_rank(array));
 }
 

@@ -33,6 +33,9 @@ const weft_array *weft_extend_around(const weft_array *array, const int64_t *siz
  * axis at the end. Windows lie `steps` apart and their elements `gaps`; NULL is 1 throughout. */
 weft_array *weft_windows(const weft_array *array, const int64_t *sizes, const int64_t *steps, const int64_t *gaps);
 
+/* The windows that have the extents of `filter` along the axes in `mask`. */
+weft_array *weft_windows_for(const weft_array *array, const weft_array *filter, uint32_t mask);
+
 /* `filter`, stored, with the axes in `mask` moved to where weft_windows has them, so that the two broadcast. */
 weft_array *weft_taps(const weft_array *filter, uint32_t mask);
 
@@ -45,10 +48,5 @@ weft_array *weft_slide(const weft_array *array, const weft_array *filter, uint32
 /* The correlation of a floating array with `count` weights along one axis. */
 const weft_array *weft_filter_axis(const weft_array *array, int axis, const double *weights, int64_t count,
                                    weft_border border, double fill);
-
-/* lengths[axis] elements of the full convolution from starts[axis] on, along the axes in `mask`, for operands of one
- * rank and type that are not empty. */
-weft_array *weft_convolve_part(const weft_array *array, const weft_array *filter, uint32_t mask, const int64_t *starts,
-                               const int64_t *lengths);
 
 #endif

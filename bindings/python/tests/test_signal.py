@@ -141,15 +141,6 @@ def test_a_narrow_filter_of_high_order_stays_accurate():
     np.testing.assert_allclose(np.asarray(weft.signal.lfilter(b, a, x)), signal.lfilter(b, a, x), atol=1e-7)
 
 
-@pytest.mark.skipif(COMPILES_SLOWLY, reason="its transforms take long to compile")
-def test_long_filters_go_by_fft_where_there_is_one():
-    a, b = np.random.default_rng(0).standard_normal((2, 1500), np.float32)
-    assert_close(weft.signal.convolve(a, b), np.convolve(widened(a), b), np.float32)
-    a[0] = np.nan
-    by_fft = np.isnan(np.asarray(weft.signal.convolve(a, b))[-1])
-    assert by_fft == has_transforms()
-
-
 def test_gradient_gives_a_tuple_for_several_axes():
     if COMPILES_SLOWLY:
         pytest.skip("compiling is slow")

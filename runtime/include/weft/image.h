@@ -9,7 +9,7 @@
 #include <weft/signal.h>
 
 /* Weighted sums of neighbours. `weights` covers the first axes of the image. The result is floating, from the type of
- * the image, and complex if either is. */
+ * the image, and complex if either is. An element under a weight of 0 is left out, even if it is NaN. */
 WEFT_API weft_array *weft_correlate_image(const weft_array *image, const weft_array *weights, weft_border border,
                                           double fill);
 WEFT_API weft_array *weft_convolve_image(const weft_array *image, const weft_array *weights, weft_border border,

@@ -16,13 +16,14 @@ typedef enum weft_convolve_mode {
 
 /* How it is computed. */
 typedef enum weft_convolve_method {
-    WEFT_CONVOLVE_AUTO = 0,   /* by FFT if the type is floating, the backend has an FFT and the sizes favour it */
+    WEFT_CONVOLVE_AUTO = 0,   /* by FFT where that is faster and each result stays accurate beside its own terms */
     WEFT_CONVOLVE_DIRECT = 1, /* as sums of products */
-    WEFT_CONVOLVE_FFT = 2     /* a NaN or an infinity then spoils a whole signal; integers are rounded */
+    WEFT_CONVOLVE_FFT = 2     /* unchecked: a NaN, an infinity or a huge value then spoils results far from it */
 } weft_convolve_method;
 
-/* The convolution or cross-correlation along `axes`, or WEFT_ALL_AXES, with zeros beyond the ends. The shapes align at
- * their ends and the other axes broadcast, so either operand may be a batch. The type is the promoted one. */
+/* The convolution or cross-correlation along `axes`, or WEFT_ALL_AXES, with no terms from beyond the ends. The shapes
+ * align at their ends and the other axes broadcast, so either operand may be a batch. The type is the promoted one, and
+ * integers are exact by every method, and wrap. It may wait. */
 WEFT_API weft_array *weft_convolve(const weft_array *a, const weft_array *b, weft_dims axes, weft_convolve_mode mode,
                                    weft_convolve_method method);
 WEFT_API weft_array *weft_correlate(const weft_array *a, const weft_array *b, weft_dims axes, weft_convolve_mode mode,
@@ -62,7 +63,7 @@ WEFT_API weft_status weft_lfilter_from(const weft_array *b, const weft_array *a,
 WEFT_API weft_array *weft_gradient(const weft_array *array, int axis, double spacing);
 
 /* The broken line through the points of the ascending vector `xp` and the vector `fp`, at `x`. It is level beyond the
- * ends. The result is floating, from the promoted type. */
+ * ends, and infinite between a finite point and an infinite one. The result is floating, from the promoted type. */
 WEFT_API weft_array *weft_interp(const weft_array *x, const weft_array *xp, const weft_array *fp);
 
 /* What lies beyond the ends of a b c, under scipy.ndimage's names: its REFLECT is WEFT_PAD_SYMMETRIC, and its MIRROR
@@ -84,7 +85,8 @@ typedef enum weft_interpolation {
 } weft_interpolation;
 
 /* The values of `array` between its elements. `coordinates` has one real array for each of the first `count` axes, from
- * 1 to 4. They broadcast together, and their shape takes the place of those axes. */
+ * 1 to 4. They broadcast together, and their shape takes the place of those axes. At a grid point the result is the
+ * element there, whatever its neighbours are. */
 WEFT_API weft_array *weft_map_coordinates(const weft_array *array, const weft_array *const *coordinates, size_t count,
                                           weft_interpolation order, weft_border border, double fill);
 

@@ -32,20 +32,23 @@ static bool measure(weft_convolution *job, weft_convolve_mode mode) {
     return !fault && weft_check_shape((weft_dims){job->rank, job->lengths});
 }
 
-static bool has_fft(weft_device *device) {
+/* WEFT_ERROR_UNSUPPORTED if the device has no FFT of its own. */
+static weft_status try_fft(weft_device *device) {
     weft_dims pair = WEFT_DIMS(1, 2, 1);
     const weft_array *input = weft_upload(device, (const float[4]){0}, WEFT_C64, pair);
     weft_array *output = weft_uninitialized(device, WEFT_C64, pair);
-    return weft_offer_call(WEFT_CALL_OPTIONAL, WEFT_CALL_FFT, &input, 1, &output, 1, (const int64_t[]){0}) == WEFT_OK;
+    return weft_offer_call(WEFT_CALL_OPTIONAL, WEFT_CALL_FFT, &input, 1, &output, 1, (const int64_t[]){0});
 }
 
 static const weft_array *by_method(const weft_convolution *job, weft_convolve_method method) {
     bool is_exact = weft_kind_of(job->a) < WEFT_KIND_REAL;
     if (job->mask && method == WEFT_CONVOLVE_FFT)
         return is_exact ? weft_convolve_integers(job, true) : weft_convolve_by_fft(job);
-    if (job->mask && method == WEFT_CONVOLVE_AUTO && weft_checked_is_faster(job) && has_fft(weft_device_of(job->a)))
-        return is_exact ? weft_convolve_integers(job, false) : weft_convolve_checked(job);
-    return weft_convolve_directly(job);
+    bool wants_fft = job->mask && method == WEFT_CONVOLVE_AUTO && weft_checked_is_faster(job);
+    weft_status status = wants_fft ? try_fft(weft_device_of(job->a)) : WEFT_ERROR_UNSUPPORTED;
+    if (status != WEFT_OK)
+        return status == WEFT_ERROR_UNSUPPORTED ? weft_convolve_directly(job) : NULL;
+    return is_exact ? weft_convolve_integers(job, false) : weft_convolve_checked(job);
 }
 
 static weft_array *convolve(const weft_array *a, const weft_array *b, weft_dims axes, weft_convolve_mode mode,

@@ -206,7 +206,7 @@ static weft_array *repaired(const weft_convolution *job, const attempt *at) {
 static weft_array *convolve_finite(const weft_convolution *job) {
     if (!weft_checked_is_faster(job))
         return weft_convolve_finite(job);
-    attempt at;
+    attempt at = {0};
     weft_operation part = weft_begin("convolve");
     bool attempted = attempt_fft(job, &at);
     weft_array *kept[] = {attempted ? at.values : NULL, attempted ? weft_copy(at.doubtful) : NULL};

@@ -229,3 +229,11 @@ def test_a_quantile_beside_an_infinity_is_that_infinity():
     for q in (1e-9, 0.5, 1 - 1e-9):
         assert_same(weft.quantile(x, q, axis=1), np.array([-INF, INF, INF, NAN], np.float32))
     assert_same(weft.quantile(x, [0, 1], axis=1), x.T)
+
+
+@many_kernels
+@pytest.mark.parametrize("columns", [(), (3,)])
+def test_a_sparse_product_has_no_terms_for_absent_entries(columns):
+    matrix, x = np.float32([[1, 0, 2], [0, 0, 0], [0, 3, 1]]), np.ones((3, *columns), np.float32)
+    x[1] = INF
+    assert_same(weft.sparse.from_dense(matrix) @ x, (np.float32([3, 0, INF]) * np.ones_like(x).T).T)

@@ -1,5 +1,6 @@
 /* Diagonals, and the products that need no factorization. */
 #include "runtime/linalg/matrices.h"
+#include "runtime/ops/layout.h"
 
 weft_array *weft_diagonal(const weft_array *array, int64_t offset) {
     weft_operation operation = weft_begin("diagonal");
@@ -7,16 +8,7 @@ weft_array *weft_diagonal(const weft_array *array, int64_t offset) {
         return weft_end(operation, NULL);
     weft_layout layout;
     weft_layout_whole(&layout, weft_shape(array));
-    int last = --layout.rank - 1;
-    int64_t rows = layout.extents[last], columns = layout.extents[last + 1];
-    layout.extents[last] = 0;
-    if (offset > -rows && offset < columns) {
-        int64_t row = offset < 0 ? -offset : 0, column = offset > 0 ? offset : 0;
-        layout.extents[last] = rows - row < columns - column ? rows - row : columns - column;
-        layout.offset = weft_size(array) ? row * columns + column : 0;
-    }
-    layout.strides[last] = columns + 1;
-    return weft_end(operation, weft_window(array, &layout));
+    return weft_end(operation, weft_edit_diagonal(&layout, offset) ? weft_window(array, &layout) : NULL);
 }
 
 weft_array *weft_trace(const weft_array *array, int64_t offset) {

@@ -49,32 +49,17 @@ static weft_array *rounded_like(weft_array *result, const weft_array *array) {
     return weft_is_half(weft_dtype_of(array)) ? weft_astype(result, weft_dtype_of(array)) : result;
 }
 
-/* The sum, over `divisor` unless that is NULL. Complex parts are two real sums in one loop, with the accuracy of those.
- */
-static weft_array *sum_of(const reduction *of, weft_dtype dtype, const weft_array *divisor) {
-    weft_array *parts[2];
-    bool is_complex = weft_is_complex(dtype);
-    for (int i = 0; i <= is_complex; i++) {
-        const weft_array *values = !is_complex ? of->array : i ? weft_imag(of->array) : weft_real(of->array);
-        parts[i] = fold_as(of, values, WEFT_FOLD_SUM, weft_part_dtype(dtype));
-        parts[i] = divisor ? weft_div(parts[i], divisor) : parts[i];
-    }
-    return is_complex ? weft_make_complex(parts[0], parts[1]) : rounded_like(parts[0], of->array);
+/* Complex parts are two real sums in one loop, with the accuracy of those. */
+static weft_array *sum_of(const reduction *of, weft_dtype dtype) {
+    if (!weft_is_complex(dtype))
+        return rounded_like(fold_as(of, of->array, WEFT_FOLD_SUM, dtype), of->array);
+    return weft_make_complex(fold_as(of, weft_real(of->array), WEFT_FOLD_SUM, weft_part_dtype(dtype)),
+                             fold_as(of, weft_imag(of->array), WEFT_FOLD_SUM, weft_part_dtype(dtype)));
 }
 
 static weft_array *sum(const reduction *of, weft_fold fold) {
     weft_dtype dtype = accumulator_for(weft_dtype_of(of->array));
-    return fold == WEFT_FOLD_SUM ? sum_of(of, dtype, NULL)
-                                 : rounded_like(fold_as(of, of->array, fold, dtype), of->array);
-}
-
-static weft_array *mean(const reduction *of, weft_fold fold) {
-    (void)fold;
-    weft_dtype dtype = weft_dtype_of(of->array);
-    dtype = weft_dtype_kind(dtype) < WEFT_KIND_REAL ? weft_default_dtype(weft_device_of(of->array), WEFT_KIND_REAL)
-                                                    : accumulator_for(dtype);
-    const weft_array *count = weft_scalar_int(of->length);
-    return count ? sum_of(of, dtype, count) : NULL;
+    return fold == WEFT_FOLD_SUM ? sum_of(of, dtype) : rounded_like(fold_as(of, of->array, fold, dtype), of->array);
 }
 
 static weft_array *extreme(const reduction *of, weft_fold fold) {
@@ -99,7 +84,6 @@ static weft_array *truth(const reduction *of, weft_fold fold) { return fold_as(o
     }
 REDUCTION(sum, sum, SUM)
 REDUCTION(prod, sum, PROD)
-REDUCTION(mean, mean, SUM)
 REDUCTION(min, extreme, MIN)
 REDUCTION(max, extreme, MAX)
 REDUCTION(argmin, extreme, ARGMIN)

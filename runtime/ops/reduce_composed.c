@@ -73,6 +73,33 @@ static weft_dtype real_dtype(weft_dtype dtype) {
     return dtype == WEFT_C64 ? WEFT_F32 : dtype == WEFT_C128 ? WEFT_F64 : dtype;
 }
 
+/* Whether sums and squares of the array's values can leave the range of the type in which they are computed. */
+static bool needs_scaling(const weft_array *array) { return can_hold_nan(array) && weft_dtype_of(array) != WEFT_F16; }
+
+/* The sum along `axes` over the number of its terms less `correction`, or NaN if that is not positive. */
+static weft_array *sum_over_count(const weft_array *values, weft_dims axes, bool keepdims, double correction,
+                                  bool scales) {
+    uint32_t mask;
+    if (!values || !weft_check_axes(axes, weft_rank(values), &mask))
+        return NULL;
+    double count = 1;
+    for (int axis = 0; axis < weft_rank(values); axis++)
+        count *= mask >> axis & 1 ? (double)weft_shape(values).values[axis] : 1;
+    const weft_array *divisor = weft_scalar_real(count > 0 && count > correction ? count - correction : NAN);
+    return scales ? weft_sum_over(values, NULL, divisor, axes, keepdims)
+                  : weft_over(weft_sum(values, axes, keepdims), divisor);
+}
+
+weft_array *weft_mean(const weft_array *array, weft_dims axes, bool keepdims) {
+    weft_operation operation = weft_begin("mean");
+    array = weft_strong(array, NULL);
+    if (!array)
+        return weft_end(operation, NULL);
+    const weft_array *values = weft_astype(array, weft_working_dtype(mean_dtype(array)));
+    return weft_end(operation,
+                    weft_astype(sum_over_count(values, axes, keepdims, 0, needs_scaling(array)), mean_dtype(array)));
+}
+
 static weft_array *count_numbers(const weft_array *values, weft_dims axes, bool keepdims) {
     const weft_array *count = weft_count_nonzero(weft_logical_not(weft_isnan(values)), axes, keepdims);
     return weft_astype(count, real_dtype(weft_dtype_of(values)));
@@ -100,13 +127,8 @@ static weft_array *squared_magnitude(const weft_array *array) {
 
 /* Two passes, since the mean square minus the squared mean cancels when the mean is large. */
 static weft_array *variance(const weft_array *values, weft_dims axes, bool keepdims, double correction) {
-    const weft_array *squares = squared_magnitude(weft_sub(values, weft_mean(values, axes, true)));
-    const weft_array *sum = weft_sum(squares, axes, keepdims);
-    if (!sum)
-        return NULL;
-    int64_t count = weft_size(sum) ? weft_size(values) / weft_size(sum) : 0;
-    double freedom = (double)count - correction;
-    return weft_div(sum, weft_scalar_real(count > 0 && freedom > 0 ? freedom : NAN));
+    const weft_array *squares = squared_magnitude(weft_sub(values, sum_over_count(values, axes, true, 0, false)));
+    return sum_over_count(squares, axes, keepdims, correction, false);
 }
 
 static weft_array *variance_of_numbers(const weft_array *values, weft_dims axes, bool keepdims, double correction) {
@@ -118,19 +140,19 @@ static weft_array *variance_of_numbers(const weft_array *values, weft_dims axes,
     return weft_where(is_defined, weft_div(sum, weft_sub(count, weft_scalar_real(correction))), weft_scalar_real(NAN));
 }
 
+enum { SKIP_NAN = 1, TAKE_ROOT = 2 };
+
 /* The variance, or its root, of values that are first scaled so that their sums and squares stay in range. */
-static weft_array *spread_of_numbers(const weft_array *values, weft_dims axes, bool keepdims, double correction,
-                                     bool takes_root) {
-    const weft_array *scale = weft_scale_along(without_nan(values, 0), axes);
-    const weft_array *scaled =
-        variance_of_numbers(weft_times(weft_reciprocal(scale), values), axes, keepdims, correction);
+static weft_array *scaled_spread(int options, const weft_array *values, weft_dims axes, bool keepdims,
+                                 double correction) {
+    const weft_array *scale = weft_scale_along(options & SKIP_NAN ? without_nan(values, 0) : values, axes);
+    const weft_array *scaled = (options & SKIP_NAN ? variance_of_numbers : variance)(
+        weft_times(weft_reciprocal(scale), values), axes, keepdims, correction);
     if (!scaled)
         return NULL;
     scale = weft_reshape(scale, weft_shape(scaled));
-    return weft_mul(takes_root ? weft_sqrt(scaled) : weft_mul(scaled, scale), scale);
+    return weft_mul(options & TAKE_ROOT ? weft_sqrt(scaled) : weft_mul(scaled, scale), scale);
 }
-
-enum { SKIP_NAN = 1, TAKE_ROOT = 2 };
 
 static weft_array *spread(const char *name, int options, const weft_array *array, weft_dims axes, bool keepdims,
                           double correction) {
@@ -141,8 +163,8 @@ static weft_array *spread(const char *name, int options, const weft_array *array
     weft_dtype dtype = mean_dtype(array);
     const weft_array *values = weft_astype(array, weft_working_dtype(dtype));
     const weft_array *result;
-    if (options & SKIP_NAN && can_hold_nan(array)) {
-        result = spread_of_numbers(values, axes, keepdims, correction, options & TAKE_ROOT);
+    if (options & SKIP_NAN ? can_hold_nan(array) : needs_scaling(array)) {
+        result = scaled_spread(options, values, axes, keepdims, correction);
     } else {
         result = variance(values, axes, keepdims, correction);
         result = options & TAKE_ROOT ? weft_sqrt(result) : result;

@@ -40,6 +40,15 @@ def test_correlations(dtype, exponent):
     assert_scaled(weft.cov(np.ldexp(x + x[0], exponents)), np.cov(x + x[0]), exponents + exponents.T, dtype)
 
 
+@across_the_range
+def test_moments(dtype, exponent):
+    x = data(dtype)
+    scaled, x = weft.asarray(np.ldexp(x, exponent)), x.astype(np.float64)
+    assert_scaled(weft.mean(scaled, axis=1), np.mean(x, 1), exponent, dtype)
+    assert_scaled(weft.std(scaled, axis=1), np.std(x, 1), exponent, dtype)
+    assert_scaled(weft.var(scaled, correction=1), np.var(x, ddof=1), 2 * exponent, dtype)
+
+
 @many_kernels
 @across_the_range
 def test_moments_that_skip_nan(dtype, exponent):

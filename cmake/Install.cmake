@@ -59,7 +59,7 @@ endforeach()
 
 configure_file(cmake/package/install-configuration.cmake.in install-configuration.cmake @ONLY)
 install(SCRIPT ${PROJECT_BINARY_DIR}/install-configuration.cmake COMPONENT runtime)
-install(FILES README.md TYPE DOC COMPONENT runtime)
+install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT runtime)
 install(DIRECTORY docs conf TYPE DOC COMPONENT runtime)
 
 install(DIRECTORY runtime/include/ kernels/include/ TYPE INCLUDE COMPONENT development)

@@ -53,9 +53,10 @@ class Blocks(unittest.TestCase):
         assert_near(got["softmax"], raised / raised.sum(axis=1, keepdims=True))
         self.assertEqual((len(output.getvalue().strip("[]\n").split()), launches), (3, 1))
 
-    def test_arrays_are_values(self) -> None:
+    def test_views_and_scalars(self) -> None:
         got = run("python-2.py")
-        self.assertEqual((got["row"].tolist(), got["a"].tolist()), ([0, 0], [[1, 2], [0, 0]]))
+        values = [got[name].tolist() for name in ("a", "row", "doubled", "corner")]
+        self.assertEqual(values, [[[1, 3], [0, 0]], [1, 3], [[0, 0], [0, 0]], 0])
 
     def test_devices(self) -> None:
         self.addCleanup(weft.set_default_device, "cpu")

@@ -39,6 +39,15 @@ target_include_directories(weft_headers INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/kernels/include>)
 
+# A small array call passes through dozens of short functions in many files, and gains a tenth from inlining them.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT can_optimise_across_files)
+function(weft_optimise_across_files target)
+  if(can_optimise_across_files AND NOT WEFT_SANITIZE AND NOT WEFT_COVERAGE)
+    set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+  endif()
+endfunction()
+
 # weft_add_plugin(NAME SOURCE...) builds lib/weft/weft-NAME.so as the target weft-NAME.
 function(weft_add_plugin name)
   add_library(weft-${name} MODULE ${ARGN})

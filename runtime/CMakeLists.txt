@@ -10,5 +10,6 @@ target_link_libraries(weft
 
 # Every array call touches thread-local state and calls other exported functions, so neither may go through a stub.
 target_compile_options(weft PRIVATE -ftls-model=initial-exec -fno-semantic-interposition)
+weft_optimise_across_files(weft)
 # Plugins keep pointers into the library and are never unloaded, so it is not either.
 target_link_options(weft PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)

@@ -30,8 +30,9 @@ set_target_properties(weft_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)
 target_include_directories(weft_python PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(weft_python PRIVATE weft Threads::Threads)
-# Each operator makes several calls into the two libraries; this spares each a jump.
-target_compile_options(weft_python PRIVATE -fno-plt)
+# Each operator makes several calls into the two libraries and touches thread-local state. Neither may go through a stub.
+target_compile_options(weft_python PRIVATE -fno-plt -ftls-model=initial-exec)
+weft_optimise_across_files(weft_python)
 
 # A wheel holds the package, with the library in weft/lib and its plugins in weft/lib/weft. It cannot hold links, so the
 # library goes in under its soname.

@@ -1,12 +1,19 @@
 /* x[key], x[key] = value and len(x). */
 #include "bindings/python/src/arguments.h"
 
+/* PyNumber_AsSsize_t, with less delay for a plain int. */
+static inline Py_ssize_t to_position(PyObject *object, PyObject *error) {
+    int overflow = 1;
+    long value = PyLong_CheckExact(object) ? PyLong_AsLongAndOverflow(object, &overflow) : 0;
+    return overflow ? PyNumber_AsSsize_t(object, error) : value;
+}
+
 static bool to_bound(PyObject *object, int64_t absent, int64_t *out) {
     if (object == Py_None) {
         *out = absent;
         return true;
     }
-    *out = PyNumber_AsSsize_t(object, NULL);
+    *out = to_position(object, NULL);
     /* A huge value is clamped, and must not then be taken for an open end. */
     if (*out == WEFT_OPEN)
         ++*out;
@@ -38,7 +45,7 @@ static bool to_index(py_call *call, PyObject *object, weft_index *out) {
     /* Arrays, NumPy's among them, have __index__ too. */
     if (PyLong_CheckExact(object) ||
         (PyIndex_Check(object) && !PyBool_Check(object) && !py_is_array(object) && !PySequence_Check(object))) {
-        *out = WEFT_AT(PyNumber_AsSsize_t(object, PyExc_IndexError));
+        *out = WEFT_AT(to_position(object, PyExc_IndexError));
         return out->start != -1 || !PyErr_Occurred();
     }
     if (py_is_operand(object) && !PyFloat_Check(object) && !PyComplex_Check(object))
@@ -81,7 +88,7 @@ static bool to_items(py_call *call, PyObject *const *key, key_items *out) {
 
 /* NumPy takes a scalar, such as argmax gives, for a plain integer: a[argmax(x)] is a view. So its value is read. */
 static bool read_scalars(key_items *key) {
-    if (key->arrays > key->scalars)
+    if (key->scalars == 0 || key->arrays > key->scalars)
         return true;
     for (int i = 0; i < key->subscript.count; i++) {
         if (key->items[i].kind != WEFT_INDEX_ARRAY)

@@ -1,10 +1,11 @@
 """NumPy's protocols. NumPy is imported only when it asks for an array, so it is no dependency."""
 
+import functools
 import importlib
 from typing import Any
 
 from . import _core
-from ._core import Array
+from ._core import Array, DType
 from ._errors import ArgumentError
 
 # The ufuncs behind NumPy's operators, and the methods that take over when a Weft array is on the right.
@@ -17,36 +18,51 @@ _REFLECTED = {
 }
 
 
+@functools.cache
+def _numpy() -> Any:
+    return importlib.import_module("numpy")
+
+
+@functools.cache
+def _reflected_operators() -> dict[Any, Any]:
+    return {getattr(_numpy(), ufunc): getattr(Array, method) for ufunc, method in _REFLECTED.items()}
+
+
+@functools.cache
+def _type_string(dtype: DType) -> Any:
+    return _numpy().dtype(dtype.name).str
+
+
 class _PinnedMemory:
     """An array's elements where they lie in host memory. While this lasts, Weft assigns to a copy of them."""
 
-    def __init__(self, x: Array, typestr: str) -> None:
+    def __init__(self, x: Array) -> None:
         self._pin, (address, offset, _, _), strides = _core._pin_view(x)
         _core.sync(x.device)
+        size = x.dtype.itemsize
         self.__array_interface__ = {
             "version": 3,
             "data": (address + offset, True),
-            "typestr": typestr,
+            "typestr": _type_string(x.dtype),
             "shape": x.shape,
-            "strides": tuple(stride * x.dtype.itemsize for stride in strides),
+            "strides": tuple([stride * size for stride in strides]),
         }
 
 
 def to_numpy(x: Array, dtype: Any, copy: bool | None) -> Any:
-    numpy = importlib.import_module("numpy")
+    numpy = _numpy()
     if copy is False:
         try:
             return numpy.asarray(numpy.from_dlpack(x, copy=False), dtype, copy=False)
         except (BufferError, RuntimeError) as error:
             raise ArgumentError(f"a {x.dtype} array on {x.device} needs a copy: {error}") from error
     source = _core.astype(x, _core._dtypes["float32"]) if x.dtype.name == "bfloat16" else x
-    own = numpy.dtype(source.dtype.name)
     if not copy and source.size > 0 and source.device.has_host_memory:
-        result = numpy.asarray(_PinnedMemory(source, own.str))
+        result = numpy.asarray(_PinnedMemory(source), dtype)
     else:
-        result = numpy.empty(source.shape, own)
+        result = numpy.empty(source.shape, _type_string(source.dtype))
         _core._to_host(source, result)
-    result = numpy.asarray(result, dtype)
+        result = numpy.asarray(result, dtype)
     if not copy:
         result.flags.writeable = False  # a write would not reach x
     return result
@@ -54,10 +70,10 @@ def to_numpy(x: Array, dtype: Any, copy: bool | None) -> Any:
 
 def apply_ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
     """An operator with a NumPy array on its left runs in Weft. Any other call runs in NumPy, and writes its targets."""
-    numpy = importlib.import_module("numpy")
-    is_operator = method == "__call__" and ufunc.__name__ in _REFLECTED and ufunc is getattr(numpy, ufunc.__name__)
-    if is_operator and not options and isinstance(inputs[0], numpy.ndarray | numpy.generic):
-        return getattr(inputs[1], _REFLECTED[ufunc.__name__])(inputs[0])
+    numpy = _numpy()
+    reflected = _reflected_operators().get(ufunc) if method == "__call__" and not options else None
+    if reflected and isinstance(inputs[0], (numpy.ndarray, numpy.generic)):
+        return reflected(inputs[1], inputs[0])
 
     targets = inputs[:1] if method == "at" else options.get("out", ())
     copies = {id(target): numpy.array(target) for target in targets if isinstance(target, Array)}

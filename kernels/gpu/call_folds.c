@@ -9,7 +9,8 @@ enum {
     LONGEST_CHAIN = 4096, /* folds one after another; more would wear out a compensated sum */
     FEWEST_TILES = 4,     /* a row of so many is not worth the further launches that segments take */
     FEWEST_ROWS = 32,     /* in a segment of a column */
-    SCATTER_ROWS = 16
+    SCATTER_ROWS = 16,
+    COUNTER_WORDS = 16 /* a relay's ticket counter has a cache line of its own */
 };
 
 /* A fold, as carry.h does it. */
@@ -52,8 +53,9 @@ static int tile_items(folding how) {
 
 static weft_gpu_function *fold_kernel(weft_gpu_steps *steps, const char *skeleton, folding how) {
     return weft_gpu_steps_kernel(steps, skeleton, (const char *[]){weft_source_carry, NULL}, how.dtype,
-                                 "#define FOLD _%s\n#define ITEMS %d\n%s%s", weft_fold_name(how.fold), tile_items(how),
-                                 how.defines, how.upper ? "#define UPPER\n" : "");
+                                 "#define FOLD _%s\n#define ITEMS %d\n#define COUNTER_WORDS %d\n%s%s",
+                                 weft_fold_name(how.fold), tile_items(how), COUNTER_WORDS, how.defines,
+                                 how.upper ? "#define UPPER\n" : "");
 }
 
 /* How many of `count` links each of `chains` should take so that `wanted` run side by side. Cutting reads the input
@@ -72,7 +74,7 @@ static bool add_relay(weft_gpu_steps *steps, folding how, weft_gpu_place input, 
     if (!steps->gpu->relays || steps->gpu->group_size != GROUP_SIZE || how.carry_bytes > 8 || tiles <= FEWEST_TILES ||
         tiles > MOST_TILES)
         return false;
-    int64_t words = outer * (2 * tiles + 8) * weft_divide_up((int64_t)how.carry_bytes, 4);
+    int64_t words = COUNTER_WORDS + outer * (2 * tiles + 8) * weft_divide_up((int64_t)how.carry_bytes, 4);
     weft_gpu_step step = {.function = fold_kernel(steps, weft_source_scan_relay, how),
                           .groups = weft_divide_up(words, GROUP_SIZE),
                           .buffer_count = 3,

@@ -66,6 +66,10 @@ SCALAR u32 warp_agreeing(u32 value, u32 bit) {
     return threads;
 }
 
+/* Optional, with those. Adds 1 to a global u32, atomically, and gives what it held. */
+#define TAKE_TICKET(counter) atomicAdd((u32 *)(counter), 1U)
+#define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(address)))
+
 /* Optional, with those. Global memory of a kernel's own, which is zero when it is loaded and lasts between launches. */
 #define LASTING static __device__
 /* Whether this is the last of `groups` groups to call it. That one sees what the first thread of each other wrote, and

@@ -1,17 +1,21 @@
-/* A scan of long rows that reads them once, after carry.h. It needs warps, and groups that start in order.
+/* A scan of long rows that reads them once, after carry.h. It needs warps.
  *
  * A group takes one tile and posts its total. The last of every 32 tiles also posts their total, a level up, and so on.
  * What comes before a tile is then at most 31 posts of each level. Which posts those are depends on the tile's place
- * alone, never on which groups happen to be done, so every run combines in the same order. */
+ * alone, never on which groups happen to be done, so every run combines in the same order.
+ *
+ * Groups may start in any order, so each takes its tile by a ticket from a counter. It then waits only for groups that
+ * have started before it, and those need nothing from it to finish. */
 
 #define TILE (GROUP_SIZE * ITEMS)
 #define WARPS (GROUP_SIZE / 32)
 #define LEVELS 4
+#define LINE_BYTES 128
 #define PIECES ((sizeof(Carry) + 3) / 4)
 
 typedef struct Words {
     i64 input_offset, output_offset, length, tiles;
-    i64 clears; /* if not 0, only zero this many words of the posts */
+    i64 clears; /* if not 0, only zero this many words of the counter and the posts */
 } Words;
 
 typedef union Pieces {
@@ -72,16 +76,25 @@ LEAN_KERNEL(GROUP_SIZE, 6)
 (GLOBAL const Element *input, GLOBAL Element *output, volatile GLOBAL u64 *posts, Words words) {
     SHARED Element tile[TILE];
     SHARED Carry warp_totals[WARPS], before[LEVELS];
+    SHARED u32 ticket;
     if (words.clears) {
         if ((i64)GROUP * GROUP_SIZE + THREAD < words.clears)
             posts[(i64)GROUP * GROUP_SIZE + THREAD] = 0;
         return;
     }
-    u32 row = GROUP / (u32)words.tiles, number = GROUP % (u32)words.tiles, room = 2 * (u32)words.tiles + 8;
+    /* The tile with this group's own number goes to some group at about this time, so it is fetched into the cache
+     * while the ticket is on its way. */
+    i64 likely = (i64)(GROUP % (u32)words.tiles) * TILE + THREAD * (LINE_BYTES / sizeof(Element));
+    if (THREAD * LINE_BYTES < sizeof tile && likely < words.length)
+        PREFETCH(input + words.input_offset + GROUP / (u32)words.tiles * words.length + likely);
+    if (THREAD == 0)
+        ticket = TAKE_TICKET(posts);
+    BARRIER();
+    u32 row = ticket / (u32)words.tiles, number = ticket % (u32)words.tiles, room = 2 * (u32)words.tiles + 8;
     u32 warp = THREAD / 32, lane = THREAD % 32;
     i64 first = (i64)number * TILE;
     u32 count = words.length - first < TILE ? (u32)(words.length - first) : TILE;
-    posts += (u64)row * room * PIECES;
+    posts += COUNTER_WORDS + (u64)row * room * PIECES;
 
     /* Each warp turns its own part of the tile about, so that a thread has neighbours. */
     u32 own = warp * 32 * ITEMS + lane;

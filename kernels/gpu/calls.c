@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <weft/call_fft.h>
 #include <weft/call_signal.h>
 
 static weft_status no_memory(const weft_gpu *gpu, const char *what) {
@@ -50,6 +51,21 @@ void weft_gpu_steps_add(weft_gpu_steps *steps, weft_gpu_step step) {
         steps->list[steps->count++] = step;
 }
 
+weft_status weft_gpu_steps_launch(weft_gpu_steps *steps) {
+    const weft_gpu *gpu = steps->gpu;
+    for (int i = 0; steps->status == WEFT_OK && i < steps->count; i++) {
+        const weft_gpu_step *step = &steps->list[i];
+        weft_gpu_launch launch = {.groups = (uint32_t)step->groups,
+                                  .group_size = gpu->group_size,
+                                  .buffer_count = step->buffer_count,
+                                  .word_count = step->word_count,
+                                  .buffers = step->buffers,
+                                  .words = (const uint64_t *)step->words};
+        steps->status = gpu->driver->launch(gpu->queue, step->function, &launch);
+    }
+    return steps->status;
+}
+
 weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call) {
     weft_gpu_steps steps;
     steps.gpu = gpu;
@@ -62,19 +78,11 @@ weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call) {
         break;
     case WEFT_CALL_SORT: weft_gpu_add_sort(&steps, call); break;
     case WEFT_CALL_SCATTER: weft_gpu_add_scatter(&steps, call); break;
+    case WEFT_CALL_FFT: weft_gpu_add_fft(&steps, call); break;
     case WEFT_CALL_COUNT: weft_gpu_add_count(&steps, call); break;
     case WEFT_CALL_RECURRENCE: weft_gpu_add_recurrence(&steps, call); break;
     case WEFT_CALL_SPARSE_PRODUCT: weft_gpu_add_sparse_product(&steps, call); break;
     default: return WEFT_ERROR_UNSUPPORTED;
     }
-    for (const weft_gpu_step *step = steps.list; steps.status == WEFT_OK && step < steps.list + steps.count; step++) {
-        weft_gpu_launch launch = {.groups = (uint32_t)step->groups,
-                                  .group_size = gpu->group_size,
-                                  .buffer_count = step->buffer_count,
-                                  .word_count = step->word_count,
-                                  .buffers = step->buffers,
-                                  .words = (const uint64_t *)step->words};
-        steps.status = gpu->driver->launch(gpu->queue, step->function, &launch);
-    }
-    return steps.status;
+    return weft_gpu_steps_launch(&steps);
 }

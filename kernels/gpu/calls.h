@@ -1,6 +1,6 @@
-/* Scans, sorts and scatters. Each first lists its launches, which builds the kernels and takes the scratch memory, so
- * that nothing is written before the last thing that may fail for want of memory. Unless the device `relays`, no kernel
- * waits for another group. */
+/* Scans, sorts, scatters and the like. Each first lists its launches, which builds the kernels and takes the scratch
+ * memory, so that nothing is written before the last thing that may fail for want of memory. Unless the device
+ * `relays`, no kernel waits for another group. */
 #ifndef WEFT_KERNELS_GPU_CALLS_H
 #define WEFT_KERNELS_GPU_CALLS_H
 
@@ -39,12 +39,14 @@ weft_gpu_function *weft_gpu_steps_kernel(weft_gpu_steps *steps, const char *skel
     __attribute__((format(printf, 5, 6)));
 weft_buffer *weft_gpu_steps_scratch(weft_gpu_steps *steps, int64_t count, size_t bytes);
 void weft_gpu_steps_add(weft_gpu_steps *steps, weft_gpu_step step);
+weft_status weft_gpu_steps_launch(weft_gpu_steps *steps);
 
 /* The input and the output may be one place. */
 void weft_gpu_add_scan(weft_gpu_steps *steps, weft_fold fold, weft_dtype dtype, weft_gpu_place input,
                        weft_gpu_place output, const int64_t extents[3]);
 void weft_gpu_add_scatter(weft_gpu_steps *steps, const weft_call *call);
 void weft_gpu_add_sort(weft_gpu_steps *steps, const weft_call *call);
+void weft_gpu_add_fft(weft_gpu_steps *steps, const weft_call *call);
 void weft_gpu_add_count(weft_gpu_steps *steps, const weft_call *call);
 void weft_gpu_add_recurrence(weft_gpu_steps *steps, const weft_call *call);
 void weft_gpu_add_sparse_product(weft_gpu_steps *steps, const weft_call *call);

@@ -58,7 +58,7 @@ typedef struct weft_gpu {
     uint32_t group_size;      /* a power of two from 1 to 256 that every kernel can run with */
     uint32_t parameter_bytes; /* the most that a kernel's arguments may take */
     bool has_f64;
-    bool relays;       /* the prelude has warps, and groups start in order, so that one may wait for an earlier one */
+    bool relays;       /* the prelude has warps and tickets, and a group may wait for one that has started */
     bool is_processor; /* a CPU behind a GPU interface: few threads, and barriers are dear */
 
     struct weft_gpu_skeleton *skeletons; /* those built so far; starts as NULL */
@@ -68,6 +68,16 @@ weft_status weft_gpu_prepare(weft_gpu *gpu, const weft_program *program, weft_ex
 weft_status weft_gpu_run(weft_gpu *gpu, weft_executable *kernel, const weft_launch *launch);
 void weft_gpu_discard(weft_gpu *gpu, weft_executable *kernel);
 weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call);
+
+/* For checking a library's FFT along axis 1 of `extents`, in a complex `array` that starts its buffer. Fills the array
+ * with a sample and clears the i32 `differs`; or, if it `compares`, sets that unless the array holds the sample's
+ * transform. */
+weft_status weft_gpu_fft_sample(weft_gpu *gpu, const weft_view *array, const int64_t extents[3], bool inverse,
+                                bool compares, weft_buffer *differs);
+
+/* Runs `trial` for device `index`, unless one has passed under the same identity. The disk cache remembers that, so a
+ * machine pays for it once and not at each start. */
+weft_status weft_gpu_try_once(const weft_gpu *gpu, int index, weft_status (*trial)(const weft_gpu *gpu, int index));
 
 /* To be called before a driver is first used. Fails in the child of a process that has used it, where drivers hang. */
 weft_status weft_gpu_claim_process(const weft_host *host);

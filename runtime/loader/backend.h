@@ -9,6 +9,9 @@
 /* A plugin that describes more devices than this is taken to have no last one. */
 enum { WEFT_MOST_DEVICES = 1024 };
 
+/* In the message of a failed check. */
+#define WEFT_CANNOT_RUN "cannot run kernels"
+
 /* How far loading got. */
 typedef struct weft_attempt {
     char name[WEFT_NAME_BYTES];
@@ -40,8 +43,20 @@ const weft_backend *weft_backend_load(const char *request, weft_attempt *attempt
  * thread's last error is lost even on success. */
 weft_status weft_backend_describe(const weft_backend *backend, int index, weft_device_info *info);
 
-/* Checks the backend's section against the keys that its plugin declares, and resolves `index`. */
-weft_status weft_backend_pick(const weft_backend *backend, int index, weft_selection *selection);
+/* Fails if the plugin knows that the device cannot run kernels, with WEFT_ERROR_NO_DEVICE unless a setting is invalid
+ * or memory is short. A device is tried with a kernel unless it is a processor, which is never chosen unasked and whose
+ * compiler is slow; `thorough` tries that too. The thread's last error is lost even on success. */
+weft_status weft_backend_check(const weft_selection *selection, bool thorough);
+
+/* What to pick from a backend. */
+typedef struct weft_wish {
+    int index;     /* or WEFT_CONFIGURED_DEVICE */
+    bool gpu_only; /* the configured device must be a GPU */
+    bool thorough; /* as above. Without it, a device that is asked for by its index is left for `open` to refuse */
+} weft_wish;
+
+/* Checks the backend's section against the keys that its plugin declares, and finds a device that passes the check. */
+weft_status weft_backend_pick(const weft_backend *backend, weft_wish wish, weft_selection *selection);
 
 /* The strongest entry for a key of the backend `name`, or NULL. */
 weft_status weft_backend_entry(const char *name, const char *key, const weft_entry **entry);

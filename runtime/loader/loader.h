@@ -20,9 +20,9 @@ typedef struct weft_selection {
 
 /* Resolves `backends` (a name, a list, "auto", or the path of a plugin: text with a '/' that ends in ".so") and `index`
  * (or WEFT_CONFIGURED_DEVICE) and passes the result to `accept`. A list or "auto" moves on when a backend does not
- * load, has no device or is not accepted, and fails with all the causes; an invalid setting stops it. On success the
- * thread's last error is as it was. In a forked child, a backend that the parent had used and whose devices do not
- * survive a fork is refused without being called. */
+ * load, has no device that can run kernels or is not accepted, and fails with all the causes; an invalid setting stops
+ * it. On success the thread's last error is as it was. In a forked child, a backend that the parent had used and whose
+ * devices do not survive a fork is refused without being called. */
 weft_status weft_select(const char *backends, int index, weft_status (*accept)(const weft_selection *, void *context),
                         void *context);
 

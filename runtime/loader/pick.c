@@ -46,39 +46,68 @@ static bool matches(const char *wanted, int index, const weft_device_info *info)
     return is_index(wanted) ? strtol(wanted, NULL, 10) == index : weft_contains_name(info->name, wanted);
 }
 
-/* Takes device `index` if that is not negative, else the first that matches `setting`. */
-static weft_status search_devices(int index, const weft_entry *setting, weft_selection *selection) {
-    const weft_backend *backend = selection->backend;
-    const char *wanted = setting ? setting->value : "gpu";
-    char seen[WEFT_MESSAGE_BYTES / 2] = "";
-    for (int i = 0; i < WEFT_MOST_DEVICES; i++) {
-        weft_device_info info;
-        weft_status status = weft_backend_describe(backend, i, &info);
-        if (status == WEFT_ERROR_NO_DEVICE && i > 0)
-            break;
-        if (status != WEFT_OK)
-            return status;
-        bool found = index >= 0 ? i == index : matches(wanted, i, &info);
-        if (found || i == 0)
-            *selection = (weft_selection){backend, i, info};
-        if (found)
-            return WEFT_OK;
-        weft_append(seen, sizeof seen, "%s%d: %s (%s)", i ? ", " : "", i, info.name,
-                    info.type >= WEFT_DEVICE_CPU && info.type <= WEFT_DEVICE_ACCELERATOR ? types[info.type] : "other");
-    }
-    if (index >= 0)
-        return weft_fail(WEFT_ERROR_NO_DEVICE, "backend '%s' has no device %d; it has %s", backend->name, index, seen);
-    if (!setting || weft_same_name(wanted, "default"))
-        return WEFT_OK;
-    return weft_fail(WEFT_ERROR_NO_DEVICE, "backend '%s' has no device that matches '%s' (from %s); it has %s",
-                     backend->name, wanted, setting->where, seen);
+typedef struct search {
+    weft_wish wish;
+    weft_selection *selection;
+    char seen[WEFT_MESSAGE_BYTES / 2]; /* the devices that did not match */
+    char refusals[WEFT_MESSAGE_BYTES]; /* why each that did cannot be used */
+} search;
+
+static weft_status examine(const search *s) {
+    const weft_selection *selection = s->selection;
+    if (s->wish.gpu_only && selection->info.type != WEFT_DEVICE_GPU)
+        return weft_fail(WEFT_ERROR_NO_DEVICE, "backend '%s': auto takes only a GPU, and %s is none",
+                         selection->backend->name, selection->info.name);
+    return s->wish.index < 0 || s->wish.thorough ? weft_backend_check(selection, s->wish.thorough) : WEFT_OK;
 }
 
-weft_status weft_backend_pick(const weft_backend *backend, int index, weft_selection *selection) {
+/* Looks for a usable device with the wished index, or else among those that match `wanted` or, with `others`, those
+ * that do not. Fails only if the search cannot go on. */
+static weft_status search_devices(search *s, const char *wanted, bool others, bool *found) {
+    weft_selection *selection = s->selection;
+    const weft_device_info *info = &selection->info;
+    for (int i = 0; i < WEFT_MOST_DEVICES; i++) {
+        selection->index = i;
+        weft_status status = weft_backend_describe(selection->backend, i, &selection->info);
+        if (status != WEFT_OK)
+            return status == WEFT_ERROR_NO_DEVICE && i > 0 ? WEFT_OK : status;
+        if (s->wish.index >= 0 ? i != s->wish.index : matches(wanted, i, info) == others) {
+            weft_append(s->seen, sizeof s->seen, "%s%d: %s (%s)", s->seen[0] ? ", " : "", i, info->name,
+                        info->type >= WEFT_DEVICE_CPU && info->type <= WEFT_DEVICE_ACCELERATOR ? types[info->type]
+                                                                                               : "other");
+            continue;
+        }
+        status = examine(s);
+        *found = status == WEFT_OK;
+        if (status != WEFT_ERROR_NO_DEVICE)
+            return status;
+        weft_append(s->refusals, sizeof s->refusals, "%s%s", s->refusals[0] ? "\n  " : "", weft_last_error());
+    }
+    return WEFT_OK;
+}
+
+static weft_status pick_device(weft_wish wish, const weft_entry *setting, weft_selection *selection) {
+    const char *name = selection->backend->name, *wanted = setting ? setting->value : "gpu";
+    search s = {.wish = wish, .selection = selection};
+    bool found = false, any_serves = wish.index < 0 && (!setting || weft_same_name(wanted, "default"));
+    weft_status status = search_devices(&s, wanted, false, &found);
+    if (status == WEFT_OK && !found && any_serves)
+        status = search_devices(&s, wanted, true, &found);
+    if (status != WEFT_OK || found)
+        return status;
+    if (s.refusals[0])
+        return weft_fail(WEFT_ERROR_NO_DEVICE, "%s", s.refusals);
+    if (wish.index >= 0 || !setting)
+        return weft_fail(WEFT_ERROR_NO_DEVICE, "backend '%s' has no device %d; it has %s", name, wish.index, s.seen);
+    return weft_fail(WEFT_ERROR_NO_DEVICE, "backend '%s' has no device that matches '%s' (from %s); it has %s", name,
+                     wanted, setting->where, s.seen);
+}
+
+weft_status weft_backend_pick(const weft_backend *backend, weft_wish wish, weft_selection *selection) {
     *selection = (weft_selection){.backend = backend};
     const weft_entry *setting;
     weft_status status = weft_backend_entry(backend->name, "device", &setting);
     if (status == WEFT_OK)
         status = weft_config_each(weft_config_files(), check_key, selection);
-    return status == WEFT_OK ? search_devices(index, setting, selection) : status;
+    return status == WEFT_OK ? pick_device(wish, setting, selection) : status;
 }

@@ -102,6 +102,10 @@ static const char *advise(const weft_backend_report *backend, const weft_attempt
         return attempt->advice;
     if (backend->status == WEFT_ERROR_CONFIG)
         return "Correct that setting.";
+    if (strstr(backend->error, WEFT_CANNOT_RUN))
+        return strcmp(backend->name, "cuda") == 0
+                   ? "Install a CUDA toolkit that suits the GPU and its driver, or set nvrtc to its libnvrtc."
+                   : "Update or reinstall the device's driver.";
     if (backend->devices && backend->status == WEFT_ERROR_NO_DEVICE)
         return "Set device to one of those listed, or remove the setting.";
     if (strcmp(backend->name, "cuda") == 0)
@@ -111,12 +115,27 @@ static const char *advise(const weft_backend_report *backend, const weft_attempt
     return "Check that the device is present, that its driver is installed, and that this user may use it.";
 }
 
-static void add_devices(builder *b, weft_backend_report *report, const weft_backend *backend) {
-    weft_device_info info;
-    for (int index = 0; index < WEFT_MOST_DEVICES && weft_backend_describe(backend, index, &info) == WEFT_OK; index++) {
-        weft_device_report device = {.index = index, .info = copy(b, &info, sizeof info)};
+/* A device that cannot run kernels is left out, with a warning unless the backend's error tells of it. */
+static void add_devices(builder *b, weft_backend_report *report, const weft_backend *backend, bool thorough) {
+    weft_selection one = {.backend = backend};
+    for (; one.index < WEFT_MOST_DEVICES && weft_backend_describe(backend, one.index, &one.info) == WEFT_OK;
+         one.index++) {
+        if (weft_backend_check(&one, thorough) == WEFT_ERROR_NO_DEVICE) {
+            if (!strstr(report->error, weft_last_error()))
+                add_warning(b, "%s", weft_last_error());
+            continue;
+        }
+        weft_device_report device = {.index = one.index, .info = copy(b, &one.info, sizeof one.info)};
         INSERT(b, weft_device_report, report->devices, device, true);
     }
+}
+
+static bool is_asked_for(const builder *b, const char *backend) {
+    char name[WEFT_NAME_BYTES];
+    for (const char *cursor = b->settings.backend; weft_next_item(&cursor, WEFT_NAME_SEPARATORS, name, sizeof name);)
+        if (weft_same_name(name, backend))
+            return true;
+    return false;
 }
 
 static const weft_backend_report *find_backend(const builder *b, const char *name) {
@@ -133,7 +152,8 @@ static void add_backend(const char *name, void *context) {
     weft_attempt attempt;
     weft_selection selection = {.index = -1};
     const weft_backend *backend = weft_backend_load(name, &attempt);
-    weft_status status = backend ? weft_backend_pick(backend, WEFT_CONFIGURED_DEVICE, &selection) : weft_last_status();
+    weft_wish wish = {WEFT_CONFIGURED_DEVICE, .thorough = is_asked_for(b, name)};
+    weft_status status = backend ? weft_backend_pick(backend, wish, &selection) : weft_last_status();
     weft_backend_report report = {.name = copy_text(b, name),
                                   .path = copy_text(b, attempt.path),
                                   .abi_major = attempt.header.major,
@@ -144,7 +164,7 @@ static void add_backend(const char *name, void *context) {
     add_setting(b, name, "library");
     add_setting(b, name, "device");
     if (backend) {
-        add_devices(b, &report, backend);
+        add_devices(b, &report, backend, wish.thorough);
         for (const char *const *key = backend->plugin.settings; key && *key; key++)
             add_setting(b, name, *key);
     }
@@ -238,6 +258,9 @@ static void add_backend_of_variable(builder *b, const char *variable) {
 
 static weft_status note_choice(const weft_selection *selection, void *context) {
     builder *b = context;
+    weft_status status = weft_backend_check(selection, true);
+    if (status != WEFT_OK)
+        return status;
     b->report.backend = selection->backend->name;
     b->report.device = selection->index;
     return WEFT_OK;

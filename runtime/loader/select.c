@@ -4,12 +4,14 @@
 #include "runtime/base/error.h"
 #include "runtime/config/log.h"
 
+#include <string.h>
 #include <weft/device.h>
 
 typedef struct search {
     int index;
     weft_status (*accept)(const weft_selection *, void *context);
     void *context;
+    bool has_alternative; /* to the backend that is being tried */
     int tried;
     weft_status status; /* what the failures so far have in common */
     char causes[WEFT_MESSAGE_BYTES];
@@ -19,13 +21,9 @@ static weft_status try_backend(const search *s, const char *request, bool gpu_on
     weft_attempt attempt;
     weft_selection selection;
     const weft_backend *backend = weft_backend_load(request, &attempt);
-    weft_status status = backend ? weft_backend_pick(backend, s->index, &selection) : weft_last_status();
-    if (!backend || status != WEFT_OK)
-        return status;
-    if (gpu_only && selection.info.type != WEFT_DEVICE_GPU)
-        return weft_fail(WEFT_ERROR_NO_DEVICE, "backend '%s': auto takes only a GPU, and %s is none", backend->name,
-                         selection.info.name);
-    return s->accept(&selection, s->context);
+    weft_wish wish = {s->index, gpu_only, .thorough = s->has_alternative};
+    weft_status status = backend ? weft_backend_pick(backend, wish, &selection) : weft_last_status();
+    return backend && status == WEFT_OK ? s->accept(&selection, s->context) : status;
 }
 
 /* Returns whether the search is over. Moving on from an invalid setting would hide it for good. */
@@ -54,9 +52,12 @@ static bool settles_automatically(search *s) {
 
 static void search_list(search *s, const char *backends) {
     char name[WEFT_NAME_BYTES + 1];
-    while (weft_next_item(&backends, WEFT_NAME_SEPARATORS, name, sizeof name))
-        if (weft_same_name(name, "auto") ? settles_automatically(s) : settles(s, name, false))
+    while (weft_next_item(&backends, WEFT_NAME_SEPARATORS, name, sizeof name)) {
+        bool is_auto = weft_same_name(name, "auto");
+        s->has_alternative = is_auto || backends[strspn(backends, WEFT_NAME_SEPARATORS)] != '\0';
+        if (is_auto ? settles_automatically(s) : settles(s, name, false))
             return;
+    }
 }
 
 weft_status weft_select(const char *backends, int index, weft_status (*accept)(const weft_selection *, void *context),

@@ -17,5 +17,5 @@ if(WEFT_VKFFT_INCLUDE)
   # VkFFT is 30,000 lines that only write kernels, and optimising them takes minutes.
   set_source_files_properties(fft.c PROPERTIES COMPILE_OPTIONS "-O0;-U_FORTIFY_SOURCE")
 else()
-  message(STATUS "The opencl plugin will run Fourier transforms on the host: no VkFFT (Debian: libvkfft-dev)")
+  message(STATUS "The opencl plugin will use its own, slower Fourier transforms: no VkFFT (Debian: libvkfft-dev)")
 endif()

@@ -124,14 +124,22 @@ weft_status opencl_blas(weft_queue *queue, const weft_call *call) {
     struct {
         clblast functions;
         weft_library library;
+        bool has_run;
     } *state = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_BLAS], sizeof *state, NULL);
     weft_status status =
         state ? weft_vendor_load(queue->host, &opencl_clblast, &state->library, &state->functions) : WEFT_ERROR_MEMORY;
     if (status != WEFT_OK)
         return status;
+    /* The first call compiles, and may be the first to use the driver's compiler. */
+    weft_signals signals;
+    if (!state->has_run)
+        weft_signals_save(&signals);
     /* Its cache of kernels is not safe for threads before version 1.6.1. */
     pthread_mutex_lock(&lock);
     status = is_product ? multiply(&state->functions, queue, &gemm) : solve(&state->functions, queue, &trsm);
     pthread_mutex_unlock(&lock);
+    if (!state->has_run)
+        weft_signals_restore(&signals);
+    state->has_run = true;
     return status;
 }

@@ -8,18 +8,23 @@
 
 enum { MOST_PLATFORMS = 32, MOST_DEVICES = 64, TEXT_BYTES = 1024 };
 
-static weft_status search(const weft_host *host, int index, cl_device_id *device) {
-    cl_platform_id platforms[MOST_PLATFORMS];
+typedef struct platform_list {
+    cl_platform_id ids[MOST_PLATFORMS];
+    cl_uint count;
+} platform_list;
+
+static weft_status search(const weft_host *host, int index, platform_list *platforms, cl_device_id *device) {
     cl_uint platform_count = 0, passed = 0;
-    cl_int code = clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count);
+    cl_int code = clGetPlatformIDs(MOST_PLATFORMS, platforms->ids, &platform_count);
     if (code == CL_PLATFORM_NOT_FOUND_KHR || (code == CL_SUCCESS && platform_count == 0))
         return host->fail(host, WEFT_ERROR_NO_DEVICE, "no OpenCL platform is installed");
     if (code != CL_SUCCESS)
         return opencl_check(host, code, "list its platforms");
-    for (cl_uint i = 0; i < platform_count && i < MOST_PLATFORMS; i++) {
+    platforms->count = platform_count < MOST_PLATFORMS ? platform_count : MOST_PLATFORMS;
+    for (cl_uint i = 0; i < platforms->count; i++) {
         cl_device_id devices[MOST_DEVICES];
         cl_uint count = 0;
-        code = clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count);
+        code = clGetDeviceIDs(platforms->ids[i], CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count);
         if (code != CL_SUCCESS) {
             host->log(host, code == CL_DEVICE_NOT_FOUND ? WEFT_LOG_INFO : WEFT_LOG_WARN,
                       "platform %u lists no devices: %s", i, opencl_error_name(code));
@@ -35,14 +40,24 @@ static weft_status search(const weft_host *host, int index, cl_device_id *device
     return host->fail(host, WEFT_ERROR_NO_DEVICE, "the %u OpenCL platforms have %u devices", platform_count, passed);
 }
 
-/* Some drivers set themselves up in the first of these calls, and not safely for threads. */
+/* A driver starts in the first search that reaches it. Some do not do that safely for threads. */
 weft_status opencl_find(const weft_host *host, int index, cl_device_id *device) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static int furthest = -1;
     weft_status status = weft_gpu_claim_process(host);
     if (status != WEFT_OK)
         return status;
     pthread_mutex_lock(&lock);
-    status = search(host, index, device);
+    platform_list platforms = {.count = 0};
+    weft_signals signals;
+    bool may_start_driver = index > furthest;
+    if (may_start_driver)
+        weft_signals_save_for_start(&signals);
+    status = search(host, index, &platforms, device);
+    if (may_start_driver)
+        opencl_finish_start(&signals, platforms.ids, platforms.count);
+    if (may_start_driver && status == WEFT_OK)
+        furthest = index;
     pthread_mutex_unlock(&lock);
     return status;
 }
@@ -158,6 +173,9 @@ weft_status opencl_study_device(weft_queue *queue) {
     ASK(queue->device, DEVICE_MAX_PARAMETER_SIZE, parameter_bytes);
     ASK(queue->device, DEVICE_MAX_MEM_ALLOC_SIZE, queue->largest_buffer);
     clGetPlatformInfo(queue->platform, CL_PLATFORM_VERSION, sizeof release, release, NULL);
+    weft_status status = opencl_avoid_pocl_fault(queue->host, release, &queue->driver_options);
+    if (status != WEFT_OK)
+        return status;
     queue->options = single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
                          ? "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt"
                          : "-cl-std=CL1.2";
@@ -172,7 +190,8 @@ weft_status opencl_study_device(weft_queue *queue) {
                       .has_f64 = info.features & WEFT_FEATURE_F64};
     while (gpu->group_size > 1 && gpu->group_size > largest_group)
         gpu->group_size /= 2;
-    snprintf(gpu->identity, sizeof gpu->identity, "%s; %s; %.160s; %.80s", info.name, info.driver, release,
-             queue->options);
-    return choose_schedule(queue->host, &info, &gpu->is_processor);
+    snprintf(gpu->identity, sizeof gpu->identity, "%s; %s; %.160s; %.56s%.32s", info.name, info.driver, release,
+             queue->options, queue->driver_options);
+    status = opencl_wants_vkfft(queue->host, &queue->uses_vkfft);
+    return status == WEFT_OK ? choose_schedule(queue->host, &info, &gpu->is_processor) : status;
 }

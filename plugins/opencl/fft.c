@@ -1,4 +1,7 @@
-/* WEFT_CALL_FFT, through VkFFT: the input is copied to the output, and transformed there one axis at a time. */
+/* WEFT_CALL_FFT, through VkFFT: the input is copied to the output, and transformed there one axis at a time.
+ *
+ * VkFFT writes intricate kernels for each shape, and a driver may compile a few of them wrongly (see pocl.c). So each
+ * new plan first transforms a sample whose result is known, and the call is declined if it gets that wrong. */
 #include "kernels/fft_cache.h"
 #include "kernels/tables.h"
 #include "plugins/opencl/opencl.h"
@@ -30,6 +33,7 @@ typedef struct plan {
     cl_mem data; /* the application keeps the addresses of these two */
     uint64_t data_bytes;
     size_t work_bytes;
+    enum { UNCHECKED, RIGHT, WRONG } verdict;
 } plan;
 
 static weft_status check(const weft_host *host, VkFFTResult code, const char *action) {
@@ -72,7 +76,10 @@ static VkFFTResult initialize(weft_queue *queue, plan *made, weft_dtype dtype, c
     if (!plain)
         return VKFFT_ERROR_MALLOC_FAILED;
     locale_t own = uselocale(plain);
+    weft_signals signals;
+    weft_signals_save(&signals);
     VkFFTResult code = initializeVkFFT(&made->application, wanted);
+    weft_signals_restore(&signals);
     uselocale(own);
     freelocale(plain);
     return code;
@@ -125,13 +132,10 @@ static weft_status find_plan(weft_queue *queue, const weft_view *array, const in
     return WEFT_OK;
 }
 
-static weft_status transform_axis(weft_queue *queue, const weft_view *array, uint32_t axis, bool inverse) {
-    int64_t outer = array->extents[0] * array->strides[0] / array->strides[axis - 1];
-    plan *found = NULL;
-    weft_status status =
-        find_plan(queue, array, (int64_t[]){outer, array->extents[axis], array->strides[axis]}, inverse, &found);
+static weft_status run_plan(weft_queue *queue, plan *found, const weft_view *array, bool inverse) {
     weft_buffer *work = NULL;
-    if (!found || (found->work_bytes && (status = queue->host->scratch(queue->host, found->work_bytes, &work))))
+    weft_status status = found->work_bytes ? queue->host->scratch(queue->host, found->work_bytes, &work) : WEFT_OK;
+    if (status != WEFT_OK)
         return status;
     found->data = opencl_memory(array->buffer);
     cl_mem *work_slot = found->application.configuration.tempBuffer;
@@ -144,17 +148,54 @@ static weft_status transform_axis(weft_queue *queue, const weft_view *array, uin
     return status;
 }
 
+/* Overwrites the array. */
+static weft_status try_plan(weft_queue *queue, plan *found, const weft_view *array, const int64_t extents[3],
+                            bool inverse) {
+    weft_buffer *flag = NULL;
+    int32_t differs = 1;
+    weft_status status = queue->host->scratch(queue->host, sizeof differs, &flag);
+    if (status != WEFT_OK || (status = weft_gpu_fft_sample(&queue->gpu, array, extents, inverse, false, flag)) ||
+        (status = run_plan(queue, found, array, inverse)) ||
+        (status = weft_gpu_fft_sample(&queue->gpu, array, extents, inverse, true, flag)) ||
+        (status = opencl_download(queue, flag, 0, &differs, sizeof differs)))
+        return status;
+    found->verdict = differs ? WRONG : RIGHT;
+    if (differs)
+        queue->host->log(queue->host, WEFT_LOG_INFO, "VkFFT is wrong for %" PRId64 " points here, and is passed over",
+                         extents[1]);
+    return WEFT_OK;
+}
+
+/* Either makes sure that the plan of each axis is right, or runs each. */
+static weft_status visit_axes(weft_queue *queue, const weft_view *array, bool inverse, bool runs) {
+    weft_status status = WEFT_OK;
+    for (uint32_t axis = array->rank - 2; status == WEFT_OK && axis > 0; axis--) {
+        int64_t extents[] = {array->extents[0] * array->strides[0] / array->strides[axis - 1], array->extents[axis],
+                             array->strides[axis]};
+        plan *found = NULL;
+        status = find_plan(queue, array, extents, inverse, &found);
+        if (!found)
+            return status;
+        if (runs)
+            status = run_plan(queue, found, array, inverse);
+        else if (found->verdict == UNCHECKED)
+            status = try_plan(queue, found, array, extents, inverse);
+        if (found->verdict == WRONG)
+            return WEFT_ERROR_UNSUPPORTED;
+    }
+    return status;
+}
+
 /* A failure part of the way through does no harm, since another try starts from the input again. */
 weft_status opencl_fft(weft_queue *queue, const weft_call *call) {
     const weft_view *in = call->inputs, *out = call->outputs;
-    if (out->offset != 0)
-        return WEFT_ERROR_UNSUPPORTED;
+    weft_status status = out->offset == 0 ? visit_axes(queue, out, call->params[0], false) : WEFT_ERROR_UNSUPPORTED;
+    if (status != WEFT_OK)
+        return status;
     size_t element_bytes = weft_dtypes[in->dtype].bytes;
     cl_int code = clEnqueueCopyBuffer(queue->commands, opencl_memory(in->buffer), opencl_memory(out->buffer),
                                       in->offset * element_bytes, 0, in->extents[0] * in->strides[0] * element_bytes, 0,
                                       NULL, NULL);
-    weft_status status = opencl_check(queue->host, code, "copy the input of a transform");
-    for (uint32_t axis = out->rank - 2; status == WEFT_OK && axis > 0; axis--)
-        status = transform_axis(queue, out, axis, call->params[0]);
-    return status;
+    status = opencl_check(queue->host, code, "copy the input of a transform");
+    return status == WEFT_OK ? visit_axes(queue, out, call->params[0], true) : status;
 }

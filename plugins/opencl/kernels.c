@@ -1,16 +1,21 @@
 /* The driver calls behind kernels/gpu. Each kernel belongs to one queue, whose calls never overlap. */
 #include "plugins/opencl/opencl.h"
 
+#include "kernels/gpu/ptx.h"
 #include <stdio.h>
+#include <string.h>
 
 /* Without -w, some compilers print a count of warnings on the program's standard error. */
 static cl_int make_kernel(weft_queue *queue, const weft_gpu_source *source, cl_program program,
                           weft_gpu_function **function) {
     char *options = NULL;
-    if (asprintf(&options, "-w %s %s%s", source->exact ? queue->options : "",
+    if (asprintf(&options, "-w %s %s %s%s", queue->driver_options, source->exact ? queue->options : "",
                  source->options ? "-cl-kernel-arg-info " : "", source->options ? source->options : "") < 0)
         return CL_OUT_OF_HOST_MEMORY;
+    weft_signals signals;
+    weft_signals_save(&signals);
     cl_int code = clBuildProgram(program, 1, &queue->device, options, NULL, NULL);
+    weft_signals_restore(&signals);
     *function = code == CL_SUCCESS ? (weft_gpu_function *)clCreateKernel(program, source->entry, &code) : NULL;
     free(options);
     return code;
@@ -29,29 +34,15 @@ static weft_status fail_with_log(weft_queue *queue, const weft_gpu_source *sourc
     return status;
 }
 
+/* A zero byte follows the binary, so that it can be searched as text. */
 static void *binary_of(cl_program program, size_t *bytes) {
     if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof *bytes, bytes, NULL) != CL_SUCCESS || *bytes == 0)
         return NULL;
-    unsigned char *binary = malloc(*bytes);
+    unsigned char *binary = calloc(*bytes + 1, 1);
     if (binary && clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
         return binary;
     free(binary);
     return NULL;
-}
-
-static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_gpu_function **function, void **binary,
-                         size_t *bytes) {
-    cl_int code;
-    cl_program program = clCreateProgramWithSource(queue->context, 1, (const char *[]){source->text}, NULL, &code);
-    if (code == CL_SUCCESS && (code = make_kernel(queue, source, program, function)) == CL_SUCCESS)
-        *binary = binary_of(program, bytes);
-    bool refused =
-        code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS || code == CL_INVALID_KERNEL_NAME;
-    weft_status status =
-        refused ? fail_with_log(queue, source, program, code) : opencl_check(queue->host, code, "build a kernel");
-    if (program)
-        clReleaseProgram(program);
-    return status;
 }
 
 static weft_gpu_function *load(weft_queue *queue, const weft_gpu_source *source, const void *binary, size_t bytes) {
@@ -63,6 +54,37 @@ static weft_gpu_function *load(weft_queue *queue, const weft_gpu_source *source,
         clReleaseProgram(program);
     }
     return function;
+}
+
+/* NVIDIA's binaries are PTX, which a caller's kernel may need repaired. */
+static cl_int repair(weft_queue *queue, const weft_gpu_source *source, weft_gpu_function **function, void **binary,
+                     size_t *bytes) {
+    if (!source->options || !*binary || !weft_ptx_may_lose_negation(*binary))
+        return CL_SUCCESS;
+    char *repaired = weft_ptx_keep_negations(*binary);
+    free(*binary);
+    clReleaseKernel((cl_kernel)*function);
+    *binary = repaired;
+    *bytes = repaired ? strlen(repaired) + 1 : 0;
+    *function = repaired ? load(queue, source, repaired, *bytes) : NULL;
+    return *function ? CL_SUCCESS : repaired ? CL_INVALID_BINARY : CL_OUT_OF_HOST_MEMORY;
+}
+
+static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_gpu_function **function, void **binary,
+                         size_t *bytes) {
+    cl_int code;
+    cl_program program = clCreateProgramWithSource(queue->context, 1, (const char *[]){source->text}, NULL, &code);
+    if (code == CL_SUCCESS && (code = make_kernel(queue, source, program, function)) == CL_SUCCESS) {
+        *binary = binary_of(program, bytes);
+        code = repair(queue, source, function, binary, bytes);
+    }
+    bool refused =
+        code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS || code == CL_INVALID_KERNEL_NAME;
+    weft_status status =
+        refused ? fail_with_log(queue, source, program, code) : opencl_check(queue->host, code, "build a kernel");
+    if (program)
+        clReleaseProgram(program);
+    return status;
 }
 
 static void unload(weft_queue *queue, weft_gpu_function *function) {

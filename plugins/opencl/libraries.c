@@ -2,10 +2,25 @@
 #include "plugins/opencl/opencl.h"
 #include <dlfcn.h>
 #include <stdio.h>
+#include <strings.h>
 
-static void describe_vkfft(weft_library_info *info) {
+weft_status opencl_wants_vkfft(const weft_host *host, bool *wanted) {
+    const char *value = host->setting(host, "vkfft");
+    *wanted = !value || strcasecmp(value, "on") == 0;
+    return *wanted || strcasecmp(value, "off") == 0 ? WEFT_OK : host->reject_setting(host, "vkfft", "on or off");
+}
+
+static void describe_vkfft(const weft_host *host, weft_library_info *info) {
     snprintf(info->name, sizeof info->name, "VkFFT");
-    snprintf(info->without, sizeof info->without, "Fourier transforms run on the host");
+    snprintf(info->without, sizeof info->without, "Fourier transforms are slower");
+    bool wanted;
+    weft_status status = opencl_wants_vkfft(host, &wanted);
+    if (!wanted) {
+        info->status = status == WEFT_OK ? WEFT_ERROR_UNSUPPORTED : status;
+        snprintf(info->detail, sizeof info->detail, "%s",
+                 status == WEFT_OK ? "VkFFT is not used, since vkfft = off" : "vkfft must be on or off");
+        return;
+    }
 #ifdef OPENCL_HAS_VKFFT
     Dl_info plugin;
     snprintf(info->detail, sizeof info->detail, "%s", dladdr(&opencl_libraries, &plugin) ? plugin.dli_fname : "");
@@ -19,7 +34,7 @@ static bool probe(const weft_host *host, int index, weft_library_info *info) {
     static const weft_vendor *const vendors[] = {&opencl_clblast, NULL};
     if (index != 1)
         return weft_vendor_probe(host, vendors, index, info);
-    describe_vkfft(info);
+    describe_vkfft(host, info);
     return true;
 }
 

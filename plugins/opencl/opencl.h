@@ -3,7 +3,9 @@
 #define WEFT_OPENCL_OPENCL_H
 
 #define CL_TARGET_OPENCL_VERSION 120
+#include "kernels/device_check.h"
 #include "kernels/gpu/gpu.h"
+#include "kernels/gpu/signals.h"
 #include "kernels/state.h"
 #include "kernels/vendor.h"
 #include <CL/cl.h>
@@ -26,13 +28,16 @@ struct weft_queue {
     weft_gpu_function *tick; /* what runs there */
     cl_int failure;          /* of work that was already queued; see opencl_submit */
     cl_ulong largest_buffer;
-    const char *options; /* for the compiler, in a build that is exact */
+    const char *options;        /* for the compiler, in a build that is exact */
+    const char *driver_options; /* in every build */
+    bool uses_vkfft;
     weft_gpu gpu;
     weft_state states[WEFT_FAMILY_COUNT];
     /* A processor's driver, PoCL above all, compiles a kernel for each new grid on a thread of its own, which crashes
      * if the process exits meanwhile. So there the plugin waits for any work that may need compiling. */
     bool compiles_late;
     opencl_grid known_grids[OPENCL_KNOWN_GRIDS]; /* those that have run, by hash */
+    bool routes_faults;                          /* see signals.c */
 };
 
 static inline cl_mem opencl_memory(const weft_buffer *buffer) { return (cl_mem)buffer; }
@@ -48,11 +53,21 @@ weft_status opencl_properties(const weft_host *host, int index, weft_property_si
 /* Describes a device, and finds the index that it has, or that the device has which it is a part of. */
 weft_status opencl_identify(const weft_host *host, cl_device_id device, int *index, weft_device_info *info);
 
+/* Fails with WEFT_ERROR_NO_DEVICE if what the driver says of a device rules it out. */
+weft_status opencl_require_abilities(const weft_host *host, cl_device_id device);
+
+/* Call it before anything is compiled. `*options` are for every build. */
+weft_status opencl_avoid_pocl_fault(const weft_host *host, const char *platform_version, const char **options);
+
 /* Fills in what the queue knows of its device. */
 weft_status opencl_study_device(weft_queue *queue);
 
-/* Call this once the drivers are loaded, and before anything is compiled. */
-void opencl_keep_signal_handlers(void);
+/* Ends a call that may have started the drivers of `platforms`, and gives the program its `saved` signals back. */
+void opencl_finish_start(const weft_signals *saved, const cl_platform_id *platforms, cl_uint count);
+
+/* Call the first before a caller's kernel is launched, and the second whenever all of the queue's work has ended. */
+void opencl_allow_division_faults(weft_queue *queue);
+void opencl_note_idle(weft_queue *queue);
 
 weft_status opencl_open(const weft_host *host, int index, weft_queue **queue);
 void opencl_close(weft_queue *queue);
@@ -61,6 +76,7 @@ extern const weft_libraries_extension opencl_libraries;
 extern const weft_hardware_extension opencl_hardware;
 extern const weft_order_extension opencl_order;
 extern const weft_kernels_extension opencl_routines;
+extern const weft_device_check_extension opencl_device_check;
 extern const weft_gpu_driver opencl_driver;
 
 /* Sends what is queued to the device, and waits for it if asked to. A driver may tell of a failure only once, so it is
@@ -68,10 +84,14 @@ extern const weft_gpu_driver opencl_driver;
 cl_int opencl_submit(weft_queue *queue, bool wait);
 
 weft_status opencl_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes);
+weft_status opencl_download(weft_queue *queue, weft_buffer *buffer, size_t offset, void *data, size_t bytes);
 
 /* WEFT_CALL_GEMM and WEFT_CALL_TRSM. */
 weft_status opencl_blas(weft_queue *queue, const weft_call *call);
 extern const weft_vendor opencl_clblast;
+
+/* Reads the setting `vkfft`. */
+weft_status opencl_wants_vkfft(const weft_host *host, bool *wanted);
 
 /* WEFT_CALL_FFT; built only with VkFFT. */
 weft_status opencl_fft(weft_queue *queue, const weft_call *call);

@@ -1,6 +1,7 @@
 /* The OpenCL backend's table: its memory, and where the rest is. */
 #include "plugins/opencl/opencl.h"
 #include <inttypes.h>
+#include <string.h>
 #include <weft/call_blas.h>
 #include <weft/call_fft.h>
 
@@ -22,6 +23,8 @@ static void free_buffer(weft_queue *queue, weft_buffer *buffer) {
 
 cl_int opencl_submit(weft_queue *queue, bool wait) {
     cl_int code = (wait ? clFinish : clFlush)(queue->commands);
+    if (wait)
+        opencl_note_idle(queue);
     if (queue->failure == CL_SUCCESS)
         queue->failure = code;
     return queue->failure;
@@ -38,9 +41,11 @@ weft_status opencl_upload(weft_queue *queue, weft_buffer *buffer, size_t offset,
     return check_copy(queue, code, "copy to the device");
 }
 
-static weft_status download(weft_queue *queue, weft_buffer *buffer, size_t offset, void *data, size_t bytes) {
+weft_status opencl_download(weft_queue *queue, weft_buffer *buffer, size_t offset, void *data, size_t bytes) {
     cl_int code =
         clEnqueueReadBuffer(queue->commands, opencl_memory(buffer), CL_TRUE, offset, bytes, data, 0, NULL, NULL);
+    if (code == CL_SUCCESS)
+        opencl_note_idle(queue);
     return check_copy(queue, code, "copy from the device");
 }
 
@@ -62,13 +67,20 @@ static weft_status after_library(weft_queue *queue, weft_status status) {
     return status == WEFT_OK && queue->compiles_late ? synchronize(queue) : status;
 }
 
+static weft_status transform(weft_queue *queue, const weft_call *call) {
+#ifdef OPENCL_HAS_VKFFT
+    weft_status status = queue->uses_vkfft ? after_library(queue, opencl_fft(queue, call)) : WEFT_ERROR_UNSUPPORTED;
+    if (status != WEFT_ERROR_UNSUPPORTED)
+        return status;
+#endif
+    return weft_gpu_call(&queue->gpu, call);
+}
+
 static weft_status run_call(weft_queue *queue, const weft_call *call) {
     switch (call->op) {
     case WEFT_CALL_GEMM:
     case WEFT_CALL_TRSM: return after_library(queue, opencl_blas(queue, call));
-#ifdef OPENCL_HAS_VKFFT
-    case WEFT_CALL_FFT: return after_library(queue, opencl_fft(queue, call));
-#endif
+    case WEFT_CALL_FFT: return transform(queue, call);
     default: return weft_gpu_call(&queue->gpu, call);
     }
 }
@@ -97,11 +109,12 @@ static const weft_table_header *extension(const char *name) {
     static const weft_memory_extension memory = {WEFT_TABLE_HEADER(weft_memory_extension), unwrap, wrap};
     static const weft_gpu_tables tables = {&memory, &opencl_libraries, &opencl_hardware, &opencl_order,
                                            &opencl_routines};
-    return weft_gpu_extension(&tables, name);
+    return strcmp(name, WEFT_EXTENSION_DEVICE_CHECK) == 0 ? &opencl_device_check.header
+                                                          : weft_gpu_extension(&tables, name);
 }
 
 const weft_plugin *weft_plugin_entry(void) {
-    static const char *const settings[] = {"schedule", "clblast", NULL};
+    static const char *const settings[] = {"schedule", "clblast", "vkfft", NULL};
     static const weft_plugin plugin = {
         .header = WEFT_TABLE_HEADER(weft_plugin),
         .settings = settings,
@@ -111,7 +124,7 @@ const weft_plugin *weft_plugin_entry(void) {
         .alloc = allocate,
         .free = free_buffer,
         .upload = opencl_upload,
-        .download = download,
+        .download = opencl_download,
         .prepare = prepare,
         .run = run,
         .discard = discard,

@@ -68,7 +68,7 @@ static bool leave_context(const weft_queue *queue) {
 
 void opencl_close(weft_queue *queue) {
     if (queue->commands)
-        clFinish(queue->commands);
+        opencl_submit(queue, true);
     weft_states_close(queue->states);
     weft_gpu_close(&queue->gpu);
     if (queue->tick)
@@ -87,6 +87,10 @@ void opencl_close(weft_queue *queue) {
 
 /* Retains the handles that are given, and makes the context and the queue if they are not. */
 static weft_status open_on(const weft_host *host, const weft_native_device *native, weft_queue **opened) {
+    /* Before 1.2 a driver lacks even clRetainDevice. */
+    weft_status status = opencl_require_abilities(host, native->device);
+    if (status != WEFT_OK)
+        return status;
     weft_queue *queue = calloc(1, sizeof *queue);
     if (!queue)
         return host->fail(host, WEFT_ERROR_MEMORY, "out of host memory for a queue");
@@ -97,8 +101,7 @@ static weft_status open_on(const weft_host *host, const weft_native_device *nati
         clRetainContext(queue->context);
     if (queue->commands)
         clRetainCommandQueue(queue->commands);
-    opencl_keep_signal_handlers();
-    weft_status status = opencl_study_device(queue);
+    status = opencl_study_device(queue);
     if (status == WEFT_OK) {
         cl_int code = queue->context ? CL_SUCCESS : join_context(queue);
         if (code == CL_SUCCESS && !queue->commands)
@@ -177,13 +180,37 @@ static weft_status complete_handles(const weft_host *host, weft_native_device *n
     return WEFT_OK;
 }
 
+/* A caller's sub-device is kept for good as well, for the same reason as the parts above. */
+static cl_int keep_if_part(cl_device_id device) {
+    static struct kept {
+        struct kept *next;
+        cl_device_id device;
+    } * all;
+    cl_device_id parent = NULL;
+    clGetDeviceInfo(device, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &parent, NULL);
+    if (!parent)
+        return CL_SUCCESS;
+    pthread_mutex_lock(&lock);
+    struct kept *found = all;
+    while (found && found->device != device)
+        found = found->next;
+    if (!found && (found = malloc(sizeof *found))) {
+        *found = (struct kept){all, device};
+        all = found;
+        clRetainDevice(device);
+    }
+    pthread_mutex_unlock(&lock);
+    return found ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+}
+
 static weft_status adopt(const weft_host *host, const weft_native_device *given, int *index, weft_device_info *info,
                          weft_queue **queue) {
     weft_native_device native = *given;
     weft_status status = complete_handles(host, &native);
     if (status != WEFT_OK || (status = opencl_identify(host, native.device, index, info)) != WEFT_OK)
         return status;
-    return open_on(host, &native, queue);
+    status = opencl_check(host, keep_if_part(native.device), "keep a sub-device");
+    return status == WEFT_OK ? open_on(host, &native, queue) : status;
 }
 
 static void handles(weft_queue *queue, weft_native_device *native) {

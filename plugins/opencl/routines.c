@@ -84,6 +84,7 @@ static weft_status launch(weft_queue *queue, weft_routine *routine, const weft_g
         local[axis] = geometry->group_size[axis];
         global[axis] = local[axis] * geometry->groups[axis];
     }
+    opencl_allow_division_faults(queue);
     cl_int code =
         clEnqueueNDRangeKernel(queue->commands, routine->kernel, geometry->rank, NULL, global, local, 0, NULL, NULL);
     if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE || code == CL_INVALID_GLOBAL_WORK_SIZE)

@@ -41,7 +41,7 @@ static void close_library(void *state) {
 }
 
 static weft_status open_library(weft_queue *queue, cublas *blas) {
-    weft_status status = weft_vendor_load(queue->host, &cuda_cublas, &blas->library, &blas->call);
+    weft_status status = cuda_load_library(queue, &cuda_cublas, &blas->library, &blas->call);
     if (status != WEFT_OK || blas->handle)
         return status;
     cublasHandle_t handle;

@@ -4,14 +4,43 @@
 
 #include "kernels/gpu/gpu.h"
 #include "kernels/vendor.h"
+#include <nvrtc.h>
+
+/* clang-format off */
+#define CUDA_NVRTC_FUNCTIONS(X) \
+    X(nvrtcVersion) X(nvrtcGetErrorString) X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) \
+    X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) \
+    X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs)
+/* clang-format on */
+
+/* One of the versions that are installed. It lasts until the process ends. */
+typedef struct cuda_compiler {
+    struct {
+        CUDA_NVRTC_FUNCTIONS(WEFT_VENDOR_POINTER)
+    } call;
+    weft_library library;
+    bool has_started;
+} cuda_compiler;
+
+/* How kernels are made for a device. Versions are numbered as the driver's are: 12040 for 12.4. */
+typedef struct cuda_target {
+    cuda_compiler *compiler;
+    int version, driver_version;
+    int architecture; /* 90 for sm_90 */
+    bool is_ptx;      /* the device is newer than `architecture`, and its driver finishes each compile */
+} cuda_target;
 
 extern const weft_vendor cuda_nvrtc;
 
-/* Loads the compiler, and writes its version and options to `identity`. */
-weft_status cuda_compiler_open(const weft_host *host, char *identity, size_t room);
+/* Finds an NVRTC whose output suits a device and its driver. Fails with WEFT_ERROR_NO_DEVICE and the fault of each if
+ * there is none. */
+weft_status cuda_choose_target(const weft_host *host, int architecture, int driver_version, cuda_target *target);
 
-/* `*cubin` is from malloc. `architecture` is 90 for sm_90. */
-weft_status cuda_compile(const weft_host *host, int architecture, const weft_gpu_source *source, void **cubin,
+/* Writes all that a binary depends on but its source. */
+void cuda_describe_target(const cuda_target *target, char *identity, size_t room);
+
+/* `*binary` is from malloc, and is a cubin or PTX. */
+weft_status cuda_compile(const weft_host *host, const cuda_target *target, const weft_gpu_source *source, void **binary,
                          size_t *bytes);
 
 #endif

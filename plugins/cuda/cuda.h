@@ -2,9 +2,11 @@
 #ifndef WEFT_CUDA_CUDA_H
 #define WEFT_CUDA_CUDA_H
 
+#include "kernels/device_check.h"
 #include "kernels/gpu/gpu.h"
 #include "kernels/state.h"
 #include "kernels/vendor.h"
+#include "plugins/cuda/compiler.h"
 #include <cuda.h>
 
 /* clang-format off */
@@ -44,7 +46,7 @@ struct weft_queue {
     CUstream stream;
     bool retains_primary, owns_stream;
     weft_gate *gates; /* made on first use */
-    int architecture; /* 90 for sm_90 */
+    cuda_target target;
     weft_gpu gpu;
     weft_state states[WEFT_FAMILY_COUNT];
 };
@@ -67,7 +69,8 @@ static inline weft_status cuda_check_and_leave(const weft_queue *queue, CUresult
 weft_status cuda_describe(const weft_host *host, int index, weft_device_info *info);
 weft_status cuda_properties(const weft_host *host, int index, weft_property_sink *sink, void *context);
 
-/* Fills in what the queue knows of device `index` before it has a context. */
+/* Fills in what the queue knows of device `index` before it has a context. Fails with WEFT_ERROR_NO_DEVICE if the
+ * device cannot be used. */
 weft_status cuda_choose_device(weft_queue *queue, int index);
 
 weft_status cuda_open(const weft_host *host, int index, weft_queue **queue);
@@ -76,7 +79,12 @@ void cuda_close(weft_queue *queue);
 extern const weft_hardware_extension cuda_hardware;
 extern const weft_order_extension cuda_order;
 extern const weft_kernels_extension cuda_routines;
+extern const weft_libraries_extension cuda_libraries;
+extern const weft_device_check_extension cuda_device_check;
 extern const weft_gpu_driver cuda_driver;
+
+/* weft_vendor_load, for the version of a library that runs on the queue's device. */
+weft_status cuda_load_library(const weft_queue *queue, const weft_vendor *vendor, weft_library *library, void *table);
 
 weft_status cuda_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes);
 

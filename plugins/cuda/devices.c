@@ -1,5 +1,4 @@
 /* The driver and its devices. */
-#include "plugins/cuda/compiler.h"
 #include "plugins/cuda/cuda.h"
 #include <dlfcn.h>
 #include <stdio.h>
@@ -99,11 +98,17 @@ weft_status cuda_properties(const weft_host *host, int index, weft_property_sink
 }
 
 weft_status cuda_choose_device(weft_queue *queue, int index) {
-    char compiler[128];
-    weft_status status = find(queue->host, index, &queue->device);
-    if (status != WEFT_OK || (status = cuda_compiler_open(queue->host, compiler, sizeof compiler)) != WEFT_OK)
+    const weft_host *host = queue->host;
+    weft_status status = find(host, index, &queue->device);
+    if (status != WEFT_OK)
         return status;
-    queue->architecture = architecture_of(queue->device);
+    if (attribute(queue->device, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_PROHIBITED)
+        return host->fail(host, WEFT_ERROR_NO_DEVICE, "its compute mode is 'prohibited'");
+    int version = 0;
+    cuda.cuDriverGetVersion(&version);
+    status = cuda_choose_target(host, architecture_of(queue->device), version, &queue->target);
+    if (status != WEFT_OK)
+        return status;
     queue->gpu = (weft_gpu){.driver = &cuda_driver,
                             .host = queue->host,
                             .queue = queue,
@@ -112,6 +117,6 @@ weft_status cuda_choose_device(weft_queue *queue, int index) {
                             .parameter_bytes = 4096,
                             .has_f64 = true,
                             .relays = true};
-    snprintf(queue->gpu.identity, sizeof queue->gpu.identity, "sm_%d; %s", queue->architecture, compiler);
+    cuda_describe_target(&queue->target, queue->gpu.identity, sizeof queue->gpu.identity);
     return WEFT_OK;
 }

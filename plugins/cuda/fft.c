@@ -1,4 +1,4 @@
-/* The calls of <weft/call_fft.h>, through cuFFT. */
+/* The calls of <weft/call_fft.h>, through cuFFT, or without it through the kernels that all GPUs share. */
 #include "kernels/fft_cache.h"
 #include "kernels/tables.h"
 #include "plugins/cuda/cuda.h"
@@ -18,7 +18,7 @@ const weft_vendor cuda_cufft = {
     .setting = "cufft",
     .sonames = WEFT_VENDOR_LIST("libcufft.so.12", "libcufft.so.11", "/usr/local/cuda/lib64/libcufft.so"),
     .symbols = (const char *const[]){FUNCTIONS(WEFT_VENDOR_NAME) NULL},
-    .without = "Fourier transforms run on the host"};
+    .without = "Fourier transforms are slower"};
 
 /* A slab of this many elements takes longer than its launch. */
 enum { LARGE_SLAB = 1 << 18 };
@@ -184,8 +184,8 @@ static weft_status real_transform(weft_queue *queue, const weft_call *call) {
 
 weft_status cuda_fft(weft_queue *queue, const weft_call *call) {
     static weft_library library;
-    weft_status status = weft_vendor_load(queue->host, &cuda_cufft, &library, &cufft);
-    if (status != WEFT_OK)
-        return status;
-    return call->op == WEFT_CALL_FFT ? complex_transform(queue, call) : real_transform(queue, call);
+    weft_status status = cuda_load_library(queue, &cuda_cufft, &library, &cufft);
+    if (status == WEFT_OK)
+        status = call->op == WEFT_CALL_FFT ? complex_transform(queue, call) : real_transform(queue, call);
+    return status == WEFT_ERROR_UNSUPPORTED ? weft_gpu_call(&queue->gpu, call) : status;
 }

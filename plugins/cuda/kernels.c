@@ -1,5 +1,4 @@
 /* The driver calls behind kernels/gpu. */
-#include "plugins/cuda/compiler.h"
 #include "plugins/cuda/cuda.h"
 
 static void unload(weft_queue *queue, weft_gpu_function *function) {
@@ -9,9 +8,9 @@ static void unload(weft_queue *queue, weft_gpu_function *function) {
     free(function);
 }
 
-static CUresult load_cubin(weft_queue *queue, const void *cubin, const char *entry, weft_gpu_function **loaded) {
+static CUresult load_binary(weft_queue *queue, const void *binary, const char *entry, weft_gpu_function **loaded) {
     weft_gpu_function *function = calloc(1, sizeof *function);
-    CUresult code = function ? cuda.cuModuleLoadData(&function->module, cubin) : CUDA_ERROR_OUT_OF_MEMORY;
+    CUresult code = function ? cuda.cuModuleLoadData(&function->module, binary) : CUDA_ERROR_OUT_OF_MEMORY;
     if (code == CUDA_SUCCESS)
         code = cuda.cuModuleGetFunction(&function->entry, function->module, entry);
     if (function && code != CUDA_SUCCESS)
@@ -22,10 +21,10 @@ static CUresult load_cubin(weft_queue *queue, const void *cubin, const char *ent
 
 static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_gpu_function **function, void **binary,
                          size_t *bytes) {
-    weft_status status = cuda_compile(queue->host, queue->architecture, source, binary, bytes);
+    weft_status status = cuda_compile(queue->host, &queue->target, source, binary, bytes);
     if (status != WEFT_OK)
         return status;
-    CUresult code = load_cubin(queue, *binary, source->entry, function);
+    CUresult code = load_binary(queue, *binary, source->entry, function);
     if (code == CUDA_ERROR_NOT_FOUND)
         return queue->host->fail(queue->host, WEFT_ERROR_BUILD, "the source has no extern \"C\" kernel %s",
                                  source->entry);
@@ -35,7 +34,7 @@ static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_
 static weft_gpu_function *load(weft_queue *queue, const weft_gpu_source *source, const void *binary, size_t bytes) {
     (void)bytes;
     weft_gpu_function *function;
-    load_cubin(queue, binary, source->entry, &function);
+    load_binary(queue, binary, source->entry, &function);
     return function;
 }
 

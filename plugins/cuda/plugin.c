@@ -1,5 +1,4 @@
 /* The CUDA backend's table: its memory, and where the rest is. */
-#include "plugins/cuda/compiler.h"
 #include "plugins/cuda/cuda.h"
 #include <stdio.h>
 #include <string.h>
@@ -127,23 +126,11 @@ static weft_status wrap(weft_queue *queue, void *handle, size_t bytes, weft_buff
     return describe_buffer(queue, (weft_buffer){.address = address}, buffer);
 }
 
-static bool probe(const weft_host *host, int index, weft_library_info *info) {
-    static const weft_vendor *const vendors[] = {&cuda_nvrtc,
-                                                 &cuda_cublas,
-                                                 &cuda_cufft,
-                                                 &cuda_cusparse,
-#ifdef CUDA_SOLVER
-                                                 &cuda_cusolver,
-#endif
-                                                 NULL};
-    return weft_vendor_probe(host, vendors, index, info);
-}
-
 static const weft_table_header *extension(const char *name) {
     static const weft_memory_extension memory = {WEFT_TABLE_HEADER(weft_memory_extension), unwrap, wrap};
-    static const weft_libraries_extension libraries = {WEFT_TABLE_HEADER(weft_libraries_extension), probe};
-    static const weft_gpu_tables tables = {&memory, &libraries, &cuda_hardware, &cuda_order, &cuda_routines};
-    return weft_gpu_extension(&tables, name);
+    static const weft_gpu_tables tables = {&memory, &cuda_libraries, &cuda_hardware, &cuda_order, &cuda_routines};
+    return strcmp(name, WEFT_EXTENSION_DEVICE_CHECK) == 0 ? &cuda_device_check.header
+                                                          : weft_gpu_extension(&tables, name);
 }
 
 const weft_plugin *weft_plugin_entry(void) {

@@ -52,7 +52,7 @@ static void close_library(void *state) {
 }
 
 static weft_status open_library(weft_queue *queue, cusparse *sparse) {
-    weft_status status = weft_vendor_load(queue->host, &cuda_cusparse, &sparse->library, &sparse->call);
+    weft_status status = cuda_load_library(queue, &cuda_cusparse, &sparse->library, &sparse->call);
     if (status != WEFT_OK || sparse->handle)
         return status;
     cusparseHandle_t handle;
@@ -127,7 +127,16 @@ static weft_status multiply(const weft_host *host, const cusparse *sparse, const
 #undef PRODUCT
 }
 
+/* cuSPARSE's kernels may count in the type of the matrix's indices, in the dense operands too. */
+static bool is_within_reach(const weft_call *call) {
+    const weft_view *dense = &call->inputs[3], *result = call->outputs;
+    int64_t rows = dense->extents[0] > result->extents[0] ? dense->extents[0] : result->extents[0];
+    return call->inputs->dtype != WEFT_I32 || rows * result->extents[1] <= INT32_MAX;
+}
+
 weft_status cuda_sparse_product(weft_queue *queue, const weft_call *call) {
+    if (!is_within_reach(call))
+        return weft_gpu_call(&queue->gpu, call);
     cusparse *sparse = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_SPARSE], sizeof *sparse, close_library);
     weft_status status = sparse ? open_library(queue, sparse) : WEFT_ERROR_MEMORY;
     if (status == WEFT_OK) {

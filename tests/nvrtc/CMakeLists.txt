@@ -3,10 +3,32 @@ if(NOT TARGET weft-cuda OR NOT TARGET weft_cli)
   return()
 endif()
 
-add_library(weft-rehearsal MODULE rehearsal.c ${PROJECT_SOURCE_DIR}/plugins/cuda/compiler.c)
+add_library(weft-rehearsal MODULE rehearsal.c
+  ${PROJECT_SOURCE_DIR}/plugins/cuda/compiler.c ${PROJECT_SOURCE_DIR}/plugins/cuda/target.c)
 set_target_properties(weft-rehearsal PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(weft-rehearsal PRIVATE CPU_PLUGIN="$<TARGET_FILE:weft-cpu>")
 target_include_directories(weft-rehearsal SYSTEM PRIVATE ${WEFT_CUDA_INCLUDE})
 target_link_libraries(weft-rehearsal PRIVATE weft_kernels Threads::Threads ${CMAKE_DL_LIBS})
 
 weft_add_test(nvrtc COMMAND $<TARGET_FILE:weft_cli> check --no-host --shard 1/4 $<TARGET_FILE:weft-rehearsal>)
+
+# weft_add_cuda_mock(TARGET FILE SOURCE...) builds a stand-in for one of NVIDIA's libraries, as FILE below this folder.
+function(weft_add_cuda_mock target file)
+  add_library(${target} MODULE ${ARGN})
+  cmake_path(GET file PARENT_PATH folder)
+  cmake_path(GET file FILENAME name)
+  set_target_properties(${target} PROPERTIES
+    PREFIX "" SUFFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
+  target_include_directories(${target} SYSTEM PRIVATE ${WEFT_CUDA_INCLUDE})
+endfunction()
+
+weft_add_cuda_mock(mock_cuda driver/libcuda.so.1 mock_driver.c mock_defaults.c)
+target_include_directories(mock_cuda PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(mock_cuda PRIVATE weft_headers)
+weft_add_cuda_mock(mock_nvrtc12 compilers/libnvrtc.so.12 mock_nvrtc.c)
+target_compile_definitions(mock_nvrtc12 PRIVATE MAJOR=12 ARCHITECTURES=50,70,75,90)
+weft_add_cuda_mock(mock_nvrtc13 compilers/libnvrtc.so.13 mock_nvrtc.c)
+target_compile_definitions(mock_nvrtc13 PRIVATE MAJOR=13 ARCHITECTURES=75,90,120)
+
+include(${PROJECT_SOURCE_DIR}/tests/loader/Scripts.cmake)
+weft_add_script_tests()

@@ -3,17 +3,19 @@
 #include "kernels/gpu/gpu.h"
 #include "plugins/cuda/compiler.h"
 #include <dlfcn.h>
+#include <limits.h>
 #include <stdlib.h>
 
 enum { OLDEST_ARCHITECTURE = 75 };
 
 static const weft_plugin *cpu;
 static weft_gpu gpu;
+static cuda_target target;
 
 static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_gpu_function **function, void **binary,
                          size_t *bytes) {
     *function = (weft_gpu_function *)queue;
-    return cuda_compile(gpu.host, OLDEST_ARCHITECTURE, source, binary, bytes);
+    return cuda_compile(gpu.host, &target, source, binary, bytes);
 }
 
 static weft_gpu_function *load(weft_queue *queue, const weft_gpu_source *source, const void *binary, size_t bytes) {
@@ -36,7 +38,8 @@ static weft_status open_queue(const weft_host *host, int index, weft_queue **que
     driver = (weft_gpu_driver){weft_source_cuda, build, load, unload, launch, cpu->upload, aligned};
     gpu = (weft_gpu){&driver,         host,          .compute_units = 16, .group_size = 256, .parameter_bytes = 4096,
                      .has_f64 = true, .relays = true};
-    weft_status status = cuda_compiler_open(host, gpu.identity, sizeof gpu.identity);
+    weft_status status = cuda_choose_target(host, OLDEST_ARCHITECTURE, INT_MAX, &target);
+    cuda_describe_target(&target, gpu.identity, sizeof gpu.identity);
     if (status == WEFT_OK && (status = cpu->open(host, index, queue)) == WEFT_OK)
         gpu.queue = *queue;
     return status;

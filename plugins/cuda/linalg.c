@@ -1,5 +1,5 @@
 /* The calls of <weft/call_linalg.h>. A stack goes to a batched routine where there is one that suits it, and otherwise
- * through the routine for one matrix. */
+ * through the routine for one matrix, from the 64-bit interface if that has it. */
 #include "kernels/blas.h"
 #include "kernels/tables.h"
 #include "plugins/cuda/solver.h"
@@ -20,6 +20,28 @@ enum {
 
 /* `i` counts the job's matrices, `step` at a time. */
 #define FOR_MATRICES(i, step) for (int64_t i = 0; i < job->count && job->status == WEFT_OK; i += (step))
+
+#define WIDE_CALL(name, ...) CALL(cusolverDnX##name, job->solver->handle, job->solver->options, __VA_ARGS__)
+#define SIZES_OF(work) &(work).device_bytes, &(work).host_bytes
+#define ROOM_OF(work) (work).device, (work).device_bytes, (work).host, (work).host_bytes
+
+/* Runs a 64-bit routine on each matrix. `info` and the operands are expressions in the matrix's number `i`. */
+#define ON_EACH_MATRIX(name, info, ...) \
+    do { \
+        solver_workspace room = {0}; \
+        FOR_MATRICES (i, job->count) \
+            WIDE_CALL(name##_bufferSize, __VA_ARGS__, SIZES_OF(room)); \
+        solver_take_workspace(job, &room); \
+        FOR_MATRICES (i, 1) \
+            WIDE_CALL(name, __VA_ARGS__, ROOM_OF(room), info); \
+        solver_give_up_workspace(job, &room); \
+    } while (0)
+
+static cudaDataType type_of(const weft_view *view) {
+    static const cudaDataType types[] = {
+        [WEFT_F32] = CUDA_R_32F, [WEFT_F64] = CUDA_R_64F, [WEFT_C64] = CUDA_C_32F, [WEFT_C128] = CUDA_C_64F};
+    return types[view->dtype];
+}
 
 static int batch_at(const solver_job *job, int64_t first, int most) {
     return job->count - first < most ? (int)(job->count - first) : most;
@@ -66,7 +88,7 @@ static bool has_safe_pivots(solver_job *job, const weft_view *factors) {
 }
 
 static void lu(solver_job *job) {
-    int m = job->rows, n = job->columns, length = 0;
+    int m = job->rows, n = job->columns, k = m < n ? m : n;
     copy_input(job, 0, 1);
     if (is_batched(job)) {
         void *a = solver_addresses(job, &job->call->outputs[1]);
@@ -77,10 +99,15 @@ static void lu(solver_job *job) {
             return;
         copy_input(job, 0, 1);
     }
-    SOLVER(getrf_bufferSize, m, n, output(job, 1, 0), m, &length);
-    void *work = elements(job, length);
+    cudaDataType type = type_of(job->call->inputs);
+    int64_t *swaps = solver_room(job, (size_t)job->count * k * sizeof *swaps);
+    solver_workspace work = {0};
+    WIDE_CALL(getrf_bufferSize, m, n, type, output(job, 1, 0), m, type, SIZES_OF(work));
+    solver_take_workspace(job, &work);
     FOR_MATRICES (i, 1)
-        SOLVER(getrf, m, n, output(job, 1, i), m, work, output(job, 2, i), output(job, 0, i));
+        WIDE_CALL(getrf, m, n, type, output(job, 1, i), m, swaps + i * k, type, ROOM_OF(work), output(job, 0, i));
+    solver_give_up_workspace(job, &work);
+    solver_narrow_swaps(job, output(job, 2, 0), swaps, job->count * k);
 }
 
 static void lu_solve(solver_job *job) {
@@ -96,14 +123,17 @@ static void lu_solve(solver_job *job) {
         }
         return;
     }
+    cudaDataType type = type_of(factors);
     int *info = solver_room(job, sizeof *info);
+    int64_t *wide = solver_room(job, (size_t)job->count * n * sizeof *wide);
+    solver_widen_swaps(job, wide, solver_entry(swaps, 0), job->count * n);
     FOR_MATRICES (i, 1)
-        SOLVER(getrs, CUBLAS_OP_N, n, sides, solver_entry(factors, i), n, solver_entry(swaps, i), output(job, 0, i), n,
-               info);
+        WIDE_CALL(getrs, CUBLAS_OP_N, n, sides, type, solver_entry(factors, i), n, wide + i * n, type,
+                  output(job, 0, i), n, info);
 }
 
 static void cholesky(solver_job *job) {
-    int n = job->rows, length = 0;
+    int n = job->rows;
     copy_input(job, 0, 1);
     if (is_batched(job)) {
         void *a = solver_addresses(job, &job->call->outputs[1]);
@@ -112,28 +142,33 @@ static void cholesky(solver_job *job) {
                    batch_at(job, i, MOST_IN_BATCH));
         return;
     }
-    SOLVER(potrf_bufferSize, CUBLAS_FILL_MODE_LOWER, n, output(job, 1, 0), n, &length);
-    void *work = elements(job, length);
-    FOR_MATRICES (i, 1)
-        SOLVER(potrf, CUBLAS_FILL_MODE_LOWER, n, output(job, 1, i), n, work, length, output(job, 0, i));
+    cudaDataType type = type_of(job->call->inputs);
+    ON_EACH_MATRIX(potrf, output(job, 0, i), CUBLAS_FILL_MODE_LOWER, n, type, output(job, 1, i), n, type);
 }
+
+/* orgqr has no 64-bit form, and the length that it reports for its workspace wraps round without an error. That length
+ * is at most a little more than Q's, so both fit in 31 bits if this holds. */
+static bool can_form_q(int64_t rows, int64_t columns) { return rows * columns <= INT32_MAX - (1 << 20); }
 
 static void qr(solver_job *job) {
     const weft_view *q = &job->call->outputs[1];
-    int m = job->rows, n = job->columns, k = m < n ? m : n, width = (int)q->extents[1], lengths[2] = {0};
+    cudaDataType type = type_of(q);
+    int m = job->rows, n = job->columns, k = m < n ? m : n, width = (int)q->extents[1], length = 0;
+    if (!can_form_q(m, width)) {
+        job->status = WEFT_ERROR_UNSUPPORTED;
+        return;
+    }
     size_t scales_bytes = (size_t)k * weft_dtypes[job->dtype].bytes;
-    void *scales = elements(job, job->count * k);
-    SOLVER(geqrf_bufferSize, m, n, output(job, 0, 0), m, &lengths[0]);
-    SOLVER_PAIR(orgqr_bufferSize, ungqr_bufferSize, m, width, k, output(job, 1, 0), m, scales, &lengths[1]);
-    int length = lengths[lengths[1] > lengths[0]], *info = solver_room(job, sizeof *info);
+    char *scales = elements(job, job->count * k);
+    SOLVER_PAIR(orgqr_bufferSize, ungqr_bufferSize, m, width, k, output(job, 1, 0), m, (void *)scales, &length);
+    int *info = solver_room(job, sizeof *info);
     void *work = elements(job, length);
     copy_input(job, 0, 0);
-    FOR_MATRICES (i, 1)
-        SOLVER(geqrf, m, n, output(job, 0, i), m, (void *)((char *)scales + i * scales_bytes), work, length, info);
+    ON_EACH_MATRIX(geqrf, info, m, n, type, output(job, 0, i), m, type, scales + i * scales_bytes, type);
     solver_copy(job, output(job, 1, 0), solver_entry_bytes(q), output(job, 0, 0), matrix_bytes(job), m * scales_bytes);
     FOR_MATRICES (i, 1)
-        SOLVER_PAIR(orgqr, ungqr, m, width, k, output(job, 1, i), m, (void *)((char *)scales + i * scales_bytes), work,
-                    length, info);
+        SOLVER_PAIR(orgqr, ungqr, m, width, k, output(job, 1, i), m, (void *)(scales + i * scales_bytes), work, length,
+                    info);
 }
 
 static bool wants_vectors(const solver_job *job) { return job->call->output_count > 2; }
@@ -142,33 +177,26 @@ static cusolverEigMode_t mode_of(const solver_job *job) {
     return wants_vectors(job) ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
 }
 
-static cudaDataType type_of(const weft_view *view) {
-    static const cudaDataType types[] = {
-        [WEFT_F32] = CUDA_R_32F, [WEFT_F64] = CUDA_R_64F, [WEFT_C64] = CUDA_C_32F, [WEFT_C128] = CUDA_C_64F};
-    return types[view->dtype];
-}
-
 /* Its workspace is far larger than the matrices, so the batches are cut to fit a limit. */
 static void eigh_batched(solver_job *job, void *a) {
     cudaDataType type = type_of(job->call->inputs), real = type_of(&job->call->outputs[1]);
     int n = job->rows, most = MOST_WORKSPACE / (int)matrix_bytes(job);
-    size_t device_bytes = 0, host_bytes = 0;
+    solver_workspace work = {0};
     for (most = batch_at(job, 0, most < MOST_IN_BATCH ? most : MOST_IN_BATCH);; most /= 2) {
-        CALL(cusolverDnXsyevBatched_bufferSize, job->solver->handle, job->solver->options, mode_of(job),
-             CUBLAS_FILL_MODE_LOWER, n, type, a, n, real, output(job, 1, 0), type, &device_bytes, &host_bytes, most);
-        if (device_bytes <= MOST_WORKSPACE || most == 1)
+        WIDE_CALL(syevBatched_bufferSize, mode_of(job), CUBLAS_FILL_MODE_LOWER, n, type, a, n, real, output(job, 1, 0),
+                  type, SIZES_OF(work), most);
+        if (work.device_bytes <= MOST_WORKSPACE || most == 1)
             break;
     }
-    void *work = solver_room(job, device_bytes), *host = solver_host_room(job, host_bytes);
+    solver_take_workspace(job, &work);
     FOR_MATRICES (i, most)
-        CALL(cusolverDnXsyevBatched, job->solver->handle, job->solver->options, mode_of(job), CUBLAS_FILL_MODE_LOWER, n,
-             type, matrix_at(job, a, i), n, real, output(job, 1, i), type, work, device_bytes, host, host_bytes,
-             output(job, 0, i), batch_at(job, i, most));
-    solver_free_host_room(job, host);
+        WIDE_CALL(syevBatched, mode_of(job), CUBLAS_FILL_MODE_LOWER, n, type, matrix_at(job, a, i), n, real,
+                  output(job, 1, i), type, ROOM_OF(work), output(job, 0, i), batch_at(job, i, most));
+    solver_give_up_workspace(job, &work);
 }
 
 static void eigh(solver_job *job) {
-    int n = job->rows, length = 0;
+    int n = job->rows;
     void *a = wants_vectors(job) ? output(job, 2, 0) : solver_clone(job, job->call->inputs);
     if (wants_vectors(job))
         copy_input(job, 0, 2);
@@ -176,28 +204,18 @@ static void eigh(solver_job *job) {
         eigh_batched(job, a);
         return;
     }
-    SOLVER_PAIR(syevd_bufferSize, heevd_bufferSize, mode_of(job), CUBLAS_FILL_MODE_LOWER, n, a, n, output(job, 1, 0),
-                &length);
-    void *work = elements(job, length);
-    FOR_MATRICES (i, 1)
-        SOLVER_PAIR(syevd, heevd, mode_of(job), CUBLAS_FILL_MODE_LOWER, n, matrix_at(job, a, i), n, output(job, 1, i),
-                    work, length, output(job, 0, i));
+    cudaDataType type = type_of(job->call->inputs), real = type_of(&job->call->outputs[1]);
+    ON_EACH_MATRIX(syevd, output(job, 0, i), mode_of(job), CUBLAS_FILL_MODE_LOWER, n, type, matrix_at(job, a, i), n,
+                   real, output(job, 1, i), type);
 }
 
 static void eig(solver_job *job) {
     cudaDataType type = type_of(job->call->inputs), paired = type_of(&job->call->outputs[1]);
     int n = job->rows;
-    size_t device_bytes = 0, host_bytes = 0;
     void *a = solver_clone(job, job->call->inputs);
-#define GEEV_OPERANDS(i) \
-    job->solver->handle, job->solver->options, CUSOLVER_EIG_MODE_NOVECTOR, mode_of(job), n, type, \
-        matrix_at(job, a, i), n, paired, output(job, 1, i), type, NULL, n, type, \
-        wants_vectors(job) ? output(job, 2, i) : NULL, n, type
-    CALL(cusolverDnXgeev_bufferSize, GEEV_OPERANDS(0), &device_bytes, &host_bytes);
-    void *work = solver_room(job, device_bytes), *host = solver_host_room(job, host_bytes);
-    FOR_MATRICES (i, 1)
-        CALL(cusolverDnXgeev, GEEV_OPERANDS(i), work, device_bytes, host, host_bytes, output(job, 0, i));
-    solver_free_host_room(job, host);
+    ON_EACH_MATRIX(geev, output(job, 0, i), CUSOLVER_EIG_MODE_NOVECTOR, mode_of(job), n, type, matrix_at(job, a, i), n,
+                   paired, output(job, 1, i), type, NULL, n, type, wants_vectors(job) ? output(job, 2, i) : NULL, n,
+                   type);
 }
 
 /* It writes a square U, and wants room for both sets of vectors even if it computes neither. */
@@ -220,7 +238,7 @@ static void svd_batched(solver_job *job, void *a) {
 }
 
 static void svd(solver_job *job) {
-    int m = job->rows, n = job->columns, length = 0;
+    int m = job->rows, n = job->columns;
     void *a = solver_clone(job, job->call->inputs);
     if (job->count > 1 && m <= LARGEST_JACOBI) {
         svd_batched(job, a);
@@ -228,15 +246,15 @@ static void svd(solver_job *job) {
     }
     bool vectors = wants_vectors(job);
     signed char left = !vectors ? 'N' : job->call->outputs[2].extents[1] > n ? 'A' : 'S', right = vectors ? 'S' : 'N';
-    SOLVER(gesvd_bufferSize, m, n, &length);
-    void *work = elements(job, length), *unconverged = elements(job, n), *vh = elements(job, vectors * (int64_t)n * n);
+    cudaDataType type = type_of(job->call->inputs), real = type_of(&job->call->outputs[1]);
+    size_t vh_bytes = vectors ? solver_entry_bytes(&job->call->outputs[3]) : 0;
+    char *vh = solver_room(job, (size_t)job->count * vh_bytes);
+    ON_EACH_MATRIX(gesvd, output(job, 0, i), left, right, m, n, type, matrix_at(job, a, i), m, real, output(job, 1, i),
+                   type, vectors ? output(job, 2, i) : NULL, m, type, vh + i * vh_bytes, n, type);
     const void *one = weft_blas_one(job->dtype), *zero = weft_blas_zero();
-    FOR_MATRICES (i, 1) {
-        SOLVER(gesvd, left, right, m, n, matrix_at(job, a, i), m, output(job, 1, i), vectors ? output(job, 2, i) : NULL,
-               m, vh, n, work, length, unconverged, output(job, 0, i));
-        if (vectors)
-            BLAS(geam, CUBLAS_OP_C, CUBLAS_OP_N, n, n, one, vh, n, zero, vh, n, output(job, 3, i), n);
-    }
+    for (int64_t i = 0; vectors && i < job->count; i++)
+        BLAS(geam, CUBLAS_OP_C, CUBLAS_OP_N, n, n, one, (void *)(vh + i * vh_bytes), n, zero,
+             (void *)(vh + i * vh_bytes), n, output(job, 3, i), n);
 }
 
 weft_status cuda_linalg(weft_queue *queue, const weft_call *call) {

@@ -52,7 +52,7 @@ solver_job solver_begin(weft_queue *queue, const weft_call *call) {
                       .count = stack->extents[0],
                       .status = WEFT_ERROR_MEMORY};
     if (solver)
-        job.status = weft_vendor_load(queue->host, &cuda_cusolver, &solver->library, &solver->api);
+        job.status = cuda_load_library(queue, &cuda_cusolver, &solver->library, &solver->api);
     if (solver && !solver->is_ready)
         make_handles(&job, solver);
     return job;
@@ -63,9 +63,11 @@ void solver_note(solver_job *job, const char *function, int result) {
         return;
     bool is_blas = strncmp(function, "cublas", strlen("cublas")) == 0;
     bool lacks_memory = result == (is_blas ? (int)CUBLAS_STATUS_ALLOC_FAILED : (int)CUSOLVER_STATUS_ALLOC_FAILED);
-    job->status = job->queue->host->fail(job->queue->host, lacks_memory ? WEFT_ERROR_MEMORY : WEFT_ERROR_DEVICE,
-                                         "%s failed with status %d on a %d x %d matrix of %s", function, result,
-                                         job->rows, job->columns, weft_dtypes[job->dtype].name);
+    bool is_too_large = strstr(function, "_bufferSize") &&
+                        (result == CUSOLVER_STATUS_INVALID_VALUE || result == CUSOLVER_STATUS_NOT_SUPPORTED);
+    weft_status status = lacks_memory ? WEFT_ERROR_MEMORY : is_too_large ? WEFT_ERROR_UNSUPPORTED : WEFT_ERROR_DEVICE;
+    job->status = job->queue->host->fail(job->queue->host, status, "%s failed with status %d on a %d x %d matrix of %s",
+                                         function, result, job->rows, job->columns, weft_dtypes[job->dtype].name);
 }
 
 static void *as_pointer(CUdeviceptr address) {
@@ -97,13 +99,14 @@ static void check_copy(solver_job *job, CUresult code) {
     job->status = cuda_check(job->queue->host, code, "copy matrices");
 }
 
-void solver_copy(solver_job *job, void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t bytes) {
+static void copy_rows(solver_job *job, void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t bytes,
+                      size_t rows) {
     CUdeviceptr target = (CUdeviceptr)to, source = (CUdeviceptr)from;
     CUstream stream = job->queue->stream;
     if (job->status != WEFT_OK)
         return;
     if (to_pitch == bytes && from_pitch == bytes) {
-        check_copy(job, cuda.cuMemcpyDtoDAsync(target, source, (size_t)job->count * bytes, stream));
+        check_copy(job, cuda.cuMemcpyDtoDAsync(target, source, rows * bytes, stream));
     } else if (to_pitch <= INT32_MAX && from_pitch <= INT32_MAX) {
         check_copy(job, cuda.cuMemcpy2DAsync(&(CUDA_MEMCPY2D){.srcMemoryType = CU_MEMORYTYPE_DEVICE,
                                                               .srcDevice = source,
@@ -112,12 +115,27 @@ void solver_copy(solver_job *job, void *to, size_t to_pitch, const void *from, s
                                                               .dstDevice = target,
                                                               .dstPitch = to_pitch,
                                                               .WidthInBytes = bytes,
-                                                              .Height = (size_t)job->count},
+                                                              .Height = rows},
                                              stream));
     } else {
-        for (size_t i = 0; i < (size_t)job->count && job->status == WEFT_OK; i++)
+        for (size_t i = 0; i < rows && job->status == WEFT_OK; i++)
             check_copy(job, cuda.cuMemcpyDtoDAsync(target + i * to_pitch, source + i * from_pitch, bytes, stream));
     }
+}
+
+void solver_copy(solver_job *job, void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t bytes) {
+    copy_rows(job, to, to_pitch, from, from_pitch, bytes, (size_t)job->count);
+}
+
+/* A swap is positive and fits in 31 bits, so it is the first half of its wide form. */
+void solver_widen_swaps(solver_job *job, int64_t *to, const void *from, int64_t count) {
+    if (job->status == WEFT_OK)
+        check_copy(job, cuda.cuMemsetD8Async((CUdeviceptr)to, 0, (size_t)count * sizeof *to, job->queue->stream));
+    copy_rows(job, to, sizeof *to, from, sizeof(int32_t), sizeof(int32_t), (size_t)count);
+}
+
+void solver_narrow_swaps(solver_job *job, void *to, const int64_t *from, int64_t count) {
+    copy_rows(job, to, sizeof(int32_t), from, sizeof *from, sizeof(int32_t), (size_t)count);
 }
 
 void *solver_clone(solver_job *job, const weft_view *view) {
@@ -127,7 +145,7 @@ void *solver_clone(solver_job *job, const weft_view *view) {
     return clone;
 }
 
-void *solver_host_room(solver_job *job, size_t bytes) {
+static void *host_room(solver_job *job, size_t bytes) {
     void *room = job->status == WEFT_OK && bytes ? malloc(bytes) : NULL;
     if (job->status == WEFT_OK && bytes && !room)
         job->status = job->queue->host->fail(job->queue->host, WEFT_ERROR_MEMORY,
@@ -135,26 +153,33 @@ void *solver_host_room(solver_job *job, size_t bytes) {
     return room;
 }
 
-void solver_free_host_room(solver_job *job, void *room) {
+static void free_host_room(solver_job *job, void *room) {
     CUresult code = room ? cuda.cuStreamSynchronize(job->queue->stream) : CUDA_SUCCESS;
     if (job->status == WEFT_OK)
         job->status = cuda_check(job->queue->host, code, "factor matrices");
     free(room);
 }
 
+void solver_take_workspace(solver_job *job, solver_workspace *work) {
+    work->device = solver_room(job, work->device_bytes);
+    work->host = host_room(job, work->host_bytes);
+}
+
+void solver_give_up_workspace(solver_job *job, const solver_workspace *work) { free_host_room(job, work->host); }
+
 void *solver_addresses(solver_job *job, const weft_view *view) {
     size_t bytes = (size_t)job->count * sizeof(void *);
-    void *on_device = solver_room(job, bytes), **addresses = solver_host_room(job, bytes);
+    void *on_device = solver_room(job, bytes), **addresses = host_room(job, bytes);
     for (int64_t i = 0; addresses && i < job->count; i++)
         addresses[i] = solver_entry(view, i);
     if (addresses)
         check_copy(job, cuda.cuMemcpyHtoDAsync((CUdeviceptr)on_device, addresses, bytes, job->queue->stream));
-    solver_free_host_room(job, addresses);
+    free_host_room(job, addresses);
     return on_device;
 }
 
 void *solver_download(solver_job *job, const void *from, size_t bytes) {
-    void *copy = solver_host_room(job, bytes);
+    void *copy = host_room(job, bytes);
     if (copy)
         check_copy(job, cuda.cuMemcpyDtoHAsync(copy, (CUdeviceptr)from, bytes, job->queue->stream));
     if (job->status == WEFT_OK)

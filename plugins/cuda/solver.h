@@ -11,16 +11,16 @@
 #define FOUR(X, prefix, real, complex) X(prefix##S##real) X(prefix##D##real) X(prefix##C##complex) X(prefix##Z##complex)
 #define SIZED(X, real, complex) \
     FOUR(X, cusolverDn, real, complex) FOUR(X, cusolverDn, real##_bufferSize, complex##_bufferSize)
+/* A routine of the 64-bit interface, which takes the type as an argument. */
+#define WIDE(X, name) X(cusolverDnX##name) X(cusolverDnX##name##_bufferSize)
 
 /* clang-format off */
 #define SOLVER_FUNCTIONS(X) \
     X(cusolverDnCreate) X(cusolverDnDestroy) X(cusolverDnSetStream) \
     X(cusolverDnCreateParams) X(cusolverDnDestroyParams) X(cusolverDnCreateGesvdjInfo) X(cusolverDnDestroyGesvdjInfo) \
-    SIZED(X, getrf, getrf) FOUR(X, cusolverDn, getrs, getrs) \
-    SIZED(X, potrf, potrf) FOUR(X, cusolverDn, potrfBatched, potrfBatched) \
-    SIZED(X, geqrf, geqrf) SIZED(X, orgqr, ungqr) SIZED(X, syevd, heevd) \
-    SIZED(X, gesvd, gesvd) SIZED(X, gesvdjBatched, gesvdjBatched) \
-    X(cusolverDnXsyevBatched) X(cusolverDnXsyevBatched_bufferSize) X(cusolverDnXgeev) X(cusolverDnXgeev_bufferSize) \
+    WIDE(X, getrf) X(cusolverDnXgetrs) WIDE(X, potrf) WIDE(X, geqrf) WIDE(X, syevd) WIDE(X, syevBatched) \
+    WIDE(X, geev) WIDE(X, gesvd) \
+    FOUR(X, cusolverDn, potrfBatched, potrfBatched) SIZED(X, orgqr, ungqr) SIZED(X, gesvdjBatched, gesvdjBatched) \
     X(cublasCreate) X(cublasDestroy) X(cublasSetStream) FOUR(X, cublas, geam, geam) \
     FOUR(X, cublas, getrfBatched, getrfBatched) FOUR(X, cublas, getrsBatched, getrsBatched)
 /* clang-format on */
@@ -51,7 +51,7 @@ typedef struct solver_job {
 /* Loads the libraries on first use. */
 solver_job solver_begin(weft_queue *queue, const weft_call *call);
 
-/* Records the result of a function of either library. */
+/* Records the result of a function of either library. One that cannot size its workspace declines the call. */
 void solver_note(solver_job *job, const char *function, int result);
 
 /* CALL(cusolverDnXgeev, ...) calls a function for `job`. TYPED picks one of FOUR by the job's type. */
@@ -76,9 +76,17 @@ void *solver_addresses(solver_job *job, const weft_view *view);
 /* Copies the first `bytes` of each of the job's entries, which lie `pitch` bytes apart. */
 void solver_copy(solver_job *job, void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t bytes);
 
-/* Host memory for cuSOLVER. Freeing it waits for the queue. */
-void *solver_host_room(solver_job *job, size_t bytes);
-void solver_free_host_room(solver_job *job, void *room);
+/* The workspace of a 64-bit routine. Take it once the sizes are known. Giving it up may wait for the queue. */
+typedef struct solver_workspace {
+    size_t device_bytes, host_bytes;
+    void *device, *host;
+} solver_workspace;
+void solver_take_workspace(solver_job *job, solver_workspace *work);
+void solver_give_up_workspace(solver_job *job, const solver_workspace *work);
+
+/* The runtime's row swaps are i32, and cuSOLVER's i64. These copy `count` of them from one form to the other. */
+void solver_widen_swaps(solver_job *job, int64_t *to, const void *from, int64_t count);
+void solver_narrow_swaps(solver_job *job, void *to, const int64_t *from, int64_t count);
 
 /* Waits, and returns a copy of device memory that the caller frees; NULL after a failure. */
 void *solver_download(solver_job *job, const void *from, size_t bytes);

@@ -1,7 +1,6 @@
 package weft.ffi;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import java.io.File;
 import java.lang.foreign.Arena;
@@ -57,7 +56,6 @@ public final class Library {
 
     private static synchronized SymbolLookup symbols() {
         if (symbols == null) {
-            keepDivisionFaults();
             String file = locate();
             try {
                 symbols = SymbolLookup.libraryLookup(file, Arena.global());
@@ -67,16 +65,6 @@ public final class Library {
             }
         }
         return symbols;
-    }
-
-    /** PoCL would take SIGFPE from the JVM, and a division by zero anywhere in Java would then go unnoticed. */
-    private static void keepDivisionFaults() {
-        MethodHandle setenv = libc("setenv", FunctionDescriptor.ofVoid(ADDRESS, ADDRESS, JAVA_INT));
-        try (Arena arena = Arena.ofConfined()) {
-            setenv.invokeExact(arena.allocateFrom("POCL_SIGFPE_HANDLER"), arena.allocateFrom("0"), 0);
-        } catch (Throwable thrown) {
-            throw unchecked(thrown);
-        }
     }
 
     private static MethodHandle libc(String name, FunctionDescriptor descriptor) {

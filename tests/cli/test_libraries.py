@@ -26,7 +26,7 @@ class Libraries(Case):
             self.skipTest("there is no OpenCL device")
         plugin = BUILD / "lib/weft/weft-opencl.so"
         built_in = b"VkFFT_main" in plugin.read_bytes()
-        said = f"VkFFT: {plugin}\n" if built_in else "libvkfft-dev)\n          so Fourier transforms run on the host"
+        said = f"VkFFT: {plugin}\n" if built_in else "libvkfft-dev)\n          so Fourier transforms are slower"
         self.assertIn(said, self.doctor(blas="off"))
 
 

@@ -1,10 +1,9 @@
 #include "runtime/graph/node.h"
+#include "runtime/io/draft.h"
 #include "runtime/io/npy_header.h"
 #include "runtime/ops/operation.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -38,83 +37,53 @@ static int call_writer(FILE *file, const char *draft, const content *array) {
     return REPORTED;
 }
 
-/* Closes `descriptor`, whatever happens. `draft` is its name, or NULL for a pipe or a device. */
-static int write_and_close(int descriptor, const content *array, const char *draft) {
-    FILE *file = fdopen(descriptor, "wb");
+/* In pieces, so that a signal which the draft defers does not wait long. */
+static int write_data(FILE *file, const content *array, const weft_draft *draft) {
+    enum { PIECE = 8 << 20 };
+    for (size_t done = 0; done < array->bytes; done += PIECE) {
+        if (draft && weft_draft_is_interrupted(draft))
+            return EINTR;
+        size_t count = array->bytes - done < PIECE ? array->bytes - done : PIECE;
+        if (fwrite((const char *)array->data + done, 1, count, file) != count)
+            return errno;
+    }
+    return 0;
+}
+
+/* Closes `descriptor`, whatever happens. It is -1 if it could not be opened. `draft` is NULL for a pipe or a device. */
+static int write_and_close(int descriptor, const content *array, const weft_draft *draft) {
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
     if (!file) {
         int error = errno;
-        close(descriptor);
+        if (descriptor >= 0)
+            close(descriptor);
         return error;
     }
     weft_npy_write_header(file, array->dtype, array->shape);
-    int error = array->writer ? call_writer(file, draft, array) : 0;
-    if (!array->writer)
-        fwrite(array->data, 1, array->bytes, file);
+    int error = draft && array->writer ? call_writer(file, draft->name, array) : write_data(file, array, draft);
     if (!error && (fflush(file) != 0 || ferror(file) || (draft && fsync(descriptor) != 0)))
         error = errno;
     return fclose(file) != 0 && !error ? errno : error;
 }
 
-/* Replaces the last component of `path` by `name`, or all of it if `name` is absolute. */
-static int replace_name(char path[PATH_MAX], const char *name) {
-    const char *slash = strrchr(path, '/');
-    size_t folder = slash && name[0] != '/' ? (size_t)(slash + 1 - path) : 0;
-    return (size_t)snprintf(path + folder, PATH_MAX - folder, "%s", name) < PATH_MAX - folder ? 0 : ENAMETOOLONG;
-}
-
-/* Unlike realpath, this also follows a link to a file that does not exist yet. */
-static int follow_links(char path[PATH_MAX]) {
-    enum { MOST_LINKS = 40 };
-    for (int depth = 0; depth < MOST_LINKS; depth++) {
-        char link[PATH_MAX];
-        ssize_t length = readlink(path, link, sizeof link - 1);
-        if (length < 0)
-            return 0;
-        link[length] = '\0';
-        if (replace_name(path, link) != 0)
-            return ENAMETOOLONG;
-    }
-    return ELOOP;
-}
-
-/* Creates a file beside `path` and leaves its name there. mkstemp would not do: it ignores the umask. */
-static int create_sibling(char path[PATH_MAX], mode_t mode, int *descriptor) {
-    static atomic_uint counter;
-    do {
-        char name[64];
-        snprintf(name, sizeof name, ".weft-%ld-%u.tmp", (long)getpid(), atomic_fetch_add(&counter, 1));
-        if (replace_name(path, name) != 0)
-            return ENAMETOOLONG;
-        *descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    } while (*descriptor < 0 && errno == EEXIST);
-    return *descriptor < 0 ? errno : 0;
-}
-
-/* Only root may give a file away, but any member of its group may keep that. A group that cannot be kept must not pass
- * its rights to the writer's. */
-static mode_t inherit_owner(int descriptor, const struct stat *old) {
-    bool same_group = fchown(descriptor, old->st_uid, old->st_gid) == 0 || fchown(descriptor, -1, old->st_gid) == 0;
-    return old->st_mode & (S_IRWXU | S_IRWXO | (same_group ? S_IRWXG : 0));
-}
-
-static int replace_file(const char *path, const struct stat *old, const content *array) {
-    char target[PATH_MAX] = "", temporary[PATH_MAX];
-    int descriptor = -1, error = replace_name(target, path);
+static int write_draft(const char *path, const struct stat *old, const content *array, bool named) {
+    weft_draft draft;
+    int error = weft_draft_open(&draft, path, old, named);
+    /* A writer is the caller's code, which may wait for ever, so signals must reach it. */
+    if (!error && draft.name[0] && !array->writer)
+        weft_draft_defer_signals(&draft);
     if (!error)
-        error = follow_links(target);
-    memcpy(temporary, target, sizeof temporary);
+        error = write_and_close(fcntl(draft.descriptor, F_DUPFD_CLOEXEC, 0), array, &draft);
     if (!error)
-        error = create_sibling(temporary, old ? 0600 : 0666, &descriptor);
-    if (error)
-        return error;
-    if (old) /* Where this fails, the file system has no permissions to keep. */
-        fchmod(descriptor, inherit_owner(descriptor, old));
-    error = write_and_close(descriptor, array, temporary);
-    if (!error && rename(temporary, target) != 0)
-        error = errno;
-    if (error)
-        unlink(temporary);
+        error = weft_draft_commit(&draft);
+    weft_draft_close(&draft);
     return error;
+}
+
+/* A writer needs a name for the draft, which processes on other hosts may open. */
+static int replace_file(const char *path, const struct stat *old, const content *array) {
+    int error = write_draft(path, old, array, array->writer != NULL);
+    return error == WEFT_DRAFT_NEEDS_NAME ? write_draft(path, old, array, true) : error;
 }
 
 static int write_file(const char *path, const content *array) {
@@ -125,8 +94,7 @@ static int write_file(const char *path, const content *array) {
         return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0 ? replace_file(path, &old, array) : errno;
     if (array->writer)
         return S_ISDIR(old.st_mode) ? EISDIR : ESPIPE;
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC); /* a pipe or a device */
-    return descriptor < 0 ? errno : write_and_close(descriptor, array, NULL);
+    return write_and_close(open(path, O_WRONLY | O_CLOEXEC), array, NULL); /* a pipe or a device */
 }
 
 /* Checks that `array` can be saved, and fills in its size. */

@@ -1,13 +1,16 @@
 #include "tests/support/testing.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -134,28 +137,93 @@ static void a_failed_save_leaves_the_earlier_file_and_nothing_else(void **state)
     assert_int_equal(remove_files(), 1);
 }
 
-static void kill_self(int signal_number) {
-    (void)signal_number;
-    raise(SIGKILL);
+/* The three functions below take the place of the C library's, so that a signal comes at a chosen moment. */
+#define VISIBLE __attribute__((visibility("default")))
+typedef enum moment { NEVER, AT_SYNC, AT_SYNC_WITH_A_NAME, AT_RENAME } moment;
+static struct {
+    moment when;
+    int signal_number;
+    bool no_links;
+} planted;
+
+VISIBLE int fsync(int descriptor) {
+    struct stat facts;
+    if (planted.when == AT_SYNC ||
+        (planted.when == AT_SYNC_WITH_A_NAME && !fstat(descriptor, &facts) && facts.st_nlink))
+        kill(getpid(), planted.signal_number);
+    return (int)syscall(SYS_fsync, descriptor);
 }
 
-static void a_save_that_is_killed_leaves_the_earlier_file(void **state) {
-    (void)state;
-    assert_ok(weft_save_npy("a.npy", VECTOR(WEFT_U8, 7)));
-    weft_array *large = weft_ones(WEFT_F32, WEFT_DIMS(3000));
-    assert_ok(weft_eval(large));
-    for (rlim_t written = 0; written <= 12000; written += 6000) {
-        pid_t child = fork();
-        if (child == 0) {
-            signal(SIGXFSZ, kill_self);
-            setrlimit(RLIMIT_FSIZE, &(struct rlimit){written, written});
-            _exit(weft_save_npy("a.npy", large));
-        }
-        int status = 0;
-        assert_true(waitpid(child, &status, 0) == child && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
-        assert_values(weft_load_npy("a.npy"), 7);
-    }
+VISIBLE int rename(const char *from, const char *to) {
+    if (planted.when == AT_RENAME)
+        kill(getpid(), planted.signal_number);
+    return renameat(AT_FDCWD, from, AT_FDCWD, to);
+}
+
+VISIBLE int linkat(int from_folder, const char *from, int to_folder, const char *to, int flags) {
+    errno = EPERM;
+    return planted.no_links ? -1 : (int)syscall(SYS_linkat, from_folder, from, to_folder, to, flags);
+}
+
+static int count_hidden_files(void) {
+    glob_t found;
+    int count = glob(".[!.]*", 0, NULL, &found) == 0 ? (int)found.gl_pathc : 0;
+    globfree(&found);
+    return count;
+}
+
+static void require_unnamed_files(void) {
+    int descriptor = open(".", O_WRONLY | O_TMPFILE, 0600);
+    if (descriptor < 0 || close(descriptor) != 0)
+        skip();
+}
+
+/* Saves an 8 over a 7 in a child, which the signal must end. */
+static void save_until(moment when, int signal_number, bool no_links) {
     remove_files();
+    assert_ok(weft_save_npy("a.npy", VECTOR(WEFT_U8, 7)));
+    weft_array *eight = VECTOR(WEFT_U8, 8);
+    pid_t child = fork();
+    if (child == 0) {
+        signal(SIGTERM, SIG_DFL);
+        planted.when = when;
+        planted.signal_number = signal_number;
+        planted.no_links = no_links;
+        _exit(weft_save_npy("a.npy", eight));
+    }
+    int status = 0;
+    assert_true(waitpid(child, &status, 0) == child && WIFSIGNALED(status) && WTERMSIG(status) == signal_number);
+}
+
+static void a_save_that_is_killed_leaves_the_earlier_file_and_nothing_else(void **state) {
+    (void)state;
+    require_unnamed_files();
+    for (int hard = 0; hard < 2; hard++) {
+        save_until(AT_SYNC, hard ? SIGKILL : SIGTERM, false);
+        assert_values(weft_load_npy("a.npy"), 7);
+        assert_int_equal(remove_files(), 1);
+    }
+}
+
+static void a_request_to_end_waits_while_the_draft_has_a_name(void **state) {
+    (void)state;
+    for (int no_links = 0; no_links < 2; no_links++) {
+        save_until(no_links ? AT_SYNC_WITH_A_NAME : AT_RENAME, SIGTERM, no_links);
+        assert_values(weft_load_npy("a.npy"), 8);
+        assert_int_equal(remove_files(), 1);
+    }
+}
+
+static void the_next_save_removes_a_draft_that_was_killed_with_a_name(void **state) {
+    (void)state;
+    for (int no_links = 0; no_links < 2; no_links++) {
+        save_until(no_links ? AT_SYNC_WITH_A_NAME : AT_RENAME, SIGKILL, no_links);
+        assert_values(weft_load_npy("a.npy"), 7);
+        assert_int_equal(count_hidden_files(), 1);
+        assert_ok(weft_save_npy("a.npy", VECTOR(WEFT_U8, 9)));
+        assert_values(weft_load_npy("a.npy"), 9);
+        assert_int_equal(remove_files(), 1);
+    }
 }
 
 static weft_status append_text(const char *draft, int64_t offset, void *text) {
@@ -163,6 +231,19 @@ static weft_status append_text(const char *draft, int64_t offset, void *text) {
     bool written = text && pwrite(descriptor, text, strlen(text), offset) >= 0;
     close(descriptor);
     return written ? WEFT_OK : weft_set_error(WEFT_ERROR_DEVICE, "no text");
+}
+
+static weft_status save_another_first(const char *draft, int64_t offset, void *text) {
+    weft_status status = weft_save_npy("a.npy", VECTOR(WEFT_U8, 1));
+    return status == WEFT_OK ? append_text(draft, offset, text) : status;
+}
+
+static void a_save_spares_the_draft_of_another_that_is_running(void **state) {
+    (void)state;
+    assert_ok(weft_save_npy("a.npy", VECTOR(WEFT_U8, 7)));
+    assert_ok(weft_save_npy_with("a.npy", WEFT_U8, WEFT_DIMS(2), save_another_first, "ab"));
+    assert_values(weft_load_npy("a.npy"), 'a', 'b');
+    assert_int_equal(remove_files(), 1);
 }
 
 static void a_writers_file_counts_only_if_it_is_complete(void **state) {
@@ -187,7 +268,10 @@ int main(void) {
         SCOPED_TEST(a_new_file_obeys_the_umask_and_an_old_one_keeps_its_mode),
         SCOPED_TEST(symbolic_links_are_followed_and_kept),
         SCOPED_TEST(a_failed_save_leaves_the_earlier_file_and_nothing_else),
-        SCOPED_TEST(a_save_that_is_killed_leaves_the_earlier_file),
+        SCOPED_TEST(a_save_that_is_killed_leaves_the_earlier_file_and_nothing_else),
+        SCOPED_TEST(a_request_to_end_waits_while_the_draft_has_a_name),
+        SCOPED_TEST(the_next_save_removes_a_draft_that_was_killed_with_a_name),
+        SCOPED_TEST(a_save_spares_the_draft_of_another_that_is_running),
         SCOPED_TEST(a_writers_file_counts_only_if_it_is_complete),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);

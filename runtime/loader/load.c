@@ -3,6 +3,7 @@
 
 #include "kernels/trust.h"
 #include "runtime/base/error.h"
+#include "runtime/base/fork.h"
 #include "runtime/config/log.h"
 
 #include <dlfcn.h>
@@ -95,7 +96,7 @@ static weft_status open_plugin(weft_attempt *attempt, weft_plugin *plugin) {
     if (is_cut_short(attempt->path))
         return refuse(attempt, reinstall, "cannot be loaded: the file is cut short");
     errno = 0;
-    void *library = dlopen(attempt->path, RTLD_NOW | RTLD_LOCAL);
+    void *library = weft_dlopen_between_forks(attempt->path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         bool short_of_memory = errno == ENOMEM;
         const char *cause = dlerror();

@@ -18,6 +18,10 @@ if(WEFT_HAVE_LIBMVEC)
   target_link_libraries(weft-cpu PRIVATE mvec)
 endif()
 
+# On x86, GCC interleaves independent chains of arithmetic only when asked to.
+set_source_files_properties(simd/double_math.c PROPERTIES
+  COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
+
 foreach(set ${instruction_sets})
   add_library(weft_cpu_${set} OBJECT simd/loops.c)
   target_link_libraries(weft_cpu_${set} PRIVATE weft_kernels)
@@ -25,6 +29,10 @@ foreach(set ${instruction_sets})
   # Neither errno nor floating-point traps are part of a result, and both keep loops from being vectorised.
   target_compile_options(weft_cpu_${set} PRIVATE -O2 -g0 -fopenmp-simd -fno-math-errno -fno-trapping-math ${${set}_flags})
   target_sources(weft-cpu PRIVATE $<TARGET_OBJECTS:weft_cpu_${set}>)
+  if(-mfma IN_LIST ${set}_flags)
+    target_sources(weft_cpu_${set} PRIVATE simd/double_math.c)
+    target_compile_definitions(weft_cpu_${set} PRIVATE CPU_DOUBLE_MATH)
+  endif()
 
   # A transform is never fused with anything, so it may contract.
   foreach(bytes 4 8)

@@ -1,6 +1,7 @@
 /* Makes the table cpu_simd_NAME from the scalar functions, for the instruction set that CPU_SIMD names. */
 #include "plugins/cpu/simd/vector_math.h"
 
+#include "plugins/cpu/simd/double_math.h"
 #include "plugins/cpu/simd/simd.h"
 #include <stdlib.h>
 #include <string.h>

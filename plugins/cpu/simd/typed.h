@@ -52,7 +52,8 @@ static void FN(spill)(int64_t chunks, double *totals, const void *lanes, bool fi
 
 static const cpu_typed_loops FN(loops) = {
 #if !T_IS_HALF
-#define OP(NAME, function, ...) [WEFT_OP_##NAME] = PASTE(loop_, function),
+#define OP(NAME, function, ...) \
+    [WEFT_OP_##NAME] = CPU_DOUBLE_LOOP_OR(WEFT_OP_##NAME, DTYPE_OF(T), PASTE(loop_, function)),
     .apply = {WEFT_OP_TABLE(OP_OF_T)},
 #undef OP
     .fold[WEFT_FOLD_PROD] = FN(across_prod),

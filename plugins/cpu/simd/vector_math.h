@@ -28,6 +28,8 @@ RECIPE(exp, float x);
 RECIPE(log, float x);
 RECIPE(erf, float x);
 RECIPE(tanh, float x);
+RECIPE(cbrt, float x);
+#define cbrtf recipe_cbrt
 #define expf recipe_exp
 #define logf recipe_log
 #define erff recipe_erf
@@ -40,6 +42,18 @@ RECIPE(tanh, float x);
 static inline float lower_lane(float a, float b) { return a < b ? a : b; }
 static inline float higher_lane(float a, float b) { return a > b ? a : b; }
 static inline float select_lane(float mask, float a, float b) { return bits_of_f32(mask) ? a : b; }
+
+/* It has no machine code, so it is plain C. The bits of a number are nearly its logarithm, which gives a first guess at
+ * a^(-1/3). A series improves that, and one step of Newton's method ends within an ulp; libmvec's is 2.9 ulps off. */
+RECIPE(cbrt, float x) {
+    float size = fabsf(x), scale = size < 0x1p-90F ? 0x1p-16F : 1, a = size * (size < 0x1p-90F ? 0x1p48F : 1);
+    float inverse = f32_of_bits((u32)(i32)fmaf((float)(i32)bits_of_f32(a), -1.0F / 3, 0x54a23000));
+    float error = fmaf(-a * inverse, inverse * inverse, 1);
+    inverse = fmaf(inverse * error, fmaf(error, fmaf(error, 14.0F / 81, 2.0F / 9), 1.0F / 3), inverse);
+    float square = inverse * inverse, root = a * square;
+    root = fmaf(fmaf(-root, root * root, a), square * (1.0F / 3), root);
+    return size > 0 && size < INFINITY ? copysignf(root * scale, x) : x;
+}
 
 #define LANE float
 #define USE(name, ...) recipe_##name(__VA_ARGS__)

@@ -24,22 +24,34 @@ static bool may_load(const char *file, char *cause) {
     return weft_is_trusted(file, home, cause, CAUSE_BYTES);
 }
 
-/* False, with the cause, unless `file` opens and has every symbol. Sets errno to ENOMEM if that is why. */
-static bool open_file(const char *file, const weft_vendor *vendor, weft_library *library, void *table, char *cause) {
+/* NULL, with the cause, unless `file` opens. Sets errno to ENOMEM if that is why. */
+static void *open_file(const char *file, const weft_vendor *vendor, char *cause) {
     if (!may_load(file, cause))
-        return false;
-    void *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL), *first = NULL;
+        return NULL;
+    void *handle = (vendor->open ? vendor->open : dlopen)(file, RTLD_NOW | RTLD_LOCAL);
     if (!handle) {
         bool short_of_memory = errno == ENOMEM;
-        snprintf(cause, CAUSE_BYTES, "%s", dlerror());
+        const char *error = dlerror();
+        snprintf(cause, CAUSE_BYTES, "%s", error ? error : file);
         errno = short_of_memory ? ENOMEM : errno;
-        return false;
     }
+    return handle;
+}
+
+/* False, with the cause, unless the library is fit for use and has every symbol. */
+static bool accept_file(const char *file, void *handle, const weft_vendor *vendor, weft_library *library, void *table,
+                        char *cause) {
     /* Such as libweft_cblas, whose calls would wait for the very queue that makes them. */
     if (dlsym(handle, "weft_version")) {
         snprintf(cause, CAUSE_BYTES, "%s itself runs on Weft", file);
         return false;
     }
+    const char *flaw = vendor->find_flaw ? vendor->find_flaw(handle) : NULL;
+    if (flaw) {
+        snprintf(cause, CAUSE_BYTES, "%s %s", file, flaw);
+        return false;
+    }
+    void *first = NULL;
     for (size_t i = 0; vendor->symbols[i]; i++) {
         void *address = dlsym(handle, vendor->symbols[i]);
         if (!address) {
@@ -64,12 +76,13 @@ static weft_status open_library(const weft_host *host, const weft_vendor *vendor
         return WEFT_ERROR_UNSUPPORTED;
     }
     const char *const chosen[] = {named, NULL}, *const *files = named ? chosen : vendor->sonames;
-    /* The failure to tell is that of a file which is there, else that of the first, which is the usual one. */
-    char cause[CAUSE_BYTES] = "", later_cause[CAUSE_BYTES];
-    for (size_t i = 0; files[i]; i++) {
-        bool telling = i == 0 || (files[i][0] == '/' && access(files[i], F_OK) == 0);
+    /* The failure to tell is that of a file which is there, else that of the usual one. */
+    char cause[CAUSE_BYTES] = "", own_cause[CAUSE_BYTES];
+    bool told_of_a_file = false;
+    for (int i = 0; files[i]; i++) {
         errno = 0;
-        if (open_file(files[i], vendor, library, table, telling ? cause : later_cause)) {
+        void *handle = open_file(files[i], vendor, own_cause);
+        if (handle && accept_file(files[i], handle, vendor, library, table, own_cause)) {
             host->log(host, WEFT_LOG_INFO, "loaded %s from %s", vendor->title, library->text);
             return WEFT_OK;
         }
@@ -77,6 +90,10 @@ static weft_status open_library(const weft_host *host, const weft_vendor *vendor
             snprintf(library->text, sizeof library->text, "out of host memory for loading %s", vendor->title);
             return WEFT_ERROR_MEMORY;
         }
+        bool is_there = handle || (files[i][0] == '/' && access(files[i], F_OK) == 0);
+        if (is_there || (!told_of_a_file && i == (named ? 0 : vendor->usual)))
+            memcpy(cause, own_cause, sizeof cause);
+        told_of_a_file |= is_there;
     }
     if (!vendor->setting)
         snprintf(library->text, sizeof library->text, "cannot load %s: %s", vendor->title, cause);

@@ -26,6 +26,12 @@ typedef struct weft_vendor {
     const char *const *sonames; /* tried in turn if that is not set; ends in NULL */
     const char *const *symbols; /* ends in NULL */
     const char *without;        /* what its absence means, for `weft doctor`: "matrix products are slower" */
+
+    /* The rest may be left out. */
+    int usual;                                  /* which of the sonames to name if none is there */
+    void *(*open)(const char *file, int flags); /* in place of dlopen; errno is ENOMEM if that is why it fails */
+    /* Why a library that has opened would give wrong results, as words to follow its name; NULL if it would not. */
+    const char *(*find_flaw)(void *handle);
 } weft_vendor;
 
 /* The outcome of loading, for one queue or the whole process. Starts zeroed. */

@@ -61,6 +61,15 @@ note_test_needs() {
     need "git" git has_command git
     need "Python 3" python3 has_command python3
     want "Netlib's CBLAS testers" libblas-test has_file "${CBLAS_TESTERS:-/usr/lib/*/blas}/xscblat1"
+    # Debian prefers the pthread build of OpenBLAS to the others, so it stays the system's.
+    want "OpenBLAS's pthread build" libopenblas0-pthread has_file "/usr/lib/*/openblas-pthread/libopenblas.so.0"
+    want "OpenBLAS's serial build" libopenblas0-serial has_file "/usr/lib/*/openblas-serial/libopenblas.so.0"
+    want "OpenBLAS's OpenMP build" libopenblas0-openmp has_file "/usr/lib/*/openblas-openmp/libopenblas.so.0"
+    want "OpenBLAS's 64-bit build" libopenblas64-0-pthread has_file "/usr/lib/*/openblas64-pthread/libopenblas64.so.0"
+    want "the reference BLAS" libblas3 has_file "/usr/lib/*/blas/libblas.so.3"
+    want "the reference LAPACK" liblapack3 has_file "/usr/lib/*/lapack/liblapack.so.3"
+    want "the 64-bit reference BLAS" libblas64-3 has_file "/usr/lib/*/blas64/libblas64.so.3"
+    want "the 64-bit reference LAPACK" liblapack64-3 has_file "/usr/lib/*/lapack64/liblapack64.so.3"
     want "Open MPI" libopenmpi-dev has_library ompi-c
     want "mpirun" openmpi-bin has_command mpirun
     want "Oclgrind" oclgrind has_command oclgrind

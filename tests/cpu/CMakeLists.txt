@@ -13,3 +13,26 @@ target_link_libraries(test_cpu_chains PRIVATE weft_test_support)
 foreach(simd avx2 avx512)
   weft_add_test(cpu.chains.${simd} ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_SIMD=${simd} COMMAND test_cpu_chains)
 endforeach()
+
+# Debian's builds of the BLAS and LAPACK, each in a folder of its own. A test is skipped if its build is not installed.
+set(folder /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
+foreach(name results process)
+  add_executable(test_cpu_library_${name} library_${name}.c library_work.c)
+  set_target_properties(test_cpu_library_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(test_cpu_library_${name} PRIVATE weft_test_support Threads::Threads ${CMAKE_DL_LIBS} m)
+  target_compile_definitions(test_cpu_library_${name} PRIVATE $<$<BOOL:${WEFT_SANITIZE}>:SANITIZED>)
+  foreach(build pthread serial openmp)
+    set(file ${folder}/openblas-${build}/libopenblas.so.0)
+    weft_add_test(cpu.library_${name}.${build} COMMAND test_cpu_library_${name}
+      ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_THREADS=3 WEFT_CPU_BLAS=${file} WEFT_CPU_LAPACK=${file})
+  endforeach()
+endforeach()
+# The reference LAPACK calls whichever libblas.so.3 it finds.
+weft_add_test(cpu.library_results.reference COMMAND test_cpu_library_results
+  ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_THREADS=3 WEFT_CPU_BLAS=${folder}/blas/libblas.so.3
+    WEFT_CPU_LAPACK=${folder}/lapack/liblapack.so.3)
+set_property(TEST cpu.library_results.reference PROPERTY
+  ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:${folder}/blas)
+
+add_library(marked_blas MODULE marked_blas.c)
+set_target_properties(marked_blas PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

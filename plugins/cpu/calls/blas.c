@@ -1,5 +1,7 @@
 /* The calls of <weft/call_blas.h>, through a CBLAS. */
 #include "plugins/cpu/calls/calls.h"
+#include "plugins/cpu/calls/integer_width.h"
+#include "plugins/cpu/calls/openblas.h"
 #include <string.h>
 
 enum {
@@ -31,9 +33,12 @@ typedef struct cblas {
 
 const weft_vendor cpu_blas_vendor = {.title = "CBLAS",
                                      .setting = "blas",
-                                     .sonames = WEFT_VENDOR_LIST("libopenblas.so.0", "libcblas.so.3", "libblas.so.3"),
+                                     .sonames = WEFT_VENDOR_LIST(CPU_OPENBLAS_SONAMES, "libcblas.so.3", "libblas.so.3"),
+                                     .usual = CPU_USUAL_SONAME,
                                      .symbols = (const char *const[]){ROUTINES(NAMES) NULL},
-                                     .without = WEFT_WITHOUT_BLAS};
+                                     .without = WEFT_WITHOUT_BLAS,
+                                     .open = cpu_openblas_open,
+                                     .find_flaw = cpu_blas_flaw};
 
 typedef const void *data;
 
@@ -200,25 +205,52 @@ static bool structured(const cblas *blas, int type, const weft_call *call) {
     return true;
 }
 
+/* A call other than a general product. */
+typedef struct single_call {
+    const cblas *blas;
+    const weft_call *call;
+    bool taken;
+} single_call;
+
+static void run_single_call(void *context, int64_t task, int worker) {
+    (void)task, (void)worker;
+    single_call *job = context;
+    const weft_call *call = job->call;
+    bool (*run)(const cblas *, int, const weft_call *) = call->op == WEFT_CALL_SYRK     ? syrk
+                                                         : call->op == WEFT_CALL_MATVEC ? structured
+                                                                                        : triangular;
+    job->taken = run(job->blas, weft_blas_type(call->inputs[0].dtype), call);
+}
+
+/* Roughly how many multiplications one matrix takes. */
+static double work_of(const weft_call *call) {
+    const int64_t *matrix = call->inputs[0].extents;
+    return (double)matrix[1] * (double)matrix[2] *
+           (double)(call->op == WEFT_CALL_MATVEC ? 1 : call->outputs[0].extents[2]);
+}
+
 weft_status cpu_blas(weft_queue *queue, const weft_call *call) {
-    int type = weft_blas_type(call->inputs[0].dtype);
-    if (type < 0)
+    if (weft_blas_type(call->inputs[0].dtype) < 0)
         return WEFT_ERROR_UNSUPPORTED;
     struct {
         cblas functions;
-        cpu_library library;
+        cpu_library_link link;
     } *state = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_BLAS], sizeof *state, NULL);
     weft_status status =
-        state ? cpu_load_library(queue, &cpu_blas_vendor, &state->library, &state->functions) : WEFT_ERROR_MEMORY;
+        state ? cpu_library_load(queue, &cpu_blas_vendor, &state->link, &state->functions) : WEFT_ERROR_MEMORY;
     if (status != WEFT_OK)
         return status;
     weft_blas_gemm product;
     if (call->op == WEFT_CALL_GEMM)
         return weft_blas_read_gemm(call, &product)
-                   ? cpu_share_product(queue, &state->library, &product, multiply, &state->functions)
+                   ? cpu_share_product(queue, state->link.library, &product, multiply, &state->functions)
                    : WEFT_ERROR_UNSUPPORTED;
-    bool (*run)(const cblas *, int, const weft_call *) = call->op == WEFT_CALL_SYRK     ? syrk
-                                                         : call->op == WEFT_CALL_MATVEC ? structured
-                                                                                        : triangular;
-    return run(&state->functions, type, call) ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
+    cpu_visit visit;
+    if ((status = cpu_library_enter(queue, state->link.library, 1, &visit)) != WEFT_OK)
+        return status;
+    single_call job = {&state->functions, call, false};
+    cpu_library_use_threads(&visit, work_of(call));
+    cpu_library_run(&visit, 1, run_single_call, &job);
+    cpu_library_leave(&visit);
+    return job.taken ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
 }

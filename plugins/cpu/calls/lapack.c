@@ -1,6 +1,7 @@
 /* LAPACK, through the Fortran names with 32-bit integers that every implementation has. */
-#include "kernels/vendor.h"
+#include "plugins/cpu/calls/integer_width.h"
 #include "plugins/cpu/calls/linalg.h"
+#include "plugins/cpu/calls/openblas.h"
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -36,10 +37,13 @@ typedef struct cpu_lapack {
 const weft_vendor cpu_lapack_vendor = {
     .title = "LAPACK",
     .setting = "lapack",
-    .sonames = WEFT_VENDOR_LIST("libopenblas.so.0", "liblapack.so.3"),
+    .sonames = WEFT_VENDOR_LIST(CPU_OPENBLAS_SONAMES, "liblapack.so.3"),
+    .usual = CPU_USUAL_SONAME,
     .symbols = WEFT_VENDOR_LIST(NAMES(getrf, getrf), NAMES(getrs, getrs), NAMES(potrf, potrf), NAMES(geqrf, geqrf),
                                 NAMES(orgqr, ungqr), NAMES(syevd, heevd), NAMES(geev, geev), NAMES(gesdd, gesdd)),
-    .without = "most factorizations and solvers fail"};
+    .without = "most factorizations and solvers fail",
+    .open = cpu_openblas_open,
+    .find_flaw = cpu_lapack_flaw};
 
 static bool is_complex(const cpu_matrices *of) { return of->type >= 2; }
 static bool is_double(const cpu_matrices *of) { return of->type % 2; }
@@ -238,13 +242,14 @@ weft_status cpu_lapack_routine(weft_queue *queue, cpu_matrices *of, const cpu_ro
                                            [WEFT_CALL_EIG] = {eig, measure_eig},
                                            [WEFT_CALL_SVD] = {svd, measure_svd}};
     struct loaded {
-        cpu_library library;
+        cpu_library_link link;
         cpu_lapack functions;
     } *state = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_LINALG], sizeof *state, NULL);
     if (!state)
         return WEFT_ERROR_MEMORY;
     of->lapack = &state->functions;
     *routine = &routines[of->call->op];
-    of->library = &state->library;
-    return cpu_load_library(queue, &cpu_lapack_vendor, &state->library, &state->functions);
+    weft_status status = cpu_library_load(queue, &cpu_lapack_vendor, &state->link, &state->functions);
+    of->library = state->link.library;
+    return status;
 }

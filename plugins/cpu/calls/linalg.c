@@ -5,7 +5,10 @@
 enum {
     LINE = 64,
     /* Matrices with less work than this each go to one thread; larger ones get the library's threads, in turn. */
-    SHARED_WORK = 1 << 21
+    SHARED_WORK = 1 << 21,
+    /* What it costs to begin on a matrix, counted as work. */
+    LAPACK_OVERHEAD = 1024,
+    OWN_OVERHEAD = 16
 };
 
 typedef struct job {
@@ -50,6 +53,26 @@ static double work_of(const cpu_matrices *of) {
     return (double)of->rows * of->columns * depth;
 }
 
+static int64_t count_tasks(const job *work) { return weft_divide_up(work->count, work->in_task); }
+
+static weft_status run_in_lapack(weft_queue *queue, job *work) {
+    double each = work_of(&work->of);
+    work->in_task = each < SHARED_WORK ? 1 + (int64_t)(CPU_CALL_GRAIN / (each + LAPACK_OVERHEAD)) : work->count;
+    cpu_visit visit;
+    weft_status status =
+        cpu_library_enter(queue, work->of.library, (int)weft_least(count_tasks(work), queue->threads), &visit);
+    if (status != WEFT_OK)
+        return status;
+    work->in_task = weft_most(work->in_task, weft_divide_up(work->count, cpu_library_most_tasks(&visit)));
+    status = find_memory(queue, work, count_tasks(work) > 1 ? queue->threads : 1);
+    if (status == WEFT_OK && each >= SHARED_WORK)
+        cpu_library_use_threads(&visit, each);
+    if (status == WEFT_OK)
+        cpu_library_run(&visit, count_tasks(work), run_task, work);
+    cpu_library_leave(&visit);
+    return status;
+}
+
 weft_status cpu_linalg(weft_queue *queue, const weft_call *call) {
     const weft_view *stack = &call->inputs[0];
     job work = {.of = {.call = call,
@@ -59,19 +82,11 @@ weft_status cpu_linalg(weft_queue *queue, const weft_call *call) {
                        .bytes = weft_dtypes[stack->dtype].bytes},
                 .count = stack->extents[0]};
     work.routine = cpu_small_routine(&work.of);
-    weft_status status = work.routine ? WEFT_OK : cpu_lapack_routine(queue, &work.of, &work.routine);
-    if (status != WEFT_OK)
-        return status;
-    double each = work_of(&work.of), overhead = work.of.lapack ? 1024 : 16;
-    work.in_task = each < SHARED_WORK ? 1 + (int64_t)(CPU_CALL_GRAIN / (each + overhead)) : work.count;
-    if (work.of.lapack)
-        work.in_task = weft_most(work.in_task, weft_divide_up(work.count, CPU_MOST_CALLERS));
-    int64_t tasks = weft_divide_up(work.count, work.in_task);
-    if ((status = find_memory(queue, &work, tasks > 1 ? queue->threads : 1)) != WEFT_OK)
-        return status;
-    int held = work.of.lapack && each < SHARED_WORK ? cpu_hold_threads(work.of.library) : 0;
-    cpu_pool_run(queue->pool, tasks, run_task, &work);
-    if (held)
-        cpu_release_threads(work.of.library, held);
+    if (!work.routine) {
+        weft_status status = cpu_lapack_routine(queue, &work.of, &work.routine);
+        return status == WEFT_OK ? run_in_lapack(queue, &work) : status;
+    }
+    work.in_task = 1 + (int64_t)(CPU_CALL_GRAIN / (work_of(&work.of) + OWN_OVERHEAD));
+    cpu_pool_run(queue->pool, count_tasks(&work), run_task, &work);
     return WEFT_OK;
 }

@@ -8,7 +8,7 @@
 typedef struct cpu_matrices {
     const weft_call *call;
     const struct cpu_lapack *lapack;
-    const cpu_library *library;
+    cpu_library *library;
     int rows, columns; /* of input 0 */
     int type;          /* 0 to 3 for f32, f64, c64 and c128 */
     size_t bytes;      /* of an element */
@@ -32,7 +32,7 @@ typedef struct cpu_routine {
 /* The plugin's own routine for matrices so small that calling LAPACK would take longer than the work, or NULL. */
 const cpu_routine *cpu_small_routine(const cpu_matrices *of);
 
-/* LAPACK's routine. Loads the library, and sets of->lapack. */
+/* LAPACK's routine. Loads the library, and sets of->lapack and of->library. */
 weft_status cpu_lapack_routine(weft_queue *queue, cpu_matrices *of, const cpu_routine **routine);
 
 /* Entry `matrix` of a view's first axis, and the size of an entry. */

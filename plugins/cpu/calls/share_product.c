@@ -1,9 +1,10 @@
 /* OpenBLAS's threads spin for many milliseconds after each call, and take the processors from the programs that follow.
- * So a product that is not much longer than that is cut into pieces for the queue's own threads. */
+ * So a product that is not much longer than that is cut into pieces for the queue's own threads. So is a
+ * longer one, if OpenBLAS cannot use its threads. */
 #include "plugins/cpu/calls/calls.h"
 
 /* Work is counted in multiplications. */
-static const double LEAST_SHARED = 1 << 16, TASK_WORK = 1 << 21, MOST_SHARED = (double)((int64_t)1 << 31);
+static const double TASK_WORK = 1 << 21, MOST_SHARED = (double)((int64_t)1 << 31);
 enum {
     MOVE_WORK = 16,      /* of one element of an operand or result */
     MOST_SUMMED = 16384, /* elements of a result whose parts one thread may add up */
@@ -81,26 +82,53 @@ static void add_partials(const sharing *plan) {
     }
 }
 
-weft_status cpu_share_product(weft_queue *queue, const cpu_library *library, const weft_blas_gemm *product,
+/* False, having done nothing, if the library cannot use threads of its own and the queue's should take their place. */
+static bool multiply_whole(cpu_visit *visit, sharing *plan, double each) {
+    cpu_library_use_threads(visit, each);
+    if (visit->threads == 1 && visit->queue->threads > 1 && cpu_library_has_thread_count(visit->library))
+        return false;
+    cut(plan, 1);
+    cpu_library_run(visit, 1, multiply_piece, plan);
+    return true;
+}
+
+static weft_status multiply_in_pieces(cpu_visit *visit, sharing *plan) {
+    const weft_host *host = visit->queue->host;
+    cut(plan, visit->callers);
+    const int64_t *parts = plan->parts;
+    size_t bytes = (size_t)((parts[DEPTH] - 1) * result_size(plan->whole)) * weft_dtypes[plan->whole->c.dtype].bytes;
+    weft_status status = bytes ? host->scratch(host, bytes, &plan->partials) : WEFT_OK;
+    if (status != WEFT_OK)
+        return status;
+    cpu_library_run(visit, parts[BATCH] * parts[ROWS] * parts[COLUMNS] * parts[DEPTH], multiply_piece, plan);
+    add_partials(plan);
+    return WEFT_OK;
+}
+
+weft_status cpu_share_product(weft_queue *queue, cpu_library *library, const weft_blas_gemm *product,
                               cpu_multiply *multiply, const void *context) {
     double m = product->m, n = product->n, k = product->k, each = m * n * k + MOVE_WORK * (m * k + k * n + m * n);
-    double work = each * product->batch;
-    int held = work >= LEAST_SHARED && each <= MOST_SHARED ? cpu_hold_threads(library) : 0;
-    if (!held) {
-        multiply(context, product);
-        return WEFT_OK;
-    }
     sharing plan = {
         product, {product->batch, product->m, product->n, product->k}, .multiply = multiply, .context = context};
-    int64_t most = weft_least(queue->threads, CPU_MOST_CALLERS);
-    cut(&plan, work < TASK_WORK * (double)most ? (int64_t)(work / TASK_WORK) : most);
-    size_t bytes = (size_t)((plan.parts[DEPTH] - 1) * result_size(product)) * weft_dtypes[product->c.dtype].bytes;
-    weft_status status = bytes ? queue->host->scratch(queue->host, bytes, &plan.partials) : WEFT_OK;
-    if (status == WEFT_OK) {
-        cpu_pool_run(queue->pool, plan.parts[BATCH] * plan.parts[ROWS] * plan.parts[COLUMNS] * plan.parts[DEPTH],
-                     multiply_piece, &plan);
-        add_partials(&plan);
+    cpu_visit visit;
+    weft_status status;
+    if (each > MOST_SHARED || !cpu_library_has_thread_count(library)) {
+        if ((status = cpu_library_enter(queue, library, 1, &visit)) != WEFT_OK)
+            return status;
+        bool done = multiply_whole(&visit, &plan, each);
+        cpu_library_leave(&visit);
+        if (done)
+            return WEFT_OK;
     }
-    cpu_release_threads(library, held);
+    double tasks = each * product->batch / TASK_WORK;
+    status = cpu_library_enter(queue, library,
+                               tasks < 1                ? 1
+                               : tasks < queue->threads ? (int)tasks
+                                                        : queue->threads,
+                               &visit);
+    if (status != WEFT_OK)
+        return status;
+    status = multiply_in_pieces(&visit, &plan);
+    cpu_library_leave(&visit);
     return status;
 }

@@ -93,6 +93,7 @@ static weft_status create_queue(const weft_host *host, int threads, weft_queue *
 
 static weft_status open_queue(const weft_host *host, int index, weft_queue **queue) {
     (void)index;
+    cpu_library_guard_process();
     return create_queue(host, 0, queue);
 }
 

@@ -3,6 +3,7 @@
 All prepare a workload side by side, and then take turns, batch by batch, while the others are stopped.
 A time is that of one call, in microseconds: the median of 7 batches of 40 ms or more, each with one wait. Results are
 compared with those of NumPy (on a GPU, CuPy) in f64. The exit status is 1 if one of Weft's is wrong or missing.
+Where NumPy uses AVX-512 it also races without, as numpy.avx2, since that is faster on some processors.
 """
 
 import argparse
@@ -20,10 +21,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from libraries import Library, Step, environment, load
+from libraries import Library, Step, environment, load, numpy_avx512_targets, processor
 from workloads import Array, Arrays, Workload, workloads
 
-RACERS = {"cpu": "weft,numpy,torch,torch.compile,jax.jit", "gpu": "weft,weft.opencl,cupy,torch,torch.compile,jax.jit"}
+NUMPY = "numpy,numpy.avx2" if numpy_avx512_targets() else "numpy"
+RACERS = {
+    "cpu": f"weft,{NUMPY},torch,torch.compile,jax.jit",
+    "gpu": "weft,weft.opencl,cupy,torch,torch.compile,jax.jit",
+}
 BATCHES = 7
 Times = dict[str, dict[str, float]]  # by library and workload; wrong results have none
 
@@ -67,12 +72,12 @@ def prepare(library: Library, judge: Library, work: Workload) -> Callable[[], fl
     calls, seconds = 1, 0.0
 
     def measure() -> float | None:
-        """A call that takes a second is far from the lead, and is timed once."""
+        """A call that takes a second needs no warming up."""
         nonlocal calls, seconds
         if seconds < 1 or calls > 1:
             batch(1)
-            while (seconds := batch(calls)) < 0.04:
-                calls *= 2
+        while (seconds := batch(calls)) < 0.04:
+            calls *= 2
         return seconds / calls * 1e6
 
     def is_right(result: Array, right: Array) -> bool:
@@ -127,6 +132,7 @@ class Racer:
 
 
 def race(libraries: list[str], device: str, names: list[str]) -> Times:
+    print(processor(), file=sys.stderr)
     racers = {library: Racer(library, device) for library in libraries}
     times: Times = {library: {} for library in libraries}
     for work in names:
@@ -190,7 +196,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="bench/race", description=__doc__)
     parser.add_argument("device", choices=RACERS)
     parser.add_argument("--only", help="workloads, separated by commas")
-    parser.add_argument("--libraries", help=f"some of {RACERS['gpu']},numpy")
+    parser.add_argument("--libraries", help=f"some of {RACERS['gpu']},{NUMPY}")
     parser.add_argument("--chart", type=Path, help="draw the ratios to this file, with Matplotlib")
     parser.add_argument("--save", type=Path, help="write the times to this JSON file")
     parser.add_argument("--load", type=Path, help="show saved times, and run nothing")

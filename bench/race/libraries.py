@@ -105,15 +105,32 @@ def load(name: str, gpu: bool) -> Library:
     return Library(like_numpy(np, "scipy.special"), np.__version__, np.asarray)
 
 
+def numpy_avx512_targets() -> list[str]:
+    """Those that NumPy uses here. Its AVX-512 sort relies on an instruction that is very slow on AMD's Zen 4."""
+    found = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
+    return [target for target in found if target.startswith(("AVX512", "X86_V4"))]
+
+
+def processor() -> str:
+    """A virtual machine may give only the brand as its name, so the numbers are needed to tell the generation."""
+    lines = (line.partition(":") for line in Path("/proc/cpuinfo").read_text().splitlines())
+    facts = {key.strip(): value.strip() for key, _, value in lines}
+    return ", ".join(f"{key} {facts[key]}" for key in ("model name", "cpu family", "model") if key in facts)
+
+
 def environment(name: str, gpu: bool) -> dict[str, str]:
     """What lets each library do its best."""
     settings = {**os.environ, "JAX_PLATFORMS": "cuda" if gpu else "cpu", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+    for restriction in "NPY_DISABLE_CPU_FEATURES", "NPY_ENABLE_CPU_FEATURES", "OPENBLAS_CORETYPE":
+        settings.pop(restriction, None)
     if name.startswith("weft"):
         backend = name.partition(".")[2] or ("cuda" if gpu else "cpu")
         return settings | {"WEFT_BACKEND": backend, "WEFT_FALLBACK": "error"}
     if not gpu:
         # Weft pools its memory, so the others get a malloc that keeps its pages too.
         settings |= {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 34), "MALLOC_ARENA_MAX": "1"}
+    if name == "numpy.avx2":
+        settings["NPY_DISABLE_CPU_FEATURES"] = " ".join(numpy_avx512_targets())
     # A PyTorch from conda-forge compiles scalar loops unless it finds SLEEF loaded.
     if name == "torch.compile" and (sleef := Path(sys.prefix, "lib/libsleef.so")).exists():
         settings["LD_PRELOAD"] = str(sleef)

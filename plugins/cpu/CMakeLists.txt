@@ -18,10 +18,6 @@ if(WEFT_HAVE_LIBMVEC)
   target_link_libraries(weft-cpu PRIVATE mvec)
 endif()
 
-# On x86, GCC interleaves independent chains of arithmetic only when asked to.
-set_source_files_properties(simd/double_math.c PROPERTIES
-  COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
-
 foreach(set ${instruction_sets})
   add_library(weft_cpu_${set} OBJECT simd/loops.c)
   target_link_libraries(weft_cpu_${set} PRIVATE weft_kernels)

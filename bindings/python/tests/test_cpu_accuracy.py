@@ -13,7 +13,7 @@ if weft.current_device().backend != "cpu":
 SETS = Path(np.__file__).parent / "_core/tests/data"
 # With the largest argument to try.
 OWN = {"exp": 750, "sinh": 712, "asin": 1, "atanh": 1, "acosh": 1e200, "sin": 1e8, "cos": 1e8, "tan": 1e8}
-OTHERS = "acos asinh atan cbrt cosh expm1 log log10 log1p log2 tanh".split()
+OTHERS = ["acos", "asinh", "atan", "cbrt", "cosh", "expm1", "log", "log10", "log1p", "log2", "tanh"]
 needs_fma = pytest.mark.skipif(weft.current_device().driver == "baseline", reason="the loops are the C library's")
 
 
@@ -48,7 +48,9 @@ def arguments(largest):
     quarters = np.rint(2 ** random.uniform(0, 26, 20_000)) * np.arccos(np.longdouble(0))
     edges = np.array([0.5, 1, 708, 2**24])[:, None] * (1 + np.arange(-8, 9) * 2.0**-53)
     small = spread * 2 ** random.uniform(-60, 5, spread.size)
-    values = np.concatenate([spread, spread * largest, small, 1 + small, quarters.astype(float), edges.ravel(), [5e-324]])
+    values = np.concatenate(
+        [spread, spread * largest, small, 1 + small, quarters.astype(float), edges.ravel(), [5e-324]]
+    )
     return random.permutation(values[np.abs(values) <= largest])
 
 

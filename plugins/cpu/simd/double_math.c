@@ -3,6 +3,13 @@
  *
  * They have no branches and no tables, so that a loop over them vectorises. The polynomials are minimax fits, with the
  * lowest power first. A constant that ends in _LOW is what the one before it lacks of the true value. */
+
+/* On x86, GCC interleaves independent chains of arithmetic only when asked to. Before version 12, asking in this way
+ * could undo options of the command line. */
+#if !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
+
 #include "plugins/cpu/simd/double_math.h"
 
 #include <string.h>

@@ -3,6 +3,7 @@
 #include "kernels/counts.h"
 #include "plugins/cpu/calls/openblas.h"
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
 #include <pthread.h>
 #include <string.h>
@@ -24,20 +25,30 @@ static pthread_cond_t visit_ended = PTHREAD_COND_INITIALIZER;
 static cpu_library *libraries;
 static int visits; /* loading counts as one */
 static bool exiting;
+static pthread_t exiting_thread;
 static struct timespec end_of_grace;
 
-/* A signal handler may exit or fork on a thread that is in the middle of a visit. */
-static _Thread_local volatile bool is_visiting, is_exiting;
+/* A signal handler may exit or fork on a thread that is in the middle of a visit, which must not wait for itself. This
+ * is not _Thread_local: in a plugin that is allocated at first use, and glibc aborts if memory is short. */
+static pthread_key_t visitor;
+static bool has_visitor_key;
+
+static bool is_visiting(void) { return has_visitor_key && pthread_getspecific(visitor); }
+
+static void set_visiting(bool visiting) {
+    if (has_visitor_key)
+        pthread_setspecific(visitor, visiting ? &visitor : NULL);
+}
 
 /* Libraries take themselves apart after the exit handlers, whoever is inside them. So this waits for the running calls,
  * and lets no other thread begin one. */
 static void finish_visits(void) {
     enum { GRACE_SECONDS = 2 };
-    if (is_visiting)
+    if (is_visiting())
         return;
-    is_exiting = true;
     pthread_mutex_lock(&lock);
     exiting = true;
+    exiting_thread = pthread_self();
     end_of_grace.tv_sec = 0;
     while (visits > 0)
         pthread_cond_wait(&visit_ended, &lock);
@@ -52,7 +63,7 @@ static void finish_visits(void) {
 /* OpenBLAS's own handler does the same. But in a fork that began while it was being loaded, that one runs too early or
  * not at all. */
 static void stop_threads(void) {
-    if (is_visiting)
+    if (is_visiting())
         return;
     pthread_mutex_lock(&lock);
     while (visits > 0)
@@ -63,6 +74,7 @@ static void stop_threads(void) {
 }
 
 static void install_handlers(void) {
+    has_visitor_key = pthread_key_create(&visitor, NULL) == 0;
     atexit(finish_visits);
     pthread_atfork(stop_threads, NULL, NULL);
 }
@@ -75,9 +87,9 @@ void cpu_library_guard_process(void) {
 /* Takes the lock, unless it fails. A thread that comes during an exit is kept waiting, so that the process usually ends
  * before it sees an error. It cannot be kept for ever, since a later exit handler may join it. */
 static weft_status begin_visit(const weft_host *host) {
-    is_visiting = true;
+    set_visiting(true);
     pthread_mutex_lock(&lock);
-    if (!exiting || is_exiting) {
+    if (!exiting || pthread_equal(exiting_thread, pthread_self())) {
         visits++;
         return WEFT_OK;
     }
@@ -86,7 +98,7 @@ static weft_status begin_visit(const weft_host *host) {
     for (struct timespec end = end_of_grace; pthread_cond_timedwait(&visit_ended, &lock, &end) == 0;)
         continue;
     pthread_mutex_unlock(&lock);
-    is_visiting = false;
+    set_visiting(false);
     return host->fail(host, WEFT_ERROR_UNSUPPORTED, "the BLAS and LAPACK are closed, since the process is exiting");
 }
 
@@ -95,7 +107,7 @@ static void end_visit(void) {
     visits--;
     pthread_cond_broadcast(&visit_ended);
     pthread_mutex_unlock(&lock);
-    is_visiting = false;
+    set_visiting(false);
 }
 
 typedef struct object_search {
@@ -119,8 +131,8 @@ static int count_objects_before(const void *address) {
     return search.count;
 }
 
-/* NULL if memory is short. */
-static cpu_library *find_or_add(void *handle, bool *added) {
+/* NULL if memory is short. `earlier_objects` were there before the load. */
+static cpu_library *find_or_add(const weft_host *host, void *handle, int earlier_objects) {
     const void *identity = cpu_openblas_identity(handle);
     cpu_library *library = libraries;
     while (library && library->identity != identity)
@@ -129,7 +141,13 @@ static cpu_library *find_or_add(void *handle, bool *added) {
         return library;
     *library = (cpu_library){.next = libraries, .identity = identity};
     cpu_openblas_describe(handle, &library->blas);
-    *added = true;
+    /* The latest handlers run first, and the library may just have installed its own. */
+    host->library_loaded();
+    atexit(finish_visits);
+    /* A fork that began a moment ago may be stopping its threads. Stopping them here waits for that, and they start
+     * again when a call needs them. In a library that was there before, they may be working for the program. */
+    if (count_objects_before(identity) >= earlier_objects)
+        cpu_openblas_stop_threads(&library->blas);
     return libraries = library;
 }
 
@@ -140,20 +158,10 @@ weft_status cpu_library_load(weft_queue *queue, const weft_vendor *vendor, cpu_l
     weft_status status = begin_visit(host);
     if (status != WEFT_OK)
         return status;
-    bool added = false;
-    int earlier_objects = count_objects_before(NULL);
+    int earlier_objects = link->file.tried ? INT_MAX : count_objects_before(NULL);
     status = weft_vendor_load(host, vendor, &link->file, table);
-    if (status == WEFT_OK && !(link->library = find_or_add(link->file.handle, &added)))
+    if (status == WEFT_OK && !(link->library = find_or_add(host, link->file.handle, earlier_objects)))
         status = host->fail(host, WEFT_ERROR_MEMORY, "out of host memory for loading %s", vendor->title);
-    /* The latest handlers run first, and the library may just have installed its own. */
-    if (added) {
-        host->library_loaded();
-        atexit(finish_visits);
-    }
-    /* A fork that began a moment ago may be stopping its threads. Stopping them here waits for that, and they start
-     * again when a call needs them. In a library that was there before, they may be working for the program. */
-    if (added && count_objects_before(link->library->identity) >= earlier_objects)
-        cpu_openblas_stop_threads(&link->library->blas);
     end_visit();
     return status;
 }

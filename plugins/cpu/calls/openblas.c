@@ -35,29 +35,24 @@ static int count_in(const char *variable, int otherwise) {
 }
 
 /* Only the environment can set the count before the threads start. setenv could free the list under a thread that is
- * reading it, so this puts a longer copy in its place for a moment, and never frees that. */
+ * reading it, so this puts a longer copy in its place for a moment. The copy lasts, for the same reason. */
 static void *open_with_threads(const char *file, int flags, int count) {
-    size_t length = 0;
-    while (environ && environ[length])
-        length++;
-    struct copy {
-        struct copy *earlier;
-        char settings[2][40];
-        char *list[];
-    } *copy = calloc(1, sizeof *copy + (length + 3) * sizeof(char *));
-    if (!copy)
-        return NULL;
-    static struct copy *_Atomic copies;
-    copy->earlier = atomic_exchange(&copies, copy);
-    snprintf(copy->list[0] = copy->settings[0], sizeof copy->settings[0], "OPENBLAS_NUM_THREADS=%d", count);
-    snprintf(copy->list[1] = copy->settings[1], sizeof copy->settings[1], "OMP_NUM_THREADS=%d", count);
-    for (size_t i = 0; i < length; i++)
-        copy->list[i + 2] = environ[i];
+    enum { MOST_VARIABLES = 8192 };
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static char own[40], openmp[40], *copy[MOST_VARIABLES + 1];
+    pthread_mutex_lock(&lock);
+    snprintf(copy[0] = own, sizeof own, "OPENBLAS_NUM_THREADS=%d", count);
+    snprintf(copy[1] = openmp, sizeof openmp, "OMP_NUM_THREADS=%d", count);
     char **original = environ;
-    environ = copy->list;
+    int length = 2;
+    for (; original && original[length - 2] && length < MOST_VARIABLES; length++)
+        copy[length] = original[length - 2];
+    copy[length] = NULL;
+    environ = copy;
     void *handle = dlopen(file, flags);
-    if (environ == copy->list)
+    if (environ == copy)
         environ = original;
+    pthread_mutex_unlock(&lock);
     return handle;
 }
 

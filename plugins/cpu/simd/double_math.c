@@ -170,18 +170,24 @@ IN_LOOP f64 own_tan(f64 x) {
 /* The top bit is set if `x` is a NaN, or larger in size than `limit`. */
 IN_LOOP u64 exceeds(f64 x, f64 limit) { return bits_of_f64(limit) - bits_of_f64(fabs(x)); }
 
+IN_LOOP bool any_exceeds(int64_t chunks, cpu_block values, f64 limit) {
+    int64_t count = values.step ? chunks * CPU_CHUNK : CPU_CHUNK;
+    u64 beyond = 0;
+#pragma omp simd reduction(| : beyond)
+    for (int64_t j = 0; j < count; j++)
+        beyond |= exceeds(((const f64 *)values.data)[j], limit);
+    return beyond >> 63;
+}
+
 /* Which function gives a lane's result depends on that lane's value alone. `library` is NULL if `own` takes any
  * argument. The two halves of a chunk are computed together, since the steps of one wait for each other. */
 IN_LOOP void apply(f64 (*own)(f64), f64 (*library)(f64), f64 limit, int64_t chunks, f64 *lanes, cpu_block values) {
     enum { HALF = CPU_CHUNK / 2 };
+    bool all_usual = !library || !any_exceeds(chunks, values, limit);
     for (; chunks > 0; chunks--, lanes += CPU_CHUNK, values.data += values.step) {
         const f64 *x = (const f64 *)values.data;
         f64 arguments[CPU_CHUNK];
-        u64 beyond = 0;
-#pragma omp simd reduction(| : beyond)
-        for (int j = 0; j < HALF; j++)
-            beyond |= exceeds(x[j], limit) | exceeds(x[j + HALF], limit);
-        bool unusual = library && beyond >> 63;
+        bool unusual = !all_usual && any_exceeds(1, values, limit);
         if (unusual) /* The results may overwrite them. */
             memcpy(arguments, x, sizeof arguments);
 #pragma omp simd

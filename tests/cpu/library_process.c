@@ -53,15 +53,23 @@ static bool forks_after(void *microseconds) {
     return true;
 }
 
+/* Sanitizers reserve terabytes of addresses, start threads at exit, and may leave their allocator locked in a child. */
+static void require_no_sanitizer(void) {
+#ifdef SANITIZED
+    skip();
+#endif
+}
+
 /* Before glibc 2.36 a library cannot install its fork handlers while another thread's fork runs the earlier ones. */
-static void require_reentrant_fork_handlers(void) {
+static void require_forks_amid_loading(void) {
+    require_no_sanitizer();
     if (strverscmp(gnu_get_libc_version(), "2.36") < 0)
         skip();
 }
 
 static void a_fork_may_come_at_any_moment_of_the_first_call(void **state) {
     (void)state;
-    require_reentrant_fork_handlers();
+    require_forks_amid_loading();
     for (useconds_t delay = 500; delay < 40000; delay += delay / 3)
         assert_true(test_in_fork(forks_after, &delay));
 }
@@ -75,7 +83,7 @@ static bool loads_within_a_fork(void *with_device) {
 }
 
 static void the_library_may_be_loaded_once_a_fork_has_begun(void **state) {
-    require_reentrant_fork_handlers();
+    require_forks_amid_loading();
     assert_true(test_in_fork(loads_within_a_fork, state));
     assert_true(test_in_fork(loads_within_a_fork, NULL));
 }
@@ -114,13 +122,6 @@ static bool exits_through_a_handler(void *unused) {
 static void an_exit_handler_may_join_such_a_thread_and_call_the_library(void **state) {
     (void)state;
     assert_true(test_in_fork(exits_through_a_handler, NULL));
-}
-
-/* Sanitizers reserve terabytes of addresses, and start threads of their own at exit. */
-static void require_no_sanitizer(void) {
-#ifdef SANITIZED
-    skip();
-#endif
 }
 
 /* Also checks that the process can end, and that nothing is printed. */

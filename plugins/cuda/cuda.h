@@ -2,7 +2,6 @@
 #ifndef WEFT_CUDA_CUDA_H
 #define WEFT_CUDA_CUDA_H
 
-#include "kernels/device_check.h"
 #include "kernels/gpu/gpu.h"
 #include "kernels/state.h"
 #include "kernels/vendor.h"

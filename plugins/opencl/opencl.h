@@ -3,7 +3,6 @@
 #define WEFT_OPENCL_OPENCL_H
 
 #define CL_TARGET_OPENCL_VERSION 120
-#include "kernels/device_check.h"
 #include "kernels/gpu/gpu.h"
 #include "kernels/gpu/signals.h"
 #include "kernels/state.h"

@@ -66,9 +66,23 @@ typedef struct job {
     char texts[];
 } job;
 
+/* A compiler takes itself apart when the process exits, so the exit waits for the builds that are running, and lets no
+ * other begin. */
+static pthread_rwlock_t building = PTHREAD_RWLOCK_INITIALIZER;
+
+static void finish_builds(void) { pthread_rwlock_wrlock(&building); }
+static void forget_builds(void) { building = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER; }
+
+static void guard_exit(void) {
+    atexit(finish_builds);
+    pthread_atfork(NULL, NULL, forget_builds);
+}
+
 static void *build_and_call(void *argument) {
     job *own = argument;
+    pthread_rwlock_rdlock(&building);
     weft_kernel *kernel = weft_kernel_build(own->device, &own->source);
+    pthread_rwlock_unlock(&building);
     weft_device_close(own->device);
     own->callback(kernel, own->context);
     free(own);
@@ -94,6 +108,8 @@ static weft_status start_job(weft_device *device, const weft_kernel_source *give
     own->source.options = options;
     own->callback = callback;
     own->context = context;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, guard_exit);
     weft_device_retain(device);
     weft_status status = weft_in_background(build_and_call, own);
     if (status != WEFT_OK) {

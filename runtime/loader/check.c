@@ -1,7 +1,6 @@
 /* Asking a plugin whether a device can run kernels. */
 #include "runtime/loader/backend.h"
 
-#include "kernels/device_check.h"
 #include "runtime/base/error.h"
 #include "runtime/loader/disk_cache.h"
 

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /* The pool's smallest buffer, which each array here takes. */
 enum { BUFFER = 256 };
@@ -79,6 +80,11 @@ static void release_leftovers(void) {
     weft_release(leftovers[1]);
 }
 
+static void release_kernel(weft_kernel *kernel, void *context) {
+    (void)context;
+    weft_kernel_release(kernel);
+}
+
 /* The handler is installed first, so it runs after any of the driver's. */
 static int exit_with_live_arrays(void) {
     atexit(release_leftovers);
@@ -90,7 +96,11 @@ static int exit_with_live_arrays(void) {
         if (weft_eval(leftovers[i]) != WEFT_OK)
             return EXIT_FAILURE;
     }
-    return EXIT_SUCCESS;
+    weft_kernel_source source = {sizeof source, WEFT_LANGUAGE_PORTABLE, "KERNEL one(GLOBAL i32 *x) { *x = 1; }", "one",
+                                 NULL};
+    weft_status status = weft_kernel_build_async(weft_current_device(), &source, release_kernel, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL); /* so that the exit comes amid the build */
+    return status == WEFT_OK || status == WEFT_ERROR_UNSUPPORTED ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static void a_process_may_exit_with_live_arrays_and_queued_work(void **state) {

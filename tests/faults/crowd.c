@@ -155,10 +155,6 @@ static void a_process_may_exit_while_its_threads_compute(void **state) {
 int main(int argc, char **argv) {
     (void)argv;
     weft_configure("runtime", "fallback", "allow");
-    if (argc > 1) {
-        weft_configure("cpu", "blas", "off");
-        weft_configure("cpu", "lapack", "off");
-    }
     require_backend();
     programs = repertoire_learn();
     if (argc > 1) {

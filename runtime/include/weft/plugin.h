@@ -179,6 +179,17 @@ typedef struct weft_libraries_extension {
     bool (*probe)(const weft_host *host, int index, weft_library_info *info);
 } weft_libraries_extension;
 
+/* Since 1.1: the extension by which a plugin tells that a device which it lists cannot run kernels. `auto` then moves
+ * on, and `weft doctor` shows the reason. Without it, every device is taken to work. */
+#define WEFT_EXTENSION_DEVICE_CHECK "weft.device_check"
+typedef struct weft_device_check_extension {
+    weft_table_header header;
+
+    /* Fails with the reason if the device cannot be used. Without `try_kernel` it goes only by what the driver says of
+     * the device. May be called from any thread at any time. */
+    weft_status (*check)(const weft_host *host, int index, bool try_kernel);
+} weft_device_check_extension;
+
 /* The one export of a plugin. Returns a static table and does nothing else. */
 WEFT_API const weft_plugin *weft_plugin_entry(void);
 

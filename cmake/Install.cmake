@@ -63,7 +63,8 @@ install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT runtime)
 install(DIRECTORY docs conf TYPE DOC COMPONENT runtime)
 
 install(DIRECTORY runtime/include/ kernels/include/ TYPE INCLUDE COMPONENT development)
-install(DIRECTORY kernels DESTINATION ${kit_dir} COMPONENT development
+install(DIRECTORY plugins/kit DESTINATION ${kit_dir}/plugins COMPONENT development PATTERN *.c EXCLUDE)
+install(DIRECTORY kernels platform DESTINATION ${kit_dir} COMPONENT development
   PATTERN include EXCLUDE PATTERN CMakeLists.txt EXCLUDE PATTERN *.c EXCLUDE)
 
 configure_package_config_file(cmake/package/weft-config.cmake.in package/weft-config.cmake

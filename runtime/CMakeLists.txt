@@ -1,6 +1,6 @@
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.c)
+file(GLOB sources CONFIGURE_DEPENDS */*.c library/*/*.c)
 add_library(weft SHARED ${sources})
 add_library(weft::weft ALIAS weft)
 set_target_properties(weft PROPERTIES ${WEFT_LIBRARY_VERSIONS})

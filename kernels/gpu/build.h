@@ -3,7 +3,7 @@
 #define WEFT_KERNELS_GPU_BUILD_H
 
 #include "kernels/gpu/gpu.h"
-#include "kernels/stream.h"
+#include "platform/stream.h"
 
 /* A comment line that spells any text safely; the prelude with the scalar functions that every kernel has. */
 void weft_gpu_write_comment(FILE *out, const char *text);

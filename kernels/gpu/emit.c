@@ -1,6 +1,6 @@
 /* The frame, loops and reductions of a program's kernel, in terms of device/program.h. */
 #include "kernels/gpu/emitter.h"
-#include "kernels/stream.h"
+#include "platform/stream.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "kernels/gpu/ptx.h"
 
-#include "kernels/stream.h"
+#include "platform/stream.h"
 #include <string.h>
 
 /* The last directive of a module's heading. */

@@ -2,8 +2,8 @@
 #ifndef WEFT_CPU_CPU_H
 #define WEFT_CPU_CPU_H
 
-#include "kernels/state.h"
 #include "plugins/cpu/pool.h"
+#include "plugins/kit/state.h"
 #include <weft/plugin_native.h>
 
 struct weft_buffer {

@@ -1,5 +1,5 @@
 /* Products and triangular solves through cuBLAS. */
-#include "kernels/blas.h"
+#include "plugins/kit/blas.h"
 #include "kernels/tables.h"
 #include "plugins/cuda/cuda.h"
 #include <cublas_v2.h>

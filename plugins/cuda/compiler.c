@@ -1,7 +1,7 @@
 #include "plugins/cuda/compiler.h"
 
 #include "kernels/gpu/ptx.h"
-#include "kernels/gpu/signals.h"
+#include "platform/signals.h"
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>

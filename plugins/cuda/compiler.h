@@ -3,7 +3,7 @@
 #define WEFT_CUDA_COMPILER_H
 
 #include "kernels/gpu/gpu.h"
-#include "kernels/vendor.h"
+#include "plugins/kit/vendor.h"
 #include <nvrtc.h>
 
 /* clang-format off */

@@ -3,9 +3,9 @@
 #define WEFT_CUDA_CUDA_H
 
 #include "kernels/gpu/gpu.h"
-#include "kernels/state.h"
-#include "kernels/vendor.h"
 #include "plugins/cuda/compiler.h"
+#include "plugins/kit/state.h"
+#include "plugins/kit/vendor.h"
 #include <cuda.h>
 
 /* clang-format off */

@@ -1,7 +1,7 @@
 /* The calls of <weft/call_fft.h>, through cuFFT, or without it through the kernels that all GPUs share. */
-#include "kernels/fft_cache.h"
 #include "kernels/tables.h"
 #include "plugins/cuda/cuda.h"
+#include "plugins/kit/fft_cache.h"
 #include <cufftXt.h>
 #include <string.h>
 #include <weft/call_fft.h>

@@ -1,8 +1,8 @@
 /* The calls of <weft/call_linalg.h>. A stack goes to a batched routine where there is one that suits it, and otherwise
  * through the routine for one matrix, from the 64-bit interface if that has it. */
-#include "kernels/blas.h"
 #include "kernels/tables.h"
 #include "plugins/cuda/solver.h"
+#include "plugins/kit/blas.h"
 #include <math.h>
 #include <weft/call_linalg.h>
 

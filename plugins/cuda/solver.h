@@ -2,8 +2,8 @@
 #ifndef WEFT_CUDA_SOLVER_H
 #define WEFT_CUDA_SOLVER_H
 
-#include "kernels/vendor.h"
 #include "plugins/cuda/cuda.h"
+#include "plugins/kit/vendor.h"
 #include <cublas_v2.h>
 #include <cusolverDn.h>
 

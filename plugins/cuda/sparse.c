@@ -1,7 +1,7 @@
 /* Sparse products through cuSPARSE, or without it through the kernel that all GPUs share. */
-#include "kernels/blas.h"
 #include "kernels/tables.h"
 #include "plugins/cuda/cuda.h"
+#include "plugins/kit/blas.h"
 #include <cusparse.h>
 
 /* clang-format off */

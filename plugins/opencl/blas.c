@@ -1,5 +1,5 @@
 /* Products and triangular solves through CLBlast. */
-#include "kernels/blas.h"
+#include "plugins/kit/blas.h"
 #include "plugins/opencl/opencl.h"
 #include <limits.h>
 #include <pthread.h>

@@ -2,8 +2,8 @@
  *
  * VkFFT writes intricate kernels for each shape, and a driver may compile a few of them wrongly (see pocl.c). So each
  * new plan first transforms a sample whose result is known, and the call is declined if it gets that wrong. */
-#include "kernels/fft_cache.h"
 #include "kernels/tables.h"
+#include "plugins/kit/fft_cache.h"
 #include "plugins/opencl/opencl.h"
 #include <inttypes.h>
 #include <locale.h>

@@ -4,9 +4,9 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include "kernels/gpu/gpu.h"
-#include "kernels/gpu/signals.h"
-#include "kernels/state.h"
-#include "kernels/vendor.h"
+#include "platform/signals.h"
+#include "plugins/kit/state.h"
+#include "plugins/kit/vendor.h"
 #include <CL/cl.h>
 
 typedef struct opencl_grid {

@@ -1,4 +1,4 @@
-/* What OpenCL drivers need besides kernels/gpu/signals.h to do without signal handlers of their own.
+/* What OpenCL drivers need besides platform/signals.h to do without signal handlers of their own.
  *
  * LLVM installs handlers when it first opens a file, which PoCL may do on a thread of its own at any time. It does so
  * only once, so it is made to do it while the driver starts, and they are removed with the driver's.

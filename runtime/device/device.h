@@ -2,7 +2,7 @@
 #ifndef WEFT_DEVICE_DEVICE_H
 #define WEFT_DEVICE_DEVICE_H
 
-#include "runtime/base/float_mode.h"
+#include "platform/float_mode.h"
 #include "runtime/config/config.h"
 #include "runtime/device/faults.h"
 #include "runtime/device/pool.h"

@@ -1,6 +1,6 @@
 /* The process's open devices: which are shared, which is the default, and what a fork does to them. */
+#include "platform/fork.h"
 #include "runtime/base/error.h"
-#include "runtime/base/fork.h"
 #include "runtime/base/waits.h"
 #include "runtime/device/device.h"
 

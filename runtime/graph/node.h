@@ -7,6 +7,7 @@
 #define WEFT_GRAPH_NODE_H
 
 #include "runtime/device/device.h"
+#include "runtime/graph/primitives.h"
 #include "runtime/plan/map.h"
 
 typedef struct weft_node {
@@ -31,9 +32,6 @@ typedef struct weft_node {
     struct weft_node *next_dead;
     int64_t numbers[]; /* as for its term */
 } weft_node;
-
-/* The number of elements. -1, with an error, past a limit that keeps sizes in bytes and strides far from overflow. */
-int64_t weft_shape_size(weft_dims shape);
 
 /* A node with one reference and no operands. The numbers after its extents are left to the caller. */
 weft_node *weft_node_create(weft_term_kind kind, weft_device *device, weft_dtype dtype, weft_dims shape);

@@ -9,6 +9,8 @@
 #include <weft/create.h>
 #include <weft/elementwise.h>
 
+uint64_t weft_memory_limit(const weft_device *device) { return device->pool.limit; }
+
 void weft_layout_whole(weft_layout *layout, weft_dims shape) {
     layout->rank = shape.count;
     layout->offset = 0;

@@ -6,6 +6,12 @@
 #include <weft/layout.h>
 #include <weft/plugin.h>
 
+/* The number of elements. -1, with an error, past a limit that keeps sizes in bytes and strides far from overflow. */
+int64_t weft_shape_size(weft_dims shape);
+
+/* The most bytes that arrays on the device may take. */
+uint64_t weft_memory_limit(const weft_device *device);
+
 /* The window that shows all of `shape` in order. Views start from this and edit it. */
 void weft_layout_whole(weft_layout *layout, weft_dims shape);
 

@@ -1,6 +1,7 @@
+#include "runtime/api/checks.h"
+#include "runtime/api/operation.h"
 #include "runtime/device/device.h"
 #include "runtime/interop/dlpack_layout.h"
-#include "runtime/ops/operation.h"
 #include <stdlib.h>
 #include <string.h>
 

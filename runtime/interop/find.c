@@ -1,8 +1,8 @@
 /* The properties of devices, and choosing by them. */
+#include "runtime/api/operation.h"
 #include "runtime/base/sized.h"
 #include "runtime/config/text.h"
 #include "runtime/device/device.h"
-#include "runtime/ops/operation.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 /* Building callers' kernels, and turning their arrays into buffers. */
+#include "runtime/api/operation.h"
 #include "runtime/base/background.h"
 #include "runtime/base/sized.h"
 #include "runtime/graph/build.h"
@@ -6,7 +7,6 @@
 #include "runtime/graph/evaluate.h"
 #include "runtime/graph/primitives.h"
 #include "runtime/graph/write.h"
-#include "runtime/ops/operation.h"
 #include <stdlib.h>
 #include <string.h>
 

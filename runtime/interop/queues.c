@@ -1,6 +1,6 @@
 /* Queues that the driver shares with the caller, and queues on part of a device. */
+#include "runtime/api/operation.h"
 #include "runtime/device/device.h"
-#include "runtime/ops/operation.h"
 
 static const weft_hardware_extension *table_of(const weft_backend *backend) {
     static const weft_hardware_extension none;

@@ -2,7 +2,7 @@
  * reader sees all of it or none; the checksum catches what a crash or a bad disk leaves. */
 #include "runtime/loader/disk_cache.h"
 
-#include "kernels/trust.h"
+#include "platform/trust.h"
 #include "runtime/base/error.h"
 #include "runtime/config/config.h"
 #include "runtime/config/log.h"

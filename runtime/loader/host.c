@@ -1,8 +1,8 @@
 /* The table that the runtime hands to a plugin. */
 #include "runtime/loader/backend.h"
 
+#include "platform/fork.h"
 #include "runtime/base/error.h"
-#include "runtime/base/fork.h"
 #include "runtime/config/log.h"
 #include "runtime/loader/disk_cache.h"
 

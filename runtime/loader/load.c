@@ -1,9 +1,9 @@
 /* Opening a plugin, the version handshake, and the list of loaded backends, which only grows and so needs no lock. */
 #include "runtime/loader/backend.h"
 
-#include "kernels/trust.h"
+#include "platform/fork.h"
+#include "platform/trust.h"
 #include "runtime/base/error.h"
-#include "runtime/base/fork.h"
 #include "runtime/config/log.h"
 
 #include <dlfcn.h>

@@ -52,7 +52,7 @@ class Pages(unittest.TestCase):
         self.assertEqual({page.name for page in PAGES[1:]} - listed, set())
 
     def test_the_paths_that_are_named_exist(self) -> None:
-        folders = "bench|bindings|cli|conf|examples|kernels|plugins|runtime|scripts|tests"
+        folders = "bench|bindings|cli|conf|examples|kernels|platform|plugins|runtime|scripts|tests"
         named = re.compile(rf"[` ]((?:{folders})/[\w./-]*\w)(?![\w./-]*NAME)")
         for page in PAGES:
             for path in named.findall(page.read_text(encoding="utf-8")):

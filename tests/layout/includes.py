@@ -9,15 +9,19 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PUBLIC = ["runtime/include/*", "kernels/include/*"]
 PLUGIN_ABI = ["kernels/include/*", *(f"runtime/include/weft/{name}.h" for name in ("plugin*", "program", "call_*"))]
+ENGINE = ["api", "base", "config", "device", "graph", "interop", "loader", "plan"]
 
 # The first pattern that fits a file lists the files and folders that it may include, besides its own folder.
 MAY_USE = {
     "kernels/include/*": [],
     "runtime/include/*": PUBLIC,
-    "runtime/*": ["runtime/*", "kernels/include/*", "kernels"],
-    "kernels/*": ["kernels/*", *PLUGIN_ABI],
-    "plugins/*": ["kernels/*", *PLUGIN_ABI],
-    "examples/plugin/*": ["kernels/*", *PLUGIN_ABI],
+    "platform/*": [],
+    "runtime/library/*": ["runtime/library/*", "runtime/api/primitives.h", "platform/*", *PUBLIC],
+    "runtime/*": [*(f"runtime/{name}" for name in ENGINE), "platform/*", "kernels", *PUBLIC],
+    "kernels/*": ["kernels/*", "platform/*", *PLUGIN_ABI],
+    "plugins/kit/*": ["kernels/*", "platform/*", *PLUGIN_ABI],
+    "plugins/*": ["plugins/kit/*", "kernels/*", "platform/*", *PLUGIN_ABI],
+    "examples/plugin/*": ["plugins/kit/*", "kernels/*", *PLUGIN_ABI],
     "examples/*": [*PUBLIC, "bindings/mpi/include/*"],
     "bindings/python/*": [*PUBLIC, "runtime/interop/dlpack_layout.h"],
     "bindings/*": PUBLIC,
@@ -30,7 +34,10 @@ MAY_USE = {
 PLANTED = [
     ("cli/main.c", "runtime/base/error.h", "may not"),
     ("plugins/cuda/plugin.c", "plugins/opencl/opencl.h", "may not"),
-    ("runtime/ops/array.c", "kernels/gpu/gpu.h", "may not"),
+    ("runtime/api/array.c", "kernels/gpu/gpu.h", "may not"),
+    ("runtime/library/core/take.c", "runtime/graph/node.h", "may not"),
+    ("runtime/api/array.c", "runtime/library/core/axes.h", "may not"),
+    ("platform/trust.c", "kernels/tables.h", "may not"),
     ("kernels/value.c", "runtime/include/weft/array.h", "may not"),
     ("runtime/include/weft/types.h", "runtime/include/weft/weft.h", "files"),
     ("runtime/base/error.c", "runtime/graph/node.h", "folders"),
@@ -40,8 +47,8 @@ Include = tuple[str, str]
 
 
 def folder(file: str) -> str:
-    """Folders below the second level, such as plugins/cpu/fft, count as part of the one above."""
-    return "/".join(file.split("/")[:-1][:2])
+    """Folders below the second level, such as plugins/cpu/fft, count as part of the one above. The library's do not."""
+    return "/".join(file.split("/")[:-1][: 3 if file.startswith("runtime/library/") else 2])
 
 
 def read_includes() -> set[Include]:

@@ -2,11 +2,11 @@
 #ifndef WEFT_CPU_CALLS_H
 #define WEFT_CPU_CALLS_H
 
-#include "kernels/blas.h"
 #include "kernels/counts.h"
 #include "kernels/tables.h"
 #include "plugins/cpu/calls/library.h"
 #include "plugins/cpu/cpu.h"
+#include "plugins/kit/blas.h"
 
 weft_status cpu_scan(weft_queue *queue, const weft_call *call);
 weft_status cpu_sort(weft_queue *queue, const weft_call *call);

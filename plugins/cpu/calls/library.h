@@ -10,8 +10,8 @@
 #ifndef WEFT_CPU_LIBRARY_H
 #define WEFT_CPU_LIBRARY_H
 
-#include "kernels/vendor.h"
 #include "plugins/cpu/cpu.h"
+#include "plugins/kit/vendor.h"
 
 /* One for each library in the process, whatever names lead to it. */
 typedef struct cpu_library cpu_library;

@@ -2,9 +2,9 @@
 #ifndef WEFT_CPU_FFT_PLAN_H
 #define WEFT_CPU_FFT_PLAN_H
 
-#include "kernels/fft_cache.h"
 #include "plugins/cpu/calls/calls.h"
 #include "plugins/cpu/fft/loops.h"
+#include "plugins/kit/fft_cache.h"
 
 typedef enum cpu_fft_method {
     CPU_FFT_DIRECT,    /* one sweep, with a whole line in each lane */

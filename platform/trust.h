@@ -1,0 +1,17 @@
+/* Whether a file may be loaded as code. libweft asks about plugins, and plugins ask about vendor libraries. */
+#ifndef WEFT_PLATFORM_TRUST_H
+#define WEFT_PLATFORM_TRUST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/stat.h>
+
+/* True if nobody can change what `path` leads to but this user, root, and those who could as well replace the library
+ * that asks, whose folder is the absolute path `home`. Otherwise writes the cause, which names the file or folder and
+ * the remedy. */
+bool weft_is_trusted(const char *path, const char *home, char *cause, size_t room);
+
+/* Whether the mode of the file or folder at `path`, which has these `facts`, lets anyone write to it but its owner. */
+bool weft_others_can_write(const char *path, const struct stat *facts);
+
+#endif

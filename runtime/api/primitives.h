@@ -1,0 +1,14 @@
+/* All that runtime/library/ may use of the engine, besides the public API. */
+#ifndef WEFT_API_PRIMITIVES_H
+#define WEFT_API_PRIMITIVES_H
+
+#include "kernels/tables.h"
+#include "runtime/api/checks.h"
+#include "runtime/api/layout.h"
+#include "runtime/api/operation.h"
+#include "runtime/api/shapes.h"
+#include "runtime/base/hash.h"
+#include "runtime/graph/primitives.h"
+#include <inttypes.h>
+
+#endif

@@ -1,0 +1,162 @@
+/* The choice between a vendor's product and a fused program. */
+#include "runtime/library/blas/product.h"
+#include "runtime/library/core/axes.h"
+
+bool weft_product_shape(const weft_array *a, const weft_array *b, weft_stack_shape *shape) {
+    weft_dims left = weft_shape(a), right = weft_shape(b);
+    weft_dims leading[] = {{left.count - 2, left.values}, {right.count - 2, right.values}};
+    if (weft_broadcast_shapes(leading, 2, &shape->rank, shape->extents) != WEFT_OK) {
+        weft_fail(WEFT_ERROR_SHAPE, "the stacks of matrices %s and %s do not broadcast", weft_dims_text(left).text,
+                  weft_dims_text(right).text);
+        return false;
+    }
+    shape->extents[shape->rank++] = left.values[left.count - 2];
+    shape->extents[shape->rank++] = right.values[right.count - 1];
+    if (!weft_check_shape(weft_stack_dims(shape)))
+        return false;
+    shape->count = weft_span(weft_stack_dims(shape), 0, shape->rank - 2);
+    return true;
+}
+
+weft_array *weft_flat_stack(const weft_array *array, const weft_stack_shape *shape) {
+    if (!array)
+        return NULL;
+    weft_stack_shape wide = *shape;
+    int64_t rows = wide.extents[wide.rank - 2] = weft_extent(array, -2);
+    int64_t columns = wide.extents[wide.rank - 1] = weft_extent(array, -1);
+    if (wide.rank > 2)
+        array = weft_broadcast_to(array, weft_stack_dims(&wide));
+    return weft_reshape(array, WEFT_DIMS(wide.count, rows, columns));
+}
+
+static bool vendor_can_read(const weft_layout *stack) {
+    int64_t rows = stack->extents[1], columns = stack->extents[2];
+    bool by_rows = (columns == 1 || stack->strides[2] == 1) && (rows == 1 || stack->strides[1] >= columns);
+    bool by_columns = (rows == 1 || stack->strides[1] == 1) && (columns == 1 || stack->strides[2] >= rows);
+    return (by_rows || by_columns) && stack->strides[0] >= 0;
+}
+
+weft_array *weft_vendor_stack(const weft_array *array, const weft_stack_shape *shape) {
+    weft_layout layout;
+    weft_array *stack = weft_flat_stack(array, shape);
+    if (weft_stored_layout(stack, &layout) != WEFT_OK)
+        return NULL;
+    return vendor_can_read(&layout) ? stack : weft_flat_stack(weft_contiguous(array), shape);
+}
+
+weft_array *weft_sum_products(const weft_array *a, const weft_array *b, int axis) {
+    if (!a || !b)
+        return NULL;
+    weft_dtype dtype = weft_working_dtype(weft_dtype_of(a));
+    weft_array *terms = weft_mul(weft_astype(a, dtype), weft_astype(b, dtype));
+    if (!terms || !weft_check_axis(axis, weft_rank(terms), &axis))
+        return NULL;
+    if (dtype == WEFT_BOOL)
+        return weft_any(terms, WEFT_DIMS(axis), false);
+    /* Integers wrap, so they need no wider sum. */
+    if (weft_is_integer(dtype) && weft_extent(terms, axis) > 0)
+        return weft_fold_axes(terms, WEFT_FOLD_SUM, UINT32_C(1) << axis, false);
+    return weft_astype(weft_sum(terms, WEFT_DIMS(axis), false), dtype);
+}
+
+static weft_array *compose(const weft_array *a, const weft_array *b, const weft_stack_shape *shape) {
+    if (shape->rank == WEFT_MAX_RANK) {
+        a = weft_flat_stack(a, shape);
+        b = weft_flat_stack(b, shape);
+    }
+    weft_array *rows = weft_expand_dims(a, WEFT_DIMS(-2));
+    weft_array *columns = weft_expand_dims(weft_matrix_transpose(b), WEFT_DIMS(-3));
+    return weft_reshape(weft_sum_products(rows, columns, -1), weft_stack_dims(shape));
+}
+
+bool weft_offer_stacks(uint32_t op, const weft_array *const *stacks, int count, const int64_t *params,
+                       const weft_array *start, weft_dtype dtype, const weft_stack_shape *shape, weft_array **result) {
+    const int64_t *matrix = shape->extents + shape->rank - 2;
+    weft_array *output =
+        start ? weft_flat_stack(start, shape)
+              : weft_uninitialized(weft_device_of(stacks[0]), dtype, WEFT_DIMS(shape->count, matrix[0], matrix[1]));
+    weft_status status = weft_offer_call(WEFT_CALL_STRIDED | WEFT_CALL_OPTIONAL, op, stacks, count, &output, 1, params);
+    *result = status == WEFT_OK ? weft_reshape(output, weft_stack_dims(shape)) : NULL;
+    weft_release(output);
+    return status != WEFT_ERROR_UNSUPPORTED;
+}
+
+static bool offer(const weft_array *a, const weft_array *b, const weft_stack_shape *shape, weft_dtype dtype,
+                  weft_array **product) {
+    const weft_array *stacks[] = {weft_vendor_stack(a, shape), weft_vendor_stack(b, shape)};
+    return weft_offer_stacks(WEFT_CALL_GEMM, stacks, 2, NULL, NULL, dtype, shape, product);
+}
+
+enum { PIECE = 1024 };
+
+/* For a small result of very long sums, a GPU vendor's stack of shorter products is 2 to 5 times as fast as a program.
+ */
+static bool pieces_are_faster(const weft_array *a, double m, double n, double k) {
+    return !weft_is_on_host(a) && weft_kind_of(a) >= WEFT_KIND_REAL && !weft_is_half(weft_dtype_of(a)) && m > 1 &&
+           n > 1 && m * n >= 128 && m * n <= 1024 && m * n * k >= 1 << 26;
+}
+
+/* For one product, whose sums are cut into whole pieces and a rest. */
+static bool offer_in_pieces(const weft_array *a, const weft_array *b, const weft_stack_shape *shape,
+                            weft_array **product) {
+    weft_dtype dtype = weft_dtype_of(a);
+    int64_t m = weft_extent(a, -2), n = weft_extent(b, -1), k = weft_extent(a, -1), whole = k - k % PIECE;
+    a = weft_vendor_stack(a, shape);
+    b = weft_vendor_stack(b, shape);
+    weft_stack_shape pieces = {3, {k / PIECE, m, n}, k / PIECE};
+    weft_array *left = weft_reshape(weft_narrow(a, 2, 0, whole), WEFT_DIMS(m, pieces.count, PIECE));
+    weft_array *right = weft_reshape(weft_narrow(b, 1, 0, whole), WEFT_DIMS(pieces.count, PIECE, n));
+    if (!offer(weft_permute_dims(left, WEFT_DIMS(1, 0, 2)), right, &pieces, dtype, product))
+        return false;
+    *product = weft_sum(*product, WEFT_DIMS(0), true);
+    if (*product && whole < k)
+        *product = weft_add(*product, weft_multiply_matrices(weft_narrow(a, 2, whole, k - whole),
+                                                             weft_narrow(b, 1, whole, k - whole), dtype));
+    *product = weft_reshape(*product, weft_stack_dims(shape));
+    return true;
+}
+
+/* A program fuses with whatever makes the operands and uses the result, but loads two elements for each multiplication.
+ * On a GPU it wins for a vector, for short sums with few multiplications for each element that has to move anyway, and
+ * for small results, whose long sums it splits over the whole device. On the host it wins only for outer and inner
+ * products, and for matrices that take less time than a call. */
+static bool program_is_faster(const weft_array *a, double m, double n, double k) {
+    if (weft_is_on_host(a))
+        return k == 1 || m * n == 1 || m * n * k <= 27;
+    return m == 1 || n == 1 || (k <= 16 && m * n * k <= 6 * (m * n + m * k + n * k)) ||
+           m * n <= (k >= 4096 ? 1024 : 64);
+}
+
+/* The floating type in which a vendor can form sums of `length` products of `dtype`, or WEFT_AUTO. */
+static weft_dtype stand_in(const weft_device *device, weft_dtype dtype, int64_t length) {
+    if (weft_is_half(dtype) || dtype == WEFT_BOOL)
+        return WEFT_F32;
+    bool exact = weft_is_integer(dtype) && weft_dtype_size(dtype) <= 2 && length <= 1 << 21;
+    return exact && weft_default_dtype(device, WEFT_KIND_REAL) == WEFT_F64 ? WEFT_F64 : WEFT_AUTO;
+}
+
+weft_array *weft_multiply_matrices(const weft_array *a, const weft_array *b, weft_dtype dtype) {
+    weft_stack_shape shape;
+    if (!a || !b || !weft_product_shape(a, b, &shape))
+        return NULL;
+    weft_device *device = weft_device_of(a);
+    if (weft_size(a) == 0 || weft_size(b) == 0)
+        return weft_broadcast_to(weft_convert(weft_scalar_bool(false), device, dtype), weft_stack_dims(&shape));
+    int64_t length = weft_extent(a, -1);
+    double m = (double)weft_extent(a, -2), n = (double)weft_extent(b, -1), k = (double)length;
+    weft_array *product;
+    if (shape.count == 1 && pieces_are_faster(a, m, n, k) && offer_in_pieces(a, b, &shape, &product))
+        return product;
+    if (program_is_faster(a, m, n, k))
+        return weft_astype(compose(a, b, &shape), dtype);
+    if (weft_kind_of(a) >= WEFT_KIND_REAL && offer(a, b, &shape, dtype, &product))
+        return product;
+    weft_dtype wider = stand_in(device, weft_dtype_of(a), length);
+    if (wider && offer(weft_astype(a, wider), weft_astype(b, wider), &shape, wider, &product))
+        return weft_astype(weft_is_integer(dtype) ? weft_astype(product, WEFT_I64) : product, dtype);
+    /* Everything here is used many times over, so nothing is left to be computed again. */
+    if (weft_eval_many((const weft_array *[]){a, b}, 2) != WEFT_OK)
+        return NULL;
+    product = weft_astype(compose(a, b, &shape), dtype);
+    return weft_eval(product) == WEFT_OK ? product : NULL;
+}

@@ -1,0 +1,10 @@
+/* What the image operations share. The rules are those of compose.h. */
+#ifndef WEFT_LIBRARY_IMAGE_IMAGE_H
+#define WEFT_LIBRARY_IMAGE_IMAGE_H
+
+#include "runtime/library/signal/windows.h"
+
+/* Any `filter`, checked, with the device and the rank of `image`, whose first axes it covers. */
+const weft_array *weft_covering(const weft_array *filter, const weft_array *image);
+
+#endif

@@ -1,0 +1,135 @@
+/* Nearest neighbours by brute force. Differences are taken directly, since expanding the square would lose the close
+ * pairs that matter to rounding. */
+#include "runtime/library/core/exact.h"
+#include "runtime/library/core/operands.h"
+
+#include <math.h>
+
+typedef struct search {
+    const weft_array *points;
+    weft_metric metric;
+    weft_dtype dtype;        /* that distances are computed in */
+    bool subtracts_integers; /* since some are too large for that type to tell apart */
+    bool takes_norms;        /* since the squares of the differences could leave its range */
+} search;
+
+/* (queries, points), lazily. Euclidean distances are squared unless the search takes norms. */
+static weft_array *distances_of(const search *how, const weft_array *queries) {
+    const weft_array *points = how->points;
+    queries = weft_expand_dims(queries, WEFT_DIMS(1));
+    const weft_array *terms =
+        how->metric == WEFT_METRIC_HAMMING ? weft_cast(weft_not_equal(queries, points), how->dtype)
+        : how->subtracts_integers          ? weft_integer_difference(queries, points, how->dtype)
+                                           : weft_sub(weft_cast(queries, how->dtype), weft_cast(points, how->dtype));
+    weft_fold fold = how->metric == WEFT_METRIC_CHEBYSHEV ? WEFT_FOLD_MAX : WEFT_FOLD_SUM;
+    const weft_array *totals =
+        how->takes_norms ? weft_nrm2(terms)
+                         : weft_fold_axes(how->metric <= WEFT_METRIC_SQEUCLIDEAN ? weft_square(terms) : weft_abs(terms),
+                                          fold, 1 << 2, false);
+    return weft_where(weft_isnan(totals), weft_scalar((double)INFINITY), totals);
+}
+
+/* Whether `array` has a finite magnitude that is not 0 and lies outside the range from `low` to `high`. */
+static weft_array *has_outlier(const weft_array *array, weft_dtype dtype, double low, double high) {
+    const weft_array *sizes = weft_abs(weft_cast(array, dtype));
+    const weft_array *outside =
+        weft_logical_or(weft_less(sizes, weft_scalar(low)), weft_greater(sizes, weft_scalar(high)));
+    return weft_any(weft_logical_and(outside, weft_logical_and(sizes, weft_isfinite(sizes))), WEFT_ALL_AXES, false);
+}
+
+/* The plain formula is the fastest, so the careful ones are for values that need them. Waits, if the types allow such.
+ */
+static bool choose_formula(search *how, const weft_array *queries) {
+    weft_dtype own[] = {weft_dtype_of(how->points), weft_dtype_of(queries)};
+    bool are_integers = weft_is_integer(own[0]) && weft_is_integer(own[1]), wide = how->dtype == WEFT_F64;
+    bool may_need_care = are_integers
+                             ? !weft_holds_integers(how->dtype, own[0]) || !weft_holds_integers(how->dtype, own[1])
+                             : how->metric <= WEFT_METRIC_SQEUCLIDEAN;
+    if (!may_need_care || how->metric == WEFT_METRIC_HAMMING)
+        return true;
+    /* Real values within these bounds differ by 0 or by an amount whose square is normal, with room for the sum. */
+    double low = wide ? 0x1p-450 : 0x1p-40, high = wide ? 0x1p490 : 0x1p48;
+    if (are_integers)
+        high = ldexp(1, weft_precision(how->dtype)) - 1;
+    bool needs_care = false;
+    weft_status status = weft_item_bool(
+        weft_logical_or(has_outlier(how->points, how->dtype, low, high), has_outlier(queries, how->dtype, low, high)),
+        &needs_care);
+    how->subtracts_integers = needs_care && are_integers;
+    how->takes_norms = needs_care && how->metric <= WEFT_METRIC_SQEUCLIDEAN && !(are_integers && wide);
+    return status == WEFT_OK;
+}
+
+/* Sorts the distances of a batch of queries at a time. */
+static bool find_several(const search *how, const weft_array *queries, int64_t k, weft_array **results) {
+    enum { BATCH_DISTANCES = 1 << 22 };
+    int64_t count = weft_extent(queries, 0), step = BATCH_DISTANCES / weft_extent(how->points, 0) + 1;
+    for (int i = 0; i < 2; i++)
+        results[i] = weft_uninitialized(weft_device_of(queries), i ? WEFT_I64 : how->dtype, WEFT_DIMS(count, k));
+    weft_status status = WEFT_OK;
+    for (int64_t first = 0; status == WEFT_OK && first < count; first += step) {
+        weft_scope scope = weft_scope_begin();
+        weft_subscript batch = WEFT_INDEX(WEFT_RANGE(first, first + step));
+        weft_array *best[2];
+        status = weft_top_k(distances_of(how, weft_slice(queries, batch)), k, 1, false, &best[0], &best[1]);
+        for (int i = 0; status == WEFT_OK && i < 2; i++)
+            status = weft_assign(results[i], batch, best[i]);
+        weft_scope_end(scope);
+    }
+    return status == WEFT_OK;
+}
+
+static bool nearest_neighbors(const weft_array *points, const weft_array *queries, int64_t k, weft_metric metric,
+                              weft_array **results) {
+    const weft_array *operands[] = {points, queries};
+    if (!weft_promote_operands(operands, 2) || !weft_check_ordered(operands[0]) ||
+        !weft_check_choice(metric, WEFT_METRIC_HAMMING, "a metric"))
+        return false;
+    if (weft_rank(points) != 2 || weft_rank(queries) != 2 || weft_extent(points, 1) != weft_extent(queries, 1) ||
+        weft_extent(points, 1) == 0)
+        return weft_fail(WEFT_ERROR_SHAPE,
+                         "points of shape %s and queries of shape %s are not rows of the same features",
+                         weft_dims_text(weft_shape(points)).text, weft_dims_text(weft_shape(queries)).text),
+               false;
+    if (k < 1 || k > weft_extent(points, 0))
+        return weft_fail(WEFT_ERROR_ARGUMENT, "k is %" PRId64 ", and there are %" PRId64 " points", k,
+                         weft_extent(points, 0)),
+               false;
+    weft_dtype dtype = weft_kind_of(operands[0]) == WEFT_KIND_REAL
+                           ? weft_dtype_of(operands[0])
+                           : weft_default_dtype(weft_device_of(operands[0]), WEFT_KIND_REAL);
+    /* Integers keep their own types, which their promoted one may not hold. */
+    if (weft_is_integer(weft_dtype_of(points)) && weft_is_integer(weft_dtype_of(queries))) {
+        operands[0] = points;
+        operands[1] = queries;
+    }
+    search how = {.points = operands[0], .metric = metric, .dtype = weft_working_dtype(dtype)};
+    if (weft_eval_many(operands, 2) != WEFT_OK || !choose_formula(&how, operands[1]))
+        return false;
+    if (k == 1) {
+        const weft_array *all = distances_of(&how, operands[1]);
+        results[0] = weft_min(all, WEFT_DIMS(1), true);
+        results[1] = weft_argmin(all, WEFT_DIMS(1), true);
+        if (weft_eval_many((const weft_array *const *)results, 2) != WEFT_OK)
+            return false;
+    } else if (!find_several(&how, operands[1], k, results)) {
+        return false;
+    }
+    if (metric == WEFT_METRIC_EUCLIDEAN && !how.takes_norms)
+        results[0] = weft_sqrt(results[0]);
+    if (metric == WEFT_METRIC_SQEUCLIDEAN && how.takes_norms)
+        results[0] = weft_square(results[0]);
+    if (metric == WEFT_METRIC_HAMMING)
+        results[0] = weft_div(results[0], weft_scalar(weft_extent(points, 1)));
+    results[0] = weft_cast(results[0], dtype);
+    return true;
+}
+
+weft_status weft_nearest_neighbors(const weft_array *points, const weft_array *queries, int64_t k, weft_metric metric,
+                                   weft_array **distances, weft_array **indices) {
+    weft_operation operation = weft_begin("nearest_neighbors");
+    weft_array *results[2] = {NULL, NULL};
+    if (!nearest_neighbors(points, queries, k, metric, results))
+        results[0] = NULL;
+    return weft_end_each(operation, results, (weft_array * *[]){distances, indices}, 2);
+}

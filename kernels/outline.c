@@ -21,12 +21,9 @@ bool weft_outline_supports(const weft_program *program) {
     return supported;
 }
 
-static int cost_of(const weft_outline *outline, const weft_instruction *instruction) {
-    enum { RANDOM_COST = 40, COMPLEX_FACTOR = 4 };
-    if (instruction->code == WEFT_CODE_APPLY)
-        return weft_ops[instruction->op].cost *
-               (weft_is_complex(outline->instructions[instruction->args[0]].dtype) ? COMPLEX_FACTOR : 1);
-    return instruction->code == WEFT_CODE_RANDOM ? RANDOM_COST : 1;
+int weft_outline_cost(const weft_outline *outline, int i) {
+    const weft_instruction *instruction = &outline->instructions[i];
+    return weft_instruction_cost(instruction->code, instruction->op, outline->instructions[instruction->args[0]].dtype);
 }
 
 static void note(weft_outline *outline, int i) {
@@ -43,7 +40,7 @@ static void note(weft_outline *outline, int i) {
         outline->loops[instruction->slot].end = i;
         outline->loops[instruction->loop].cost += outline->loops[instruction->slot].cost;
     }
-    outline->loops[instruction->loop].cost += cost_of(outline, instruction);
+    outline->loops[instruction->loop].cost += weft_outline_cost(outline, i);
     bool late = instruction->code == WEFT_CODE_STORE;
     for (int arg = 0; arg < instruction->arg_count; arg++)
         late |= outline->late[instruction->args[arg]];

@@ -2,8 +2,8 @@
 #ifndef WEFT_KERNELS_OUTLINE_H
 #define WEFT_KERNELS_OUTLINE_H
 
+#include "kernels/cost.h"
 #include "kernels/counts.h"
-#include "kernels/tables.h"
 
 /* The largest programs and launches that the schedulers here take. The runtime makes none larger. */
 enum { WEFT_OUTLINE_INSTRUCTIONS = 1024, WEFT_OUTLINE_OPERANDS = 96, WEFT_OUTLINE_LOOPS = 16, WEFT_OUTLINE_AXES = 80 };
@@ -30,6 +30,9 @@ bool weft_outline_supports(const weft_program *program);
 
 /* From malloc; NULL if memory is short. */
 weft_outline *weft_outline_create(const weft_program *program);
+
+/* The cost of instruction `i` on one element. */
+int weft_outline_cost(const weft_outline *outline, int i);
 
 /* The loop in loop 0 that `loop` is, or is inside; 0 for loop 0. */
 static inline int weft_outer_loop(const weft_outline *outline, int loop) {

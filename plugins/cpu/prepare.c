@@ -13,16 +13,11 @@ static void resolve(weft_executable *kernel, const cpu_simd *simd, int i) {
     int from = instructions[instruction->args[0]].dtype;
     operation->bytes = weft_dtypes[instruction->code == WEFT_CODE_REDUCE ? from : instruction->dtype].bytes;
     operation->moves = simd->sized[__builtin_ctz(operation->bytes)];
-    int cost = 1;
     switch (instruction->code) {
-    case WEFT_CODE_APPLY:
-        operation->loop = simd->typed[from]->apply[instruction->op];
-        cost = weft_ops[instruction->op].cost * (weft_is_complex(from) ? 16 : 1);
-        break;
+    case WEFT_CODE_APPLY: operation->loop = simd->typed[from]->apply[instruction->op]; break;
     case WEFT_CODE_CAST: operation->loop = simd->typed[instruction->dtype]->cast_from[from]; break;
     case WEFT_CODE_SELECT: operation->loop = operation->moves->select; break;
-    case WEFT_CODE_RANDOM: operation->loop = simd->random, cost = 64; break;
-    case WEFT_CODE_GATHER: cost = 8; break;
+    case WEFT_CODE_RANDOM: operation->loop = simd->random; break;
     case WEFT_CODE_REDUCE:
         operation->loop = simd->typed[from]->apply[repeated[instruction->op]];
         operation->total = (uint16_t)kernel->total_count++;
@@ -33,7 +28,10 @@ static void resolve(weft_executable *kernel, const cpu_simd *simd, int i) {
         break;
     default: break;
     }
-    kernel->costs[instruction->loop] += cost;
+    /* The loops for complex values and for gathers are not vectorised, so they take several times as long. */
+    bool is_scalar =
+        instruction->code == WEFT_CODE_GATHER || (instruction->code == WEFT_CODE_APPLY && weft_is_complex(from));
+    kernel->costs[instruction->loop] += weft_outline_cost(kernel->outline, i) * (is_scalar ? 4 : 1);
     kernel->counts[instruction->loop]++;
 }
 

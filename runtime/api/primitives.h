@@ -2,7 +2,7 @@
 #ifndef WEFT_API_PRIMITIVES_H
 #define WEFT_API_PRIMITIVES_H
 
-#include "kernels/tables.h"
+#include "kernels/cost.h"
 #include "runtime/api/checks.h"
 #include "runtime/api/layout.h"
 #include "runtime/api/operation.h"

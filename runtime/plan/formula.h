@@ -47,6 +47,19 @@ typedef struct weft_formula {
     int64_t numbers[WEFT_MAX_TERMS * (2 * WEFT_MAX_RANK + 1)];
 } weft_formula;
 
+/* The instruction that computes an element-wise term or a gather; 0 for any other kind. */
+static inline weft_code weft_term_code(weft_term_kind kind) {
+    switch (kind) {
+    case WEFT_TERM_APPLY: return WEFT_CODE_APPLY;
+    case WEFT_TERM_CAST: return WEFT_CODE_CAST;
+    case WEFT_TERM_SELECT: return WEFT_CODE_SELECT;
+    case WEFT_TERM_INDEX: return WEFT_CODE_INDEX;
+    case WEFT_TERM_RANDOM: return WEFT_CODE_RANDOM;
+    case WEFT_TERM_GATHER: return WEFT_CODE_GATHER;
+    default: return 0;
+    }
+}
+
 static inline int weft_term_number_count(weft_term_kind kind, int rank) {
     switch (kind) {
     case WEFT_TERM_VIEW:

@@ -307,11 +307,7 @@ static int compute(weft_draft *draft, int term, const weft_place *place, int con
     case WEFT_TERM_REDUCE: return lower_reduce(draft, term, place, context);
     case WEFT_TERM_GATHER: return lower_gather(draft, term, place, context);
     case WEFT_TERM_WRITE: return lower_operand(draft, term, 1, place, context);
-    case WEFT_TERM_CAST: return lower_elementwise(draft, term, place, context, WEFT_CODE_CAST);
-    case WEFT_TERM_SELECT: return lower_elementwise(draft, term, place, context, WEFT_CODE_SELECT);
-    case WEFT_TERM_INDEX: return lower_elementwise(draft, term, place, context, WEFT_CODE_INDEX);
-    case WEFT_TERM_RANDOM: return lower_elementwise(draft, term, place, context, WEFT_CODE_RANDOM);
-    default: return lower_elementwise(draft, term, place, context, WEFT_CODE_APPLY);
+    default: return lower_elementwise(draft, term, place, context, weft_term_code(self->kind));
     }
 }
 

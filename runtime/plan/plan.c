@@ -1,14 +1,11 @@
 /* Decides which terms are kept in memory, which of those share a kernel, and in what order the kernels run. */
 #include "runtime/plan/plan.h"
 
-#include "kernels/tables.h"
+#include "kernels/cost.h"
 #include "runtime/base/error.h"
 #include "runtime/plan/draft.h"
 #include <stdlib.h>
 #include <string.h>
-
-/* Additions for each element that cost more to do in two kernels than to store once. */
-enum { WORTH_STORING = 16 };
 
 typedef struct planner {
     weft_analysis analysis;
@@ -29,7 +26,7 @@ static bool is_reused(const weft_analysis *analysis, int term) {
     const weft_traits *traits = &analysis->traits[term];
     return self->flags & WEFT_TERM_SEEN && self->flags & WEFT_TERM_HELD && self->kind != WEFT_TERM_VIEW &&
            !weft_expands(traits) && !weft_spreads(traits) &&
-           (traits->height > 0 || traits->cost >= (traits->loads ? 1 : WORTH_STORING));
+           (traits->height > 0 || traits->cost >= (traits->loads ? 1 : WEFT_COST_OF_STORING));
 }
 
 /* A kernel that writes into an existing array cannot be interrupted, so a long reduction gets a kernel of its own. */
@@ -209,7 +206,7 @@ static bool keep_a_repeat(planner *state) {
     for (int t = analysis->formula->term_count - 1; t >= 0; t--) {
         const weft_traits *traits = &analysis->traits[t];
         if (state->uses[t] > 1 && analysis->formula->terms[t].kind != WEFT_TERM_VIEW && !weft_expands(traits) &&
-            !weft_spreads(traits) && (traits->height > 0 || traits->cost >= WORTH_STORING))
+            !weft_spreads(traits) && (traits->height > 0 || traits->cost >= WEFT_COST_OF_STORING))
             return analysis->kept[t] = true;
     }
     return false;

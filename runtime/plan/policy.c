@@ -1,15 +1,14 @@
 /* When fusing a term into a kernel pays. Every rule depends on the formula alone, so a loop cuts in the same places
  * each time round, and sums combine in the same order whatever the number of threads. */
+#include "kernels/cost.h"
 #include "runtime/plan/draft.h"
 
 enum {
-    SHORT_AXIS = 16,         /* recomputing along an axis this short beats storing something large */
-    SHORT_LOOP = 128,        /* one thread can run a loop this long by itself */
-    ENOUGH_ROWS = 128,       /* to occupy a device when a group of threads shares each row */
-    ENOUGH_COLUMNS = 65536,  /* to occupy it when each thread has its own */
-    SMALL_WORK = 32768,      /* elements that take less time than another launch */
-    COSTLY = 4,              /* additions that are worth a load */
-    WORTH_A_LAUNCH = 1 << 18 /* additions */
+    SHORT_AXIS = 16,        /* recomputing along an axis this short beats storing something large */
+    SHORT_LOOP = 128,       /* one thread can run a loop this long by itself */
+    ENOUGH_ROWS = 128,      /* to occupy a device when a group of threads shares each row */
+    ENOUGH_COLUMNS = 65536, /* to occupy it when each thread has its own */
+    SMALL_WORK = 32768,     /* elements that take less time than another launch */
 };
 
 /* The axes that the kernel runs over, around loop `loop`, without `place` moving: it repeats itself along them. */
@@ -52,7 +51,8 @@ static weft_verdict judge_broadcast(weft_draft *draft, const weft_traits *traits
                                     uint64_t idle) {
     uint64_t result_axes = ((uint64_t)1 << draft->result_rank) - 1, outermost = result_axes & ~draft->staged;
     double repeats = volume(draft->extents, idle), elements = elements_at(draft, place);
-    if (traits->height == 0 && (traits->cost < COSTLY || (traits->size == 1 && traits->cost < 8 * COSTLY)))
+    if (traits->height == 0 &&
+        (traits->cost < WEFT_COST_OF_A_LOAD || (traits->size == 1 && traits->cost < 8 * WEFT_COST_OF_A_LOAD)))
         return WEFT_GO_ON;
     if (draft->may_unroll && !(idle & ~outermost) &&
         volume(draft->result_extents, idle | draft->unrolled) <= WEFT_MAX_UNROLL) {
@@ -68,7 +68,7 @@ static weft_verdict judge_broadcast(weft_draft *draft, const weft_traits *traits
     }
     if (weft_expands(traits) && repeats <= SHORT_AXIS)
         return WEFT_GO_ON;
-    return traits->height == 0 && traits->cost * elements * repeats < WORTH_A_LAUNCH ? WEFT_GO_ON : WEFT_CUT;
+    return traits->height == 0 && traits->cost * elements * repeats < WEFT_COST_OF_A_LAUNCH ? WEFT_GO_ON : WEFT_CUT;
 }
 
 /* A stencil over a lazy array would compute each of its elements several times. */
@@ -113,7 +113,7 @@ weft_verdict weft_judge(weft_draft *draft, int term, const weft_place *place, in
     const weft_traits *traits = &draft->analysis->traits[term];
     int kind = draft->analysis->formula->terms[term].kind;
     /* A view is judged by its operand, which is the smaller thing to store. So is a cheap spread of a reduction. */
-    bool spreads = traits->height > 0 && weft_spreads(traits) && traits->cost < 2 * COSTLY;
+    bool spreads = traits->height > 0 && weft_spreads(traits) && traits->cost < 2 * WEFT_COST_OF_A_LOAD;
     if (kind == WEFT_TERM_VIEW || spreads || (traits->height == 0 && traits->cost < 2))
         return WEFT_GO_ON;
     int loop = weft_place_loop(draft, place);
@@ -121,7 +121,7 @@ weft_verdict weft_judge(weft_draft *draft, int term, const weft_place *place, in
     weft_verdict verdict = idle ? judge_broadcast(draft, traits, place, loop, idle) : WEFT_GO_ON;
     if (verdict != WEFT_GO_ON)
         return verdict;
-    if ((traits->loads || traits->cost >= 4 * COSTLY) && !weft_expands(traits) &&
+    if ((traits->loads || traits->cost >= 4 * WEFT_COST_OF_A_LOAD) && !weft_expands(traits) &&
         is_computed_again(draft, term, place, loop))
         return WEFT_CUT;
     if (traits->height > 0 && loop == 0 && context != 0 && !stages_pay(traits, elements_at(draft, place)))

@@ -1,7 +1,7 @@
 #include "runtime/plan/traits.h"
 
+#include "kernels/cost.h"
 #include "kernels/counts.h"
-#include "kernels/tables.h"
 #include "runtime/plan/map.h"
 
 enum { CAP = 1 << 20 };
@@ -23,16 +23,10 @@ bool weft_reduce_is_along(const weft_formula *formula, int term) {
     return weft_term_details(formula, term)[0] >> axis & 1;
 }
 
+/* Terms that only say which element is meant cost nothing, and reductions are counted apart. */
 static int own_cost(const weft_term *term) {
-    switch (term->kind) {
-    case WEFT_TERM_APPLY: return weft_ops[term->op].cost * (weft_is_complex(term->dtype) ? 4 : 1);
-    case WEFT_TERM_CAST:
-    case WEFT_TERM_SELECT: return 1;
-    case WEFT_TERM_INDEX:
-    case WEFT_TERM_GATHER: return 3;
-    case WEFT_TERM_RANDOM: return 40;
-    default: return 0;
-    }
+    weft_code code = weft_term_code(term->kind);
+    return code ? weft_instruction_cost(code, term->op, term->dtype) : 0;
 }
 
 static void absorb(weft_traits *traits, const weft_traits *operand, bool kept) {

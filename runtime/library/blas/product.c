@@ -89,13 +89,6 @@ static bool offer(const weft_array *a, const weft_array *b, const weft_stack_sha
 
 enum { PIECE = 1024 };
 
-/* For a small result of very long sums, a GPU vendor's stack of shorter products is 2 to 5 times as fast as a program.
- */
-static bool pieces_are_faster(const weft_array *a, double m, double n, double k) {
-    return !weft_is_on_host(a) && weft_kind_of(a) >= WEFT_KIND_REAL && !weft_is_half(weft_dtype_of(a)) && m > 1 &&
-           n > 1 && m * n >= 128 && m * n <= 1024 && m * n * k >= 1 << 26;
-}
-
 /* For one product, whose sums are cut into whole pieces and a rest. */
 static bool offer_in_pieces(const weft_array *a, const weft_array *b, const weft_stack_shape *shape,
                             weft_array **product) {
@@ -116,17 +109,6 @@ static bool offer_in_pieces(const weft_array *a, const weft_array *b, const weft
     return true;
 }
 
-/* A program fuses with whatever makes the operands and uses the result, but loads two elements for each multiplication.
- * On a GPU it wins for a vector, for short sums with few multiplications for each element that has to move anyway, and
- * for small results, whose long sums it splits over the whole device. On the host it wins only for outer and inner
- * products, and for matrices that take less time than a call. */
-static bool program_is_faster(const weft_array *a, double m, double n, double k) {
-    if (weft_is_on_host(a))
-        return k == 1 || m * n == 1 || m * n * k <= 27;
-    return m == 1 || n == 1 || (k <= 16 && m * n * k <= 6 * (m * n + m * k + n * k)) ||
-           m * n <= (k >= 4096 ? 1024 : 64);
-}
-
 /* The floating type in which a vendor can form sums of `length` products of `dtype`, or WEFT_AUTO. */
 static weft_dtype stand_in(const weft_device *device, weft_dtype dtype, int64_t length) {
     if (weft_is_half(dtype) || dtype == WEFT_BOOL)
@@ -145,9 +127,10 @@ weft_array *weft_multiply_matrices(const weft_array *a, const weft_array *b, wef
     int64_t length = weft_extent(a, -1);
     double m = (double)weft_extent(a, -2), n = (double)weft_extent(b, -1), k = (double)length;
     weft_array *product;
-    if (shape.count == 1 && pieces_are_faster(a, m, n, k) && offer_in_pieces(a, b, &shape, &product))
+    if (shape.count == 1 && weft_kind_of(a) >= WEFT_KIND_REAL && !weft_is_half(weft_dtype_of(a)) &&
+        weft_product_is_faster_in_pieces(weft_is_on_host(a), m, n, k) && offer_in_pieces(a, b, &shape, &product))
         return product;
-    if (program_is_faster(a, m, n, k))
+    if (weft_product_is_faster_fused(weft_is_on_host(a), m, n, k))
         return weft_astype(compose(a, b, &shape), dtype);
     if (weft_kind_of(a) >= WEFT_KIND_REAL && offer(a, b, &shape, dtype, &product))
         return product;

@@ -1,4 +1,4 @@
-/* What the image operations share. The rules are those of compose.h. */
+/* What the image operations share. The rules are those of core/operands.h. */
 #ifndef WEFT_LIBRARY_IMAGE_IMAGE_H
 #define WEFT_LIBRARY_IMAGE_IMAGE_H
 

@@ -1,4 +1,4 @@
-/* The methods of convolution. Their results have the operands' type, and the rules are those of compose.h. */
+/* The methods of convolution. Their results have the operands' type, and the rules are those of core/operands.h. */
 #ifndef WEFT_LIBRARY_SIGNAL_CONVOLUTION_H
 #define WEFT_LIBRARY_SIGNAL_CONVOLUTION_H
 

@@ -1,4 +1,4 @@
-/* Reading an array between its elements. The rules are those of compose.h. */
+/* Reading an array between its elements. The rules are those of core/operands.h. */
 #ifndef WEFT_LIBRARY_SIGNAL_SAMPLE_H
 #define WEFT_LIBRARY_SIGNAL_SAMPLE_H
 

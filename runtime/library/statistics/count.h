@@ -1,4 +1,4 @@
-/* Counting, which histograms and equalisation share. The rules are those of compose.h. */
+/* Counting, which histograms and equalisation share. The rules are those of core/operands.h. */
 #ifndef WEFT_LIBRARY_STATISTICS_COUNT_H
 #define WEFT_LIBRARY_STATISTICS_COUNT_H
 

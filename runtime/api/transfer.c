@@ -3,6 +3,7 @@
 #include "runtime/api/checks.h"
 #include "runtime/api/operation.h"
 #include "runtime/device/dispatch.h"
+#include "runtime/device/timing.h"
 #include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
 #include "runtime/graph/primitives.h"
@@ -23,8 +24,11 @@ static weft_array *upload(weft_device *device, const void *data, weft_dtype dtyp
         return NULL;
     weft_buffer *buffer = array->node->storage->buffer;
     size_t bytes = weft_node_bytes(array->node);
+    weft_timing timing = weft_begin_timing(device);
     weft_status status = wait || !device->order ? weft_dispatch_upload(device, buffer, data, bytes)
                                                 : device->order->upload(device->queue, buffer, data, bytes);
+    if (timing.start && status == WEFT_OK)
+        weft_end_timing(device, &timing, "transfer", "from the host", bytes);
     weft_device_leave(device);
     return status == WEFT_OK ? array : NULL;
 }
@@ -76,9 +80,12 @@ static weft_status download(const weft_array *array, void *data, size_t bytes, b
         status = weft_faults_check(device, stored->storage);
         weft_buffer *buffer = stored->storage->buffer;
         size_t start = (size_t)offset * weft_dtype_size(node->dtype);
+        weft_timing timing = weft_begin_timing(device);
         if (status == WEFT_OK)
             status = wait || !device->order ? weft_device_read(device, buffer, start, data, needed)
                                             : device->order->download(device->queue, buffer, start, data, needed);
+        if (timing.start && status == WEFT_OK)
+            weft_end_timing(device, &timing, "transfer", "to the host", needed);
         weft_device_leave(device);
     }
     weft_node_release(stored);
@@ -157,8 +164,11 @@ static weft_status copy_between_queues(const weft_array *array, weft_node *targe
     weft_array *stored = sound_elements(array, &offset);
     if (!stored || follow(device, source) != WEFT_OK || weft_device_enter(device) != WEFT_OK)
         return weft_failed();
+    weft_timing timing = weft_begin_timing(device);
     weft_status status = device->order->copy(device->queue, target->storage->buffer, stored->node->storage->buffer,
                                              offset, weft_node_bytes(target));
+    if (timing.start && status == WEFT_OK)
+        weft_end_timing(device, &timing, "transfer", "from another queue", weft_node_bytes(target));
     weft_device_leave(device);
     return status == WEFT_OK ? follow(source, device) : status;
 }

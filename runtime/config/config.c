@@ -137,6 +137,7 @@ weft_status weft_config_runtime(weft_runtime_settings *settings) {
         .plugin_path = entries[WEFT_KEY_PLUGIN_PATH]->value,
         .cache_dir = cache[0] == '/' && entries[WEFT_KEY_CACHE_LIMIT]->number ? cache : NULL,
         .cache_limit = entries[WEFT_KEY_CACHE_LIMIT]->number,
+        .profile = strcmp(entries[WEFT_KEY_PROFILE]->value, "off") == 0 ? NULL : entries[WEFT_KEY_PROFILE]->value,
     };
     weft_log_configure((weft_log_level)entries[WEFT_KEY_LOG]->number);
     return WEFT_OK;

@@ -14,6 +14,7 @@ typedef struct weft_runtime_settings {
     const char *plugin_path; /* absolute folders, one to a line */
     const char *cache_dir;   /* NULL if the disk cache is off */
     uint64_t cache_limit;
+    const char *profile; /* "on" or the path for its trace; NULL if it is off */
 } weft_runtime_settings;
 
 /* Fails, naming the file and line or the variable, for as long as the configuration is invalid. */

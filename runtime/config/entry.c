@@ -123,6 +123,17 @@ static bool read_cache_folder(reading *r) {
     return read_as_given(r);
 }
 
+/* Any other word is more likely a mistake than the name of a file. */
+static bool read_profile(reading *r) {
+    if (weft_ends_with(r->given, ".json"))
+        return read_path(r);
+    bool on = weft_find_name(r->given, (const char *const[]){"on", "yes", "true", "1", NULL}) >= 0;
+    if (!on && !means_nothing(r->given))
+        return refuse(r, "expected on, off, or the path of a .json file for the trace");
+    r->given = on ? "on" : "off";
+    return read_as_given(r);
+}
+
 /* What a plugin's keys mean is its own affair, so only a value that can be nothing but a path is resolved for it. */
 static bool is_plainly_a_path(const char *text) {
     const char *last = strrchr(text, '/');

@@ -16,7 +16,8 @@
     X(CACHE_DIR, "cache_dir", "off", read_cache_folder) \
     X(CACHE_LIMIT, "cache_limit", "256M", read_size) \
     X(MEMORY_LIMIT, "memory_limit", "none", read_memory_limit) \
-    X(LOG, "log", "off", read_log_level)
+    X(LOG, "log", "off", read_log_level) \
+    X(PROFILE, "profile", "off", read_profile)
 
 typedef enum weft_runtime_key {
 #define WEFT_KEY_ENUM(KEY, ...) WEFT_KEY_##KEY,

@@ -2,6 +2,7 @@
 #include "runtime/device/device.h"
 
 #include "runtime/base/error.h"
+#include "runtime/base/profile.h"
 #include "runtime/base/sized.h"
 #include "runtime/base/waits.h"
 #include "runtime/config/log.h"
@@ -37,7 +38,10 @@ weft_device *weft_device_create(const weft_selection *selection) {
 
 weft_device *weft_device_create_by(const weft_selection *selection, weft_opener *open, const void *context) {
     weft_runtime_settings settings;
-    weft_device *device = weft_config_runtime(&settings) == WEFT_OK ? weft_allocate(sizeof *device) : NULL;
+    if (weft_config_runtime(&settings) != WEFT_OK ||
+        (settings.profile && weft_profile_process(settings.profile) != WEFT_OK))
+        return NULL;
+    weft_device *device = weft_allocate(sizeof *device);
     if (!device)
         return NULL;
     weft_host_init(&device->host, selection->backend);

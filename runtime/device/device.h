@@ -44,7 +44,9 @@ struct weft_device {
     weft_device *host_device;       /* runs what the plugin declines */
     struct weft_pinned *pinned;     /* what weft_pinned_alloc has given */
     weft_stats stats;
-    char loss[512]; /* the cause, written before `health` tells of it */
+    bool knows_bandwidth;  /* it is measured for the first profile */
+    double peak_bandwidth; /* in bytes a nanosecond */
+    char loss[512];        /* the cause, written before `health` tells of it */
 };
 
 /* A queue that no list knows of, and its end. */

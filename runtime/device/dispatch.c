@@ -4,8 +4,8 @@
 #include "kernels/tables.h"
 #include "runtime/base/error.h"
 #include "runtime/config/log.h"
-#include <inttypes.h>
-#include <stdio.h>
+#include "runtime/device/describe.h"
+#include "runtime/device/timing.h"
 #include <string.h>
 
 /* Copies on the host of the buffers that one piece of work uses. */
@@ -82,24 +82,9 @@ static weft_status mirror_end(mirror *copies, weft_status status) {
     return status;
 }
 
-/* "a program of mul f32, sum f32", for people. */
-static weft_text describe_program(const weft_program *program) {
-    static const char *const codes[] = {
-        [WEFT_CODE_GATHER] = "gather", [WEFT_CODE_INDEX] = "index",   [WEFT_CODE_CAST] = "cast",
-        [WEFT_CODE_SELECT] = "select", [WEFT_CODE_RANDOM] = "random", [WEFT_CODE_STORE] = "store"};
-    weft_text text = {"a program of"};
-    size_t start = sizeof "a program of" - 1, used = start;
-    for (uint32_t i = 0; i < program->instruction_count && used < sizeof text.text; i++) {
-        const weft_instruction *instruction = &program->instructions[i];
-        bool reduces = instruction->code == WEFT_CODE_REDUCE;
-        const char *name = instruction->code == WEFT_CODE_APPLY ? weft_ops[instruction->op].name
-                           : reduces                            ? weft_fold_name(instruction->op)
-                                                                : codes[instruction->code];
-        if (name)
-            used += (size_t)snprintf(text.text + used, sizeof text.text - used, "%s %s%s %s", used > start ? "," : "",
-                                     reduces && weft_fold_is_arg(instruction->op) ? "arg" : "", name,
-                                     weft_dtypes[instruction->dtype].name);
-    }
+static weft_text name_program(const weft_program *program) {
+    weft_text text = {"a program of "};
+    weft_append(text.text, sizeof text.text, "%s", weft_describe_program(program).text);
     return text;
 }
 
@@ -108,7 +93,7 @@ static weft_status program_on_host(weft_device *device, const weft_program *prog
     weft_operand operands[WEFT_MAX_OPERANDS];
     weft_launch moved = *launch;
     moved.operands = operands;
-    weft_status status = mirror_begin(&copies, device, describe_program(program).text);
+    weft_status status = mirror_begin(&copies, device, name_program(program).text);
     if (status != WEFT_OK)
         return status;
     for (uint32_t i = 0; status == WEFT_OK && i < program->instruction_count; i++) {
@@ -133,14 +118,6 @@ static weft_status program_on_host(weft_device *device, const weft_program *prog
     return mirror_end(&copies, status);
 }
 
-static const char *call_name(const weft_call *call) {
-    static const char *const names[] = {
-        [WEFT_CALL_SCAN] = "a scan", [WEFT_CALL_SORT] = "a sort", [WEFT_CALL_SCATTER] = "a scatter"};
-    if (call->op <= WEFT_CALL_SCATTER)
-        return names[call->op];
-    return weft_operation_name ? weft_operation_name : "a call";
-}
-
 /* From the start of the buffer to the end of the view's farthest element. */
 static size_t bytes_reached(const weft_view *view) {
     int64_t last = view->offset;
@@ -155,7 +132,7 @@ static weft_status call_on_host(weft_device *device, const weft_call *call) {
     weft_call moved = *call;
     moved.inputs = views;
     moved.outputs = views + call->input_count;
-    weft_status status = mirror_begin(&copies, device, call_name(call));
+    weft_status status = mirror_begin(&copies, device, weft_describe_call(call));
     for (uint32_t i = 0; status == WEFT_OK && i < call->input_count + call->output_count; i++) {
         bool written = i >= call->input_count;
         views[i] = written ? call->outputs[i - call->input_count] : call->inputs[i];
@@ -169,23 +146,35 @@ static weft_status call_on_host(weft_device *device, const weft_call *call) {
     return mirror_end(&copies, status);
 }
 
-static void log_launch(const weft_device *device, const weft_program *program, const weft_launch *launch) {
-    weft_note(WEFT_LOG_TRACE, "launch on %s: %s, over %s", device->backend->name, describe_program(program).text,
-              weft_dims_text((weft_dims){(int)launch->axis_count, launch->extents}).text);
+static weft_text name_launch(const weft_program *program, const weft_launch *launch) {
+    weft_text text = weft_describe_program(program);
+    weft_append(text.text, sizeof text.text, ", over %s",
+                weft_dims_text((weft_dims){(int)launch->axis_count, launch->extents}).text);
+    return text;
 }
 
 weft_status weft_dispatch_program(weft_device *device, const weft_prepared *prepared, const weft_launch *launch) {
+    const weft_program *program = &prepared->program;
     if (weft_log_enabled(WEFT_LOG_TRACE))
-        log_launch(device, &prepared->program, launch);
+        weft_note(WEFT_LOG_TRACE, "launch on %s: a program of %s", device->backend->name,
+                  name_launch(program, launch).text);
     device->stats.launches++;
+    weft_timing timing = weft_begin_timing(device);
     weft_status status = weft_attempt_program(device, prepared, launch);
-    return status == WEFT_ERROR_UNSUPPORTED ? program_on_host(device, &prepared->program, launch) : status;
+    if (status == WEFT_ERROR_UNSUPPORTED)
+        status = program_on_host(device, program, launch);
+    if (timing.start && status == WEFT_OK) {
+        weft_traffic traffic = weft_launch_traffic(program, launch);
+        weft_end_timing(device, &timing, "kernel", name_launch(program, launch).text, traffic.read + traffic.written);
+    }
+    return status;
 }
 
 weft_status weft_dispatch_call(weft_device *device, const weft_call *call, bool optional) {
     /* A plugin may say why it declines, which is no failure if the work gets done some other way. */
     weft_saved_error earlier;
     weft_error_save(&earlier);
+    weft_timing timing = weft_begin_timing(device);
     weft_status status = weft_attempt_call(device, call);
     bool declined = status == WEFT_ERROR_UNSUPPORTED;
     if (declined && (optional || strcmp(device->backend->name, "cpu") != 0)) {
@@ -194,7 +183,9 @@ weft_status weft_dispatch_call(weft_device *device, const weft_call *call, bool 
             return status;
         status = call_on_host(device, call);
     }
-    weft_note(WEFT_LOG_TRACE, "launch on %s: %s", device->backend->name, call_name(call));
+    weft_note(WEFT_LOG_TRACE, "launch on %s: %s", device->backend->name, weft_describe_call(call));
     device->stats.launches++;
+    if (timing.start && status == WEFT_OK)
+        weft_end_timing(device, &timing, "call", weft_describe_call(call), weft_call_bytes(call));
     return status;
 }

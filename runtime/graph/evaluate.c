@@ -6,8 +6,8 @@
 #include "runtime/device/dispatch.h"
 #include "runtime/graph/snapshot.h"
 
-/* The plan with each of its programs prepared. If the plugin declines a fused program, the plan is a plain one. */
-static weft_step *plan_for(weft_device *device, weft_formula *formula) {
+weft_step *weft_plan_snapshot(weft_device *device, weft_snapshot *snapshot) {
+    weft_formula *formula = &snapshot->formula;
     if (device->programs.count > WEFT_MAX_PROGRAMS)
         weft_programs_clear(device);
     for (;;) {
@@ -15,7 +15,7 @@ static weft_step *plan_for(weft_device *device, weft_formula *formula) {
         for (; step; step = step->next) {
             if (!step->prepared && !(step->prepared = weft_prepare(device, &step->program)))
                 return NULL;
-            if (step->prepared->declined && step->intricate && !formula->plain)
+            if (step->prepared->declined && step->is_compound && !formula->plain)
                 break;
         }
         if (!step)
@@ -96,7 +96,7 @@ static weft_status run_step(weft_device *device, weft_step *step, weft_node *con
 
 static weft_status run_snapshot(weft_device *device, weft_snapshot *snapshot) {
     weft_before_wait();
-    weft_step *step = plan_for(device, &snapshot->formula);
+    weft_step *step = weft_plan_snapshot(device, snapshot);
     weft_status status = step ? WEFT_OK : weft_failed();
     for (int t = 0; step && t < snapshot->formula.term_count; t++)
         snapshot->nodes[t]->seen = true;
@@ -110,13 +110,9 @@ static weft_status run_snapshot(weft_device *device, weft_snapshot *snapshot) {
 weft_status weft_store_locked(weft_device *device, weft_node *const *roots, size_t count) {
     weft_status status = WEFT_OK;
     for (size_t next = 0; status == WEFT_OK && next < count;) {
-        weft_snapshot *snapshot = weft_snapshot_begin(device);
+        weft_snapshot *snapshot = weft_snapshot_of(device, roots, count, &next);
         if (!snapshot)
             return weft_failed();
-        for (; next < count && weft_snapshot_has_room(snapshot, roots[next]); next++)
-            if (weft_node_kind(roots[next]) != WEFT_TERM_STORED)
-                weft_snapshot_add(snapshot, roots[next]);
-        weft_snapshot_end(snapshot);
         if (snapshot->formula.term_count > 0)
             status = run_snapshot(device, snapshot);
     }

@@ -66,3 +66,18 @@ void weft_snapshot_end(weft_snapshot *snapshot) {
             snapshot->formula.terms[t].flags |= WEFT_TERM_HELD;
     }
 }
+
+static bool has_room(const weft_snapshot *snapshot, const weft_node *root) {
+    return snapshot->formula.term_count + atomic_load_explicit(&root->weight, memory_order_relaxed) <= WEFT_MAX_TERMS;
+}
+
+weft_snapshot *weft_snapshot_of(weft_device *device, weft_node *const *roots, size_t count, size_t *next) {
+    weft_snapshot *snapshot = weft_snapshot_begin(device);
+    if (!snapshot)
+        return NULL;
+    for (; *next < count && has_room(snapshot, roots[*next]); ++*next)
+        if (weft_node_kind(roots[*next]) != WEFT_TERM_STORED)
+            weft_snapshot_add(snapshot, roots[*next]);
+    weft_snapshot_end(snapshot);
+    return snapshot;
+}

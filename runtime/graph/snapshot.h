@@ -13,15 +13,14 @@ typedef struct weft_snapshot {
 /* The device's one snapshot, emptied; NULL with an error if memory is short. */
 weft_snapshot *weft_snapshot_begin(weft_device *device);
 
-/* Whether `root`, with all that it depends on, is sure to fit. */
-static inline bool weft_snapshot_has_room(const weft_snapshot *snapshot, const weft_node *root) {
-    return snapshot->formula.term_count + atomic_load_explicit(&root->weight, memory_order_relaxed) <= WEFT_MAX_TERMS;
-}
-
 /* Adds a wanted term and all that it depends on. */
 void weft_snapshot_add(weft_snapshot *snapshot, weft_node *root);
 
 /* Must follow the last addition before anything else touches the nodes. */
 void weft_snapshot_end(weft_snapshot *snapshot);
+
+/* The whole snapshot of the lazy ones among as many of `roots`, from `*next` on, as are sure to fit. Advances `*next`.
+ */
+weft_snapshot *weft_snapshot_of(weft_device *device, weft_node *const *roots, size_t count, size_t *next);
 
 #endif

@@ -186,6 +186,7 @@ static void carve_step(carver *from, const assembly *out, weft_step *step) {
     step->operand_terms = carve(from, operands, sizeof(uint16_t), NULL);
     step->scalar_terms = carve(from, scalars, sizeof(uint16_t), draft->scalar_terms);
     step->results = carve(from, (size_t)draft->result_count, sizeof(uint16_t), draft->results);
+    step->reasons = carve(from, (size_t)draft->result_count, sizeof(uint8_t), NULL);
     step->launch = (weft_launch){.size = sizeof step->launch,
                                  .axis_count = out->axis_count,
                                  .operands = step->operands,
@@ -213,6 +214,6 @@ weft_step *weft_assemble(const weft_draft *draft) {
     step->result_count = draft->result_count;
     step->donor = WEFT_NO_TERM;
     step->checker = (uint16_t)draft->checker;
-    step->intricate = draft->result_count > 1 || draft->unrolled || draft->staged || draft->loop_count > 2;
+    step->is_compound = draft->result_count > 1 || draft->unrolled || draft->staged || draft->loop_count > 2;
     return step;
 }

@@ -68,6 +68,7 @@ typedef struct weft_draft {
 
     weft_verdict verdict;
     int cut;
+    weft_store_reason reason; /* for that cut */
     int checker;
 
     int axis_count, loop_count, value_count, place_count, visit_count, operand_count, scalar_count;

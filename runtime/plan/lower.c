@@ -18,6 +18,12 @@ static int stop(weft_draft *draft, weft_verdict verdict, int term) {
     return NONE;
 }
 
+static int cut(weft_draft *draft, int term, weft_store_reason reason) {
+    if (draft->verdict == WEFT_GO_ON)
+        draft->reason = reason;
+    return stop(draft, WEFT_CUT, term);
+}
+
 static int intern(weft_draft *draft, const weft_place *place) {
     for (int known = draft->place_count - 1; known >= 0; known--)
         if (draft->places[known].offset == place->offset && memcmp(&draft->places[known], place, sizeof *place) == 0)
@@ -34,7 +40,7 @@ static bool follow(weft_draft *draft, int term, const weft_place *place, const w
     *result = (weft_place){0};
     if (weft_map_compose(&outer, map, result->strides, &result->offset))
         return true;
-    stop(draft, WEFT_CUT, term);
+    cut(draft, term, WEFT_STORED_FOR_STRIDES);
     return false;
 }
 
@@ -125,7 +131,7 @@ static int lower_view(weft_draft *draft, int term, const weft_place *place, int 
     /* A bad index must be found even if the view leaves its element out. */
     if (!analysis->kept[operand] && analysis->traits[operand].checks &&
         weft_map_spread(&window) < analysis->traits[operand].size)
-        return stop(draft, WEFT_CUT, operand);
+        return cut(draft, operand, WEFT_STORED_FOR_CHECKS);
     weft_place inner;
     return follow(draft, term, place, &window, &inner) ? lower(draft, operand, &inner, context) : NONE;
 }
@@ -168,7 +174,7 @@ static int lower_roll(weft_draft *draft, int term, const weft_place *place) {
         source = formula->terms[source].operands[0];
     }
     if (!analysis->kept[source] || is_result(draft, source))
-        return stop(draft, WEFT_CUT, source);
+        return cut(draft, source, WEFT_STORED_FOR_ADDRESSING);
 
     weft_place read, along;
     weft_draft_operand seams = {0};
@@ -180,7 +186,7 @@ static int lower_roll(weft_draft *draft, int term, const weft_place *place) {
         if (shifts[axis] != 0 &&
             !(follow(draft, term, place, &(weft_map){self->rank, extents, unit, 0}, &along) &&
               add_seam(draft, &along, shifts[axis], extents[axis], window.strides[axis], &read, &seams)))
-            return stop(draft, WEFT_CUT, term);
+            return cut(draft, term, WEFT_STORED_FOR_STRIDES);
     }
     int value = add_read(draft, WEFT_CODE_LOAD, source, &read, NONE, weft_place_loop(draft, place));
     if (value != NONE) {
@@ -194,7 +200,7 @@ static int lower_roll(weft_draft *draft, int term, const weft_place *place) {
 static int lower_gather(weft_draft *draft, int term, const weft_place *place, int context) {
     const weft_term *self = &draft->analysis->formula->terms[term];
     if (!draft->analysis->kept[self->operands[0]] || is_result(draft, self->operands[0]))
-        return stop(draft, WEFT_CUT, self->operands[0]);
+        return cut(draft, self->operands[0], WEFT_STORED_FOR_ADDRESSING);
     int position = lower_operand(draft, term, 1, place, context);
     return position == NONE ? NONE
                             : add_read(draft, WEFT_CODE_GATHER, self->operands[0], &(weft_place){0}, position, 0);
@@ -244,7 +250,7 @@ static int loop_for(weft_draft *draft, int term, int parent, const weft_map *red
             return i;
     }
     if (draft->loop_count == WEFT_MAX_LOOPS || draft->axis_count + reduced->rank > WEFT_MAX_AXES)
-        return stop(draft, WEFT_CUT, term);
+        return cut(draft, term, WEFT_STORED_FOR_LOOPS);
     memcpy(draft->extents + draft->axis_count, reduced->extents, bytes);
     memset(draft->axis_loops + draft->axis_count, draft->loop_count, (size_t)reduced->rank);
     draft->axis_count += reduced->rank;
@@ -285,7 +291,7 @@ static int lower_reduce(weft_draft *draft, int term, const weft_place *place, in
         return NONE;
     /* Heights count only what is not kept, so they miss a result of this very kernel below. */
     if (draft->values[value].height >= draft->loops[loop].height)
-        return stop(draft, WEFT_CUT, term);
+        return cut(draft, term, WEFT_STORED_FOR_LOOPS);
     draft->values[value].home = parent;
     draft->values[value].height = draft->loops[loop].height;
     return value;

@@ -12,6 +12,7 @@ typedef struct planner {
     int levels[WEFT_MAX_TERMS]; /* how many kernels must have finished, one after another, before a term's can start */
     int uses[WEFT_MAX_TERMS];   /* how many kernels compute a term that is not kept */
     bool done[WEFT_MAX_TERMS];  /* in memory once the steps so far have run */
+    uint8_t reasons[WEFT_MAX_TERMS]; /* a weft_store_reason for each term that the plan stores */
     weft_step *steps, **end;
     weft_draft draft;
 } planner;
@@ -34,7 +35,15 @@ static bool takes_long(const weft_traits *traits) {
     return traits->work >= 1 << 26 && traits->work / 16 >= traits->size;
 }
 
-static void keep_the_given(weft_analysis *analysis) {
+static void keep(planner *state, int term, weft_store_reason reason) {
+    if (!state->analysis.kept[term])
+        state->reasons[term] = (uint8_t)reason;
+    state->analysis.kept[term] = true;
+}
+
+static void keep_the_given(planner *state) {
+    weft_analysis *analysis = &state->analysis;
+    memset(state->reasons, WEFT_STORED_ON_REQUEST, sizeof state->reasons);
     const weft_formula *formula = analysis->formula;
     for (int t = 0; t < formula->term_count; t++)
         analysis->kept[t] = formula->terms[t].kind == WEFT_TERM_STORED || formula->terms[t].flags & WEFT_TERM_WANTED;
@@ -43,9 +52,10 @@ static void keep_the_given(weft_analysis *analysis) {
     for (int t = formula->term_count - 1; t >= 0; t--) {
         const weft_term *term = &formula->terms[t];
         bool wanted = term->flags & WEFT_TERM_WANTED, reused = computed[t] && is_reused(analysis, t);
-        if (term->kind == WEFT_TERM_WRITE)
-            analysis->kept[term->operands[1]] |= takes_long(&analysis->traits[term->operands[1]]);
-        analysis->kept[t] |= reused || (formula->plain && term->kind == WEFT_TERM_REDUCE);
+        if (term->kind == WEFT_TERM_WRITE && takes_long(&analysis->traits[term->operands[1]]))
+            keep(state, term->operands[1], WEFT_STORED_FOR_INTERRUPTS);
+        if (reused || (formula->plain && term->kind == WEFT_TERM_REDUCE))
+            keep(state, t, reused ? WEFT_STORED_FOR_REUSE : WEFT_STORED_FOR_PLUGIN);
         for (int i = 0; i < term->operand_count; i++)
             computed[term->operands[i]] |= wanted ? !(term->flags & WEFT_TERM_SEEN) : computed[t] && !reused;
     }
@@ -103,7 +113,7 @@ static bool cut_until_whole(planner *state) {
             int cut = verdict == WEFT_CUT ? state->draft.cut : middle_of(analysis, t);
             if (analysis->kept[cut])
                 return weft_fail(WEFT_ERROR_LIMIT, "a formula cannot be cut into kernels that are small enough"), false;
-            analysis->kept[cut] = true;
+            keep(state, cut, verdict == WEFT_CUT ? state->draft.reason : WEFT_STORED_FOR_SIZE);
             weft_analyse(analysis);
             t = cut - 1;
             continue;
@@ -175,8 +185,10 @@ static bool add_step(planner *state, int first) {
         return false;
     *state->end = step;
     state->end = &step->next;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         state->done[results[i]] = true;
+        step->reasons[i] = state->reasons[results[i]];
+    }
     for (int t = 0; t < formula->term_count; t++)
         state->uses[t] += state->draft.first_visits[t] >= 0 && !state->analysis.kept[t];
     step->donor = (uint16_t)find_donor(state);
@@ -206,8 +218,10 @@ static bool keep_a_repeat(planner *state) {
     for (int t = analysis->formula->term_count - 1; t >= 0; t--) {
         const weft_traits *traits = &analysis->traits[t];
         if (state->uses[t] > 1 && analysis->formula->terms[t].kind != WEFT_TERM_VIEW && !weft_expands(traits) &&
-            !weft_spreads(traits) && (traits->height > 0 || traits->cost >= WEFT_COST_OF_STORING))
-            return analysis->kept[t] = true;
+            !weft_spreads(traits) && (traits->height > 0 || traits->cost >= WEFT_COST_OF_STORING)) {
+            keep(state, t, WEFT_STORED_FOR_SEVERAL_KERNELS);
+            return true;
+        }
     }
     return false;
 }
@@ -219,7 +233,7 @@ weft_step *weft_plan(const weft_formula *formula) {
         return weft_fail_null(WEFT_ERROR_MEMORY, "out of host memory while planning");
     state->analysis.formula = formula;
     state->steps = NULL;
-    keep_the_given(&state->analysis);
+    keep_the_given(state);
     bool planned;
     do {
         weft_plan_free(state->steps);

@@ -11,6 +11,11 @@ enum {
     SMALL_WORK = 32768,     /* elements that take less time than another launch */
 };
 
+static weft_verdict cut(weft_draft *draft, weft_store_reason reason) {
+    draft->reason = reason;
+    return WEFT_CUT;
+}
+
 /* The axes that the kernel runs over, around loop `loop`, without `place` moving: it repeats itself along them. */
 static uint64_t idle_axes(const weft_draft *draft, const weft_place *place, int loop) {
     uint64_t enclosing = 1, idle = 0;
@@ -68,7 +73,9 @@ static weft_verdict judge_broadcast(weft_draft *draft, const weft_traits *traits
     }
     if (weft_expands(traits) && repeats <= SHORT_AXIS)
         return WEFT_GO_ON;
-    return traits->height == 0 && traits->cost * elements * repeats < WEFT_COST_OF_A_LAUNCH ? WEFT_GO_ON : WEFT_CUT;
+    return traits->height == 0 && traits->cost * elements * repeats < WEFT_COST_OF_A_LAUNCH
+               ? WEFT_GO_ON
+               : cut(draft, WEFT_STORED_FOR_BROADCAST);
 }
 
 /* A stencil over a lazy array would compute each of its elements several times. */
@@ -92,19 +99,19 @@ static int64_t loop_length(const weft_draft *draft, const weft_draft_loop *loop)
     return length;
 }
 
-static weft_verdict judge_loop(const weft_draft *draft, int term, int parent) {
+static weft_verdict judge_loop(weft_draft *draft, int term, int parent) {
     int64_t length = weft_reduce_length(draft->analysis, term);
     if (length <= SHORT_LOOP)
         return WEFT_GO_ON;
     if (parent != 0)
-        return weft_expands(&draft->analysis->traits[term]) ? WEFT_GO_ON : WEFT_CUT;
+        return weft_expands(&draft->analysis->traits[term]) ? WEFT_GO_ON : cut(draft, WEFT_STORED_FOR_PARALLELISM);
     /* A kernel's threads are laid out for one way through memory. */
     bool along = weft_reduce_is_along(draft->analysis->formula, term);
     for (int other = 1 + (draft->staged != 0); other < draft->loop_count; other++) {
         const weft_draft_loop *loop = &draft->loops[other];
         int64_t other_length = loop_length(draft, loop);
         if (loop->parent == 0 && other_length > SHORT_LOOP && (other_length != length || loop->along != along))
-            return WEFT_CUT;
+            return cut(draft, WEFT_STORED_FOR_LOOPS);
     }
     return WEFT_GO_ON;
 }
@@ -123,9 +130,9 @@ weft_verdict weft_judge(weft_draft *draft, int term, const weft_place *place, in
         return verdict;
     if ((traits->loads || traits->cost >= 4 * WEFT_COST_OF_A_LOAD) && !weft_expands(traits) &&
         is_computed_again(draft, term, place, loop))
-        return WEFT_CUT;
+        return cut(draft, WEFT_STORED_FOR_OFFSETS);
     if (traits->height > 0 && loop == 0 && context != 0 && !stages_pay(traits, elements_at(draft, place)))
-        return WEFT_CUT;
+        return cut(draft, WEFT_STORED_FOR_PARALLELISM);
     return kind == WEFT_TERM_REDUCE && weft_reduce_loops(draft->analysis, term) ? judge_loop(draft, term, loop)
                                                                                 : WEFT_GO_ON;
 }

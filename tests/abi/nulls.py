@@ -66,12 +66,18 @@ def array(rank: int) -> Any:
     return call("weft_ones", API.values["WEFT_F32"], dims(*[1] * rank))
 
 
+def stopped(profile: Any) -> Any:
+    call("weft_profile_stop", profile)
+    return profile
+
+
 IDLE = c.CFUNCTYPE(c.c_int)(lambda: 0)
 OBJECTS = {
     "weft_array *": array,
     "weft_device *": lambda _: call("weft_current_device"),
     "weft_event *": lambda _: call("weft_event_record", call("weft_current_device")),
     "weft_kernel *": lambda _: None,  # The CPU builds none.
+    "weft_profile *": lambda _: stopped(call("weft_profile_start")),
     "weft_sparse *": lambda _: call("weft_sparse_from_dense", array(2)),
 }
 

@@ -113,7 +113,7 @@ class Reading(Case):
         self.assertEqual((second, third), (first, "6"))
 
     def test_the_default_file_shows_the_defaults(self) -> None:
-        keys = ["backend", "plugin_path", "fallback", "cache_dir", "cache_limit", "memory_limit", "log"]
+        keys = ["backend", "plugin_path", "fallback", "cache_dir", "cache_limit", "memory_limit", "log", "profile"]
         steps = [word for key in keys for word in ("setting", "runtime", key)]
         defaults = self.probe(*steps)
         text = (SOURCE / "conf/weft.ini").read_text()

@@ -55,6 +55,9 @@ bool py_to_array(py_call *call, const char *what, PyObject *object, const weft_a
 bool py_to_arrays(py_call *call, const char *what, PyObject *object, py_arrays *out);
 bool py_to_array_list(py_call *call, const char *what, PyObject *const *objects, Py_ssize_t count, py_arrays *out);
 
+/* The same for arrays that may be nested in lists, tuples and the values of dicts. */
+bool py_to_nested_arrays(py_call *call, const char *what, PyObject *const *objects, Py_ssize_t count, py_arrays *out);
+
 /* An array; a Python scalar, as a weak one; or a list, NumPy scalar or buffer, copied to the device of the call's
  * arrays. */
 bool py_is_operand(PyObject *object);

@@ -144,3 +144,10 @@ PyObject *py_give_none(py_call *call, weft_status status) {
     py_attach(call);
     return status == WEFT_OK ? Py_NewRef(Py_None) : NULL;
 }
+
+PyObject *py_give_text(py_call *call, char *text) {
+    py_attach(call);
+    PyObject *result = text ? PyUnicode_FromString(text) : NULL;
+    free(text);
+    return result;
+}

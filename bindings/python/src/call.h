@@ -62,6 +62,7 @@ void py_use_device(py_call *call, weft_device *device);
 /* These take the GIL again and make the object to return; NULL if the library's call failed. */
 PyObject *py_give_array(py_call *call, weft_array *result);
 PyObject *py_give_arrays(py_call *call, weft_status status);
+PyObject *py_give_text(py_call *call, char *text); /* which it frees */
 PyObject *py_give_none(py_call *call, weft_status status);
 
 #endif

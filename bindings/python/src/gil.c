@@ -13,6 +13,8 @@ void py_release_gil(py_gil *gil) {
     current = gil;
     if (gil->thread)
         return;
+    if (weft_is_profiling())
+        py_note_source();
     for (size_t i = 0; i < Py_ARRAY_LENGTH(gil->in_use); i++)
         if (gil->in_use[i])
             py_take_turn(gil->in_use[i]);

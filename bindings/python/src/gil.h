@@ -28,6 +28,9 @@ void py_release_gil_on_wait(py_gil *gil);
 /* Does nothing if the stretch has ended already. */
 void py_take_gil(py_gil *gil);
 
+/* Tells the profiles that are recording which line of the program this thread is at. Needs the GIL. */
+void py_note_source(void);
+
 /* weft_release, which waits if it ends a loan or closes a queue. Needs the GIL. */
 void py_release_handle(weft_array *handle);
 

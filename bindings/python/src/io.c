@@ -8,9 +8,5 @@ weft_status py_save(const py_save_arguments *in) { return weft_save_npy(in->file
 PyObject *py_format(const py_format_arguments *in) {
     const weft_array *array = py_read(in->x);
     py_detach(in->call);
-    char *text = weft_format(array);
-    py_attach(in->call);
-    PyObject *result = text ? PyUnicode_FromString(text) : NULL;
-    free(text);
-    return result;
+    return py_give_text(in->call, weft_format(array));
 }

@@ -36,6 +36,33 @@ bool py_to_arrays(py_call *call, const char *what, PyObject *object, py_arrays *
     return tuple && py_to_array_list(call, what, PySequence_Fast_ITEMS(tuple), PyTuple_GET_SIZE(tuple), out);
 }
 
+/* Appends to `found` all that `object` holds which is no container. Python's limit on recursion stops a circle. */
+static bool add_leaves(py_call *call, PyObject *object, PyObject *found) {
+    if (!PyList_Check(object) && !PyTuple_Check(object) && !PyDict_Check(object))
+        return PyList_Append(found, object) == 0;
+    PyObject *items = py_hold(call, PyDict_Check(object) ? PyDict_Values(object) : PySequence_List(object));
+    if (!items || Py_EnterRecursiveCall(" while looking for arrays") != 0)
+        return false;
+    bool added = true;
+    for (Py_ssize_t i = 0; added && i < PyList_GET_SIZE(items); i++)
+        added = add_leaves(call, PyList_GET_ITEM(items, i), found);
+    Py_LeaveRecursiveCall();
+    return added;
+}
+
+bool py_to_nested_arrays(py_call *call, const char *what, PyObject *const *objects, Py_ssize_t count, py_arrays *out) {
+    bool flat = true;
+    for (Py_ssize_t i = 0; i < count; i++)
+        flat &= py_is_array(objects[i]);
+    if (flat)
+        return py_to_array_list(call, what, objects, count, out);
+    PyObject *found = py_hold(call, PyList_New(0));
+    for (Py_ssize_t i = 0; found && i < count; i++)
+        if (!add_leaves(call, objects[i], found))
+            return false;
+    return found && py_to_arrays(call, what, found, out);
+}
+
 static bool has_floating_argument(const py_call *call) {
     for (Py_ssize_t i = 0; i < call->argument_count; i++) {
         PyObject *object = call->arguments[i];

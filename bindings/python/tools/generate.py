@@ -161,7 +161,9 @@ def define(function: Function) -> Iterator[str]:
         yield "    call.creates = true;"
     steps = [f"py_bind(&call, &signature, {'args + count, 0' if vararg else 'args, count'}, keys, given)"]
     if vararg:
-        steps.append(f'py_to_array_list(&call, "{vararg.arg}", args, count, &in.{vararg.arg})')
+        nested = vararg.annotation is not None and ast.unparse(vararg.annotation) == "Arrays"
+        converter = "py_to_nested_arrays" if nested else "py_to_array_list"
+        steps.append(f'{converter}(&call, "{vararg.arg}", args, count, &in.{vararg.arg})')
     # Operands go last: a list or a NumPy array among them is put on the device that the other arguments choose.
     order = sorted(range(len(parameters)), key=lambda i: function.conversion(parameters[i]) in OPERANDS)
     steps += [convert(function, i) for i in order]

@@ -57,6 +57,9 @@ from ._functions import unstack as unstack
 from ._locks import Native as Native
 from ._locks import lock as lock
 from ._products import tensordot as tensordot
+from ._profile import Profile as Profile
+from ._profile import explain as explain
+from ._profile import profile as profile
 from ._statistics import gradient as gradient
 from ._statistics import histogram as histogram
 from ._statistics import quantile as quantile

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from types import EllipsisType, ModuleType
 from typing import Any, ClassVar, Literal, SupportsIndex, TypeAlias, TypeVar, final
 
-from ._types import Axis, Bytes, DeviceLike, FilePath, Indices, Ints, Operand, Scalar, WritableBytes
+from ._types import Arrays, Axis, Bytes, DeviceLike, FilePath, Indices, Ints, Operand, Scalar, WritableBytes
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _Index: TypeAlias = SupportsIndex | slice | EllipsisType | Operand | None
@@ -235,8 +235,24 @@ def _rotm(x: Operand, y: Operand, parameters: Operand, /) -> tuple[Array, Array]
 # Evaluation, devices and settings
 
 @_waits
-def eval(*arrays: Array) -> None:
-    """Queue the work for the arrays together, so that they can share kernels, and store each. Does not wait."""
+def eval(*arrays: Arrays) -> None:
+    """Queue the work for the arrays, also those in lists, tuples and dicts, together, and store each. Does not wait."""
+
+@_objects
+def _explain(*arrays: Arrays) -> str:
+    """weft_explain."""
+
+@_objects
+def _profile_start() -> object:
+    """weft_profile_start, in a capsule."""
+
+@_objects
+def _profile_stop(profile: object, /) -> None:
+    """weft_profile_stop."""
+
+@_objects
+def _profile_text(profile: object, trace: bool, /) -> str:
+    """weft_profile_trace or weft_profile_report."""
 
 @_waits
 def sync(device: DeviceLike | None = None) -> None:

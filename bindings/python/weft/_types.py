@@ -15,6 +15,7 @@ class SupportsArray(Protocol):
 
 Scalar: TypeAlias = bool | int | float | complex
 Operand: TypeAlias = Array | Scalar | SupportsArray | list[Any] | tuple[Any, ...]
+Arrays: TypeAlias = Array | list[Any] | tuple[Any, ...] | dict[Any, Any]
 Indices: TypeAlias = Operand
 Axis: TypeAlias = SupportsIndex
 Ints: TypeAlias = SupportsIndex | Sequence[SupportsIndex]

@@ -74,6 +74,16 @@ class Blocks(unittest.TestCase):
         self.assertIsInstance(scores, weft.Array)
         assert_near(np.linalg.norm(np.asarray(scores), axis=0), np.linalg.svd(points - points.mean(0))[1][:10])
 
+    def test_explaining_and_profiling(self) -> None:
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            with contextlib.redirect_stdout(io.StringIO()) as plan:
+                u = run("profiling-1.py", data=np.ones((1000, 1000), np.float32))["u"]
+            with contextlib.redirect_stdout(io.StringIO()) as table:
+                self.assertAlmostEqual(run("profiling-2.py", u=u)["total"], 1e9, delta=1e3)
+            self.assertGreater(os.path.getsize("trace.json"), 0)
+        self.assertEqual(plan.getvalue(), BLOCKS["profiling-1.txt"])
+        self.assertIn("profiling-2.py:4  matmul", table.getvalue())
+
     def test_blas(self) -> None:
         a, b, c, u = RANDOM.uniform(1, 2, (4, 3, 3))
         assert_near(np.triu(u).T @ np.asarray(run("blas-1.py", a=a, b=b, c=c, u=u)["z"]), 2 * a.T @ b + c)

@@ -29,7 +29,7 @@ Python_add_library(weft_python MODULE WITH_SOABI ${sources} ${generated})
 set_target_properties(weft_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)
 target_include_directories(weft_python PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(weft_python PRIVATE weft Threads::Threads)
+target_link_libraries(weft_python PRIVATE weft Threads::Threads m)
 # Each operator makes several calls into the two libraries and touches thread-local state. Neither may go through a stub.
 target_compile_options(weft_python PRIVATE -fno-plt -ftls-model=initial-exec)
 weft_optimise_across_files(weft_python)

@@ -129,6 +129,24 @@ void weft_pin_release(weft_pin *pin) {
     weft_node_release(holder);
 }
 
+static bool has_one_owner(const weft_node *node) {
+    int pins = weft_node_kind(node) == WEFT_TERM_STORED && node->storage ? node->storage->pins : 0;
+    return atomic_load_explicit(&node->references, memory_order_acquire) - pins == 1;
+}
+
+bool weft_is_sole_owner(const weft_array *array) {
+    weft_node *node = weft_node_of(array);
+    if (!node || !node->device || weft_node_is_exposed(node))
+        return node;
+    if (weft_device_enter(node->device) != WEFT_OK)
+        return false;
+    bool sole = has_one_owner(node);
+    for (weft_node *below = node; sole && weft_node_kind(below) == WEFT_TERM_VIEW;)
+        sole = has_one_owner(below = below->operands[0]);
+    weft_device_leave(node->device);
+    return sole;
+}
+
 weft_array *weft_alias(const weft_array *array) {
     weft_node *node = weft_node_of(array);
     return node ? weft_handle(weft_node_retain(node)) : NULL;

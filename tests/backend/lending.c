@@ -29,6 +29,23 @@ static void a_pin_shows_a_view_where_it_lies_and_keeps_its_values(void **state) 
     weft_pin_release(pin);
 }
 
+static void a_sole_owner_shares_with_no_handle_or_pending_result(void **state) {
+    (void)state;
+    weft_array *a = ARRAY(WEFT_F32, WEFT_DIMS(2), 1, 2), *copy = weft_copy(a);
+    assert_false(weft_is_sole_owner(a));
+    weft_release(copy);
+    weft_array *flipped = weft_flip(a, WEFT_DIMS(0)), *sum = weft_add(a, a);
+    assert_false(weft_is_sole_owner(flipped));
+    weft_release(flipped);
+    assert_false(weft_is_sole_owner(a));
+    assert_values(sum, 2, 4);
+    weft_native native;
+    int64_t stride = 0;
+    weft_pin *pin = weft_pin_view(a, &native, &stride);
+    assert_true(pin && weft_is_sole_owner(a));
+    weft_pin_release(pin);
+}
+
 static void lock_and_unlock(weft_array *array, int rounds) {
     weft_native native;
     for (int i = 0; i < rounds; i++)
@@ -138,6 +155,7 @@ int main(void) {
     require_backend();
     const struct CMUnitTest tests[] = {
         SCOPED_TEST(a_pin_shows_a_view_where_it_lies_and_keeps_its_values),
+        SCOPED_TEST(a_sole_owner_shares_with_no_handle_or_pending_result),
         SCOPED_TEST(a_hundred_thousand_locks_take_no_memory),
         SCOPED_TEST(dlpack_shares_memory_until_the_tensor_is_deleted),
         SCOPED_TEST(the_pool_draws_on_a_callers_allocator),

@@ -63,6 +63,12 @@ bool py_to_nested_arrays(py_call *call, const char *what, PyObject *const *objec
 bool py_is_operand(PyObject *object);
 bool py_to_operand(py_call *call, const char *what, PyObject *object, const weft_array **out);
 
+/* Whether a binary operator is Weft's to compute. A masked array, for one, has operators that keep its mask. */
+bool py_takes_operator(PyObject *other);
+
+/* The operand that is assigned to `target`. */
+bool py_to_assigned(py_call *call, PyObject *object, py_array *target, const weft_array **out);
+
 /* An operand that holds indices. */
 bool py_to_indices(py_call *call, const char *what, PyObject *object, const weft_array **out);
 

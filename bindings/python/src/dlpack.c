@@ -98,11 +98,13 @@ static weft_status copy_memory(py_call *call, const weft_array *array, exported 
     return weft_to_host(array, self->copy, bytes);
 }
 
+static bool is_read_only(const py_array *array) { return array->read_only || array->kind == PY_ELEMENT; }
+
 /* What keeps the array's own memory from being exported, or NULL. */
 static const char *obstacle_to_export(const py_to_capsule_arguments *in) {
     if (in->device_type == DLPACK_CPU && !py_has_host_memory(py_device_of(in->x)))
         return "it is not in host memory";
-    return in->x->read_only && !in->versioned ? "it is read-only, which DLPack can only say from version 1" : NULL;
+    return is_read_only(in->x) && !in->versioned ? "it is read-only, which DLPack can only say from version 1" : NULL;
 }
 
 static bool fill_export(const py_to_capsule_arguments *in, exported *self) {
@@ -140,7 +142,7 @@ PyObject *py_to_capsule(const py_to_capsule_arguments *in) {
     bool filled = fill_export(in, self);
     if (self->is_copy)
         self->versioned.flags = DLPACK_IS_COPIED;
-    else if (in->x->read_only)
+    else if (is_read_only(in->x))
         self->versioned.flags = DLPACK_READ_ONLY;
 
     PyObject *capsule = NULL;

@@ -21,7 +21,7 @@ static PyObject *product_in_call(PyObject *a, PyObject *b) {
 }
 
 static PyObject *product(PyObject *a, PyObject *b) {
-    if (!py_is_operand(a) || !py_is_operand(b))
+    if (!py_takes_operator(a) || !py_takes_operator(b))
         Py_RETURN_NOTIMPLEMENTED;
     PY_RETURN_RESTARTING(product_in_call(a, b))
 }

@@ -66,6 +66,14 @@ PyObject *py_pin_view(const py_pin_view_arguments *in) {
                : NULL;
 }
 
+PyObject *py_is_sole_owner(const py_is_sole_owner_arguments *in) {
+    py_array *base = py_base(in->x);
+    py_begin_change(in->call, base);
+    bool sole = weft_is_sole_owner(base->handle);
+    py_end_change(in->call, base, WEFT_OK);
+    return PyBool_FromLong(sole);
+}
+
 PyObject *py_borrow_native(const py_borrow_native_arguments *in) {
     in->call->name = "borrow";
     bool strided = in->strides.count >= 0;

@@ -8,8 +8,7 @@
 typedef enum py_array_kind {
     PY_ARRAY,
     PY_SCALAR, /* a result, such as a sum */
-    PY_ELEMENT /* read from an array by its indices. Assigning to it would seem to change that array, so it is refused
-                */
+    PY_ELEMENT /* read from an array. Assigning to it would seem to change that array, so it is refused */
 } py_array_kind;
 
 /* A base or a view; see views.h. The library wants a handle that is being changed to have no other user. So a thread

@@ -97,12 +97,17 @@ static weft_array *from_integer(py_call *call, const char *what, PyObject *objec
     return weft_scalar_real(real);
 }
 
-static weft_array *from_foreign(py_call *call, PyObject *object) {
+/* weft.asarray(object, dtype=dtype), on the device of the call's arrays. */
+static weft_array *from_foreign(py_call *call, PyObject *object, weft_dtype dtype) {
     for (Py_ssize_t i = 0; i < call->argument_count && !call->overrides_device; i++)
         if (py_is_array(call->arguments[i]))
             py_use_device(call, py_device_of((py_array *)call->arguments[i]));
     PyObject *package = py_hold(call, PyImport_ImportModule("weft"));
-    PyObject *array = package ? py_hold(call, PyObject_CallMethod(package, "asarray", "(O)", object)) : NULL;
+    PyObject *type = dtype == WEFT_AUTO ? Py_None : py_hold(call, py_wrap_dtype(dtype));
+    PyObject *names = package && type ? py_hold(call, Py_BuildValue("(s)", "dtype")) : NULL;
+    PyObject *asarray = names ? py_hold(call, PyObject_GetAttrString(package, "asarray")) : NULL;
+    PyObject *array =
+        asarray ? py_hold(call, PyObject_Vectorcall(asarray, (PyObject *[]){object, type}, 1, names)) : NULL;
     const weft_array *handle = NULL;
     return array && py_to_array(call, "the result of asarray", array, &handle) ? (weft_array *)handle : NULL;
 }
@@ -118,11 +123,26 @@ static bool is_foreign(PyObject *object) {
 
 bool py_is_operand(PyObject *object) { return py_is_array(object) || is_scalar(object) || is_foreign(object); }
 
+/* Masked arrays, matrices and quantities with units ask NumPy to leave operators to them in this way. */
+static bool has_own_arithmetic(PyObject *object) {
+    PyObject *priority = PyObject_CheckBuffer(object) ? PyObject_GetAttrString(object, "__array_priority__") : NULL;
+    bool above = priority && PyFloat_AsDouble(priority) > 0;
+    Py_XDECREF(priority);
+    PyErr_Clear();
+    return above;
+}
+
+bool py_takes_operator(PyObject *other) {
+    return py_is_array(other) || PyFloat_CheckExact(other) || (py_is_operand(other) && !has_own_arithmetic(other));
+}
+
 bool py_to_operand(py_call *call, const char *what, PyObject *object, const weft_array **out) {
     if (py_is_array(object))
         *out = py_read((py_array *)object);
+    else if (is_foreign(object) && has_own_arithmetic(object))
+        return py_wrong_type(call, what, object, "a plain array, as weft.asarray makes of the elements alone");
     else if (is_foreign(object))
-        *out = from_foreign(call, object);
+        *out = from_foreign(call, object, WEFT_AUTO);
     else if (PyBool_Check(object))
         *out = weft_scalar_bool(object == Py_True);
     else if (PyLong_Check(object))
@@ -134,6 +154,19 @@ bool py_to_operand(py_call *call, const char *what, PyObject *object, const weft
     else
         return py_wrong_type(call, what, object, "an array or a number");
     return *out;
+}
+
+/* As in NumPy, Python's numbers must fit the target's type, and arrays are cast. */
+bool py_to_assigned(py_call *call, PyObject *object, py_array *target, const weft_array **out) {
+    if (!py_is_array(object) && is_foreign(object)) {
+        bool numbers = PyList_Check(object) || PyTuple_Check(object);
+        *out = from_foreign(call, object, numbers ? py_dtype_of(target) : WEFT_AUTO);
+        return *out;
+    }
+    weft_kind kind = PyFloat_Check(object) ? weft_dtype_kind(py_dtype_of(target)) : WEFT_KIND_REAL;
+    if (kind == WEFT_KIND_SIGNED || kind == WEFT_KIND_UNSIGNED)
+        object = py_hold(call, PyNumber_Long(object));
+    return object && py_to_operand(call, "the value", object, out);
 }
 
 bool py_to_indices(py_call *call, const char *what, PyObject *object, const weft_array **out) {

@@ -69,14 +69,20 @@ static PyObject *apply_binary(weft_op op, PyObject *a, PyObject *b) {
 }
 
 static PyObject *apply_operator(weft_op op, PyObject *a, PyObject *b) {
-    return py_is_operand(a) && py_is_operand(b) ? apply_binary(op, a, b) : Py_NewRef(Py_NotImplemented);
+    return py_takes_operator(a) && py_takes_operator(b) ? apply_binary(op, a, b) : Py_NewRef(Py_NotImplemented);
 }
 
 /* As in NumPy, the parts of a complex array are views. Any other is its own real part, and has read-only zeros. */
 static PyObject *take_part(weft_op op, PyObject *a) {
     py_array *array = (py_array *)a;
-    if (!py_is_array(a) || array->kind != PY_ARRAY)
+    if (!py_is_array(a))
         return apply_unary(op, a);
+    if (array->kind != PY_ARRAY) {
+        py_array *part = (py_array *)apply_unary(op, a);
+        if (part)
+            part->kind = array->kind;
+        return (PyObject *)part;
+    }
     if (weft_dtype_kind(py_dtype_of(array)) == WEFT_KIND_COMPLEX)
         return py_part_view(array, op == WEFT_OP_REAL ? PY_REAL_PART : PY_IMAGINARY_PART);
     if (op == WEFT_OP_REAL)

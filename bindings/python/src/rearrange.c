@@ -2,6 +2,8 @@
 #include "entries.h"
 
 static PyObject *give_view(py_array *source, const weft_layout *layout, weft_status status, bool read_only) {
+    if (status == WEFT_OK && source->kind != PY_ARRAY && layout->rank == 0)
+        return Py_NewRef(source);
     py_array *view = status == WEFT_OK ? py_make_view(source, layout) : NULL;
     if (view)
         view->read_only |= read_only;

@@ -1,5 +1,29 @@
 /* An array of one element as a Python number. */
-#include "bindings/python/src/views.h"
+#include "entries.h"
+
+#include <fenv.h>
+
+/* Conversions between float and double obey the caller's flush-to-zero and rounding direction. */
+static fenv_t enter_default_mode(void) {
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    return callers;
+}
+
+PyObject *py_in_default_float_mode(const py_in_default_float_mode_arguments *in) {
+    fenv_t callers = enter_default_mode();
+    PyObject *result = PyObject_CallNoArgs(in->function);
+    fesetenv(&callers);
+    return result;
+}
+
+static PyObject *widen_complex(const volatile float *parts) {
+    fenv_t callers = enter_default_mode();
+    PyObject *result = PyComplex_FromDoubles(parts[0], parts[1]);
+    fesetenv(&callers);
+    return result;
+}
 
 static PyObject *read_element(py_call *call, const weft_array *array) {
     weft_dtype dtype = weft_dtype_of(array);
@@ -33,7 +57,7 @@ static PyObject *read_element(py_call *call, const weft_array *array) {
     case WEFT_BF16:
     case WEFT_F32:
     case WEFT_F64: return PyFloat_FromDouble(value.f64[0]);
-    case WEFT_C64: return PyComplex_FromDoubles(value.f32[0], value.f32[1]);
+    case WEFT_C64: return widen_complex(value.f32);
     case WEFT_C128: return PyComplex_FromDoubles(value.f64[0], value.f64[1]);
     default: return NULL;
     }

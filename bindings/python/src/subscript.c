@@ -158,7 +158,7 @@ static PyObject *set_in_call(PyObject *self, PyObject *key, PyObject *object) {
     py_begin(&call, "assign", &self, 1);
     bool done = to_items(&call, &key, &items) && read_scalars(&items) &&
                 (assigns_to_itself(array, &items, object) ||
-                 (py_to_operand(&call, "the value", object, &value) && py_begin_write(&call, array) &&
+                 (py_to_assigned(&call, object, array, &value) && py_begin_write(&call, array) &&
                   py_end_change(&call, array, py_assign(array, items.subscript, value))));
     return py_end(&call, done ? self : NULL);
 }

@@ -1,5 +1,7 @@
-"""Weft as a guest in a Python process: Ctrl-C and forks. Each test has a process of its own."""
+"""Weft as a guest in a Python process: Ctrl-C, forks and the floating-point mode."""
 
+import ctypes
+import platform
 import subprocess
 import sys
 import textwrap
@@ -100,3 +102,16 @@ def test_a_child_can_use_an_array_that_another_thread_was_assigning_to():
     done.set()
     """
     assert run(program) == ["0"] * 20
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the rounding directions are numbered for x86-64")
+def test_lists_are_converted_in_the_default_floating_point_mode():
+    libm, toward_zero = ctypes.CDLL("libm.so.6"), 0xC00
+    expected = weft.asarray([0.1], dtype=weft.float32).tolist()
+    libm.fesetround(toward_zero)
+    try:
+        found = weft.asarray([0.1], dtype=weft.float32).tolist()
+        assert libm.fegetround() == toward_zero
+    finally:
+        libm.fesetround(0)
+    assert found == expected

@@ -248,3 +248,8 @@ def distinct(draw, name):
 @pytest.mark.parametrize("name", properties.sampled())
 def test_agrees_with_numpy(name):
     properties.run(name)
+
+
+def test_a_complex_sum_of_negative_zeros_has_numpys_phase():
+    z = np.full(3, complex(-1, -0.0), np.complex64)
+    assert not np.signbit(complex(weft.sum(weft.asarray(z))).imag)

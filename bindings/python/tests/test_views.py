@@ -285,3 +285,54 @@ def test_a_locked_view_is_written(key):
     wanted[key].flat[1] = -1
     wanted[key][-1] = -2
     assert_same(a, wanted)
+
+
+@pytest.mark.parametrize("part", [lambda a: a, lambda a: a[1:]], ids=["base", "view"])
+def test_a_library_that_writes_to_a_snapshot_spoils_no_other_array(part):
+    a = weft.asarray([1, 2, 3])
+    kept, doubled = weft.asarray(a, copy=True), a * 2
+    snapshot = np.asarray(part(a))
+    ctypes.memset(snapshot.ctypes.data, 0, snapshot.nbytes)
+    assert (kept.tolist(), doubled.tolist()) == ([1, 2, 3], [2, 4, 6])
+
+
+def test_the_parts_of_a_scalar_refuse_assignment():
+    z = weft.asarray([1 + 2j, 3 + 4j])
+    for scalar in (z[0], weft.sum(z)):
+        for part in ("real", "imag"):
+            with pytest.raises(TypeError, match="snapshot"):
+                setattr(scalar, part, 5)
+
+
+@on_host
+def test_an_exported_element_is_read_only():
+    assert not np.from_dlpack(weft.arange(3)[1]).flags.writeable
+
+
+def test_a_rearranged_scalar_is_still_a_scalar():
+    kept = total = weft.sum(weft.arange(3)).T
+    total += 1
+    assert (int(kept), int(total)) == (3, 4)
+
+
+@pytest.mark.parametrize("value", [[300, 1], (-1, 1), [float("nan"), 1], float("nan"), float("inf"), 1e30, 256.0])
+def test_assigned_numbers_must_fit_an_integer_type(value):
+    a = weft.asarray([7, 8], dtype=weft.uint8)
+    with pytest.raises((OverflowError, ValueError)):
+        a[:] = value
+    a[1] = 2.9
+    assert a.tolist() == [7, 2]
+
+
+def test_a_bad_index_is_an_error_though_nothing_is_selected():
+    with pytest.raises(IndexError):
+        weft.zeros((0, 3))[:, [7]] = 1
+
+
+def test_a_masked_array_keeps_its_mask_or_is_refused():
+    x, masked = weft.asarray([1, 2]), np.ma.array([10, 20], mask=[False, True])
+    for result in (x + masked, masked + x, np.add(masked, x), np.add(x, masked)):
+        assert result.tolist() == [11, None]
+    for use in (weft.add, operator.iadd):
+        with pytest.raises(TypeError, match="MaskedArray"):
+            use(x, masked)

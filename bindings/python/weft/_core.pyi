@@ -1187,6 +1187,10 @@ def save(file: FilePath, x: Array, /) -> None:
 def _format(x: Array, /) -> str:
     """weft_format."""
 
+@_objects
+def _in_default_float_mode(function: object, /) -> object:
+    """function(), without the caller's rounding direction and flush-to-zero."""
+
 @_waits
 def _to_host(x: Array, target: WritableBytes, /) -> None:
     """weft_to_host."""
@@ -1221,6 +1225,10 @@ def _unlock(x: Array, /) -> None:
 @_objects
 def _pin_view(x: Array, /) -> tuple[object, tuple[int, int, int, int], tuple[int, ...]]:
     """weft_pin_view."""
+
+@_objects
+def _is_sole_owner(x: Array, /) -> bool:
+    """weft_is_sole_owner, of the base of x."""
 
 @_objects
 def _borrow_native(

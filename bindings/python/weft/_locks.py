@@ -29,7 +29,8 @@ def _is_unchanged(old: Array, new: Array) -> Array:
 def written_back(x: Array) -> Iterator[Array]:
     """Within a with block, a copy of x. The elements that change in it are assigned to x at the end."""
     x[...] = x  # which fails now if x is read-only
-    old, new = _core.contiguous(x), _core.contiguous(x)
+    old = _core.contiguous(x)
+    new = _core.contiguous(old)
     try:
         yield new
     finally:

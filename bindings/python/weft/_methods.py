@@ -9,7 +9,7 @@ from typing import Any
 
 from . import _core, _dlpack, _numpy, _sequences
 from ._core import Array, DType
-from ._errors import ArgumentError
+from ._errors import ArgumentError, TypeMismatchError
 from ._types import DeviceLike, Operand
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -25,6 +25,8 @@ def _method(function: Callable[..., Any]) -> None:
 
 def _part(take: Callable[[Array], Array]) -> None:
     def assign(self: Array, value: Operand) -> None:
+        if self._is_scalar:
+            raise TypeMismatchError(f"a scalar is a snapshot, so its {take.__name__} part cannot be set")
         take(self)[...] = value
 
     setattr(Array, take.__name__, property(take, assign, doc=f"weft.{take.__name__} of the array, which can be set."))

@@ -57,7 +57,8 @@ def to_numpy(x: Array, dtype: Any, copy: bool | None) -> Any:
         except (BufferError, RuntimeError) as error:
             raise ArgumentError(f"a {x.dtype} array on {x.device} needs a copy: {error}") from error
     source = _core.astype(x, _core._dtypes["float32"]) if x.dtype.name == "bfloat16" else x
-    if not copy and source.size > 0 and source.device.has_host_memory:
+    # Some libraries write even to read-only arrays, so memory that other values depend on is never handed out.
+    if not copy and source.size > 0 and source.device.has_host_memory and _core._is_sole_owner(source):
         result = numpy.asarray(_PinnedMemory(source), dtype)
     else:
         result = numpy.empty(source.shape, _type_string(source.dtype))
@@ -73,7 +74,9 @@ def apply_ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], options: dict[
     numpy = _numpy()
     reflected = _reflected_operators().get(ufunc) if method == "__call__" and not options else None
     if reflected and isinstance(inputs[0], (numpy.ndarray, numpy.generic)):
-        return reflected(inputs[1], inputs[0])
+        result = reflected(inputs[1], inputs[0])
+        if result is not NotImplemented:
+            return result
 
     targets = inputs[:1] if method == "at" else options.get("out", ())
     copies = {id(target): numpy.array(target) for target in targets if isinstance(target, Array)}

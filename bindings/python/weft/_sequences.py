@@ -84,14 +84,16 @@ def pack(items: list[Any], natural: DType, dtype: DType, shape: list[int], devic
                 raise ScalarOverflowError(f"asarray: {value} does not fit {dtype}")
     elif dtype.name not in _TYPE_CODES:
         return _core.astype(pack(items, natural, default_dtype(dtype.kind, device), shape, device), dtype)
-    return _core._from_host(array.array(_TYPE_CODES[part_type(dtype).name], items), dtype, shape, device)
+    packed: Any = _core._in_default_float_mode(lambda: array.array(_TYPE_CODES[part_type(dtype).name], items))
+    return _core._from_host(packed, dtype, shape, device)
 
 
 def unpack(x: Array) -> Any:
     """The elements as nested lists of Python scalars."""
     if x.dtype.kind == "real floating" and x.dtype.name not in _TYPE_CODES:
         x = _core.astype(x, by_name["float32"])
-    items: list[Any] = array.array(_TYPE_CODES.get(part_type(x.dtype).name, "B"), x.tobytes()).tolist()
+    packed = array.array(_TYPE_CODES.get(part_type(x.dtype).name, "B"), x.tobytes())
+    items: Any = _core._in_default_float_mode(packed.tolist)
     if x.dtype.kind == "bool":
         items = list(map(bool, items))
     elif x.dtype.kind == "complex floating":

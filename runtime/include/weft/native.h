@@ -36,6 +36,10 @@ typedef struct weft_pin weft_pin;
 WEFT_API weft_pin *weft_pin_view(const weft_array *array, weft_native *native, int64_t *strides);
 WEFT_API void weft_pin_release(weft_pin *pin);
 
+/* Whether no other handle and no pending result has its value in the same memory as `array`. Then code that disregards
+ * the read-only terms of a pin can change nothing but `array`. Memory that others may write counts as its own. */
+WEFT_API bool weft_is_sole_owner(const weft_array *array);
+
 /* A caller's memory, as weft_borrow takes it. */
 typedef struct weft_loan {
     uint32_t size;          /* sizeof(weft_loan) */

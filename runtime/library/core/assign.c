@@ -57,6 +57,13 @@ static const weft_array *positions_under(const weft_layout *layout, const weft_a
     return layout->rank > 0 ? result : weft_add(positions, result);
 }
 
+static weft_status verify_picks(const weft_region *region) {
+    for (int axis = 0; axis < region->source_rank; axis++)
+        if (region->picks[axis].positions && weft_verify_indices(region->picks[axis].positions) != WEFT_OK)
+            return weft_failed();
+    return WEFT_OK;
+}
+
 /* What a scatter does with its values. An assignment must not spoil its array, so it waits for the indices' checks. */
 typedef enum scatter_kind { ASSIGN, PUT, ADD } scatter_kind;
 
@@ -69,7 +76,7 @@ static weft_status scatter_region(weft_array *array, const weft_layout *layout, 
     if (!values)
         return weft_failed();
     if (weft_is_empty_shape(shape))
-        return WEFT_OK;
+        return kind == ASSIGN ? verify_picks(region) : WEFT_OK;
     int outer = 0, inner = 0, source_rank = region->source_rank;
     while (!layout && outer < source_rank && is_whole_axis(region, outer, outer))
         outer++;

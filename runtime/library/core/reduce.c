@@ -47,12 +47,17 @@ static weft_array *rounded_like(weft_array *result, const weft_array *array) {
     return weft_is_half(weft_dtype_of(array)) ? weft_astype(result, weft_dtype_of(array)) : result;
 }
 
+/* The sign of a zero part chooses the branch of a logarithm or root, so the sum starts from +0, as NumPy's does. */
+static weft_array *sum_of_part(const reduction *of, const weft_array *part, weft_dtype dtype) {
+    return weft_add(fold_as(of, part, WEFT_FOLD_SUM, weft_part_dtype(dtype)), weft_scalar_real(0));
+}
+
 /* Complex parts are two real sums in one loop, with the accuracy of those. */
 static weft_array *sum_of(const reduction *of, weft_dtype dtype) {
     if (!weft_is_complex(dtype))
         return rounded_like(fold_as(of, of->array, WEFT_FOLD_SUM, dtype), of->array);
-    return weft_make_complex(fold_as(of, weft_real(of->array), WEFT_FOLD_SUM, weft_part_dtype(dtype)),
-                             fold_as(of, weft_imag(of->array), WEFT_FOLD_SUM, weft_part_dtype(dtype)));
+    return weft_make_complex(sum_of_part(of, weft_real(of->array), dtype),
+                             sum_of_part(of, weft_imag(of->array), dtype));
 }
 
 static weft_array *sum(const reduction *of, weft_fold fold) {

@@ -71,8 +71,8 @@ static bool add_relay(weft_gpu_steps *steps, folding how, weft_gpu_place input, 
     enum { GROUP_SIZE = 256, MOST_TILES = 1 << 20, CLEARS = 4 };
     how.relayed = true;
     int64_t tiles = weft_divide_up(length, (int64_t)GROUP_SIZE * tile_items(how));
-    if (!steps->gpu->relays || steps->gpu->group_size != GROUP_SIZE || how.carry_bytes > 8 || tiles <= FEWEST_TILES ||
-        tiles > MOST_TILES)
+    if (!steps->gpu->has_sync_primitives || steps->gpu->group_size != GROUP_SIZE || how.carry_bytes > 8 ||
+        tiles <= FEWEST_TILES || tiles > MOST_TILES)
         return false;
     int64_t words = COUNTER_WORDS + outer * (2 * tiles + 8) * weft_divide_up((int64_t)how.carry_bytes, 4);
     weft_gpu_step step = {.function = fold_kernel(steps, weft_source_scan_relay, how),

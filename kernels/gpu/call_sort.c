@@ -96,7 +96,7 @@ void weft_gpu_add_sort(weft_gpu_steps *steps, const weft_call *call) {
     sort.count_dtype = sort.length > UINT32_MAX ? WEFT_U64 : WEFT_U32;
     sort.whole_rows = sort.length <= sort.items * group_size;
     if (!sort.whole_rows && !sort.positions)
-        sort.items = steps->gpu->relays && bytes == 4 ? WARP_ITEMS : weft_gpu_tile_items(TILE_ROOM, bytes);
+        sort.items = steps->gpu->has_sync_primitives && bytes == 4 ? WARP_ITEMS : weft_gpu_tile_items(TILE_ROOM, bytes);
     sort.tiles_in_row = weft_divide_up(sort.length, sort.items * group_size);
     sort.rows_in_tile = sort.whole_rows ? sort.items * group_size / sort.length : 1;
 

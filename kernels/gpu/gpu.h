@@ -58,8 +58,8 @@ typedef struct weft_gpu {
     uint32_t group_size;      /* a power of two from 1 to 256 that every kernel can run with */
     uint32_t parameter_bytes; /* the most that a kernel's arguments may take */
     bool has_f64;
-    bool relays;       /* the prelude has warps and tickets, and a group may wait for one that has started */
-    bool is_processor; /* a CPU behind a GPU interface: few threads, and barriers are dear */
+    bool has_sync_primitives; /* the prelude has warps and tickets, and a group may wait for one that has started */
+    bool is_processor;        /* a CPU behind a GPU interface: few threads, and barriers are dear */
 
     struct weft_gpu_skeleton *skeletons; /* those built so far; starts as NULL */
 } weft_gpu;

@@ -233,7 +233,7 @@ static void split_rows(const weft_gpu *gpu, weft_gpu_layout *layout, int longest
     layout->parts = parts;
     layout->parts = weft_divide_up(steps, weft_gpu_part_steps(layout, longest));
     variant->phase = WEFT_GPU_PARTIAL;
-    variant->finishes = gpu->relays && variant->along && variant->fold_threads == variant->group_size &&
+    variant->finishes = gpu->has_sync_primitives && variant->along && variant->fold_threads == variant->group_size &&
                         groups <= WEFT_GPU_FINISHED_ROWS;
 }
 

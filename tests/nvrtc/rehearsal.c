@@ -36,8 +36,13 @@ static bool aligned(const weft_buffer *buffer) { return buffer != NULL; }
 static weft_status open_queue(const weft_host *host, int index, weft_queue **queue) {
     static weft_gpu_driver driver;
     driver = (weft_gpu_driver){weft_source_cuda, build, load, unload, launch, cpu->upload, aligned};
-    gpu = (weft_gpu){&driver,         host,          .compute_units = 16, .group_size = 256, .parameter_bytes = 4096,
-                     .has_f64 = true, .relays = true};
+    gpu = (weft_gpu){&driver,
+                     host,
+                     .compute_units = 16,
+                     .group_size = 256,
+                     .parameter_bytes = 4096,
+                     .has_f64 = true,
+                     .has_sync_primitives = true};
     weft_status status = cuda_choose_target(host, OLDEST_ARCHITECTURE, INT_MAX, &target);
     cuda_describe_target(&target, gpu.identity, sizeof gpu.identity);
     if (status == WEFT_OK && (status = cpu->open(host, index, queue)) == WEFT_OK)

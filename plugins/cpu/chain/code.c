@@ -5,15 +5,16 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { LINE = 64, MOST_ORDER_BYTES = 112, FRAME_BYTES = 128 };
+enum { LINE = 64, MOST_INSTRUCTION_BYTES = 112, FRAME_BYTES = 128 };
 
 typedef struct assembler {
     const cpu_steps *list;
     uint8_t *next;
-    bool wide; /* AVX-512. Each order then runs twice: on vector n and one line, and on vector n + 16 and the next */
+    bool wide; /* AVX-512. Each instruction then runs twice: on vector n and one line, and on vector n + 16 and the next
+                */
     const uint8_t *constants[CPU_MOST_STEPS];
 
-    int manner, first_stream;
+    int variant, first_stream;
     int compared; /* the vector that the mask registers repeat, or CPU_NONE */
     bool fetched[CPU_STREAMS];
 } assembler;
@@ -51,7 +52,7 @@ static const opcode long_greater = {2, PREFIX_66, 1, 0x37, false}, narrow_select
                     signs_to_integer = REAL(0x50);
 /* clang-format on */
 
-/* What may stand in an order in place of a vector. A literal is a part of the opcode, or an integer register. */
+/* What may stand in an instruction in place of a vector. A literal is a part of the opcode, or an integer register. */
 enum { MASK_REGISTER = CPU_VECTORS, LITERAL };
 
 #define PUT(out, ...) put(out, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
@@ -79,30 +80,30 @@ static uint8_t indexing(const assembler *out, int source) {
     return kind == CPU_READ_BYTES || kind == CPU_WRITE_BYTES ? 0x01 : out->list->doubles ? 0xc1 : 0x81;
 }
 
-static void put_vector(assembler *out, opcode op, cpu_order order) {
+static void put_vector(assembler *out, opcode op, cpu_instruction instruction) {
     int prefix = op.prefix == BY_TYPE ? out->list->doubles : op.prefix, w = op.w == BY_TYPE ? out->list->doubles : op.w;
     for (int half = 0; half <= out->wide; half++) {
-        int to = register_number(order.to, half), first = register_number(order.first, half);
-        int last = register_number(order.last, half), field = (to & 7) << 3;
+        int to = register_number(instruction.to, half), first = register_number(instruction.first, half);
+        int last = register_number(instruction.last, half), field = (to & 7) << 3;
         int high = inverted(to, 3, 7) | inverted(last, 4, 6) | inverted(last, 3, 5) | op.map;
         int form = w << 7 | (~first & 15) << 3 | 4 | prefix;
         if (out->wide)
             PUT(out, 0x62, high | inverted(to, 4, 4), form,
-                0x40 | inverted(first, 4, 3) | register_number(order.mask, half), op.byte);
+                0x40 | inverted(first, 4, 3) | register_number(instruction.mask, half), op.byte);
         else
             PUT(out, 0xc4, high, form, op.byte);
-        if (order.source == CPU_NONE) {
+        if (instruction.source == CPU_NONE) {
             PUT(out, 0xc0 | field | (last & 7));
-        } else if (out->list->steps[order.source].kind == CPU_CONSTANT) {
+        } else if (out->list->steps[instruction.source].kind == CPU_CONSTANT) {
             PUT(out, field | 5);
-            put_number(out, out->constants[order.source] - (out->next + sizeof(int32_t) + op.has_detail));
-        } else if (out->list->steps[order.source].kind == CPU_READ_UNIFORM) {
+            put_number(out, out->constants[instruction.source] - (out->next + sizeof(int32_t) + op.has_detail));
+        } else if (out->list->steps[instruction.source].kind == CPU_READ_UNIFORM) {
             PUT(out, field | 1);
         } else { /* EVEX counts this displacement in whole operands */
-            PUT(out, 0x44 | field, indexing(out, order.source), half);
+            PUT(out, 0x44 | field, indexing(out, instruction.source), half);
         }
         if (op.has_detail)
-            PUT(out, order.detail);
+            PUT(out, instruction.detail);
     }
 }
 
@@ -118,14 +119,14 @@ static void put_address(assembler *out, int source) {
     PUT(out, 0x48, 0x21, 0xf8);
     if (step->kind != CPU_READ && step->kind != CPU_READ_BYTES)
         return;
-    if (out->manner & CPU_SCATTERED) {
+    if (out->variant & CPU_STRIDED_LOADS) {
         PUT(out, 0x4c, 0x8b, 0x8a); /* mov r9, [rdx + ...]; add rcx, [r9 + r8 * 8] */
-        put_number(out, stream + (ptrdiff_t)offsetof(cpu_stream, jumps));
+        put_number(out, stream + (ptrdiff_t)offsetof(cpu_stream, chunk_offsets));
         PUT(out, 0x4b, 0x03, 0x0c, 0xc1);
     }
-    if (out->manner & CPU_FETCHES_AHEAD && !out->fetched[step->detail]) {
+    if (out->variant & CPU_PREFETCHING && !out->fetched[step->detail]) {
         PUT(out, 0x4c, 0x8b, 0x8a); /* mov r9, [rdx + ...]; add r9, rcx; prefetcht0 [r9 + rax * size + ...] */
-        put_number(out, stream + (ptrdiff_t)offsetof(cpu_stream, lead));
+        put_number(out, stream + (ptrdiff_t)offsetof(cpu_stream, prefetch_distance));
         PUT(out, 0x49, 0x01, 0xc9);
         for (int half = 0; half <= (out->wide && step->kind == CPU_READ); half++)
             PUT(out, 0x41, 0x0f, 0x18, 0x4c, indexing(out, source), half * LINE);
@@ -133,8 +134,9 @@ static void put_address(assembler *out, int source) {
     }
 }
 
-static cpu_order between(int to, int last) {
-    return (cpu_order){.to = (int8_t)to, .first = CPU_NONE, .last = (int8_t)last, .mask = CPU_NONE, .source = CPU_NONE};
+static cpu_instruction between(int to, int last) {
+    return (cpu_instruction){
+        .to = (int8_t)to, .first = CPU_NONE, .last = (int8_t)last, .mask = CPU_NONE, .source = CPU_NONE};
 }
 
 /* AVX2 cannot narrow lanes, so their highest bits are spread over bytes. */
@@ -146,72 +148,73 @@ static void put_signs_as_bytes(assembler *out, int vector) {
 }
 
 /* Comparisons and selections pass through the mask registers of AVX-512. */
-static void put_wide(assembler *out, opcode op, cpu_order order) {
-    int to = (uint8_t)order.to;
-    if (order.kind == CPU_COMPARE || order.kind == CPU_INTEGER_GREATER) {
-        order.to = MASK_REGISTER;
-        put_vector(out, op, order);
+static void put_wide(assembler *out, opcode op, cpu_instruction instruction) {
+    int to = (uint8_t)instruction.to;
+    if (instruction.kind == CPU_COMPARE || instruction.kind == CPU_INTEGER_GREATER) {
+        instruction.to = MASK_REGISTER;
+        put_vector(out, op, instruction);
         put_vector(out, mask_to_vector, between(to, MASK_REGISTER));
         out->compared = to;
         return;
     }
-    if (order.kind == CPU_SELECT) {
-        if (out->compared != order.mask)
-            put_vector(out, vector_to_mask, between(MASK_REGISTER, order.mask));
-        out->compared = (uint8_t)order.mask;
-        order.mask = MASK_REGISTER;
+    if (instruction.kind == CPU_SELECT) {
+        if (out->compared != instruction.mask)
+            put_vector(out, vector_to_mask, between(MASK_REGISTER, instruction.mask));
+        out->compared = (uint8_t)instruction.mask;
+        instruction.mask = MASK_REGISTER;
     }
-    put_vector(out, op, order);
+    put_vector(out, op, instruction);
     out->compared = out->compared == to ? CPU_NONE : out->compared;
 }
 
-static void put_order(assembler *out, cpu_order order) {
+static void put_instruction(assembler *out, cpu_instruction instruction) {
     bool doubles = out->list->doubles;
-    opcode op = opcodes[order.kind == CPU_WRITE_RESULT && !(out->manner & CPU_STREAMING) ? CPU_WRITE : order.kind];
-    if (order.source != CPU_NONE && out->list->steps[order.source].kind != CPU_CONSTANT)
-        put_address(out, order.source);
-    switch (order.kind) {
+    opcode op =
+        opcodes[instruction.kind == CPU_WRITE_RESULT && !(out->variant & CPU_STREAMING) ? CPU_WRITE : instruction.kind];
+    if (instruction.source != CPU_NONE && out->list->steps[instruction.source].kind != CPU_CONSTANT)
+        put_address(out, instruction.source);
+    switch (instruction.kind) {
     case CPU_ROUND:
     case CPU_READ_BYTES:
     case CPU_WRITE_BYTES: op.byte += doubles; break;
     case CPU_INTEGER_GREATER: op = doubles ? long_greater : op; break;
     case CPU_SHIFT_LEFT:
     case CPU_SHIFT_RIGHT:
-        out->compared = out->compared == order.to ? CPU_NONE : out->compared;
-        order.first = order.to;
-        order.to = order.kind == CPU_SHIFT_LEFT ? LITERAL + 6 : LITERAL + 4;
+        out->compared = out->compared == instruction.to ? CPU_NONE : out->compared;
+        instruction.first = instruction.to;
+        instruction.to = instruction.kind == CPU_SHIFT_LEFT ? LITERAL + 6 : LITERAL + 4;
         break;
     default: break;
     }
     if (out->wide) {
-        put_wide(out, op, order);
-    } else if (order.kind == CPU_WRITE_BYTES) {
-        put_signs_as_bytes(out, order.to);
+        put_wide(out, op, instruction);
+    } else if (instruction.kind == CPU_WRITE_BYTES) {
+        put_signs_as_bytes(out, instruction.to);
     } else {
-        if (order.kind == CPU_SELECT) {
+        if (instruction.kind == CPU_SELECT) {
             op = narrow_select;
             op.byte += doubles;
-            order.detail = (uint8_t)(order.mask << 4);
+            instruction.detail = (uint8_t)(instruction.mask << 4);
         }
-        put_vector(out, op, order);
+        put_vector(out, op, instruction);
     }
 }
 
-static cpu_pass_code *put_function(assembler *out, int manner, int passes) {
+static cpu_pass_code *put_function(assembler *out, int variant, int passes) {
     out->next += -(uintptr_t)out->next % LINE;
-    out->manner = manner;
+    out->variant = variant;
     memset(out->fetched, 0, sizeof out->fetched);
     cpu_pass_code *function;
     memcpy(&function, &out->next, sizeof function);
     PUT(out, 0xf3, 0x0f, 0x1e, 0xfa); /* endbr64 */
     const uint8_t *top = out->next;
-    if (manner & CPU_SCATTERED)
+    if (variant & CPU_STRIDED_LOADS)
         PUT(out, 0x49, 0x89, 0xf8, 0x49, 0xc1, 0xe8, 5); /* mov r8, rdi; shr r8, 5 */
     for (int pass = 0; pass < passes; pass++) {
         out->first_stream = pass * CPU_STREAMS;
         out->compared = CPU_NONE;
-        for (int i = 0; i < out->list->order_count; i++)
-            put_order(out, out->list->orders[i]);
+        for (int i = 0; i < out->list->instruction_count; i++)
+            put_instruction(out, out->list->instructions[i]);
     }
     PUT(out, 0x48, 0x83, 0xc7, (out->wide ? 32 : 8) >> out->list->doubles); /* add rdi, ... */
     PUT(out, 0x48, 0x39, 0xf7, 0x0f, 0x82);                                 /* cmp rdi, rsi; jb ... */
@@ -221,8 +224,8 @@ static cpu_pass_code *put_function(assembler *out, int manner, int passes) {
 }
 
 bool cpu_code_make(cpu_code *code, const cpu_steps *list, int vector_bytes, bool jams) {
-    size_t function_bytes = (size_t)list->order_count * MOST_ORDER_BYTES + FRAME_BYTES;
-    code->bytes = (size_t)list->count * LINE + (CPU_MANNERS + (jams ? CPU_JAM : 0)) * function_bytes;
+    size_t function_bytes = (size_t)list->instruction_count * MOST_INSTRUCTION_BYTES + FRAME_BYTES;
+    code->bytes = (size_t)list->count * LINE + (CPU_VARIANTS + (jams ? CPU_JAM : 0)) * function_bytes;
     code->pages = mmap(NULL, code->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (code->pages == MAP_FAILED)
         return false;
@@ -232,8 +235,8 @@ bool cpu_code_make(cpu_code *code, const cpu_steps *list, int vector_bytes, bool
         for (int at = 0; list->steps[i].kind == CPU_CONSTANT && at < vector_bytes; at += sizeof(uint64_t))
             put(&out, &list->steps[i].detail, sizeof(uint64_t));
     }
-    for (int manner = 0; manner < CPU_MANNERS; manner++)
-        code->passes[manner] = put_function(&out, manner, 1);
+    for (int variant = 0; variant < CPU_VARIANTS; variant++)
+        code->passes[variant] = put_function(&out, variant, 1);
     code->jammed = jams ? put_function(&out, 0, CPU_JAM) : NULL;
     if (mprotect(code->pages, code->bytes, PROT_READ | PROT_EXEC) == 0)
         return true;

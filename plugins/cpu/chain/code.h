@@ -11,18 +11,18 @@ enum { CPU_STREAMS = 76, CPU_JAM = 4 };
 typedef struct cpu_stream {
     const char *data;
     size_t mask;
-    const ptrdiff_t *jumps; /* for a read in scattered code: bytes to add, for each chunk */
-    ptrdiff_t lead;         /* for a read in code that fetches ahead: by how many bytes */
+    const ptrdiff_t *chunk_offsets; /* for a read in scattered code: bytes to add, for each chunk */
+    ptrdiff_t prefetch_distance;    /* for a read in code that fetches ahead: by how many bytes */
 } cpu_stream;
 
 /* From `first` to `end` are a whole number of chunks, and not 0. */
 typedef void cpu_pass_code(size_t first, size_t end, const cpu_stream *streams);
 
 /* A pass is made for each combination of these. */
-enum { CPU_STREAMING = 1, CPU_SCATTERED = 2, CPU_FETCHES_AHEAD = 4, CPU_MANNERS = 8 };
+enum { CPU_STREAMING = 1, CPU_STRIDED_LOADS = 2, CPU_PREFETCHING = 4, CPU_VARIANTS = 8 };
 
 typedef struct cpu_code {
-    cpu_pass_code *passes[CPU_MANNERS];
+    cpu_pass_code *passes[CPU_VARIANTS];
     cpu_pass_code *jammed; /* makes CPU_JAM plain passes side by side, with CPU_STREAMS streams for each; may be NULL */
     void *pages;
     size_t bytes;

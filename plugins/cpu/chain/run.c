@@ -14,7 +14,7 @@ enum {
 typedef struct pass {
     cpu_stream *streams;
     uint64_t varying; /* a bit for each input */
-    int manner;
+    int variant;
     int64_t first, end; /* the lanes whose results are computed in memory */
 } pass;
 
@@ -57,7 +57,7 @@ static void point_at_sum(cpu_stream *stream, const cpu_frame *frame, int value, 
 }
 
 static void set_inputs(const cpu_frame *frame, const cpu_chain *chain, int64_t round, pass *run) {
-    static const ptrdiff_t no_jumps[CPU_LONGEST_BLOCK / CPU_CHUNK];
+    static const ptrdiff_t no_offsets[CPU_LONGEST_BLOCK / CPU_CHUNK];
     const weft_executable *kernel = frame->job->kernel;
     const cpu_schedule *schedule = &frame->job->schedule;
     for (int i = 0; i < chain->input_count; i++) {
@@ -65,16 +65,16 @@ static void set_inputs(const cpu_frame *frame, const cpu_chain *chain, int64_t r
         const cpu_block *block = &frame->values[value];
         bool is_sum = kernel->operations[value].chain == chain;
         bool scattered = kernel->operations[value].may_scatter && frame->scattered[slot];
-        int64_t lead =
+        int64_t prefetch_distance =
             schedule->fetches_ahead && kernel->operations[value].may_scatter && block->step ? schedule->leads[slot] : 0;
         cpu_stream *stream = &run->streams[i];
         if (is_sum)
             point_at_sum(stream, frame, value, round);
         else
             point(stream, block->data, block->step ? SIZE_MAX : 0);
-        stream->jumps = scattered ? cpu_jumps(frame, slot) : no_jumps;
-        stream->lead = lead;
-        run->manner |= (scattered ? CPU_SCATTERED : 0) | (lead ? CPU_FETCHES_AHEAD : 0);
+        stream->chunk_offsets = scattered ? cpu_jumps(frame, slot) : no_offsets;
+        stream->prefetch_distance = prefetch_distance;
+        run->variant |= (scattered ? CPU_STRIDED_LOADS : 0) | (prefetch_distance ? CPU_PREFETCHING : 0);
         run->varying |= (uint64_t)(is_sum || block->step) << i;
     }
 }
@@ -88,7 +88,7 @@ static char *destination(const cpu_frame *frame, const cpu_chain_output *output,
  * are computed twice, and the chunks are others than those that jumps are for. */
 static int64_t first_streamed(const cpu_frame *frame, const cpu_chain *chain, const pass *run) {
     int64_t first = -1;
-    bool may_shift = !(run->manner & CPU_SCATTERED) && frame->lanes >= WORTH_TRIMMING;
+    bool may_shift = !(run->variant & CPU_STRIDED_LOADS) && frame->lanes >= WORTH_TRIMMING;
     for (const cpu_chain_output *output = chain->outputs; output < chain->outputs + chain->output_count; output++) {
         may_shift &= output->is_result;
         if (!output->is_result)
@@ -108,7 +108,7 @@ static void set_outputs(cpu_frame *frame, const cpu_chain *chain, pass *run) {
     int64_t first = !is_whole && frame->lanes < WORTH_TRIMMING ? -1
                     : schedule->streams                        ? first_streamed(frame, chain, run)
                                                                : 0;
-    run->manner |= schedule->streams && first >= 0 ? CPU_STREAMING : 0;
+    run->variant |= schedule->streams && first >= 0 ? CPU_STREAMING : 0;
     run->end = run->varying ? frame->chunks * CPU_CHUNK : CPU_CHUNK;
     for (int i = 0; i < chain->output_count; i++) {
         const cpu_chain_output *output = &chain->outputs[i];
@@ -137,8 +137,8 @@ static void run_edge(const cpu_frame *frame, const cpu_chain *chain, const pass 
     for (int i = 0; i < chain->output_count; i++)
         if (chain->outputs[i].is_result)
             outputs[i].data = cpu_register(frame, operations[chain->outputs[i].value].home);
-    chain->code.passes[run->manner & CPU_SCATTERED]((size_t)(first & -CPU_CHUNK),
-                                                    (size_t)((end + CPU_CHUNK - 1) & -CPU_CHUNK), run->streams);
+    chain->code.passes[run->variant & CPU_STRIDED_LOADS]((size_t)(first & -CPU_CHUNK),
+                                                         (size_t)((end + CPU_CHUNK - 1) & -CPU_CHUNK), run->streams);
     for (int i = 0; i < chain->output_count; i++) {
         char *memory = (char *)frame->values[chain->outputs[i].value].data;
         int64_t bytes = operations[chain->outputs[i].value].bytes;
@@ -154,7 +154,7 @@ static bool can_put_off(const cpu_frame *frame, const cpu_chain *chain, const pa
     const weft_executable *kernel = frame->job->kernel;
     int loop = kernel->outline->instructions[chain->last].loop;
     if (!chain->code.jammed || frame->job->schedule.loops[loop].has_lanes || frame->chunks < CPU_JAM ||
-        run->manner & CPU_SCATTERED)
+        run->variant & CPU_STRIDED_LOADS)
         return false;
     for (int i = 0; i < chain->input_count; i++) {
         const weft_instruction *input = &kernel->outline->instructions[chain->inputs[i]];
@@ -218,7 +218,7 @@ void cpu_run_chain(cpu_frame *frame, const cpu_chain *chain, int64_t round) {
     cpu_settle_rounds(frame);
     if (run.first > 0)
         run_edge(frame, chain, &run, 0, run.first);
-    chain->code.passes[run.manner]((size_t)run.first, (size_t)run.end, run.streams);
+    chain->code.passes[run.variant]((size_t)run.first, (size_t)run.end, run.streams);
     if (run.varying && run.end < frame->lanes)
         run_edge(frame, chain, &run, run.end, frame->lanes);
     for (int i = 0; i < chain->output_count; i++)

@@ -68,17 +68,17 @@ typedef struct cpu_step {
 } cpu_step;
 
 /* A step on vector registers. Its last operand may instead be a source, in memory. */
-typedef struct cpu_order {
+typedef struct cpu_instruction {
     uint8_t kind, detail;
     int8_t to, first, last, mask; /* vectors, or CPU_NONE. A write takes its value from `to` */
     int16_t source;               /* the step that stands for `last`, or CPU_NONE */
-} cpu_order;
+} cpu_instruction;
 
 typedef struct cpu_steps {
     bool doubles;
-    int count, order_count;
+    int count, instruction_count;
     cpu_step steps[CPU_MOST_STEPS];
-    cpu_order orders[4 * CPU_MOST_STEPS];
+    cpu_instruction instructions[4 * CPU_MOST_STEPS];
 } cpu_steps;
 
 /* Makes the orders. Returns how many steps had vectors enough; the orders are of use only if all had. */

@@ -45,24 +45,24 @@ static int take_vector(assignment *work, int value, bool may_be_operand) {
     return taken;
 }
 
-static cpu_order order_on(const assignment *work, cpu_step_kind kind, int first, int last) {
+static cpu_instruction instruction_on(const assignment *work, cpu_step_kind kind, int first, int last) {
     int vector = last == CPU_NONE ? CPU_NONE : vector_of(work, last);
-    return (cpu_order){.kind = kind,
-                       .detail = (uint8_t)work->step->detail,
-                       .first = (int8_t)first,
-                       .last = (int8_t)vector,
-                       .mask = CPU_NONE,
-                       .source = (int16_t)(vector == CPU_NONE ? last : CPU_NONE)};
+    return (cpu_instruction){.kind = kind,
+                             .detail = (uint8_t)work->step->detail,
+                             .first = (int8_t)first,
+                             .last = (int8_t)vector,
+                             .mask = CPU_NONE,
+                             .source = (int16_t)(vector == CPU_NONE ? last : CPU_NONE)};
 }
 
-static void give(assignment *work, cpu_order order, int to) {
-    order.to = (int8_t)to;
-    work->list->orders[work->list->order_count++] = order;
+static void give(assignment *work, cpu_instruction instruction, int to) {
+    instruction.to = (int8_t)to;
+    work->list->instructions[work->list->instruction_count++] = instruction;
 }
 
 /* Puts `value` in a further vector, which then holds `as`. */
 static int copy(assignment *work, int value, int as) {
-    cpu_order move = order_on(work, CPU_MOVE, CPU_NONE, value);
+    cpu_instruction move = instruction_on(work, CPU_MOVE, CPU_NONE, value);
     int vector = take_vector(work, as, false);
     give(work, move, vector);
     return vector;
@@ -84,13 +84,13 @@ static void assign_fma(assignment *work, int a, int b, int c) {
     if (dies_in_vector(work, factor)) {
         to = vector_of(work, factor);
         if (vector_of(work, c) == CPU_NONE)
-            give(work, order_on(work, CPU_FMA, fetch(work, other), c), to);
+            give(work, instruction_on(work, CPU_FMA, fetch(work, other), c), to);
         else
-            give(work, order_on(work, CPU_FMA_SWAPPED, vector_of(work, c), other), to);
+            give(work, instruction_on(work, CPU_FMA_SWAPPED, vector_of(work, c), other), to);
     } else {
         int first = fetch(work, factor);
         to = dies_in_vector(work, c) ? vector_of(work, c) : copy(work, c, work->now);
-        give(work, order_on(work, CPU_FMA_ONTO, first, other), to);
+        give(work, instruction_on(work, CPU_FMA_ONTO, first, other), to);
     }
     work->holders[to] = (int16_t)work->now;
 }
@@ -102,25 +102,26 @@ static void assign(assignment *work) {
     for (int arg = 0; arg < 3 && step->args[arg] != CPU_NONE; arg++)
         if (work->list->steps[step->args[arg]].kind == CPU_READ && work->last_uses[step->args[arg]] > work->now)
             fetch(work, step->args[arg]);
-    cpu_order order;
+    cpu_instruction instruction;
     switch (step->kind) {
     case CPU_FMA: assign_fma(work, a, b, c); return;
     case CPU_WRITE:
     case CPU_WRITE_RESULT:
-    case CPU_WRITE_BYTES: give(work, order_on(work, step->kind, CPU_NONE, work->now), fetch(work, a)); return;
-    case CPU_READ_BYTES: order = order_on(work, step->kind, CPU_NONE, work->now); break;
+    case CPU_WRITE_BYTES: give(work, instruction_on(work, step->kind, CPU_NONE, work->now), fetch(work, a)); return;
+    case CPU_READ_BYTES: instruction = instruction_on(work, step->kind, CPU_NONE, work->now); break;
     case CPU_SELECT: {
         int mask = fetch(work, a);
-        order = order_on(work, step->kind, fetch(work, c), b);
-        order.mask = (int8_t)mask;
+        instruction = instruction_on(work, step->kind, fetch(work, c), b);
+        instruction.mask = (int8_t)mask;
         break;
     }
     default: {
         int first = fetch(work, a);
-        order = b == CPU_NONE ? order_on(work, step->kind, CPU_NONE, a) : order_on(work, step->kind, first, b);
+        instruction =
+            b == CPU_NONE ? instruction_on(work, step->kind, CPU_NONE, a) : instruction_on(work, step->kind, first, b);
     }
     }
-    give(work, order, take_vector(work, work->now, true));
+    give(work, instruction, take_vector(work, work->now, true));
 }
 
 int cpu_assign_vectors(cpu_steps *list) {
@@ -131,7 +132,7 @@ int cpu_assign_vectors(cpu_steps *list) {
         for (int arg = 0; arg < 3 && list->steps[i].args[arg] != CPU_NONE; arg++)
             work.last_uses[list->steps[i].args[arg]] = (int16_t)i;
     }
-    list->order_count = 0;
+    list->instruction_count = 0;
     for (int i = 0; i < list->count; i++) {
         work.now = i;
         work.step = &list->steps[i];

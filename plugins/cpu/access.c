@@ -29,7 +29,7 @@ static inline bool is_contiguous(const cpu_patch *patch) {
 
 void cpu_set_uniform(cpu_frame *frame, int i, uint32_t home, const cpu_sized_loops *moves, const void *element) {
     size_t chunk = (size_t)frame->job->kernel->operations[i].bytes * CPU_CHUNK;
-    char *lanes = cpu_register(frame, home) + (size_t)frame->rounds_owed * chunk;
+    char *lanes = cpu_register(frame, home) + (size_t)frame->deferred_rounds * chunk;
     moves->fill(1, lanes, element);
     frame->values[i] = (cpu_block){lanes, 0};
 }
@@ -52,27 +52,27 @@ static int64_t jumps_at(const cpu_frame *frame, const weft_operand *operand, int
 }
 
 /* The chunks that lie wholly in a row of `run` stay in memory. The rest is copied. */
-static void scatter(ptrdiff_t *jumps, char *lanes, int64_t lane, int64_t pitch, const char *memory,
-                    const cpu_patch *run, int64_t bytes) {
+static void map_chunks(ptrdiff_t *offsets, char *lanes, int64_t lane, int64_t pitch, const char *memory,
+                       const cpu_patch *run, int64_t bytes) {
     for (int64_t row = 0; row < run->rows; row++, lane += pitch, memory += run->row_stride * bytes) {
         int64_t end = lane + run->width, first = weft_least((lane + CPU_CHUNK - 1) & -CPU_CHUNK, end);
         int64_t last = weft_most(end & -CPU_CHUNK, first);
-        ptrdiff_t jump = (ptrdiff_t)((uintptr_t)memory - (uintptr_t)(lanes + lane * bytes));
+        ptrdiff_t offset = (ptrdiff_t)((uintptr_t)memory - (uintptr_t)(lanes + lane * bytes));
         for (int64_t chunk = first / CPU_CHUNK; chunk < last / CPU_CHUNK; chunk++)
-            jumps[chunk] = jump;
+            offsets[chunk] = offset;
         if (lane < first) {
             memcpy(lanes + lane * bytes, memory, (size_t)((first - lane) * bytes));
-            jumps[lane / CPU_CHUNK] = 0;
+            offsets[lane / CPU_CHUNK] = 0;
         }
         if (last < end) {
             memcpy(lanes + last * bytes, memory + (last - lane) * bytes, (size_t)((end - last) * bytes));
-            jumps[last / CPU_CHUNK] = 0;
+            offsets[last / CPU_CHUNK] = 0;
         }
     }
 }
 
 /* Takes a tile run by run, between its seams. */
-static void read_runs(cpu_frame *frame, int i, bool scatters) {
+static void read_runs(cpu_frame *frame, int i, bool strided_loads) {
     const cpu_operation *operation = &frame->job->kernel->operations[i];
     const weft_operand *operand = operand_of(frame, i);
     int slot = frame->job->kernel->outline->instructions[i].slot;
@@ -87,17 +87,17 @@ static void read_runs(cpu_frame *frame, int i, bool scatters) {
                 first + row * whole.row_stride + column * whole.stride + jumps_at(frame, operand, row, column, &run);
             const char *memory = operand->buffer->data + position * operation->bytes;
             int64_t lane = row * whole.width + column;
-            if (scatters)
-                scatter(cpu_jumps(frame, slot), lanes, lane, whole.width, memory, &run, operation->bytes);
+            if (strided_loads)
+                map_chunks(cpu_chunk_offsets(frame, slot), lanes, lane, whole.width, memory, &run, operation->bytes);
             else
                 operation->moves->read(lanes + lane * operation->bytes, whole.width, memory, &run);
         }
-    frame->scattered[slot] = scatters;
+    frame->is_strided[slot] = strided_loads;
     frame->values[i] = (cpu_block){lanes, (size_t)operation->bytes * CPU_CHUNK};
 }
 
 /* Which of its stashed blocks a load wants now: one for each point on the serial axes that it moves along. */
-static int stash_slot(const cpu_frame *frame, int i, const weft_operand *operand) {
+static int cache_slot(const cpu_frame *frame, int i, const weft_operand *operand) {
     const weft_outline *outline = frame->job->kernel->outline;
     const weft_launch *launch = frame->job->launch;
     int64_t slot = 0;
@@ -112,14 +112,14 @@ static int stash_slot(const cpu_frame *frame, int i, const weft_operand *operand
 static void read_into_lanes(cpu_frame *frame, int i, const char *memory, const cpu_patch *patch) {
     const cpu_schedule *schedule = &frame->job->schedule;
     const cpu_operation *operation = &frame->job->kernel->operations[i];
-    const cpu_stash *stash = &schedule->stashes[frame->job->kernel->outline->instructions[i].slot];
+    const cpu_load_cache *cache = &schedule->load_caches[frame->job->kernel->outline->instructions[i].slot];
     char *lanes = cpu_register(frame, operation->home);
     bool ready = false;
-    if (schedule->stash_flags && stash->count) {
-        int slot = stash_slot(frame, i, operand_of(frame, i));
-        lanes = frame->stash + stash->start + (size_t)(slot * schedule->block * operation->bytes);
-        ready = frame->stashed[stash->first + slot];
-        frame->stashed[stash->first + slot] = true;
+    if (schedule->cache_slots && cache->count) {
+        int slot = cache_slot(frame, i, operand_of(frame, i));
+        lanes = frame->scratch + cache->start + (size_t)(slot * schedule->block * operation->bytes);
+        ready = frame->is_cached[cache->first + slot];
+        frame->is_cached[cache->first + slot] = true;
     }
     if (!ready && patch->stride == 0 && lanes == cpu_register(frame, operation->home))
         operation->moves->spread(lanes, memory, patch);
@@ -134,9 +134,9 @@ static bool repeat(cpu_frame *frame, int i, int64_t position, const char *memory
     const weft_instruction *load = &frame->job->kernel->outline->instructions[i];
     const cpu_operation *operation = &frame->job->kernel->operations[i];
     const cpu_tiling *tiling = &schedule->loops[load->loop];
-    if (!schedule->repeats || !schedule->stashes[load->slot].repeats || frame->width != tiling->width)
+    if (!schedule->repeats || !schedule->load_caches[load->slot].repeats || frame->width != tiling->width)
         return false;
-    char *lanes = frame->stash + schedule->stashes[load->slot].start;
+    char *lanes = frame->scratch + schedule->load_caches[load->slot].start;
     if (frame->repeated[load->slot] != position)
         operation->moves->read(
             lanes, tiling->width, memory,
@@ -152,13 +152,14 @@ void cpu_load(cpu_frame *frame, int i) {
     size_t step = (size_t)operation->bytes * CPU_CHUNK;
     int64_t position = position_of(frame, operand);
     cpu_patch patch = patch_of(frame, operand);
-    bool scatters = frame->job->schedule.scatters && operation->may_scatter && patch.stride == 1 &&
-                    !(frame->job->schedule.rows_in_tiles && frame->job->kernel->outline->instructions[i].loop == 0);
-    frame->scattered[frame->job->kernel->outline->instructions[i].slot] = false;
+    bool strided_loads =
+        frame->job->schedule.strided_loads && operation->may_be_strided && patch.stride == 1 &&
+        !(frame->job->schedule.rows_in_tiles && frame->job->kernel->outline->instructions[i].loop == 0);
+    frame->is_strided[frame->job->kernel->outline->instructions[i].slot] = false;
     if (operand->seam_count > 0) {
         position += jumps_at(frame, operand, 0, 0, &patch);
         if (patch.width * patch.rows < frame->lanes) {
-            read_runs(frame, i, scatters);
+            read_runs(frame, i, strided_loads);
             return;
         }
     }
@@ -168,9 +169,9 @@ void cpu_load(cpu_frame *frame, int i) {
         cpu_set_uniform(frame, i, operation->home, operation->moves, memory);
     else if (is_contiguous(&patch) && start + (size_t)frame->chunks * step <= operand->buffer->readable)
         frame->values[i] = (cpu_block){memory, step};
-    else if (!(scatters && frame->width % CPU_CHUNK == 0) && repeat(frame, i, position, memory))
+    else if (!(strided_loads && frame->width % CPU_CHUNK == 0) && repeat(frame, i, position, memory))
         return;
-    else if (scatters)
+    else if (strided_loads)
         read_runs(frame, i, true);
     else
         read_into_lanes(frame, i, memory, &patch);

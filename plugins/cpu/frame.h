@@ -40,15 +40,15 @@ typedef struct cpu_frame {
 
     cpu_block *values;
     cpu_total *totals;
-    char *registers, *stash;
-    bool *stashed;
+    char *registers, *scratch;
+    bool *is_cached;
     int64_t repeated[WEFT_OUTLINE_OPERANDS]; /* the position of each repeating block, or -1; only if there are any */
-    ptrdiff_t *jumps;
-    bool scattered[WEFT_OUTLINE_OPERANDS]; /* which loads have jumps now */
+    ptrdiff_t *chunk_offsets;
+    bool is_strided[WEFT_OUTLINE_OPERANDS]; /* which loads have jumps now */
 
     /* Rounds of a chain that have been put off, and the streams of each. */
-    int rounds_owed;
-    const struct cpu_chain *owing;
+    int deferred_rounds;
+    const struct cpu_chain *deferred_chain;
     cpu_stream streams[CPU_JAM][CPU_STREAMS];
 } cpu_frame;
 
@@ -60,14 +60,14 @@ static inline char *cpu_register(const cpu_frame *frame, uint32_t home) {
 }
 
 /* This tile's part of a memo. */
-static inline char *cpu_remembered(const cpu_frame *frame, const cpu_memo *memo) {
-    return frame->stash + memo->start +
-           frame->coordinates[frame->axis] * frame->job->kernel->operations[memo->later].bytes;
+static inline char *cpu_saved_values(const cpu_frame *frame, const cpu_subexpression *common) {
+    return frame->scratch + common->start +
+           frame->coordinates[frame->axis] * frame->job->kernel->operations[common->later].bytes;
 }
 
 /* If the schedule scatters: for each chunk of a load's block, the bytes from there to where the chunk really is. */
-static inline ptrdiff_t *cpu_jumps(const cpu_frame *frame, int operand) {
-    return frame->jumps + operand * (frame->job->schedule.block / CPU_CHUNK);
+static inline ptrdiff_t *cpu_chunk_offsets(const cpu_frame *frame, int operand) {
+    return frame->chunk_offsets + operand * (frame->job->schedule.block / CPU_CHUNK);
 }
 
 /* Asks whether the program wants the job given up. Only the caller's thread, which is worker 0, may. */
@@ -93,7 +93,7 @@ void cpu_reduce(cpu_frame *frame, int i, cpu_block values, int64_t round, int64_
 void cpu_reduced(cpu_frame *frame, int i, int64_t rounds);
 
 /* Real lanes move their sums on to f64 this often. */
-enum { CPU_SPILL_ROUNDS = 16 };
+enum { CPU_FLUSH_ROUNDS = 16 };
 
 /* A sum across lanes takes in the first `lanes` of its own register. */
 void cpu_sum_across(cpu_frame *frame, int i, int64_t lanes, int64_t round);
@@ -103,10 +103,10 @@ bool cpu_restart_sum(const cpu_frame *frame, int i, int64_t round);
 
 /* chain/run.c */
 void cpu_run_chain(cpu_frame *frame, const struct cpu_chain *chain, int64_t round);
-void cpu_settle_rounds(cpu_frame *frame);
+void cpu_run_deferred(cpu_frame *frame);
 
 /* The two halves of a REDUCE that is run in parts. */
-void cpu_leave_partial(cpu_frame *frame, int i);
+void cpu_store_partial(cpu_frame *frame, int i);
 void cpu_combine_partials(cpu_frame *frame, int i);
 
 #endif

@@ -16,10 +16,10 @@ static inline void compute(cpu_frame *frame, int i, const weft_instruction *inst
     bool direct = varies && operation->store && !frame->job->schedule.streams && frame->lanes % CPU_CHUNK == 0;
     char *out = direct ? cpu_destination(frame, operation->store) : NULL;
     out = out ? out : cpu_register(frame, operation->home);
-    const cpu_memo *memo = varies ? cpu_memo_of(&frame->job->schedule, i) : NULL;
-    if (memo)
-        out = cpu_remembered(frame, memo);
-    if (!memo || memo->earlier == i)
+    const cpu_subexpression *common = varies ? cpu_subexpression_of(&frame->job->schedule, i) : NULL;
+    if (common)
+        out = cpu_saved_values(frame, common);
+    if (!common || common->earlier == i)
         operation->loop(varies ? frame->chunks : 1, out, args);
     frame->values[i] = (cpu_block){out, varies ? (size_t)operation->bytes * CPU_CHUNK : 0};
 }
@@ -40,11 +40,11 @@ static void check_index(cpu_frame *frame, int i, const weft_instruction *instruc
 static void run_body(cpu_frame *frame, int loop, int64_t round, int64_t position) {
     const weft_executable *kernel = frame->job->kernel;
     const weft_outline *outline = kernel->outline;
-    bool early_only = loop == 0 && frame->job->pass == CPU_PARTIAL;
+    bool skips_epilogue = loop == 0 && frame->job->pass == CPU_PARTIAL;
     for (int i = outline->loops[loop].first, end = outline->loops[loop].end; i < end; i++) {
         const weft_instruction *instruction = &outline->instructions[i];
         const cpu_operation *operation = &kernel->operations[i];
-        if (early_only && outline->late[i])
+        if (skips_epilogue && outline->late[i])
             continue;
         if (operation->chain) {
             if (operation->chain->last == i)
@@ -87,8 +87,8 @@ static int64_t enter_tile(cpu_frame *frame, int loop) {
     int inner = weft_inner_axis(launch, loop), row_axis = tiling->row_axis;
     set_lanes(frame, inner, row_axis, weft_least(tiling->width, launch->extents[inner] - frame->coordinates[inner]),
               row_axis < 0 ? 1 : weft_least(tiling->rows, launch->extents[row_axis] - frame->coordinates[row_axis]));
-    if (frame->job->schedule.stash_flags)
-        memset(frame->stashed, 0, (size_t)frame->job->schedule.stash_flags);
+    if (frame->job->schedule.cache_slots)
+        memset(frame->is_cached, 0, (size_t)frame->job->schedule.cache_slots);
     int64_t position = 0;
     for (int axis = (int)launch->first_axis[loop]; axis <= inner; axis++)
         position = position * launch->extents[axis] + frame->coordinates[axis];
@@ -142,7 +142,7 @@ static void run_rows(cpu_frame *frame, int loop) {
         cpu_block *value = &frame->values[import->value];
         if (!(import->loops >> loop & 1) || !(outer[i] = *value).step)
             continue;
-        char *lanes = frame->stash + import->place * (frame->job->schedule.block + CPU_CHUNK);
+        char *lanes = frame->scratch + import->place * (frame->job->schedule.block + CPU_CHUNK);
         int earlier = 31 - __builtin_clz((import->loops & ((1U << loop) - 1)) | 1);
         if (earlier == 0 || frame->job->schedule.loops[earlier].width != tiling->width)
             frame->job->simd->sized[__builtin_ctzl(value->step / CPU_CHUNK)]->spread(
@@ -170,7 +170,7 @@ static void run_loop(cpu_frame *frame, int loop) {
     }
     if (pass != CPU_FINAL)
         run_tiles(frame, loop, first, end);
-    cpu_settle_rounds(frame);
+    cpu_run_deferred(frame);
     if (tiling->has_lanes)
         set_lanes(frame, 0, -1, 1, 1);
     for (int i = outline->loops[loop].end - 1; outline->instructions[i].code >= WEFT_CODE_REDUCE; i--) {
@@ -181,7 +181,7 @@ static void run_loop(cpu_frame *frame, int loop) {
         else
             cpu_reduced(frame, i, end - first);
         if (pass == CPU_PARTIAL)
-            cpu_leave_partial(frame, i);
+            cpu_store_partial(frame, i);
     }
 }
 

@@ -13,11 +13,11 @@ typedef struct cpu_operation {
     uint16_t store;          /* a STORE of this value in its own loop, whose memory it can be computed in; or 0 */
     uint16_t total;          /* for a REDUCE, its number among those */
     uint32_t home;           /* its register, as bytes for each lane from the start of them all */
-    uint32_t assistant;      /* for a REDUCE, another of 8 bytes for each lane: positions, or f64 sums */
+    uint32_t auxiliary;      /* for a REDUCE, another of 8 bytes for each lane: positions, or f64 sums */
     struct cpu_chain *chain; /* of which it is a member, or NULL */
     bool is_internal;        /* to that, and so without a register */
-    bool may_scatter;        /* a LOAD that only chains read, which can take each chunk from another place */
-    bool is_echoed, is_echo; /* a costly value that a later stage may compute again; and that later one */
+    bool may_be_strided;     /* a LOAD that only chains read, which can take each chunk from another place */
+    bool is_recomputed, is_recomputation; /* a costly value that a later stage may compute again; and that later one */
 } cpu_operation;
 
 /* A value of loop 0 that other loops read. Where their tiles hold several rows, it is spread along each. */

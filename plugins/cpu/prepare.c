@@ -70,7 +70,7 @@ static bool find_imports(weft_executable *kernel) {
 }
 
 /* The instruction in whose turn instruction `i` runs. */
-static int moment_of(const weft_executable *kernel, int i) {
+static int execution_point(const weft_executable *kernel, int i) {
     return kernel->operations[i].chain ? kernel->operations[i].chain->last : i;
 }
 
@@ -81,7 +81,7 @@ static void find_last_uses(const weft_executable *kernel, int *last_uses) {
         const weft_instruction *user = &outline->instructions[i];
         last_uses[i] = user->code == WEFT_CODE_REDUCE ? outline->loops[user->loop].end : i;
         for (int arg = 0; arg < user->arg_count; arg++) {
-            int home = loop_of_value(outline, user->args[arg]), use = moment_of(kernel, i);
+            int home = loop_of_value(outline, user->args[arg]), use = execution_point(kernel, i);
             for (int loop = user->loop; loop != home; loop = outline->loops[loop].parent)
                 use = outline->loops[loop].end;
             last_uses[user->args[arg]] = (int)weft_most(last_uses[user->args[arg]], use);
@@ -124,14 +124,14 @@ static void assign_registers(weft_executable *kernel) {
         const weft_instruction *instruction = &outline->instructions[i];
         cpu_operation *operation = &kernel->operations[i];
         /* An accumulator is busy from the start of its loop. A STORE needs room to spread a uniform value. */
-        int from =
-            instruction->code == WEFT_CODE_REDUCE ? outline->loops[instruction->loop].first - 1 : moment_of(kernel, i);
+        int from = instruction->code == WEFT_CODE_REDUCE ? outline->loops[instruction->loop].first - 1
+                                                         : execution_point(kernel, i);
         bool computed = instruction->code != WEFT_CODE_LOAD && instruction->code != WEFT_CODE_SCALAR &&
                         instruction->code != WEFT_CODE_STORE;
         if (instruction->dtype && !operation->is_internal)
             operation->home = take_register(kernel, &file, operation->bytes, from, last_uses[i], computed);
         if (instruction->code == WEFT_CODE_REDUCE)
-            operation->assistant =
+            operation->auxiliary =
                 take_register(kernel, &file, 8, from, last_uses[i], weft_fold_is_arg(instruction->op));
     }
 }
@@ -148,7 +148,7 @@ weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_exe
         resolve(prepared, queue->simd, i);
     if (!find_imports(prepared))
         prepared->import_count = -1;
-    cpu_find_echoes(prepared);
+    cpu_mark_subexpressions(prepared);
     if (queue->chains && queue->simd->chain_vector_bytes)
         cpu_form_chains(prepared, queue->simd->chain_vector_bytes);
     assign_registers(prepared);

@@ -7,9 +7,9 @@ typedef struct reduction {
     const cpu_typed_loops *loops;
     weft_fold fold;
     weft_dtype dtype; /* of what is combined */
-    bool across, spills;
+    bool across, flushes;
     char *lanes;
-    void *assistant;
+    void *auxiliary;
     cpu_total *total;
     size_t step;
 } reduction;
@@ -24,9 +24,9 @@ static inline reduction reduction_of(const cpu_frame *frame, int i) {
                        self->op,
                        dtype,
                        frame->job->schedule.loops[self->loop].has_lanes,
-                       self->op == WEFT_FOLD_SUM && loops->spill,
+                       self->op == WEFT_FOLD_SUM && loops->flush_sums,
                        cpu_register(frame, operation->home),
-                       cpu_register(frame, operation->assistant),
+                       cpu_register(frame, operation->auxiliary),
                        &frame->totals[operation->total],
                        (size_t)operation->bytes * CPU_CHUNK};
 }
@@ -39,11 +39,11 @@ static void copy_to_lanes(const cpu_frame *frame, const reduction *of, cpu_block
 }
 
 bool cpu_restart_sum(const cpu_frame *frame, int i, int64_t round) {
-    if (round > 0 && round % CPU_SPILL_ROUNDS == 0) {
+    if (round > 0 && round % CPU_FLUSH_ROUNDS == 0) {
         reduction of = reduction_of(frame, i);
-        of.loops->spill(frame->chunks, of.assistant, of.lanes, round == CPU_SPILL_ROUNDS);
+        of.loops->flush_sums(frame->chunks, of.auxiliary, of.lanes, round == CPU_FLUSH_ROUNDS);
     }
-    return round % CPU_SPILL_ROUNDS == 0;
+    return round % CPU_FLUSH_ROUNDS == 0;
 }
 
 /* Gives the results of a tile of whole rows. */
@@ -51,7 +51,7 @@ static void reduce_rows(cpu_frame *frame, int i, const reduction *of, const char
     size_t bytes = of->operation->bytes;
     bool is_arg = weft_fold_is_arg(of->fold);
     frame->values[i] =
-        is_arg ? (cpu_block){of->assistant, sizeof(int64_t) * CPU_CHUNK} : (cpu_block){of->lanes, of->step};
+        is_arg ? (cpu_block){of->auxiliary, sizeof(int64_t) * CPU_CHUNK} : (cpu_block){of->lanes, of->step};
     if (of->loops->fold_rows[of->fold] && frame->width >= CPU_ROW_LANES && frame->width <= CPU_SHORT_ROW) {
         of->loops->fold_rows[of->fold](of->lanes, values, frame->rows, frame->width);
         return;
@@ -60,7 +60,7 @@ static void reduce_rows(cpu_frame *frame, int i, const reduction *of, const char
         of->total->position = -1;
         of->loops->fold[of->fold](of->total, values, frame->width, 0);
         if (is_arg)
-            ((int64_t *)of->assistant)[row] = of->total->position;
+            ((int64_t *)of->auxiliary)[row] = of->total->position;
         else
             memcpy(of->lanes + (size_t)row * bytes, &of->total->value, bytes);
     }
@@ -82,12 +82,12 @@ void cpu_reduce(cpu_frame *frame, int i, cpu_block values, int64_t round, int64_
         if (!values.step)
             copy_to_lanes(frame, &of, values);
         fold_across(frame, i, &of, values.step ? values.data : of.lanes, frame->lanes, round, position);
-    } else if (round == 0 || (of.spills && cpu_restart_sum(frame, i, round))) {
+    } else if (round == 0 || (of.flushes && cpu_restart_sum(frame, i, round))) {
         copy_to_lanes(frame, &of, values);
         if (weft_fold_is_arg(of.fold))
-            frame->job->simd->sized[3]->fill(frame->chunks, of.assistant, &position);
+            frame->job->simd->sized[3]->fill(frame->chunks, of.auxiliary, &position);
     } else if (weft_fold_is_arg(of.fold)) {
-        of.loops->lead[of.fold == WEFT_FOLD_ARGMAX](frame->chunks, of.lanes, of.assistant, &values, position);
+        of.loops->update_best[of.fold == WEFT_FOLD_ARGMAX](frame->chunks, of.lanes, of.auxiliary, &values, position);
     } else {
         of.operation->loop(frame->chunks, of.lanes, (cpu_block[]){{of.lanes, of.step}, values, values});
     }
@@ -100,14 +100,14 @@ void cpu_sum_across(cpu_frame *frame, int i, int64_t lanes, int64_t round) {
 
 void cpu_reduced(cpu_frame *frame, int i, int64_t rounds) {
     reduction of = reduction_of(frame, i);
-    cpu_block wide = {of.assistant, sizeof(int64_t) * CPU_CHUNK};
+    cpu_block wide = {of.auxiliary, sizeof(int64_t) * CPU_CHUNK};
     if (of.across && weft_fold_is_arg(of.fold)) {
-        cpu_set_uniform(frame, i, of.operation->assistant, frame->job->simd->sized[3], &of.total->position);
+        cpu_set_uniform(frame, i, of.operation->auxiliary, frame->job->simd->sized[3], &of.total->position);
     } else if (of.across) {
         cpu_set_uniform(frame, i, of.operation->home, of.operation->moves, &of.total->value);
     } else {
-        if (of.spills && rounds > CPU_SPILL_ROUNDS) {
-            of.loops->spill(frame->chunks, of.assistant, of.lanes, false);
+        if (of.flushes && rounds > CPU_FLUSH_ROUNDS) {
+            of.loops->flush_sums(frame->chunks, of.auxiliary, of.lanes, false);
             of.loops->cast_from[WEFT_F64](frame->chunks, of.lanes, (cpu_block[]){wide, wide, wide});
         }
         frame->values[i] = weft_fold_is_arg(of.fold) ? wide : (cpu_block){of.lanes, of.step};
@@ -130,14 +130,14 @@ static partials partials_of(const cpu_frame *frame, int i, const reduction *of) 
                       job->schedule.loops[job->kernel->outline->instructions[i].loop].parts};
 }
 
-void cpu_leave_partial(cpu_frame *frame, int i) {
+void cpu_store_partial(cpu_frame *frame, int i) {
     reduction of = reduction_of(frame, i);
     partials to = partials_of(frame, i, &of);
     size_t count = of.across ? 1 : (size_t)frame->chunks * CPU_CHUNK;
     memcpy(to.values + frame->part * to.cells * of.operation->bytes, of.across ? (char *)&of.total->value : of.lanes,
            count * of.operation->bytes);
     if (weft_fold_is_arg(of.fold))
-        memcpy(to.positions + frame->part * to.cells, of.across ? &of.total->position : of.assistant,
+        memcpy(to.positions + frame->part * to.cells, of.across ? &of.total->position : of.auxiliary,
                count * sizeof(int64_t));
 }
 
@@ -145,7 +145,7 @@ void cpu_leave_partial(cpu_frame *frame, int i) {
 void cpu_combine_partials(cpu_frame *frame, int i) {
     reduction of = reduction_of(frame, i);
     partials from = partials_of(frame, i, &of);
-    int64_t *leaders = of.across ? &of.total->position : of.assistant;
+    int64_t *best = of.across ? &of.total->position : of.auxiliary;
     if (of.across) {
         of.total->position = -1;
         of.loops->fold[of.fold](of.total, from.values, from.parts, 0);
@@ -153,6 +153,6 @@ void cpu_combine_partials(cpu_frame *frame, int i) {
     for (int64_t part = 0; !of.across && part < from.parts; part++)
         cpu_reduce(frame, i, (cpu_block){from.values + part * from.cells * of.operation->bytes, of.step}, part, part);
     for (int64_t lane = 0; weft_fold_is_arg(of.fold) && lane < frame->lanes; lane++)
-        leaders[lane] = from.positions[leaders[lane] * from.cells + lane];
+        best[lane] = from.positions[best[lane] * from.cells + lane];
     cpu_reduced(frame, i, from.parts);
 }

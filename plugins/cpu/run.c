@@ -9,23 +9,24 @@ static size_t whole_lines(size_t bytes) { return (bytes + LINE - 1) / LINE * LIN
 
 /* Lays a frame's arrays out from `memory` on, and gives their size. */
 static size_t lay_out(const cpu_job *job, cpu_frame *frame, char *memory) {
-    size_t stash = whole_lines((size_t)(job->kernel->lane_bytes * (job->schedule.block + CPU_STAGGER)));
-    size_t values = stash + job->schedule.stash_bytes;
+    size_t scratch = whole_lines((size_t)(job->kernel->lane_bytes * (job->schedule.block + CPU_STAGGER)));
+    size_t values = scratch + job->schedule.scratch_bytes;
     size_t totals = values + (size_t)job->kernel->outline->instruction_count * sizeof(cpu_block);
-    size_t jumps = totals + (size_t)job->kernel->total_count * sizeof(cpu_total);
-    size_t flags = jumps + (job->schedule.scatters
-                                ? (size_t)(job->kernel->outline->operand_count * (job->schedule.block / CPU_CHUNK)) *
-                                      sizeof(ptrdiff_t)
-                                : 0);
+    size_t chunk_offsets = totals + (size_t)job->kernel->total_count * sizeof(cpu_total);
+    size_t flags =
+        chunk_offsets +
+        (job->schedule.strided_loads
+             ? (size_t)(job->kernel->outline->operand_count * (job->schedule.block / CPU_CHUNK)) * sizeof(ptrdiff_t)
+             : 0);
     if (frame) {
         frame->registers = memory;
-        frame->stash = memory + stash;
+        frame->scratch = memory + scratch;
         frame->values = (cpu_block *)(memory + values);
         frame->totals = (cpu_total *)(memory + totals);
-        frame->jumps = (ptrdiff_t *)(memory + jumps);
-        frame->stashed = (bool *)(memory + flags);
+        frame->chunk_offsets = (ptrdiff_t *)(memory + chunk_offsets);
+        frame->is_cached = (bool *)(memory + flags);
     }
-    return whole_lines(flags + (size_t)job->schedule.stash_flags) + LINE;
+    return whole_lines(flags + (size_t)job->schedule.cache_slots) + LINE;
 }
 
 void cpu_poll_interrupt(void *context) {
@@ -47,7 +48,7 @@ static void run_task(void *context, int64_t task, int worker) {
     frame.job = job;
     frame.worker = worker;
     frame.tiles_run = 0;
-    frame.rounds_owed = 0;
+    frame.deferred_rounds = 0;
     frame.part = ranges == 1 ? task : task / ranges;
     lay_out(job, &frame, job->frames + (size_t)worker * job->frame_bytes);
     if (job->schedule.repeats)

@@ -13,7 +13,7 @@ enum {
     TASK_WORK = 1 << 17, /* the additions that make it worth waking a thread */
     WANTED_TASKS = 256,
     STREAM_BYTES = 16 << 20, /* an output this large would only push its own inputs out of the cache */
-    STASH_BYTES = 256 << 10,
+    REUSE_BYTES = 256 << 10,
 };
 
 /* As many as fit in a block, and make whole chunks if they can. */
@@ -57,12 +57,12 @@ static double repeats_in(const weft_outline *outline, const weft_launch *launch,
 
 /* The blocks that a load sees while the loops between `outer` and its own run, and how often it sees each. */
 static void count_blocks(const weft_outline *outline, const weft_launch *launch, int operand, int outer,
-                         double *distinct, double *again) {
-    *distinct = *again = 1;
+                         double *distinct, double *visits) {
+    *distinct = *visits = 1;
     for (int loop = outline->instructions[outline->accesses[operand]].loop; loop != outer;
          loop = outline->loops[loop].parent)
         for (uint32_t axis = launch->first_axis[loop]; axis < launch->first_axis[loop + 1]; axis++)
-            *(launch->operands[operand].strides[axis] ? distinct : again) *= (double)launch->extents[axis];
+            *(launch->operands[operand].strides[axis] ? distinct : visits) *= (double)launch->extents[axis];
 }
 
 /* The additions that one iteration of loop 0 costs with the lanes on `lane_loop`, beyond its arithmetic. */
@@ -78,37 +78,37 @@ static double overhead(const weft_executable *kernel, const weft_launch *launch,
     for (int i = 0; i < outline->operand_count; i++) {
         int loop = outline->instructions[outline->accesses[i]].loop;
         int64_t stride = llabs(launch->operands[i].strides[weft_inner_axis(launch, lane_loop)]);
-        double distinct, again;
+        double distinct, visits;
         if (!launch->operands[i].buffer || loop == 0 || (lane_loop && weft_outer_loop(outline, loop) != lane_loop))
             continue;
-        count_blocks(outline, launch, i, 0, &distinct, &again);
-        bool stashed = !lane_loop && distinct * (double)block * 4 <= STASH_BYTES;
-        bool broken = tiling.width < 8 && tiling.rows > 1 &&
-                      launch->operands[i].strides[tiling.row_axis] != stride * tiling.width;
-        if (stride > 1 || broken)
-            cost += distinct * (stashed ? 1 : again) * STRIDED * (stride > 16 ? 3 : 1);
+        count_blocks(outline, launch, i, 0, &distinct, &visits);
+        bool is_cached = !lane_loop && distinct * (double)block * 4 <= REUSE_BYTES;
+        bool has_gaps = tiling.width < 8 && tiling.rows > 1 &&
+                        launch->operands[i].strides[tiling.row_axis] != stride * tiling.width;
+        if (stride > 1 || has_gaps)
+            cost += distinct * (is_cached ? 1 : visits) * STRIDED * (stride > 16 ? 3 : 1);
     }
     return cost;
 }
 
-static void plan_stashes(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch) {
+static void plan_load_caches(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch) {
     const weft_outline *outline = kernel->outline;
     for (int i = 0; i < outline->operand_count; i++) {
         const weft_instruction *load = &outline->instructions[outline->accesses[i]];
         int lane_loop = schedule->lanes_on_rows ? 0 : weft_outer_loop(outline, load->loop);
-        double distinct, again;
-        count_blocks(outline, launch, i, lane_loop, &distinct, &again);
+        double distinct, visits;
+        count_blocks(outline, launch, i, lane_loop, &distinct, &visits);
         double bytes = distinct * (double)schedule->block * weft_dtypes[load->dtype].bytes;
-        bool pays = load->code == WEFT_CODE_LOAD && launch->operands[i].seam_count == 0 && again > 1 &&
-                    bytes <= STASH_BYTES && llabs(launch->operands[i].strides[weft_inner_axis(launch, lane_loop)]) > 1;
+        bool pays = load->code == WEFT_CODE_LOAD && launch->operands[i].seam_count == 0 && visits > 1 &&
+                    bytes <= REUSE_BYTES && llabs(launch->operands[i].strides[weft_inner_axis(launch, lane_loop)]) > 1;
         const cpu_tiling *tiling = &schedule->loops[load->loop];
         bool repeats = load->code == WEFT_CODE_LOAD && launch->operands[i].seam_count == 0 && tiling->rows > 1 &&
                        launch->operands[i].strides[tiling->row_axis] == 0 && schedule->loops[0].tiles > 1;
-        schedule->stashes[i] =
-            (cpu_stash){schedule->stash_bytes, schedule->stash_flags, pays ? (int)distinct : 0, repeats};
-        schedule->stash_bytes += pays || repeats ? (size_t)bytes : 0;
+        schedule->load_caches[i] =
+            (cpu_load_cache){schedule->scratch_bytes, schedule->cache_slots, pays ? (int)distinct : 0, repeats};
+        schedule->scratch_bytes += pays || repeats ? (size_t)bytes : 0;
         schedule->repeats |= repeats;
-        schedule->stash_flags += schedule->stashes[i].count;
+        schedule->cache_slots += schedule->load_caches[i].count;
     }
 }
 
@@ -128,10 +128,11 @@ static bool should_stream(const weft_outline *outline, const weft_launch *launch
 /* How far ahead an operand should ask for memory. While a loop reads what is mostly in the cache already, too few of
  * its reads are under way to keep memory busy. So the foremost operand of a stencil asks for the next tile, and a stage
  * that reads a row again asks for the next row. */
-static int64_t lead_of(const cpu_schedule *schedule, const weft_outline *outline, const weft_launch *launch, int i) {
+static int64_t prefetch_distance_of(const cpu_schedule *schedule, const weft_outline *outline,
+                                    const weft_launch *launch, int i) {
     const weft_instruction *load = &outline->instructions[outline->accesses[i]];
     const weft_operand *operand = &launch->operands[i];
-    int64_t bytes = weft_dtypes[load->dtype].bytes, lead = cpu_plain_lead();
+    int64_t bytes = weft_dtypes[load->dtype].bytes, distance = cpu_plain_lead();
     if (load->code != WEFT_CODE_LOAD || !schedule->loops[load->loop].has_lanes ||
         operand->strides[weft_inner_axis(launch, load->loop)] != 1 || operand->buffer->readable < STREAM_BYTES)
         return 0;
@@ -142,17 +143,17 @@ static int64_t lead_of(const cpu_schedule *schedule, const weft_outline *outline
         if (loop == load->loop && launch->operands[other].offset > operand->offset)
             return 0;
         if (loop == load->loop)
-            lead = weft_most(lead, schedule->block * bytes);
-        else if (loop != 0 && other < i && weft_loop_size(launch, loop) * bytes <= STASH_BYTES)
-            lead = operand->strides[weft_inner_axis(launch, 0)] * schedule->loops[0].width * bytes;
+            distance = weft_most(distance, schedule->block * bytes);
+        else if (loop != 0 && other < i && weft_loop_size(launch, loop) * bytes <= REUSE_BYTES)
+            distance = operand->strides[weft_inner_axis(launch, 0)] * schedule->loops[0].width * bytes;
     }
-    return lead;
+    return distance;
 }
 
-static void plan_leads(cpu_schedule *schedule, const weft_outline *outline, const weft_launch *launch) {
+static void plan_prefetches(cpu_schedule *schedule, const weft_outline *outline, const weft_launch *launch) {
     for (int i = 0; i < outline->operand_count; i++) {
-        schedule->leads[i] = lead_of(schedule, outline, launch, i);
-        schedule->fetches_ahead |= schedule->leads[i] != 0;
+        schedule->prefetch_distances[i] = prefetch_distance_of(schedule, outline, launch, i);
+        schedule->prefetches |= schedule->prefetch_distances[i] != 0;
     }
 }
 
@@ -254,22 +255,22 @@ void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_
         lanes = weft_most(lanes, schedule->loops[loop].width * schedule->loops[loop].rows);
     schedule->block = weft_divide_up(lanes, CPU_CHUNK) * CPU_CHUNK;
     schedule->parts = schedule->ranges = 1;
-    schedule->stash_bytes =
+    schedule->scratch_bytes =
         schedule->rows_in_tiles ? (size_t)(kernel->import_bytes * (schedule->block + CPU_CHUNK)) : 0;
-    schedule->stash_flags = schedule->memo_count = 0;
-    schedule->streams = schedule->fetches_ahead = schedule->repeats = false;
-    schedule->scatters = width % CPU_CHUNK == 0 || width >= 4 * CPU_CHUNK;
+    schedule->cache_slots = schedule->subexpression_count = 0;
+    schedule->streams = schedule->prefetches = schedule->repeats = false;
+    schedule->strided_loads = width % CPU_CHUNK == 0 || width >= 4 * CPU_CHUNK;
     if (longest || (schedule->loops[0].rows > 1 && schedule->loops[0].tiles > 1))
-        plan_stashes(schedule, kernel, launch);
+        plan_load_caches(schedule, kernel, launch);
     if (work < 2 * TASK_WORK)
         return;
     if (outline->splittable)
         plan_parts(schedule, outline, longest, work);
     else if (!schedule->lanes_on_rows)
-        cpu_plan_memos(schedule, kernel, launch);
+        cpu_plan_subexpressions(schedule, kernel, launch);
     int64_t tasks = work / TASK_WORK < 16.0 * threads ? (int64_t)(work / TASK_WORK) : 16 * (int64_t)threads;
     schedule->ranges = threads == 1 ? 1 : weft_least(schedule->loops[0].tiles, weft_divide_up(tasks, schedule->parts));
     schedule->streams = should_stream(outline, launch);
     if (work * 4 >= STREAM_BYTES)
-        plan_leads(schedule, outline, launch);
+        plan_prefetches(schedule, outline, launch);
 }

@@ -18,48 +18,50 @@ typedef struct cpu_tiling {
 } cpu_tiling;
 
 /* Where a load keeps the blocks that it has gathered, if an enclosing loop will want the same ones again. */
-typedef struct cpu_stash {
+typedef struct cpu_load_cache {
     size_t start;     /* in a frame's stash */
     int first, count; /* among its flags */
     bool repeats;     /* in place of those, one block of equal rows, which later tiles are likely to want too */
-} cpu_stash;
+} cpu_load_cache;
 
 /* A costly value that a later stage would compute again. The earlier one leaves its whole row in a frame's stash. */
-typedef struct cpu_memo {
+typedef struct cpu_subexpression {
     int earlier, later; /* instructions */
     size_t start;
-} cpu_memo;
+} cpu_subexpression;
 
-enum { CPU_MOST_MEMOS = 4 };
+enum { CPU_MOST_SUBEXPRESSIONS = 4 };
 
 typedef struct cpu_schedule {
     /* Lanes run along loop 0, and every other loop is serial; or along each loop in loop 0, one row at a time; or, for
      * short rows, along loop 0 for its own instructions, and along all those rows together for the other loops. */
     bool lanes_on_rows, rows_in_tiles;
     int64_t block;
-    int64_t parts;  /* above 1, loops in loop 0 leave partial results that a second pass combines */
-    int64_t ranges; /* of the tiles of loop 0; a task is one range and one part */
-    bool streams;   /* stores bypass the cache */
-    bool scatters;  /* chains read long runs of a tile where they lie */
-    bool fetches_ahead;
-    bool repeats;       /* some load does */
-    size_t stash_bytes; /* imports come first there */
-    int stash_flags;
-    int memo_count;
-    cpu_memo memos[CPU_MOST_MEMOS];
+    int64_t parts;      /* above 1, loops in loop 0 leave partial results that a second pass combines */
+    int64_t ranges;     /* of the tiles of loop 0; a task is one range and one part */
+    bool streams;       /* stores bypass the cache */
+    bool strided_loads; /* chains read long runs of a tile where they lie */
+    bool prefetches;
+    bool repeats;         /* some load does */
+    size_t scratch_bytes; /* imports come first there */
+    int cache_slots;
+    int subexpression_count;
+    cpu_subexpression subexpressions[CPU_MOST_SUBEXPRESSIONS];
     cpu_tiling loops[WEFT_OUTLINE_LOOPS];
-    cpu_stash stashes[WEFT_OUTLINE_OPERANDS]; /* only if stash_flags is not 0, or a load repeats */
-    int64_t leads[WEFT_OUTLINE_OPERANDS];     /* bytes by which each load fetches ahead; only if any does */
+    cpu_load_cache load_caches[WEFT_OUTLINE_OPERANDS]; /* only if cache_slots is not 0, or a load repeats */
+    int64_t prefetch_distances[WEFT_OUTLINE_OPERANDS]; /* bytes by which each load fetches ahead; only if any does */
 } cpu_schedule;
 
-/* memo.c. The first sets `is_echoed` and `is_echo`. The second is for a schedule with its lanes along the rows. */
-void cpu_find_echoes(weft_executable *kernel);
-void cpu_plan_memos(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch);
+/* memo.c. The first sets `is_recomputed` and `is_recomputation`. The second is for a schedule with its lanes along the
+ * rows. */
+void cpu_mark_subexpressions(weft_executable *kernel);
+void cpu_plan_subexpressions(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch);
 
-static inline const cpu_memo *cpu_memo_of(const cpu_schedule *schedule, int i) {
-    for (const cpu_memo *memo = schedule->memos; memo < schedule->memos + schedule->memo_count; memo++)
-        if (memo->earlier == i || memo->later == i)
-            return memo;
+static inline const cpu_subexpression *cpu_subexpression_of(const cpu_schedule *schedule, int i) {
+    for (const cpu_subexpression *common = schedule->subexpressions;
+         common < schedule->subexpressions + schedule->subexpression_count; common++)
+        if (common->earlier == i || common->later == i)
+            return common;
     return NULL;
 }
 

@@ -24,10 +24,10 @@ static inline CARRY LOOP(fold_vector)(const T *input, int64_t count) {
 }
 
 /* Folds the piece's columns over the rows from `row` to `end`, at least one. */
-static inline void LOOP(fold_rows)(const cpu_sweep *sweep, const cpu_piece *piece, int64_t slab, int64_t row,
+static inline void LOOP(fold_rows)(const cpu_partition *partition, const cpu_piece *piece, int64_t slab, int64_t row,
                                    int64_t end, CARRY *restrict totals) {
-    const T *input = (const T *)sweep->input + cpu_sweep_element(sweep, piece, slab, row);
-    int64_t inner = sweep->inner, width = piece->width;
+    const T *input = (const T *)partition->input + cpu_partition_element(partition, piece, slab, row);
+    int64_t inner = partition->inner, width = piece->width;
     if (inner == 1) {
         *totals = LOOP(fold_vector)(input, end - row);
         return;
@@ -41,24 +41,25 @@ static inline void LOOP(fold_rows)(const cpu_sweep *sweep, const cpu_piece *piec
     }
 }
 
-static inline CARRY *LOOP(totals)(const cpu_sweep *sweep, const cpu_piece *piece, int64_t slab, int64_t segment) {
-    return (CARRY *)sweep->totals + cpu_sweep_total(sweep, piece, slab, segment);
+static inline CARRY *LOOP(totals)(const cpu_partition *partition, const cpu_piece *piece, int64_t slab,
+                                  int64_t segment) {
+    return (CARRY *)partition->totals + cpu_partition_total(partition, piece, slab, segment);
 }
 
-static void LOOP(total)(const cpu_sweep *sweep, const cpu_piece *piece) {
+static void LOOP(total)(const cpu_partition *partition, const cpu_piece *piece) {
     for (int64_t slab = piece->slab; slab < piece->slab_end; slab++)
         LOOP(fold_rows)
-    (sweep, piece, slab, piece->row, piece->row_end, LOOP(totals)(sweep, piece, slab, piece->segment));
+    (partition, piece, slab, piece->row, piece->row_end, LOOP(totals)(partition, piece, slab, piece->segment));
 }
 
-static void LOOP(scan)(const cpu_sweep *sweep, const cpu_piece *piece) {
-    int64_t inner = sweep->inner, width = piece->width, rows = piece->row_end - piece->row;
-    CARRY running[CPU_SWEEP_WIDTH];
+static void LOOP(scan)(const cpu_partition *partition, const cpu_piece *piece) {
+    int64_t inner = partition->inner, width = piece->width, rows = piece->row_end - piece->row;
+    CARRY running[CPU_PIECE_WIDTH];
     for (int64_t slab = piece->slab; slab < piece->slab_end; slab++) {
-        int64_t first = cpu_sweep_element(sweep, piece, slab, piece->row);
-        const T *input = (const T *)sweep->input + first;
-        T *output = (T *)sweep->output + first;
-        const CARRY *before = piece->segment > 0 ? LOOP(totals)(sweep, piece, slab, piece->segment - 1) : NULL;
+        int64_t first = cpu_partition_element(partition, piece, slab, piece->row);
+        const T *input = (const T *)partition->input + first;
+        T *output = (T *)partition->output + first;
+        const CARRY *before = piece->segment > 0 ? LOOP(totals)(partition, piece, slab, piece->segment - 1) : NULL;
         if (inner == 1) {
             CARRY value = before ? COMBINE(*before, *input) : *input;
             *output = value;
@@ -83,32 +84,33 @@ static void LOOP(scan)(const cpu_sweep *sweep, const cpu_piece *piece) {
 }
 
 #ifdef SCATTERS
-static void LOOP(overrun)(const cpu_sweep *sweep, const cpu_piece *piece) {
-    int64_t end = cpu_sweep_overrun_end(sweep, piece);
+static void LOOP(continuation)(const cpu_partition *partition, const cpu_piece *piece) {
+    int64_t end = cpu_partition_continuation_end(partition, piece);
     for (int64_t slab = piece->slab; end > piece->row && slab < piece->slab_end; slab++)
-        LOOP(fold_rows)(sweep, piece, slab, piece->row, end, LOOP(totals)(sweep, piece, slab, piece->segment));
+        LOOP(fold_rows)(partition, piece, slab, piece->row, end, LOOP(totals)(partition, piece, slab, piece->segment));
 }
 
-static void LOOP(scatter)(const cpu_sweep *sweep, const cpu_piece *piece) {
-    int64_t first = cpu_sweep_overrun_end(sweep, piece), width = piece->width;
-    CARRY totals[CPU_SWEEP_WIDTH];
+static void LOOP(scatter)(const cpu_partition *partition, const cpu_piece *piece) {
+    int64_t first = cpu_partition_continuation_end(partition, piece), width = piece->width;
+    CARRY totals[CPU_PIECE_WIDTH];
     for (int64_t slab = piece->slab; slab < piece->slab_end; slab++)
         for (int64_t row = first, end; row < piece->row_end; row = end) {
-            int64_t position = sweep->positions[row];
-            end = cpu_sweep_run_end(sweep, piece, row);
-            LOOP(fold_rows)(sweep, piece, slab, row, end, totals);
-            for (int64_t next = piece->segment + 1;
-                 end == piece->row_end && next < sweep->segments && sweep->positions[next * sweep->rows] == position;
+            int64_t position = partition->positions[row];
+            end = cpu_partition_run_end(partition, piece, row);
+            LOOP(fold_rows)(partition, piece, slab, row, end, totals);
+            for (int64_t next = piece->segment + 1; end == piece->row_end && next < partition->segments &&
+                                                    partition->positions[next * partition->rows] == position;
                  next++)
                 for (int64_t column = 0; column < width; column++)
-                    totals[column] = COMBINE(totals[column], LOOP(totals)(sweep, piece, slab, next)[column]);
-            T *output = (T *)sweep->output + (slab * sweep->output_length + position) * sweep->inner + piece->column;
+                    totals[column] = COMBINE(totals[column], LOOP(totals)(partition, piece, slab, next)[column]);
+            T *output = (T *)partition->output + (slab * partition->output_length + position) * partition->inner +
+                        piece->column;
             for (int64_t column = 0; column < width; column++)
                 output[column] = COMBINE(output[column], totals[column]);
         }
 }
 
-static const cpu_fold_loops LOOP(loops) = {DTYPE_OF(CARRY), LOOP(total), LOOP(scan), LOOP(overrun), LOOP(scatter)};
+static const cpu_fold_loops LOOP(loops) = {DTYPE_OF(CARRY), LOOP(total), LOOP(scan), LOOP(continuation), LOOP(scatter)};
 #else
 static const cpu_fold_loops LOOP(loops) = {DTYPE_OF(CARRY), LOOP(total), LOOP(scan), NULL, NULL};
 #endif

@@ -1,5 +1,5 @@
 #include "kernels/scalar/host.h"
-#include "plugins/cpu/calls/sweep.h"
+#include "plugins/cpu/calls/scan_scatter.h"
 
 #define EACH_TYPE_TEMPLATE "plugins/cpu/calls/folds_of_type.h"
 #include "kernels/scalar/each_type.h"

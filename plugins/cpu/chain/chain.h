@@ -24,7 +24,7 @@ typedef struct cpu_chain {
     cpu_code code;
 } cpu_chain;
 
-/* Sets `is_one_chain`, and `chain`, `is_internal` and `may_scatter` in the operations, where code can be made. */
+/* Sets `is_one_chain`, and `chain`, `is_internal` and `may_be_strided` in the operations, where code can be made. */
 void cpu_form_chains(weft_executable *kernel, int vector_bytes);
 void cpu_free_chains(weft_executable *kernel);
 

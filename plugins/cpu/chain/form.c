@@ -12,7 +12,7 @@ typedef struct member {
     uint64_t needs;
 } member;
 
-typedef struct draft {
+typedef struct builder {
     weft_executable *kernel;
     const weft_instruction *instructions;
     cpu_chain *chain;
@@ -20,9 +20,9 @@ typedef struct draft {
     member members[MOST_MEMBERS];
     int input_steps[CPU_CHAIN_INPUTS];
     cpu_steps list;
-} draft;
+} builder;
 
-static const member *member_of(const draft *work, int value) {
+static const member *member_of(const builder *work, int value) {
     for (int i = 0; i < work->count; i++)
         if (work->members[i].value == value)
             return &work->members[i];
@@ -37,7 +37,7 @@ static bool reads(const weft_instruction *instruction, int value) {
 }
 
 /* Takes as many as `most` members from instruction `first` on, passing over others that need none of them. */
-static void gather_members(draft *work, int first, int most) {
+static void gather_members(builder *work, int first, int most) {
     const weft_outline *outline = work->kernel->outline;
     int size = cpu_lane_size(outline, &work->instructions[first]);
     work->list.doubles = size == sizeof(double);
@@ -52,7 +52,7 @@ static void gather_members(draft *work, int first, int most) {
             (instruction->loop != 0 || outline->late[i] == outline->late[first])) {
             work->members[work->count++].value = i;
             /* What may be remembered from an earlier stage ends its chain, so that all of that can be skipped. */
-            if (work->kernel->operations[i].is_echo)
+            if (work->kernel->operations[i].is_recomputation)
                 return;
         } else if (follows || own_size > CPU_ANY_SIZE || instruction->code == WEFT_CODE_LOOP ||
                    instruction->code == WEFT_CODE_END) {
@@ -62,7 +62,7 @@ static void gather_members(draft *work, int first, int most) {
 }
 
 /* The step that reads `value` from outside the chain; or CPU_NONE if inputs are too many. */
-static int read_input(draft *work, member *reader, int value) {
+static int read_input(builder *work, member *reader, int value) {
     cpu_chain *chain = work->chain;
     int input = 0;
     while (input < chain->input_count && chain->inputs[input] != value)
@@ -78,14 +78,14 @@ static int read_input(draft *work, member *reader, int value) {
 }
 
 /* Writes a member's value out if anything beyond the chain reads it. False if outputs are too many. */
-static bool add_output(draft *work, const member *self) {
+static bool add_output(builder *work, const member *self) {
     cpu_chain *chain = work->chain;
     const weft_instruction *instruction = &work->instructions[self->value];
     const cpu_operation *operation = &work->kernel->operations[self->value];
     int readers = 0;
     for (int i = chain->last + 1; i < work->kernel->outline->instruction_count; i++)
         readers += reads(&work->instructions[i], self->value);
-    bool lasts = instruction->code == WEFT_CODE_REDUCE || operation->is_echoed;
+    bool lasts = instruction->code == WEFT_CODE_REDUCE || operation->is_recomputed;
     if (readers == 0 && !lasts)
         return true;
     if (chain->output_count == CPU_CHAIN_OUTPUTS)
@@ -97,7 +97,7 @@ static bool add_output(draft *work, const member *self) {
 }
 
 /* A sum is just another addition, to an accumulator. */
-static bool lower_member(draft *work, member *self) {
+static bool lower_member(builder *work, member *self) {
     const weft_instruction *instruction = &work->instructions[self->value];
     if (work->list.count + CPU_STEPS_OF_ONE > CPU_MOST_STEPS)
         return false;
@@ -118,7 +118,7 @@ static bool lower_member(draft *work, member *self) {
 }
 
 /* Lists the steps and their orders. Returns how many members fit; the lists are of use only if all do. */
-static int lower(draft *work) {
+static int lower(builder *work) {
     work->chain->last = work->members[work->count - 1].value;
     work->chain->input_count = work->chain->output_count = work->list.count = 0;
     int fitting = 0;
@@ -132,7 +132,7 @@ static int lower(draft *work) {
 }
 
 /* Whether the chain's loop does nothing else but load. Its rounds can then be put off, and run several at a time. */
-static bool is_whole_loop(const draft *work) {
+static bool is_whole_loop(const builder *work) {
     const weft_outline *outline = work->kernel->outline;
     int loop = work->instructions[work->chain->last].loop, others = 0;
     for (int i = outline->loops[loop].first; i < outline->loops[loop].end; i++)
@@ -140,7 +140,7 @@ static bool is_whole_loop(const draft *work) {
     return loop != 0 && others == work->count;
 }
 
-static void form_chain(draft *work, int first, int vector_bytes) {
+static void form_chain(builder *work, int first, int vector_bytes) {
     cpu_chain *chain = work->chain = malloc(sizeof *chain);
     if (!chain)
         return;
@@ -175,7 +175,7 @@ static bool is_one_chain(const weft_executable *kernel) {
 
 void cpu_form_chains(weft_executable *kernel, int vector_bytes) {
     const weft_outline *outline = kernel->outline;
-    draft *work = malloc(sizeof *work);
+    builder *work = malloc(sizeof *work);
     if (!work)
         return;
     work->kernel = kernel;
@@ -185,9 +185,9 @@ void cpu_form_chains(weft_executable *kernel, int vector_bytes) {
         cpu_operation *operation = &kernel->operations[i];
         if (!operation->chain && cpu_lane_size(outline, instruction) > CPU_ANY_SIZE)
             form_chain(work, i, vector_bytes);
-        operation->may_scatter = instruction->code == WEFT_CODE_LOAD;
+        operation->may_be_strided = instruction->code == WEFT_CODE_LOAD;
         for (int arg = 0; !operation->chain && arg < instruction->arg_count; arg++)
-            kernel->operations[instruction->args[arg]].may_scatter = false;
+            kernel->operations[instruction->args[arg]].may_be_strided = false;
     }
     kernel->is_one_chain = is_one_chain(kernel);
     free(work);

@@ -6,7 +6,7 @@
 
 enum {
     LINE = 64,
-    WOUND_LANES = CPU_LONGEST_BLOCK / CPU_SPILL_ROUNDS,
+    ACCUMULATOR_LANES = CPU_LONGEST_BLOCK / CPU_FLUSH_ROUNDS,
     WORTH_TRIMMING = 256 /* lanes */
 };
 
@@ -32,8 +32,8 @@ static bool sums_across(const cpu_frame *frame, int value) {
 }
 
 /* A sum across a long tile winds it round a few chunks of the accumulator, which leaves little to add afterwards. */
-static bool winds(const cpu_frame *frame) {
-    return frame->lanes % CPU_CHUNK == 0 && frame->lanes > 2 * WOUND_LANES && !frame->job->schedule.rows_in_tiles;
+static bool wraps_accumulator(const cpu_frame *frame) {
+    return frame->lanes % CPU_CHUNK == 0 && frame->lanes > 2 * ACCUMULATOR_LANES && !frame->job->schedule.rows_in_tiles;
 }
 
 static void point(cpu_stream *stream, const char *data, size_t mask) {
@@ -46,9 +46,9 @@ static void point_at_sum(cpu_stream *stream, const cpu_frame *frame, int value, 
     const cpu_operation *operation = &frame->job->kernel->operations[value];
     char *lanes = cpu_register(frame, operation->home);
     bool across = sums_across(frame, value);
-    if (across && winds(frame)) {
-        operation->moves->fill(WOUND_LANES / CPU_CHUNK, lanes, negative_zeros(operation->bytes));
-        point(stream, lanes, WOUND_LANES - 1);
+    if (across && wraps_accumulator(frame)) {
+        operation->moves->fill(ACCUMULATOR_LANES / CPU_CHUNK, lanes, negative_zeros(operation->bytes));
+        point(stream, lanes, ACCUMULATOR_LANES - 1);
     } else if (across || cpu_restart_sum(frame, value, round)) {
         point(stream, negative_zeros(operation->bytes), 0);
     } else {
@@ -64,17 +64,18 @@ static void set_inputs(const cpu_frame *frame, const cpu_chain *chain, int64_t r
         int value = chain->inputs[i], slot = kernel->outline->instructions[value].slot;
         const cpu_block *block = &frame->values[value];
         bool is_sum = kernel->operations[value].chain == chain;
-        bool scattered = kernel->operations[value].may_scatter && frame->scattered[slot];
-        int64_t prefetch_distance =
-            schedule->fetches_ahead && kernel->operations[value].may_scatter && block->step ? schedule->leads[slot] : 0;
+        bool is_strided = kernel->operations[value].may_be_strided && frame->is_strided[slot];
+        int64_t prefetch_distance = schedule->prefetches && kernel->operations[value].may_be_strided && block->step
+                                        ? schedule->prefetch_distances[slot]
+                                        : 0;
         cpu_stream *stream = &run->streams[i];
         if (is_sum)
             point_at_sum(stream, frame, value, round);
         else
             point(stream, block->data, block->step ? SIZE_MAX : 0);
-        stream->chunk_offsets = scattered ? cpu_jumps(frame, slot) : no_offsets;
+        stream->chunk_offsets = is_strided ? cpu_chunk_offsets(frame, slot) : no_offsets;
         stream->prefetch_distance = prefetch_distance;
-        run->variant |= (scattered ? CPU_STRIDED_LOADS : 0) | (prefetch_distance ? CPU_PREFETCHING : 0);
+        run->variant |= (is_strided ? CPU_STRIDED_LOADS : 0) | (prefetch_distance ? CPU_PREFETCHING : 0);
         run->varying |= (uint64_t)(is_sum || block->step) << i;
     }
 }
@@ -115,17 +116,18 @@ static void set_outputs(cpu_frame *frame, const cpu_chain *chain, pass *run) {
         const cpu_operation *operation = &frame->job->kernel->operations[output->value];
         bool varies = output->needs & run->varying;
         bool direct = first >= 0 && (output->is_result || (is_whole && !schedule->streams));
-        const cpu_memo *memo = varies && operation->is_echoed ? cpu_memo_of(schedule, output->value) : NULL;
-        char *memory = memo ? cpu_remembered(frame, memo) : direct ? destination(frame, output, run) : NULL;
-        if (memory && !memo) {
+        const cpu_subexpression *common =
+            varies && operation->is_recomputed ? cpu_subexpression_of(schedule, output->value) : NULL;
+        char *memory = common ? cpu_saved_values(frame, common) : direct ? destination(frame, output, run) : NULL;
+        if (memory && !common) {
             run->first = first;
             run->end = first + ((frame->lanes - first) & -CPU_CHUNK);
         }
         cpu_stream *stream = &run->streams[CPU_CHAIN_INPUTS + i];
         stream->data = memory ? memory : cpu_register(frame, operation->home);
-        stream->mask = !varies                                             ? CPU_CHUNK - 1
-                       : sums_across(frame, output->value) && winds(frame) ? WOUND_LANES - 1
-                                                                           : SIZE_MAX;
+        stream->mask = !varies                                                         ? CPU_CHUNK - 1
+                       : sums_across(frame, output->value) && wraps_accumulator(frame) ? ACCUMULATOR_LANES - 1
+                                                                                       : SIZE_MAX;
         frame->values[output->value] = (cpu_block){stream->data, varies ? (size_t)operation->bytes * CPU_CHUNK : 0};
     }
 }
@@ -150,7 +152,7 @@ static void run_edge(const cpu_frame *frame, const cpu_chain *chain, const pass 
 
 /* A serial loop reads memory faster with several rounds under way. A round can wait unless the next would overwrite
  * what it has loaded; uniform loads take turns among the chunks of their register. */
-static bool can_put_off(const cpu_frame *frame, const cpu_chain *chain, const pass *run) {
+static bool can_defer(const cpu_frame *frame, const cpu_chain *chain, const pass *run) {
     const weft_executable *kernel = frame->job->kernel;
     int loop = kernel->outline->instructions[chain->last].loop;
     if (!chain->code.jammed || frame->job->schedule.loops[loop].has_lanes || frame->chunks < CPU_JAM ||
@@ -166,27 +168,28 @@ static bool can_put_off(const cpu_frame *frame, const cpu_chain *chain, const pa
     return true;
 }
 
-void cpu_settle_rounds(cpu_frame *frame) {
-    if (frame->rounds_owed == 0)
+void cpu_run_deferred(cpu_frame *frame) {
+    if (frame->deferred_rounds == 0)
         return;
-    const cpu_code *code = &frame->owing->code;
+    const cpu_code *code = &frame->deferred_chain->code;
     size_t lanes = (size_t)frame->chunks * CPU_CHUNK;
-    if (frame->rounds_owed == CPU_JAM)
+    if (frame->deferred_rounds == CPU_JAM)
         code->jammed(0, lanes, frame->streams[0]);
     else
-        for (int round = 0; round < frame->rounds_owed; round++)
+        for (int round = 0; round < frame->deferred_rounds; round++)
             code->passes[0](0, lanes, frame->streams[round]);
-    frame->rounds_owed = 0;
+    frame->deferred_rounds = 0;
 }
 
 /* Whether all that the chain gives was left by an earlier stage. A memo's loads have no seams, so if that stage's last
  * tile varied, and was left, all were. */
-static bool recall(cpu_frame *frame, const cpu_chain *chain) {
+static bool reuse_saved(cpu_frame *frame, const cpu_chain *chain) {
     const cpu_operation *operation = &frame->job->kernel->operations[chain->last];
-    const cpu_memo *memo = operation->is_echo ? cpu_memo_of(&frame->job->schedule, chain->last) : NULL;
-    if (!memo || memo->later != chain->last || chain->output_count > 1 || !frame->values[memo->earlier].step)
+    const cpu_subexpression *common =
+        operation->is_recomputation ? cpu_subexpression_of(&frame->job->schedule, chain->last) : NULL;
+    if (!common || common->later != chain->last || chain->output_count > 1 || !frame->values[common->earlier].step)
         return false;
-    frame->values[chain->last] = (cpu_block){cpu_remembered(frame, memo), (size_t)operation->bytes * CPU_CHUNK};
+    frame->values[chain->last] = (cpu_block){cpu_saved_values(frame, common), (size_t)operation->bytes * CPU_CHUNK};
     return true;
 }
 
@@ -196,26 +199,26 @@ static bool sum_in_place(cpu_frame *frame, const cpu_chain *chain) {
     int term = instructions[chain->last].args[0];
     if (!frame->job->schedule.rows_in_tiles || instructions[chain->last].code != WEFT_CODE_REDUCE ||
         chain->output_count > 1 || chain->inputs[0] != term ||
-        (instructions[term].code == WEFT_CODE_LOAD && frame->scattered[instructions[term].slot]))
+        (instructions[term].code == WEFT_CODE_LOAD && frame->is_strided[instructions[term].slot]))
         return false;
     cpu_reduce(frame, chain->last, frame->values[term], 0, 0);
     return true;
 }
 
 void cpu_run_chain(cpu_frame *frame, const cpu_chain *chain, int64_t round) {
-    if (recall(frame, chain) || sum_in_place(frame, chain))
+    if (reuse_saved(frame, chain) || sum_in_place(frame, chain))
         return;
-    pass run = {.streams = frame->streams[frame->rounds_owed]};
+    pass run = {.streams = frame->streams[frame->deferred_rounds]};
     set_inputs(frame, chain, round, &run);
     set_outputs(frame, chain, &run);
-    if (can_put_off(frame, chain, &run)) {
-        frame->owing = chain;
-        frame->rounds_owed++;
+    if (can_defer(frame, chain, &run)) {
+        frame->deferred_chain = chain;
+        frame->deferred_rounds++;
         if (round % CPU_JAM == CPU_JAM - 1) /* and so before each spill */
-            cpu_settle_rounds(frame);
+            cpu_run_deferred(frame);
         return;
     }
-    cpu_settle_rounds(frame);
+    cpu_run_deferred(frame);
     if (run.first > 0)
         run_edge(frame, chain, &run, 0, run.first);
     chain->code.passes[run.variant]((size_t)run.first, (size_t)run.end, run.streams);
@@ -223,5 +226,6 @@ void cpu_run_chain(cpu_frame *frame, const cpu_chain *chain, int64_t round) {
         run_edge(frame, chain, &run, run.end, frame->lanes);
     for (int i = 0; i < chain->output_count; i++)
         if (sums_across(frame, chain->outputs[i].value))
-            cpu_sum_across(frame, chain->outputs[i].value, winds(frame) ? WOUND_LANES : frame->lanes, round);
+            cpu_sum_across(frame, chain->outputs[i].value, wraps_accumulator(frame) ? ACCUMULATOR_LANES : frame->lanes,
+                           round);
 }

@@ -7,7 +7,7 @@ typedef struct assignment {
     cpu_steps *list;
     int now;
     const cpu_step *step; /* number `now` */
-    bool is_short;        /* of vectors */
+    bool out_of_vectors;  /* of vectors */
     int16_t holders[CPU_VECTORS];
     int16_t last_uses[CPU_MOST_STEPS];
 } assignment;
@@ -39,7 +39,7 @@ static int take_vector(assignment *work, int value, bool may_be_operand) {
             (taken == CPU_NONE || work->last_uses[held] > work->last_uses[work->holders[taken]]))
             taken = vector;
     }
-    work->is_short |= taken == CPU_NONE;
+    work->out_of_vectors |= taken == CPU_NONE;
     taken = taken == CPU_NONE ? 0 : taken;
     work->holders[taken] = (int16_t)value;
     return taken;
@@ -55,7 +55,7 @@ static cpu_instruction instruction_on(const assignment *work, cpu_step_kind kind
                              .source = (int16_t)(vector == CPU_NONE ? last : CPU_NONE)};
 }
 
-static void give(assignment *work, cpu_instruction instruction, int to) {
+static void emit(assignment *work, cpu_instruction instruction, int to) {
     instruction.to = (int8_t)to;
     work->list->instructions[work->list->instruction_count++] = instruction;
 }
@@ -64,7 +64,7 @@ static void give(assignment *work, cpu_instruction instruction, int to) {
 static int copy(assignment *work, int value, int as) {
     cpu_instruction move = instruction_on(work, CPU_MOVE, CPU_NONE, value);
     int vector = take_vector(work, as, false);
-    give(work, move, vector);
+    emit(work, move, vector);
     return vector;
 }
 
@@ -84,13 +84,13 @@ static void assign_fma(assignment *work, int a, int b, int c) {
     if (dies_in_vector(work, factor)) {
         to = vector_of(work, factor);
         if (vector_of(work, c) == CPU_NONE)
-            give(work, instruction_on(work, CPU_FMA, fetch(work, other), c), to);
+            emit(work, instruction_on(work, CPU_FMA, fetch(work, other), c), to);
         else
-            give(work, instruction_on(work, CPU_FMA_SWAPPED, vector_of(work, c), other), to);
+            emit(work, instruction_on(work, CPU_FMA_SWAPPED, vector_of(work, c), other), to);
     } else {
         int first = fetch(work, factor);
         to = dies_in_vector(work, c) ? vector_of(work, c) : copy(work, c, work->now);
-        give(work, instruction_on(work, CPU_FMA_ONTO, first, other), to);
+        emit(work, instruction_on(work, CPU_FMA_ONTO, first, other), to);
     }
     work->holders[to] = (int16_t)work->now;
 }
@@ -107,7 +107,7 @@ static void assign(assignment *work) {
     case CPU_FMA: assign_fma(work, a, b, c); return;
     case CPU_WRITE:
     case CPU_WRITE_RESULT:
-    case CPU_WRITE_BYTES: give(work, instruction_on(work, step->kind, CPU_NONE, work->now), fetch(work, a)); return;
+    case CPU_WRITE_BYTES: emit(work, instruction_on(work, step->kind, CPU_NONE, work->now), fetch(work, a)); return;
     case CPU_READ_BYTES: instruction = instruction_on(work, step->kind, CPU_NONE, work->now); break;
     case CPU_SELECT: {
         int mask = fetch(work, a);
@@ -121,7 +121,7 @@ static void assign(assignment *work) {
             b == CPU_NONE ? instruction_on(work, step->kind, CPU_NONE, a) : instruction_on(work, step->kind, first, b);
     }
     }
-    give(work, instruction, take_vector(work, work->now, true));
+    emit(work, instruction, take_vector(work, work->now, true));
 }
 
 int cpu_assign_vectors(cpu_steps *list) {
@@ -138,7 +138,7 @@ int cpu_assign_vectors(cpu_steps *list) {
         work.step = &list->steps[i];
         if (!is_source(&work, i))
             assign(&work);
-        if (work.is_short)
+        if (work.out_of_vectors)
             return i;
     }
     return list->count;

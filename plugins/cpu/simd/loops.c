@@ -87,7 +87,7 @@ static void narrow_to_halves(int64_t chunks, void *out, const cpu_block *args) {
         return lanes[0]; \
     }
 
-/* Each row comes down to a few lanes, and then neighbours are paired in all rows at once. */
+/* Reduces each row to a few lanes, and then combines neighbouring lanes in pairs, for all rows at once. */
 #define DEFINE_ROWS(fold) \
     static void FN(rows_##fold)(void *out, const void *all, int64_t rows, int64_t count) { \
         T *totals = out; \
@@ -114,7 +114,7 @@ static void narrow_to_halves(int64_t chunks, void *out, const cpu_block *args) {
         total->position = position; \
     }
 
-/* Across lanes, the extreme and its place are searched for only when some value takes the lead. */
+/* An arg-reduction across lanes searches a block for the position only if some value in it beats the best so far. */
 #define DEFINE_ARG_LOOPS(fold) \
     static void FN(across_arg_##fold)(cpu_total * total, const void *values, int64_t count, int64_t position) { \
         T held; \
@@ -131,10 +131,10 @@ static void narrow_to_halves(int64_t chunks, void *out, const cpu_block *args) {
         memcpy(&total->value, &best, sizeof best); \
         total->position = position + lane; \
     } \
-    static void FN(lead_##fold)(int64_t chunks, void *leaders, int64_t *positions, const cpu_block *values, \
-                                int64_t position) { \
+    static void FN(update_##fold)(int64_t chunks, void *best_values, int64_t *positions, const cpu_block *values, \
+                                  int64_t position) { \
         cpu_block next = *values; \
-        for (T *best = leaders; chunks > 0; \
+        for (T *best = best_values; chunks > 0; \
              chunks--, best += CPU_CHUNK, positions += CPU_CHUNK, next.data += next.step) \
             EACH_LANE(T value = ((const T *)next.data)[j], held = best[j]; int64_t place = positions[j]; \
                       bool wins = FN(beats_##fold)(value, held); best[j] = wins ? value : held; \

@@ -19,16 +19,16 @@ typedef struct cpu_block {
 /* `out` may be the very memory of an argument that has its type and is not uniform. */
 typedef void cpu_loop(int64_t chunks, void *out, const cpu_block *args);
 
-/* Rows of lanes in memory. Strides are in elements. */
+/* Where a block's lanes lie in memory: `rows` rows of `width` elements. Strides are in elements. */
 typedef struct cpu_patch {
     int64_t width, rows, stride, row_stride;
 } cpu_patch;
 
-/* A reduction across lanes, in progress. */
+/* The running result of a reduction that combines all lanes into one value. */
 typedef struct cpu_total {
     weft_value value;
     double sum;       /* for real sums, of which `value` is the rounding */
-    int64_t position; /* of the leader of an arg-reduction; -1 before the first value */
+    int64_t position; /* of an arg-reduction's best value so far; -1 before the first value */
 } cpu_total;
 
 /* Takes in `count` values, the first of which is number `position` of the reduction. */
@@ -41,17 +41,17 @@ typedef struct cpu_typed_loops {
     /* Combines each row of CPU_ROW_LANES to CPU_SHORT_ROW values. `out` may be `values`, and has as much room. Not
      * every fold has one. */
     void (*fold_rows[WEFT_FOLD_ARGMAX + 1])(void *out, const void *values, int64_t rows, int64_t width);
-    /* One round of argmin (0) or argmax (1) in each lane. */
-    void (*lead[2])(int64_t chunks, void *best, int64_t *positions, const cpu_block *values, int64_t position);
-    /* For reals: adds each lane to its f64 total, or starts that. */
-    void (*spill)(int64_t chunks, double *totals, const void *lanes, bool first);
+    /* One round of argmin (0) or argmax (1): each lane whose value beats `best` records that value and `position`. */
+    void (*update_best[2])(int64_t chunks, void *best, int64_t *positions, const cpu_block *values, int64_t position);
+    /* For real types: adds each lane's running sum to its f64 total. If `first`, the totals start from zero. */
+    void (*flush_sums)(int64_t chunks, double *totals, const void *lanes, bool first);
 } cpu_typed_loops;
 
 /* What depends only on the size of an element. */
 typedef struct cpu_sized_loops {
     cpu_loop *select;
     void (*fill)(int64_t chunks, void *out, const void *element);
-    /* For a patch with a stride of 0. It may write a chunk more. */
+    /* Reads a patch whose stride is 0, by repeating one element along each row. It may write one chunk past the end. */
     void (*spread)(void *lanes, const void *memory, const cpu_patch *patch);
     void (*read)(void *lanes, int64_t pitch, const void *memory, const cpu_patch *patch);
     void (*write)(void *memory, const void *lanes, const cpu_patch *patch);

@@ -48,7 +48,7 @@ static inline void FN(copy_row)(T *restrict to, int64_t to_stride, const T *rest
     }
 }
 
-/* By columns where memory runs that way, or rows are too short to pay for a loop each. */
+/* Copies column by column if memory is contiguous that way, or if the rows are too short to be worth a loop each. */
 static inline bool FN(by_columns)(const cpu_patch *patch) {
     return patch->rows > 4 && (patch->width < 8 || (llabs(patch->row_stride) == 1 && llabs(patch->stride) > 1));
 }
@@ -79,7 +79,7 @@ static void FN(write)(void *memory, const void *lanes, const cpu_patch *patch) {
             FN(copy_row)(to + row * patch->row_stride, patch->stride, from + row * patch->width, 1, patch->width);
 }
 
-/* Taking whole rows gives runs of positions, which are copied. */
+/* A gather of whole rows has runs of consecutive positions, and such runs are simply copied. */
 static void FN(gather)(int64_t count, void *out, const void *memory, int64_t length, const int64_t *positions) {
     enum { RUN = 16 };
     for (int64_t done = 0; done < count; done += RUN, positions += RUN) {

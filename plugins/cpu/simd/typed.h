@@ -43,7 +43,7 @@ static void FN(across_sum)(cpu_total *total, const void *values, int64_t count, 
     memcpy(&total->value, &rounded, sizeof rounded);
 }
 
-static void FN(spill)(int64_t chunks, double *totals, const void *lanes, bool first) {
+static void FN(flush_sums)(int64_t chunks, double *totals, const void *lanes, bool first) {
     const T *values = lanes;
     for (; chunks > 0; chunks--, totals += CPU_CHUNK, values += CPU_CHUNK)
         EACH_LANE(totals[j] = (first ? 0 : totals[j]) + values[j];)
@@ -68,9 +68,9 @@ static const cpu_typed_loops FN(loops) = {
     .fold[WEFT_FOLD_ARGMIN] = FN(across_arg_min),
     .fold[WEFT_FOLD_ARGMAX] = FN(across_arg_max),
     .fold_rows = {[WEFT_FOLD_SUM] = FN(rows_sum), [WEFT_FOLD_MIN] = FN(rows_min), [WEFT_FOLD_MAX] = FN(rows_max)},
-    .lead = {FN(lead_min), FN(lead_max)},
+    .update_best = {FN(update_min), FN(update_max)},
 #endif
 #if T_IS_REAL
-    .spill = FN(spill),
+    .flush_sums = FN(flush_sums),
 #endif
 };

@@ -30,13 +30,13 @@ static bool is_costly(const weft_outline *outline, int i) {
            outline->loops[instruction->loop].parent == 0;
 }
 
-void cpu_find_echoes(weft_executable *kernel) {
+void cpu_mark_subexpressions(weft_executable *kernel) {
     const weft_outline *outline = kernel->outline;
     for (int later = 0; !outline->splittable && later < outline->instruction_count; later++)
         for (int earlier = 0;
              is_costly(outline, later) && earlier < outline->loops[outline->instructions[later].loop].first; earlier++)
             if (is_costly(outline, earlier) && same_value(&(search){outline, NULL, 0}, earlier, later))
-                kernel->operations[earlier].is_echoed = kernel->operations[later].is_echo = true;
+                kernel->operations[earlier].is_recomputed = kernel->operations[later].is_recomputation = true;
 }
 
 static int64_t row_of(const weft_executable *kernel, const weft_launch *launch, int i) {
@@ -44,19 +44,21 @@ static int64_t row_of(const weft_executable *kernel, const weft_launch *launch, 
     return weft_has_one_axis(launch, loop) ? weft_loop_size(launch, loop) : 0;
 }
 
-void cpu_plan_memos(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch) {
+void cpu_plan_subexpressions(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch) {
     const weft_outline *outline = kernel->outline;
-    for (int later = 0; later < outline->instruction_count && schedule->memo_count < CPU_MOST_MEMOS; later++) {
-        int64_t row = kernel->operations[later].is_echo ? row_of(kernel, launch, later) : 0;
+    for (int later = 0; later < outline->instruction_count && schedule->subexpression_count < CPU_MOST_SUBEXPRESSIONS;
+         later++) {
+        int64_t row = kernel->operations[later].is_recomputation ? row_of(kernel, launch, later) : 0;
         if (row == 0 || row * kernel->operations[later].bytes > ROW_BYTES)
             continue;
         for (int earlier = 0; earlier < outline->loops[outline->instructions[later].loop].first; earlier++) {
-            if (!kernel->operations[earlier].is_echoed || row_of(kernel, launch, earlier) != row ||
-                cpu_memo_of(schedule, earlier) || !same_value(&(search){outline, launch, 0}, earlier, later))
+            if (!kernel->operations[earlier].is_recomputed || row_of(kernel, launch, earlier) != row ||
+                cpu_subexpression_of(schedule, earlier) || !same_value(&(search){outline, launch, 0}, earlier, later))
                 continue;
-            schedule->memos[schedule->memo_count++] = (cpu_memo){earlier, later, schedule->stash_bytes};
-            schedule->stash_bytes += (size_t)(weft_divide_up(row * schedule->loops[0].width, 2 * CPU_CHUNK) * 2 *
-                                              CPU_CHUNK * kernel->operations[later].bytes);
+            schedule->subexpressions[schedule->subexpression_count++] =
+                (cpu_subexpression){earlier, later, schedule->scratch_bytes};
+            schedule->scratch_bytes += (size_t)(weft_divide_up(row * schedule->loops[0].width, 2 * CPU_CHUNK) * 2 *
+                                                CPU_CHUNK * kernel->operations[later].bytes);
             break;
         }
     }

@@ -41,11 +41,12 @@ static void note(weft_outline *outline, int i) {
         outline->loops[instruction->loop].cost += outline->loops[instruction->slot].cost;
     }
     outline->loops[instruction->loop].cost += weft_outline_cost(outline, i);
-    bool late = instruction->code == WEFT_CODE_STORE;
+    bool in_epilogue = instruction->code == WEFT_CODE_STORE;
     for (int arg = 0; arg < instruction->arg_count; arg++)
-        late |= outline->late[instruction->args[arg]];
-    outline->splittable &= !late || instruction->loop == 0;
-    outline->late[i] = late || (instruction->code == WEFT_CODE_REDUCE && outline->loops[instruction->loop].parent == 0);
+        in_epilogue |= outline->in_epilogue[instruction->args[arg]];
+    outline->splittable &= !in_epilogue || instruction->loop == 0;
+    outline->in_epilogue[i] =
+        in_epilogue || (instruction->code == WEFT_CODE_REDUCE && outline->loops[instruction->loop].parent == 0);
 }
 
 weft_outline *weft_outline_create(const weft_program *program) {
@@ -94,17 +95,17 @@ static bool is_plain_stage_load(const weft_outline *outline, const weft_launch *
 
 bool weft_loads_again(const weft_outline *outline, const weft_launch *launch, int first, int second) {
     const weft_operand *a = &launch->operands[first], *b = &launch->operands[second];
-    const weft_instruction *early = &outline->instructions[outline->accesses[first]];
-    const weft_instruction *late = &outline->instructions[outline->accesses[second]];
-    int early_axis = weft_inner_axis(launch, early->loop), late_axis = weft_inner_axis(launch, late->loop);
-    return early->loop < late->loop && early->dtype == late->dtype && a->buffer == b->buffer &&
+    const weft_instruction *earlier = &outline->instructions[outline->accesses[first]];
+    const weft_instruction *later = &outline->instructions[outline->accesses[second]];
+    int early_axis = weft_inner_axis(launch, earlier->loop), late_axis = weft_inner_axis(launch, later->loop);
+    return earlier->loop < later->loop && earlier->dtype == later->dtype && a->buffer == b->buffer &&
            a->offset == b->offset && is_plain_stage_load(outline, launch, first) &&
            is_plain_stage_load(outline, launch, second) && launch->extents[early_axis] == launch->extents[late_axis] &&
            a->strides[early_axis] == b->strides[late_axis] &&
            memcmp(a->strides, b->strides, launch->first_axis[1] * sizeof *a->strides) == 0;
 }
 
-int weft_crossing_axis(const weft_outline *outline, const weft_launch *launch) {
+int weft_transposed_axis(const weft_outline *outline, const weft_launch *launch) {
     enum { LINE = 16 };
     int inner = weft_inner_axis(launch, 0);
     for (int i = 0; inner > 0 && i < outline->operand_count; i++) {

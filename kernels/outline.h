@@ -20,8 +20,8 @@ typedef struct weft_outline {
         int cost;       /* of those, each counted once, in additions */
         bool is_leaf;   /* has no loop inside */
     } loops[WEFT_OUTLINE_LOOPS];
-    uint16_t accesses[WEFT_OUTLINE_OPERANDS]; /* the instruction of each operand */
-    bool late[WEFT_OUTLINE_INSTRUCTIONS];     /* is a store, or needs a result of a loop in loop 0 */
+    uint16_t accesses[WEFT_OUTLINE_OPERANDS];    /* the instruction of each operand */
+    bool in_epilogue[WEFT_OUTLINE_INSTRUCTIONS]; /* is a store, or needs a result of a loop in loop 0 */
     weft_instruction instructions[];
 } weft_outline;
 
@@ -66,6 +66,6 @@ bool weft_loads_again(const weft_outline *outline, const weft_launch *launch, in
 
 /* An axis of loop 0 along which some input is contiguous although it takes long strides on the last one; or -1. Such a
  * launch transposes, and is best run in tiles over the two axes. */
-int weft_crossing_axis(const weft_outline *outline, const weft_launch *launch);
+int weft_transposed_axis(const weft_outline *outline, const weft_launch *launch);
 
 #endif

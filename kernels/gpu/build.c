@@ -8,9 +8,9 @@
 extern const char weft_source_common[], weft_source_half[], weft_source_bool[], weft_source_integer[],
     weft_source_real[], weft_source_complex[], weft_source_ordered[], weft_source_fold[];
 
-struct weft_gpu_skeleton {
-    struct weft_gpu_skeleton *next;
-    const char *skeleton;
+struct weft_gpu_template {
+    struct weft_gpu_template *next;
+    const char *template_text;
     weft_dtype dtype;
     weft_gpu_function *function;
     char defines[];
@@ -89,17 +89,17 @@ weft_status weft_gpu_build(weft_gpu *gpu, uint32_t dtypes, const char *body, wef
     return status;
 }
 
-weft_status weft_gpu_skeleton(weft_gpu *gpu, const char *skeleton, weft_dtype dtype, const char *defines,
+weft_status weft_gpu_template(weft_gpu *gpu, const char *template_text, weft_dtype dtype, const char *defines,
                               weft_gpu_function **function) {
-    for (const struct weft_gpu_skeleton *known = gpu->skeletons; known; known = known->next)
-        if (known->skeleton == skeleton && known->dtype == dtype && strcmp(known->defines, defines) == 0) {
+    for (const struct weft_gpu_template *known = gpu->templates; known; known = known->next)
+        if (known->template_text == template_text && known->dtype == dtype && strcmp(known->defines, defines) == 0) {
             *function = known->function;
             return WEFT_OK;
         }
     size_t defines_bytes = strlen(defines) + 1;
-    struct weft_gpu_skeleton *built = malloc(sizeof *built + defines_bytes);
+    struct weft_gpu_template *built = malloc(sizeof *built + defines_bytes);
     char *body = NULL;
-    if (!built || asprintf(&body, "#define T %s\n%s\n%s", weft_scalar_type_name(dtype), defines, skeleton) < 0) {
+    if (!built || asprintf(&body, "#define T %s\n%s\n%s", weft_scalar_type_name(dtype), defines, template_text) < 0) {
         free(built);
         return no_memory(gpu);
     }
@@ -109,16 +109,16 @@ weft_status weft_gpu_skeleton(weft_gpu *gpu, const char *skeleton, weft_dtype dt
         free(built);
         return status;
     }
-    *built = (struct weft_gpu_skeleton){gpu->skeletons, skeleton, dtype, *function};
+    *built = (struct weft_gpu_template){gpu->templates, template_text, dtype, *function};
     memcpy(built->defines, defines, defines_bytes);
-    gpu->skeletons = built;
+    gpu->templates = built;
     return WEFT_OK;
 }
 
 void weft_gpu_close(weft_gpu *gpu) {
-    while (gpu->skeletons) {
-        struct weft_gpu_skeleton *built = gpu->skeletons;
-        gpu->skeletons = built->next;
+    while (gpu->templates) {
+        struct weft_gpu_template *built = gpu->templates;
+        gpu->templates = built->next;
         gpu->driver->unload(gpu->queue, built->function);
         free(built);
     }

@@ -17,7 +17,7 @@ weft_status weft_gpu_build(weft_gpu *gpu, uint32_t dtypes, const char *body, wef
 
 /* The kernel of an embedded skeleton from kernels/gpu/device/, built once for each device. Before its text come the
  * scalar functions of `dtype`, T defined as that type, and `defines`. The device keeps the function. */
-weft_status weft_gpu_skeleton(weft_gpu *gpu, const char *skeleton, weft_dtype dtype, const char *defines,
+weft_status weft_gpu_template(weft_gpu *gpu, const char *template_text, weft_dtype dtype, const char *defines,
                               weft_gpu_function **function);
 
 #endif

@@ -22,8 +22,8 @@ typedef struct lines {
 
 static int64_t size_of(lines shape) { return shape.outer * shape.length * shape.inner; }
 
-static weft_gpu_function *kernel(const transform *t, const char *skeleton, int radix) {
-    return weft_gpu_steps_kernel(t->steps, skeleton, (const char *[]){weft_source_roots, NULL}, t->dtype,
+static weft_gpu_function *kernel(const transform *t, const char *template_text, int radix) {
+    return weft_gpu_steps_kernel(t->steps, template_text, (const char *[]){weft_source_roots, NULL}, t->dtype,
                                  "#define RADIX %d\n", radix);
 }
 

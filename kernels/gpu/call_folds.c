@@ -1,7 +1,7 @@
 /* Scans and scatters. Both cut axis 1 into segments, and hand one value for each to a level above that works alike. */
 #include "kernels/gpu/calls.h"
 
-extern const char weft_source_carry[], weft_source_scan_rows[], weft_source_scan_relay[], weft_source_scan_columns[],
+extern const char weft_source_carry[], weft_source_scan_rows[], weft_source_scan_lookback[], weft_source_scan_columns[],
     weft_source_scatter[];
 
 enum {
@@ -20,7 +20,7 @@ typedef struct folding {
     int64_t parts; /* columns for each element: a complex sum is two real ones */
     size_t carry_bytes;
     const char *defines;
-    bool upper, relayed;
+    bool upper, looks_back;
 } folding;
 
 static folding choose_folding(weft_fold fold, weft_dtype dtype) {
@@ -46,13 +46,13 @@ static folding level_above(folding how) {
 
 static int tile_items(folding how) {
     /* A relayed tile spends much of its time waiting, so it is as large as lets six share a compute unit. */
-    if (how.relayed)
+    if (how.looks_back)
         return weft_dtypes[how.dtype].bytes > 4 ? 11 : 23;
     return weft_gpu_tile_items(TILE_ROOM, how.upper ? how.carry_bytes : weft_dtypes[how.dtype].bytes);
 }
 
-static weft_gpu_function *fold_kernel(weft_gpu_steps *steps, const char *skeleton, folding how) {
-    return weft_gpu_steps_kernel(steps, skeleton, (const char *[]){weft_source_carry, NULL}, how.dtype,
+static weft_gpu_function *fold_kernel(weft_gpu_steps *steps, const char *template_text, folding how) {
+    return weft_gpu_steps_kernel(steps, template_text, (const char *[]){weft_source_carry, NULL}, how.dtype,
                                  "#define FOLD _%s\n#define ITEMS %d\n#define COUNTER_WORDS %d\n%s%s",
                                  weft_fold_name(how.fold), tile_items(how), COUNTER_WORDS, how.defines,
                                  how.upper ? "#define UPPER\n" : "");
@@ -66,16 +66,16 @@ static int64_t choose_span(int64_t count, int64_t chains, int64_t wanted, int64_
 }
 
 /* False if the rows are too short to need it, or too long for its four levels. */
-static bool add_relay(weft_gpu_steps *steps, folding how, weft_gpu_place input, weft_gpu_place output, int64_t outer,
-                      int64_t length) {
+static bool add_lookback_scan(weft_gpu_steps *steps, folding how, weft_gpu_place input, weft_gpu_place output,
+                              int64_t outer, int64_t length) {
     enum { GROUP_SIZE = 256, MOST_TILES = 1 << 20, CLEARS = 4 };
-    how.relayed = true;
+    how.looks_back = true;
     int64_t tiles = weft_divide_up(length, (int64_t)GROUP_SIZE * tile_items(how));
     if (!steps->gpu->has_sync_primitives || steps->gpu->group_size != GROUP_SIZE || how.carry_bytes > 8 ||
         tiles <= FEWEST_TILES || tiles > MOST_TILES)
         return false;
     int64_t words = COUNTER_WORDS + outer * (2 * tiles + 8) * weft_divide_up((int64_t)how.carry_bytes, 4);
-    weft_gpu_step step = {.function = fold_kernel(steps, weft_source_scan_relay, how),
+    weft_gpu_step step = {.function = fold_kernel(steps, weft_source_scan_lookback, how),
                           .groups = weft_divide_up(words, GROUP_SIZE),
                           .buffer_count = 3,
                           .word_count = 5,
@@ -124,7 +124,7 @@ void weft_gpu_add_scan(weft_gpu_steps *steps, weft_fold fold, weft_dtype dtype, 
     folding how = choose_folding(fold, dtype);
     input.offset *= how.parts;
     output.offset *= how.parts;
-    if (extents[2] * how.parts > 1 || !add_relay(steps, how, input, output, extents[0], extents[1]))
+    if (extents[2] * how.parts > 1 || !add_lookback_scan(steps, how, input, output, extents[0], extents[1]))
         add_scan_level(steps, how, input, output, extents[0], extents[1], extents[2] * how.parts);
 }
 
@@ -147,18 +147,18 @@ void weft_gpu_add_scatter(weft_gpu_steps *steps, const weft_call *call) {
     for (int64_t stride = 1;; stride *= span) {
         int64_t segments = weft_divide_up(count, span), lanes = outer * segments * inner;
         bool is_last = !adds || segments == 1;
-        weft_buffer *overruns = is_last ? output->buffer : weft_gpu_steps_scratch(steps, lanes, how.carry_bytes);
+        weft_buffer *continuations = is_last ? output->buffer : weft_gpu_steps_scratch(steps, lanes, how.carry_bytes);
         weft_gpu_steps_add(steps,
                            (weft_gpu_step){.function = fold_kernel(steps, weft_source_scatter, how),
                                            .groups = weft_divide_up(lanes, steps->gpu->group_size),
                                            .buffer_count = 4,
                                            .word_count = 10,
-                                           .buffers = {values.buffer, positions->buffer, output->buffer, overruns},
+                                           .buffers = {values.buffer, positions->buffer, output->buffer, continuations},
                                            .words = {values.offset, positions->offset, output->offset * how.parts,
                                                      outer, count, inner, output->extents[1], span, segments, stride}});
         if (is_last)
             return;
-        values = (weft_gpu_place){overruns, 0};
+        values = (weft_gpu_place){continuations, 0};
         count = segments;
         how = level_above(how);
     }

@@ -27,10 +27,10 @@ typedef struct sorting {
     weft_buffer *counts;
 } sorting;
 
-static weft_gpu_function *sort_kernel(const sorting *sort, const char *skeleton) {
-    const char *own_header = skeleton == weft_source_sort_tiles ? weft_source_sort_shared : NULL;
+static weft_gpu_function *sort_kernel(const sorting *sort, const char *template_text) {
+    const char *own_header = template_text == weft_source_sort_tiles ? weft_source_sort_shared : NULL;
     return weft_gpu_steps_kernel(
-        sort->steps, skeleton, (const char *[]){weft_source_order_key, weft_source_sort_words, own_header, NULL},
+        sort->steps, template_text, (const char *[]){weft_source_order_key, weft_source_sort_words, own_header, NULL},
         sort->call->inputs->dtype, "#define ITEMS %d\n#define POSITIONS %d\n#define WHOLE_ROWS %d\n#define COUNT %s\n",
         sort->items, sort->positions, sort->whole_rows, weft_scalar_type_name(sort->count_dtype));
 }

@@ -11,7 +11,7 @@ static weft_status no_memory(const weft_gpu *gpu, const char *what) {
     return gpu->host->fail(gpu->host, WEFT_ERROR_MEMORY, "out of memory for %s", what);
 }
 
-weft_gpu_function *weft_gpu_steps_kernel(weft_gpu_steps *steps, const char *skeleton, const char *const *headers,
+weft_gpu_function *weft_gpu_steps_kernel(weft_gpu_steps *steps, const char *template_text, const char *const *headers,
                                          weft_dtype dtype, const char *defines, ...) {
     if (steps->status != WEFT_OK)
         return NULL;
@@ -29,7 +29,7 @@ weft_gpu_function *weft_gpu_steps_kernel(weft_gpu_steps *steps, const char *skel
     char *text = weft_stream_close(&stream);
     weft_gpu_function *function = NULL;
     steps->status = !text ? no_memory(steps->gpu, "a kernel's text")
-                          : weft_gpu_skeleton(steps->gpu, skeleton, dtype, text, &function);
+                          : weft_gpu_template(steps->gpu, template_text, dtype, text, &function);
     free(text);
     return function;
 }

@@ -33,8 +33,8 @@ typedef struct weft_gpu_place {
     int64_t offset;
 } weft_gpu_place;
 
-/* The kernel of `skeleton`, after GROUP_SIZE, the `defines` and the `headers`, a list that ends in NULL. */
-weft_gpu_function *weft_gpu_steps_kernel(weft_gpu_steps *steps, const char *skeleton, const char *const *headers,
+/* The kernel of `template_text`, after GROUP_SIZE, the `defines` and the `headers`, a list that ends in NULL. */
+weft_gpu_function *weft_gpu_steps_kernel(weft_gpu_steps *steps, const char *template_text, const char *const *headers,
                                          weft_dtype dtype, const char *defines, ...)
     __attribute__((format(printf, 5, 6)));
 weft_buffer *weft_gpu_steps_scratch(weft_gpu_steps *steps, int64_t count, size_t bytes);

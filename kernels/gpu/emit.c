@@ -42,14 +42,16 @@ static bool is_unrolled(const weft_emitter *emitter, int loop) {
     return emitter->variant->fixed[loop] || emitter->variant->trips;
 }
 
-static bool adds_exactly(const weft_emitter *emitter, int id) {
+static bool is_compensated(const weft_emitter *emitter, int id) {
     const weft_instruction *reduce = instruction_at(emitter, id);
     return reduce->op == WEFT_FOLD_SUM && weft_dtypes[reduce->dtype].kind == WEFT_KIND_REAL &&
            !is_unrolled(emitter, reduce->loop);
 }
 
 /* The totals that a thread keeps of a reduction while its loop runs, and afterwards. */
-static int result_lanes(const weft_emitter *emitter, int id) { return emitter->wide[id] ? emitter->variant->lanes : 1; }
+static int result_lanes(const weft_emitter *emitter, int id) {
+    return emitter->varying[id] ? emitter->variant->lanes : 1;
+}
 static int total_lanes(const weft_emitter *emitter, int id) {
     return has_lanes(emitter, instruction_at(emitter, id)->loop) ? emitter->variant->lanes : result_lanes(emitter, id);
 }
@@ -100,7 +102,7 @@ static void write_partial_total(weft_emitter *emitter, int id, const char *part)
     fputc(']', emitter->out);
 }
 
-static void write_take(weft_emitter *emitter, int id) {
+static void write_accumulate(weft_emitter *emitter, int id) {
     const weft_instruction *reduce = instruction_at(emitter, id);
     bool masked = emitter->variant->along && is_shared(emitter, reduce->loop);
     fprintf(emitter->out, "EACH(%d) %stotal%d[l] = take%d(total%d[l], %s, ", total_lanes(emitter, id),
@@ -123,8 +125,8 @@ static void write_body(weft_emitter *emitter, int loop) {
             write_loop(emitter, instruction->slot);
             i = outline->loops[instruction->slot].end;
         } else if (instruction->code == WEFT_CODE_REDUCE) {
-            write_take(emitter, i);
-        } else if (emitter->variant->phase != WEFT_GPU_PARTIAL || !outline->late[i]) {
+            write_accumulate(emitter, i);
+        } else if (emitter->variant->phase != WEFT_GPU_PARTIAL || !outline->in_epilogue[i]) {
             weft_emit_value(emitter, i);
         }
     }
@@ -166,7 +168,7 @@ static bool open_loop(weft_emitter *emitter, int loop) {
     }
     int stride = is_shared(emitter, loop) ? variant->fold_threads : 1;
     bool rounds = false;
-    FOR_REDUCES(id, emitter, loop) { rounds |= adds_exactly(emitter, id); }
+    FOR_REDUCES(id, emitter, loop) { rounds |= is_compensated(emitter, id); }
     if (rounds)
         fprintf(out, "for (; begin < end; begin += %d) {\nix stop = least(begin + %d, end);\n", ROUND_STEPS * stride,
                 ROUND_STEPS * stride);
@@ -181,7 +183,7 @@ static bool open_loop(weft_emitter *emitter, int loop) {
 static void write_result(weft_emitter *emitter, int id) {
     FILE *out = emitter->out;
     int loop = instruction_at(emitter, id)->loop, lanes = result_lanes(emitter, id);
-    if (adds_exactly(emitter, id))
+    if (is_compensated(emitter, id))
         fprintf(out, "EACH(%d) total%d[l] = sum%d[l] + lost%d[l];\n", total_lanes(emitter, id), id, id, id);
     if (has_lanes(emitter, loop))
         fprintf(out, "PAIRWISE(%d, total%d, LANES)\n", id, id);
@@ -225,7 +227,7 @@ static void write_loop(weft_emitter *emitter, int loop) {
     FOR_REDUCES(id, emitter, loop) {
         int lanes = total_lanes(emitter, id);
         fprintf(out, "Total%d total%d[%d]; EACH(%d) total%d[l] = start%d();\n", id, id, lanes, lanes, id, id);
-        if (adds_exactly(emitter, id))
+        if (is_compensated(emitter, id))
             fprintf(out, "Total%d sum%d[%d], lost%d[%d]; EACH(%d) sum%d[l] = lost%d[l] = 0;\n", id, id, lanes, id,
                     lanes, lanes, id, id);
     }
@@ -234,7 +236,7 @@ static void write_loop(weft_emitter *emitter, int loop) {
     write_step(emitter, loop);
     fputs("}\n", out);
     FOR_REDUCES(id, emitter, loop) {
-        if (adds_exactly(emitter, id))
+        if (is_compensated(emitter, id))
             fprintf(out, "EACH(%d) { add_exactly_%s(&sum%d[l], &lost%d[l], total%d[l]); total%d[l] = 0; }\n",
                     total_lanes(emitter, id), folded_type(emitter, id), id, id, id, id);
     }
@@ -243,7 +245,7 @@ static void write_loop(weft_emitter *emitter, int loop) {
 }
 
 static void write_tile(weft_emitter *emitter) {
-    int across = emitter->variant->first_axis[1] - 1, down = (uint8_t)emitter->variant->crossing;
+    int across = emitter->variant->first_axis[1] - 1, down = (uint8_t)emitter->variant->transposed_axis;
     int width = WEFT_GPU_TILE_WIDTH;
     fputs("ix rest = GROUP;\n", emitter->out);
     write_coordinates(emitter, 0);
@@ -259,7 +261,7 @@ static void write_row(weft_emitter *emitter) {
     const weft_gpu_variant *variant = emitter->variant;
     FILE *out = emitter->out;
     fputs("const int turn = OWN_TURN;\n", out);
-    if (variant->crossing >= 0) {
+    if (variant->transposed_axis >= 0) {
         write_tile(emitter);
     } else {
         fputs("ix rest = GROUP;\n", out);
@@ -300,17 +302,17 @@ static void write_finish(weft_emitter *emitter) {
 static void write_storage(weft_emitter *emitter) {
     const weft_outline *outline = emitter->outline;
     const weft_gpu_variant *variant = emitter->variant;
-    bool posts = false;
+    bool exchanges = false;
     for (int loop = 1; variant->fold_threads > 1 && loop < outline->loop_count; loop++)
         for (int id = next_reduce(emitter, loop, 0); id >= 0 && is_shared(emitter, loop);
              id = next_reduce(emitter, loop, id + 1)) {
-            fprintf(emitter->out, "%sTotal%d of%d[GROUP_SIZE * %d]; ", posts ? "" : "SHARED union { ", id, id,
+            fprintf(emitter->out, "%sTotal%d of%d[GROUP_SIZE * %d]; ", exchanges ? "" : "SHARED union { ", id, id,
                     result_lanes(emitter, id));
-            posts = true;
+            exchanges = true;
         }
-    fputs(posts ? "} board;\n" : "", emitter->out);
+    fputs(exchanges ? "} exchange;\n" : "", emitter->out);
     for (int i = 0; i < outline->operand_count; i++)
-        if (weft_gpu_access_of(variant, i)->twin == i + 1)
+        if (weft_gpu_access_of(variant, i)->common_load == i + 1)
             fprintf(emitter->out, "%s kept%d[%d][LANES];\n",
                     weft_scalar_type_name(instruction_at(emitter, outline->accesses[i])->dtype), i, variant->trips);
 }
@@ -360,7 +362,7 @@ weft_status weft_gpu_emit(const weft_gpu *gpu, const weft_outline *outline, cons
         .out = weft_stream_open(&stream), .outline = outline, .variant = variant, .signature = signature};
     if (!emitter.out)
         return WEFT_ERROR_MEMORY;
-    weft_emit_find_wide(&emitter);
+    weft_emit_find_varying(&emitter);
     write_storage(&emitter);
     write_row(&emitter);
     write_body(&emitter, 0);

@@ -28,27 +28,27 @@ static int lane_axis(const weft_emitter *emitter, int loop) {
                                                                          : -1;
 }
 
-void weft_emit_find_wide(weft_emitter *emitter) {
+void weft_emit_find_varying(weft_emitter *emitter) {
     const weft_outline *outline = emitter->outline;
     for (int i = 0; i < outline->instruction_count; i++) {
         const weft_instruction *instruction = &outline->instructions[i];
         int axis = lane_axis(emitter, instruction->loop);
-        bool wide = instruction->code == WEFT_CODE_STORE;
+        bool varying = instruction->code == WEFT_CODE_STORE;
         for (int arg = 0; arg < instruction->arg_count; arg++)
-            wide |= emitter->wide[instruction->args[arg]];
+            varying |= emitter->varying[instruction->args[arg]];
         if (axis >= 0 && (instruction->code == WEFT_CODE_LOAD || instruction->code == WEFT_CODE_COORDINATE)) {
             const weft_gpu_access *access = weft_gpu_access_of(emitter->variant, instruction->slot);
-            wide = access->axes[axis].stride != WEFT_GPU_STILL || access->axes[axis].seams;
+            varying = access->axes[axis].stride != WEFT_GPU_BROADCAST || access->axes[axis].seams;
         }
         if (instruction->code == WEFT_CODE_REDUCE)
             axis = lane_axis(emitter, outline->loops[instruction->loop].parent);
-        emitter->wide[i] = wide && axis >= 0;
+        emitter->varying[i] = varying && axis >= 0;
     }
 }
 
 weft_gpu_name weft_emit_name(const weft_emitter *emitter, int index) {
     weft_gpu_name name;
-    snprintf(name.text, sizeof name.text, "v%d%s", (uint16_t)index, emitter->wide[index] ? "[l]" : "");
+    snprintf(name.text, sizeof name.text, "v%d%s", (uint16_t)index, emitter->varying[index] ? "[l]" : "");
     return name;
 }
 
@@ -57,7 +57,7 @@ static const char *type_of(const weft_emitter *emitter, int index) {
 }
 
 void weft_emit_definition(weft_emitter *emitter, int index) {
-    if (emitter->wide[index])
+    if (emitter->varying[index])
         fprintf(emitter->out, "%s v%d[LANES]; EACH(LANES) v%d[l] = ", type_of(emitter, index), index, index);
     else
         fprintf(emitter->out, "%s v%d = ", type_of(emitter, index), index);
@@ -74,7 +74,7 @@ static void write_position(weft_emitter *emitter, int index, const char *type) {
         weft_gpu_name coordinate = {"lane[l]"};
         if (axis != lanes)
             snprintf(coordinate.text, sizeof coordinate.text, "c%d", axis);
-        if (access->axes[axis].stride != WEFT_GPU_STILL)
+        if (access->axes[axis].stride != WEFT_GPU_BROADCAST)
             fprintf(emitter->out, " + %s", coordinate.text);
         if (access->axes[axis].stride == WEFT_GPU_STRIDED)
             fprintf(emitter->out, " * (%s)WORD(%d)", type, WEFT_EMIT_WORD(emitter, WEFT_GPU_STRIDE, slot, axis, 0));
@@ -93,10 +93,10 @@ static int packed_bytes(const weft_emitter *emitter, const weft_instruction *ins
 static void write_load(weft_emitter *emitter, int index) {
     const weft_instruction *instruction = &emitter->outline->instructions[index];
     const weft_gpu_access *access = weft_gpu_access_of(emitter->variant, instruction->slot);
-    const char *type = type_of(emitter, index), *lane = emitter->wide[index] ? "l" : "0";
-    if (access->twin && access->twin - 1 != instruction->slot) {
+    const char *type = type_of(emitter, index), *lane = emitter->varying[index] ? "l" : "0";
+    if (access->common_load && access->common_load - 1 != instruction->slot) {
         weft_emit_definition(emitter, index);
-        fprintf(emitter->out, "kept%d[trip][%s];", access->twin - 1, lane);
+        fprintf(emitter->out, "kept%d[trip][%s];", access->common_load - 1, lane);
         return;
     }
     weft_emit_buffer(emitter, instruction->slot);
@@ -110,7 +110,7 @@ static void write_load(weft_emitter *emitter, int index) {
     fprintf(emitter->out, "p%d + (", instruction->slot);
     write_position(emitter, index, "ix");
     fputs("));", emitter->out);
-    if (access->twin)
+    if (access->common_load)
         fprintf(emitter->out, " EACH(LANES) kept%d[trip][l] = %s;", instruction->slot,
                 weft_emit_name(emitter, index).text);
 }
@@ -125,7 +125,7 @@ static void write_store(weft_emitter *emitter, int index) {
         fprintf(emitter->out, "if (live[0]%s) STORE_PACKED(%s, %d, ", writer, type_of(emitter, index),
                 packed_bytes(emitter, instruction));
     else
-        fprintf(emitter->out, "EACH(%s) if (live[l]%s) *(", emitter->wide[index] ? "LANES" : "1", writer);
+        fprintf(emitter->out, "EACH(%s) if (live[l]%s) *(", emitter->varying[index] ? "LANES" : "1", writer);
     fprintf(emitter->out, "p%d + (", instruction->slot);
     write_position(emitter, index, "ix");
     fprintf(emitter->out, packed ? "), %s)" : ")) = %s;", value.text);
@@ -165,8 +165,8 @@ static void write_expression(weft_emitter *emitter, int index) {
         break;
     case WEFT_CODE_INDEX:
         weft_emit_buffer(emitter, WEFT_GPU_FAULTS);
-        fprintf(out, "checked_index(%s, %s, live[%s], faults + 3 * WORD(%d))", a, b, emitter->wide[index] ? "l" : "0",
-                WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_FAULT_SLOT));
+        fprintf(out, "checked_index(%s, %s, live[%s], faults + 3 * WORD(%d))", a, b,
+                emitter->varying[index] ? "l" : "0", WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_FAULT_SLOT));
         break;
     case WEFT_CODE_APPLY:
         fprintf(out, "%s_%s(%s%s%s%s%s)", weft_ops[instruction->op].name, type_of(emitter, instruction->args[0]), a,

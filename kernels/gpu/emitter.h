@@ -14,7 +14,7 @@ typedef struct weft_emitter {
     const weft_gpu_variant *variant;
     weft_gpu_signature *signature;
     bool overflowed;
-    bool wide[WEFT_OUTLINE_INSTRUCTIONS]; /* differs between lanes */
+    bool varying[WEFT_OUTLINE_INSTRUCTIONS]; /* differs between lanes */
 } weft_emitter;
 
 typedef struct weft_gpu_name {
@@ -30,8 +30,8 @@ weft_status weft_gpu_emit(const weft_gpu *gpu, const weft_outline *outline, cons
 int weft_emit_word(weft_emitter *emitter, weft_gpu_word word);
 void weft_emit_buffer(weft_emitter *emitter, int buffer);
 
-/* Fills in `wide`. */
-void weft_emit_find_wide(weft_emitter *emitter);
+/* Fills in `varying`. */
+void weft_emit_find_varying(weft_emitter *emitter);
 
 /* How to refer to the value of an instruction, and how to start the statement that defines it. */
 weft_gpu_name weft_emit_name(const weft_emitter *emitter, int index);

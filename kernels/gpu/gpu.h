@@ -61,7 +61,7 @@ typedef struct weft_gpu {
     bool has_sync_primitives; /* the prelude has warps and tickets, and a group may wait for one that has started */
     bool is_processor;        /* a CPU behind a GPU interface: few threads, and barriers are dear */
 
-    struct weft_gpu_skeleton *skeletons; /* those built so far; starts as NULL */
+    struct weft_gpu_template *templates; /* those built so far; starts as NULL */
 } weft_gpu;
 
 weft_status weft_gpu_prepare(weft_gpu *gpu, const weft_program *program, weft_executable **kernel);

@@ -23,13 +23,13 @@ static const int64_t NARROW_LIMIT = (int64_t)1 << 30; /* seams let a position pa
 int64_t weft_gpu_axis_steps(const weft_gpu_layout *layout, int loop, int axis) {
     const weft_gpu_variant *variant = &layout->variant;
     int64_t steps = layout->launch->extents[axis];
-    if (axis == variant->crossing)
+    if (axis == variant->transposed_axis)
         return weft_divide_up(steps, weft_most(variant->group_size / WEFT_GPU_TILE_WIDTH, 1));
     if (axis != weft_inner_axis(layout->launch, loop))
         return steps;
     if (weft_gpu_has_lanes(variant, layout->outline, loop))
         steps = weft_divide_up(steps, (int64_t)variant->span * variant->lanes) * variant->span;
-    return loop == 0 && variant->crossing >= 0 ? weft_divide_up(steps, WEFT_GPU_TILE_WIDTH) : steps;
+    return loop == 0 && variant->transposed_axis >= 0 ? weft_divide_up(steps, WEFT_GPU_TILE_WIDTH) : steps;
 }
 
 int64_t weft_gpu_steps_of(const weft_gpu_layout *layout, int loop) {
@@ -42,7 +42,7 @@ int64_t weft_gpu_steps_of(const weft_gpu_layout *layout, int loop) {
 int64_t weft_gpu_row_groups(const weft_gpu_layout *layout) {
     const weft_gpu_variant *variant = &layout->variant;
     int64_t steps = weft_gpu_steps_of(layout, 0);
-    return variant->crossing >= 0 ? steps : weft_divide_up(steps, variant->group_size / variant->fold_threads);
+    return variant->transposed_axis >= 0 ? steps : weft_divide_up(steps, variant->group_size / variant->fold_threads);
 }
 
 int64_t weft_gpu_part_steps(const weft_gpu_layout *layout, int loop) {
@@ -84,7 +84,7 @@ static double describe(weft_gpu_layout *layout) {
         memset(access, 0, sizeof *access + variant->axis_count);
         variant->narrow &= operand->length < NARROW_LIMIT;
         for (int axis = 0; axis < variant->axis_count; axis++)
-            access->axes[axis].stride = operand->strides[axis] == 0                  ? WEFT_GPU_STILL
+            access->axes[axis].stride = operand->strides[axis] == 0                  ? WEFT_GPU_BROADCAST
                                         : operand->strides[axis] == 1 && inner[axis] ? WEFT_GPU_UNIT
                                                                                      : WEFT_GPU_STRIDED;
         for (int64_t seam = 0; seam < operand->seam_count; seam++)
@@ -185,7 +185,7 @@ static void choose_lanes(const weft_gpu *gpu, weft_gpu_layout *layout, int longe
         return;
     for (int i = 0; i < outline->operand_count; i++)
         weft_gpu_access_of(variant, i)->packed = false;
-    int span = variant->crossing >= 0 ? WEFT_GPU_TILE_WIDTH : WARP;
+    int span = variant->transposed_axis >= 0 ? WEFT_GPU_TILE_WIDTH : WARP;
     int64_t extent = launch->extents[weft_inner_axis(launch, variant->along ? longest : 0)];
     /* Interleaving rounds each pass along the axis up to whole warps. */
     for (int loop = 1; loop < outline->loop_count; loop++)
@@ -255,12 +255,12 @@ static void keep_rows(weft_gpu_layout *layout, int longest) {
     for (int first = 0; first < outline->operand_count; first++) {
         int64_t bytes = trips * variant->lanes * weft_most(element_bytes(layout, first), 4);
         weft_gpu_access *kept = weft_gpu_access_of(variant, first);
-        if (kept->twin || bytes > room)
+        if (kept->common_load || bytes > room)
             continue;
         for (int second = 0; second < outline->operand_count; second++)
-            if (!weft_gpu_access_of(variant, second)->twin && weft_loads_again(outline, launch, first, second))
-                weft_gpu_access_of(variant, second)->twin = kept->twin = (uint8_t)(first + 1);
-        if (kept->twin) {
+            if (!weft_gpu_access_of(variant, second)->common_load && weft_loads_again(outline, launch, first, second))
+                weft_gpu_access_of(variant, second)->common_load = kept->common_load = (uint8_t)(first + 1);
+        if (kept->common_load) {
             room -= bytes;
             variant->trips = (uint8_t)trips;
         }
@@ -277,7 +277,7 @@ void weft_gpu_lay_out(const weft_gpu *gpu, const weft_outline *outline, const we
     variant->group_size = (uint16_t)gpu->group_size;
     variant->fold_threads = variant->lanes = variant->span = 1;
     variant->narrow = true;
-    variant->crossing = -1;
+    variant->transposed_axis = -1;
     variant->axis_count = (uint8_t)launch->axis_count;
 
     bool small = describe(layout) < SMALL_WORK;
@@ -295,7 +295,7 @@ void weft_gpu_lay_out(const weft_gpu *gpu, const weft_outline *outline, const we
         variant->along = is_shared && runs_along(layout);
         fix_short_loops(layout, longest);
     } else if (gpu->group_size >= 2 * WEFT_GPU_TILE_WIDTH) {
-        variant->crossing = (int8_t)weft_crossing_axis(outline, launch);
+        variant->transposed_axis = (int8_t)weft_transposed_axis(outline, launch);
     }
     choose_lanes(gpu, layout, longest);
     if (!longest)

@@ -14,7 +14,7 @@
 /* With too few rows to fill the device, several groups each total a part of a row, and a second kernel finishes. */
 typedef enum weft_gpu_phase { WEFT_GPU_WHOLE, WEFT_GPU_PARTIAL, WEFT_GPU_FINISH } weft_gpu_phase;
 
-typedef enum weft_gpu_stride { WEFT_GPU_STILL, WEFT_GPU_UNIT, WEFT_GPU_STRIDED } weft_gpu_stride;
+typedef enum weft_gpu_stride { WEFT_GPU_BROADCAST, WEFT_GPU_UNIT, WEFT_GPU_STRIDED } weft_gpu_stride;
 
 enum {
     WEFT_GPU_TILE_WIDTH = 8,     /* threads along the last axis of a tile */
@@ -29,9 +29,9 @@ typedef struct weft_gpu_variant {
     bool narrow;   /* every count and position fits 32 bits */
     bool along;
     uint8_t lanes;
-    uint8_t span;    /* between a thread's lanes. If 1, they divide the extent; otherwise threads interleave */
-    uint8_t trips;   /* if not 0, the shared loops are unrolled to this length and keep what they load in registers */
-    int8_t crossing; /* the axis that forms tiles with the last one of loop 0, or -1 */
+    uint8_t span;  /* between a thread's lanes. If 1, they divide the extent; otherwise threads interleave */
+    uint8_t trips; /* if not 0, the shared loops are unrolled to this length and keep what they load in registers */
+    int8_t transposed_axis; /* the axis that forms tiles with the last one of loop 0, or -1 */
     uint8_t axis_count;
     uint8_t first_axis[WEFT_OUTLINE_LOOPS + 1];
     uint8_t fixed[WEFT_OUTLINE_LOOPS]; /* the length of a short loop that each thread unrolls for itself, else 0 */
@@ -39,8 +39,8 @@ typedef struct weft_gpu_variant {
 } weft_gpu_variant;
 
 typedef struct weft_gpu_access {
-    bool packed;  /* all lanes move in one aligned access */
-    uint8_t twin; /* 1 + the first operand that loads the same elements, if any do so twice; else 0 */
+    bool packed;         /* all lanes move in one aligned access */
+    uint8_t common_load; /* 1 + the first operand that loads the same elements, if any do so twice; else 0 */
     struct {
         uint8_t stride : 2; /* a weft_gpu_stride */
         uint8_t seams : 6;

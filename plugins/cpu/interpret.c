@@ -44,7 +44,7 @@ static void run_body(cpu_frame *frame, int loop, int64_t round, int64_t position
     for (int i = outline->loops[loop].first, end = outline->loops[loop].end; i < end; i++) {
         const weft_instruction *instruction = &outline->instructions[i];
         const cpu_operation *operation = &kernel->operations[i];
-        if (skips_epilogue && outline->late[i])
+        if (skips_epilogue && outline->in_epilogue[i])
             continue;
         if (operation->chain) {
             if (operation->chain->last == i)

@@ -38,13 +38,14 @@ static void tile(cpu_tiling *tiling, const weft_launch *launch, int loop, int64_
 static void tile_lanes(cpu_tiling *tiling, const weft_outline *outline, const weft_launch *launch, int loop,
                        int64_t block) {
     int inner = weft_inner_axis(launch, loop), row_axis = inner > (int)launch->first_axis[loop] ? inner - 1 : -1;
-    int crossing = loop == 0 && row_axis >= 0 ? weft_crossing_axis(outline, launch) : -1;
+    int transposed_axis = loop == 0 && row_axis >= 0 ? weft_transposed_axis(outline, launch) : -1;
     /* Tiles of another loop must follow one another in row-major order, for arg-reductions. */
     for (int axis = row_axis - 1; loop == 0 && axis >= 0; axis--)
         if (launch->extents[row_axis] * launch->extents[inner] < block / 8 &&
             launch->extents[axis] > launch->extents[row_axis])
             row_axis = axis;
-    tile(tiling, launch, loop, block, crossing >= 0 ? crossing : row_axis, crossing >= 0 ? CPU_CHUNK : block);
+    tile(tiling, launch, loop, block, transposed_axis >= 0 ? transposed_axis : row_axis,
+         transposed_axis >= 0 ? CPU_CHUNK : block);
 }
 
 /* How often the body of `loop` runs for one iteration of its ancestor `outer`. */

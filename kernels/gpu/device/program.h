@@ -124,31 +124,31 @@ SCALAR i64 checked_index(i64 index, i64 extent, bool live, GLOBAL i64 *fault) {
     totals[0] = totals[(2 * (count)-2) % (count)];
 
 #define RADIX (FOLD_THREADS < 16 ? FOLD_THREADS : 16)
-#define POSTED(id, by) board.of##id[l * GROUP_SIZE + (int)THREAD + ((by)-turn) * TURN_STRIDE]
+#define EXCHANGE_SLOT(id, by) exchange.of##id[l * GROUP_SIZE + (int)THREAD + ((by)-turn) * TURN_STRIDE]
 #define COLLECT(id, lanes, first, count, stride) \
     EACH(lanes) { \
         Total##id some[count]; \
         UNROLL \
         for (int j = 0; j < (count); j++) \
-            some[j] = POSTED(id, (first) + j * (stride)); \
+            some[j] = EXCHANGE_SLOT(id, (first) + j * (stride)); \
         PAIRWISE(id, some, count) \
         total##id[l] = some[0]; \
     }
 
 /* Gives every thread of a row the merged totals of them all. */
 #if FOLD_THREADS > 16
-#define NARROW_DOWN(id, lanes) \
+#define COMBINE_FIRST_LEVEL(id, lanes) \
     if (turn < RADIX) { \
         COLLECT(id, lanes, turn, FOLD_THREADS / RADIX, RADIX) \
-        EACH(lanes) POSTED(id, turn) = total##id[l]; \
+        EACH(lanes) EXCHANGE_SLOT(id, turn) = total##id[l]; \
     } \
     BARRIER();
 #else
-#define NARROW_DOWN(id, lanes)
+#define COMBINE_FIRST_LEVEL(id, lanes)
 #endif
 #define COMBINE(id, lanes) \
-    EACH(lanes) POSTED(id, turn) = total##id[l]; \
+    EACH(lanes) EXCHANGE_SLOT(id, turn) = total##id[l]; \
     BARRIER(); \
-    NARROW_DOWN(id, lanes) \
+    COMBINE_FIRST_LEVEL(id, lanes) \
     COLLECT(id, lanes, 0, RADIX, 1) \
     BARRIER();

@@ -1,7 +1,7 @@
 /* A scatter, after carry.h. Each thread takes one segment of one column of the values.
  *
  * With SUMS it adds each run of equal positions that starts in its segment. The rows that go on with the previous
- * segment's run are summed into `overruns`, which the next level scatters in turn. So one thread at most writes an
+ * segment's run are summed into `continuations`, which the next level scatters in turn. So one thread at most writes an
  * element in each level, and a long run is summed as a tree. Otherwise a segment is one row. */
 
 typedef struct Words {
@@ -10,7 +10,7 @@ typedef struct Words {
 } Words;
 
 KERNEL(GROUP_SIZE)
-(GLOBAL const Element *values, GLOBAL const i64 *positions, GLOBAL T *output, GLOBAL Carry *overruns, Words words) {
+(GLOBAL const Element *values, GLOBAL const i64 *positions, GLOBAL T *output, GLOBAL Carry *continuations, Words words) {
     i64 lane = (i64)GROUP * GROUP_SIZE + THREAD, column = lane % words.inner;
     i64 slab = lane / words.inner / words.segments, row = lane / words.inner % words.segments * words.span;
     if (slab >= words.outer)
@@ -38,7 +38,7 @@ KERNEL(GROUP_SIZE)
         position = next;
     }
     if (words.segments > 1)
-        overruns[lane] = overrun;
+        continuations[lane] = overrun;
 #else
     if (row + 1 == words.count || positions[row + 1] != position)
         output[position * words.inner] = values[row * words.inner];

@@ -49,7 +49,7 @@ static void gather_members(builder *work, int first, int most) {
             follows |= member_of(work, instruction->args[arg]) != NULL;
         int own_size = cpu_lane_size(outline, instruction);
         if ((own_size == size || (own_size == CPU_ANY_SIZE && follows)) &&
-            (instruction->loop != 0 || outline->late[i] == outline->late[first])) {
+            (instruction->loop != 0 || outline->in_epilogue[i] == outline->in_epilogue[first])) {
             work->members[work->count++].value = i;
             /* What may be remembered from an earlier stage ends its chain, so that all of that can be skipped. */
             if (work->kernel->operations[i].is_recomputation)

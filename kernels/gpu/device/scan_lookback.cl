@@ -43,11 +43,11 @@ SCALAR Carry warp_scan(Carry own, u32 lanes) {
 
 /* Each word of a post has a piece of the total and its own mark, so no fence is needed. Level 0 comes first in a row's
  * posts, and each of the others has half the room of the one below. */
-SCALAR volatile GLOBAL u64 *post_of(volatile GLOBAL u64 *posts, u32 room, u32 level, u32 number) {
-    return posts + (u64)(room - (room >> level) + number) * PIECES;
+SCALAR volatile GLOBAL u64 *slot_of(volatile GLOBAL u64 *slots, u32 room, u32 level, u32 number) {
+    return slots + (u64)(room - (room >> level) + number) * PIECES;
 }
 
-SCALAR void post(volatile GLOBAL u64 *place, Carry total) {
+SCALAR void publish(volatile GLOBAL u64 *place, Carry total) {
     Pieces pieces;
     pieces.carry = total;
     if (THREAD % 32 == 0)
@@ -56,10 +56,10 @@ SCALAR void post(volatile GLOBAL u64 *place, Carry total) {
 }
 
 /* The total of the posts before `number` among its 32. */
-SCALAR Carry collect(volatile GLOBAL u64 *posts, u32 room, u32 level, u32 number) {
+SCALAR Carry look_back(volatile GLOBAL u64 *slots, u32 room, u32 level, u32 number) {
     Pieces pieces;
     pieces.carry = NOTHING;
-    volatile GLOBAL u64 *place = post_of(posts, room, level, number / 32 * 32 + THREAD % 32);
+    volatile GLOBAL u64 *place = slot_of(slots, room, level, number / 32 * 32 + THREAD % 32);
     for (bool waits = THREAD % 32 < number % 32; waits;) {
         waits = false;
         UNROLL
@@ -73,13 +73,13 @@ SCALAR Carry collect(volatile GLOBAL u64 *posts, u32 room, u32 level, u32 number
 }
 
 LEAN_KERNEL(GROUP_SIZE, 6)
-(GLOBAL const Element *input, GLOBAL Element *output, volatile GLOBAL u64 *posts, Words words) {
+(GLOBAL const Element *input, GLOBAL Element *output, volatile GLOBAL u64 *slots, Words words) {
     SHARED Element tile[TILE];
     SHARED Carry warp_totals[WARPS], before[LEVELS];
     SHARED u32 ticket;
     if (words.clears) {
         if ((i64)GROUP * GROUP_SIZE + THREAD < words.clears)
-            posts[(i64)GROUP * GROUP_SIZE + THREAD] = 0;
+            slots[(i64)GROUP * GROUP_SIZE + THREAD] = 0;
         return;
     }
     /* The tile with this group's own number goes to some group at about this time, so it is fetched into the cache
@@ -88,13 +88,13 @@ LEAN_KERNEL(GROUP_SIZE, 6)
     if (THREAD * LINE_BYTES < sizeof tile && likely < words.length)
         PREFETCH(input + words.input_offset + GROUP / (u32)words.tiles * words.length + likely);
     if (THREAD == 0)
-        ticket = TAKE_TICKET(posts);
+        ticket = TAKE_TICKET(slots);
     BARRIER();
     u32 row = ticket / (u32)words.tiles, number = ticket % (u32)words.tiles, room = 2 * (u32)words.tiles + 8;
     u32 warp = THREAD / 32, lane = THREAD % 32;
     i64 first = (i64)number * TILE;
     u32 count = words.length - first < TILE ? (u32)(words.length - first) : TILE;
-    posts += COUNTER_WORDS + (u64)row * room * PIECES;
+    slots += COUNTER_WORDS + (u64)row * room * PIECES;
 
     /* Each warp turns its own part of the tile about, so that a thread has neighbours. */
     u32 own = warp * 32 * ITEMS + lane;
@@ -118,16 +118,16 @@ LEAN_KERNEL(GROUP_SIZE, 6)
 
     Carry warps = warp_scan(lane < WARPS ? warp_totals[lane] : NOTHING, WARPS);
     if (warp < LEVELS) {
-        Carry total = collect(posts, room, warp, number >> 5 * warp);
+        Carry total = look_back(slots, room, warp, number >> 5 * warp);
         if (lane == 0)
             before[warp] = total;
     } else if (warp == LEVELS) {
         /* This warp waits only for the levels below the one that it posts, or each post would wait for the last. */
         Carry total = from_lane(warps, WARPS - 1);
-        post(post_of(posts, room, 0, number), total);
+        publish(slot_of(slots, room, 0, number), total);
         for (u32 level = 1, below = number; level < LEVELS && below % 32 == 31; level++, below /= 32) {
-            total = join(collect(posts, room, level - 1, below), total);
-            post(post_of(posts, room, level, below / 32), total);
+            total = join(look_back(slots, room, level - 1, below), total);
+            publish(slot_of(slots, room, level, below / 32), total);
         }
     }
     Carry earlier_warps = from_lane(warps, (warp - 1) % 32), earlier_lanes = from_lane(in_warp, (lane - 1) % 32);

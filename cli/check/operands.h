@@ -22,9 +22,9 @@ typedef enum form {
 
 const char *form_name(form kind);
 
-twin *operand_new(trial *run, recipe values, shape of, form kind);
+checked_array *operand_new(trial *run, recipe values, shape of, form kind);
 
 /* The same, shared by the cases of a batch, so that their kernel loads it once. It must not be changed or released. */
-const twin *operand_shared(trial *run, recipe values, shape of, form kind);
+const checked_array *operand_shared(trial *run, recipe values, shape of, form kind);
 
 #endif

@@ -24,7 +24,8 @@ static void record(runner *state, int index, const outcome *result, int last_nee
     state->crashes += result->verdict == VERDICT_CRASHED ? 1 : result->verdict == VERDICT_HUNG ? CRASH_LIMIT / 2 : 0;
 }
 
-/* Halves a batch that is not native until each case has its own verdict. Returns whether any failed. */
+/* If a batch fails or does not run natively, splits it in halves until each case has its own verdict. Returns
+ * whether any case failed. */
 static bool settle(runner *state, const int *cases, int count) {
     if (state->crashes >= CRASH_LIMIT) {
         state->results->gave_up = true;

@@ -79,7 +79,7 @@ bool suite_make(suite *list, suite_options options) {
     return !list->out_of_memory;
 }
 
-const twin *case_operand(trial *run, const check_case *test, int which) {
+const checked_array *case_operand(trial *run, const check_case *test, int which) {
     return operand_shared(run, (recipe){test->dtype, test->samples, (uint64_t)which, 8}, test->shape,
                           test->forms[which]);
 }

@@ -62,7 +62,7 @@ void suite_add(suite *list, check_case test, const char *format, ...) __attribut
 void suite_break(suite *list);
 
 /* An operand of the case's type, samples and shape, in its form number `which`. */
-const twin *case_operand(trial *run, const check_case *test, int which);
+const checked_array *case_operand(trial *run, const check_case *test, int which);
 
 /* The families, in cases/. */
 void add_elementwise_cases(suite *list);

@@ -8,7 +8,7 @@
 
 typedef struct expectation {
     struct expectation *next;
-    twin result;
+    checked_array result;
     guard guard;
     double *worst;
 } expectation;
@@ -63,7 +63,7 @@ static shape_text format_position(const shape *of, int64_t index) {
     return result;
 }
 
-static void fail_element(const twin *result, int64_t index, number got, double ulps) {
+static void fail_element(const checked_array *result, int64_t index, number got, double ulps) {
     const tensor *want = &result->want;
     char detail[320] = "";
     size_t used = 0;
@@ -78,17 +78,17 @@ static void fail_element(const twin *result, int64_t index, number got, double u
                number_format(want->at[index], want->dtype).text, detail);
 }
 
-static bool is_near(long double got, long double want, long double slack) {
-    return isnan(want) ? isnan(got) : got == want || fabsl(got - want) <= slack;
+static bool is_near(long double got, long double want, long double tolerance) {
+    return isnan(want) ? isnan(got) : got == want || fabsl(got - want) <= tolerance;
 }
 
-static void compare_element(const twin *result, int64_t index, number got, double *worst) {
+static void compare_element(const checked_array *result, int64_t index, number got, double *worst) {
     number want = result->want.at[index];
     if (number_identical(got, want))
         return;
     if (result->call.op) {
         number x[3];
-        twin_operands_at(result, index, x);
+        checked_operands_at(result, index, x);
         double ulps = ulp_error(&result->call, x, got);
         if (worst && ulps > *worst)
             *worst = ulps;
@@ -96,8 +96,8 @@ static void compare_element(const twin *result, int64_t index, number got, doubl
             fail_element(result, index, got, ulps);
         return;
     }
-    bool near = result->slack && is_near(got.re, want.re, result->slack[index]) &&
-                is_near(got.im, want.im, result->slack[index]);
+    bool near = result->tolerance && is_near(got.re, want.re, result->tolerance[index]) &&
+                is_near(got.im, want.im, result->tolerance[index]);
     bool may_flush = !(result->trial->features & WEFT_FEATURE_EXACT) && is_subnormal(result->want.dtype, want);
     if (!near && !may_flush)
         fail_element(result, index, got, INFINITY);
@@ -110,20 +110,20 @@ static tensor decode(const unsigned char *bytes, const tensor *like) {
     return got;
 }
 
-static void compare(const twin *result, const unsigned char *bytes, double *worst) {
+static void compare(const checked_array *result, const unsigned char *bytes, double *worst) {
     weft_dtype dtype = result->want.dtype;
     for (int64_t i = 0; i < result->want.size; i++)
         compare_element(result, i, number_decode(bytes + (size_t)i * weft_dtype_size(dtype), dtype), worst);
 }
 
-void trial_adopt(twin *result, const weft_array *array) {
+void trial_adopt(checked_array *result, const weft_array *array) {
     const unsigned char *bytes = download(result->trial, array);
     if (!bytes || !has_form(result->trial, array, &result->want))
         return;
     compare(result, bytes, NULL);
     result->want = decode(bytes, &result->want);
     result->call.op = 0;
-    result->slack = NULL;
+    result->tolerance = NULL;
 }
 
 /* A window on a larger array. */
@@ -165,7 +165,7 @@ static unsigned char sentinel(weft_dtype dtype, size_t byte) {
 }
 
 /* Assigns the result into a window, checks the surroundings, and gives the window's bytes. */
-static const unsigned char *download_guarded(trial *run, const twin *result, guard kind) {
+static const unsigned char *download_guarded(trial *run, const checked_array *result, guard kind) {
     weft_dtype dtype = result->want.dtype;
     frame around = frame_around(&result->want.shape, kind);
     size_t size = weft_dtype_size(dtype);
@@ -188,7 +188,7 @@ static const unsigned char *download_guarded(trial *run, const twin *result, gua
     return after ? window : NULL;
 }
 
-void expect(const twin *result) {
+void expect(const checked_array *result) {
     trial *run = result->trial;
     expectation **end = &run->expectations;
     while (*end)
@@ -197,14 +197,14 @@ void expect(const twin *result) {
     **end = (expectation){NULL, *result, run->guard, run->worst};
 }
 
-void expect_near(const twin *result, double epsilons) {
-    twin loose = {.trial = result->trial, .array = result->array, .want = result->want};
+void expect_near(const checked_array *result, double epsilons) {
+    checked_array loose = {.trial = result->trial, .array = result->array, .want = result->want};
     long double largest = 0;
     for (int64_t i = 0; i < loose.want.size; i++)
         largest = fmaxl(largest, fabsl(loose.want.at[i].re));
-    loose.slack = scratch(loose.want.size, sizeof *loose.slack);
+    loose.tolerance = scratch(loose.want.size, sizeof *loose.tolerance);
     for (int64_t i = 0; i < loose.want.size; i++)
-        loose.slack[i] = epsilons * largest * (loose.want.dtype == WEFT_F64 ? DBL_EPSILON : FLT_EPSILON);
+        loose.tolerance[i] = epsilons * largest * (loose.want.dtype == WEFT_F64 ? DBL_EPSILON : FLT_EPSILON);
     expect(&loose);
 }
 
@@ -237,7 +237,7 @@ static void evaluate_unguarded(trial *run) {
 void trial_finish(trial *run) {
     evaluate_unguarded(run);
     for (const expectation *each = run->expectations; each && !run->failed; each = each->next) {
-        const twin *result = &each->result;
+        const checked_array *result = &each->result;
         if (!has_form(run, result->array, &result->want))
             return;
         const unsigned char *bytes =

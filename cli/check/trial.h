@@ -1,8 +1,9 @@
-/* One attempt at a batch of cases: they build twins and say which to expect, then all are evaluated together. */
+/* One attempt at a batch of cases. Each case builds checked arrays and passes its results to `expect`. Then all the
+ * results are evaluated together. */
 #ifndef WEFT_CHECK_TRIAL_H
 #define WEFT_CHECK_TRIAL_H
 
-#include "cli/check/twin.h"
+#include "cli/check/checked_array.h"
 
 enum { TRIAL_MESSAGE_SIZE = 640 };
 
@@ -35,16 +36,16 @@ struct trial {
 void trial_fail(trial *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void trial_fail_call(trial *run);
 
-void expect(const twin *result);
+void expect(const checked_array *result);
 
 /* For a formula with rounded reductions: each element is within `epsilons` of f32 or f64, times the largest one. */
-void expect_near(const twin *result, double epsilons);
+void expect_near(const checked_array *result, double epsilons);
 
 /* Reading `array` fails with WEFT_ERROR_INDEX. */
 void expect_fault(trial *run, const weft_array *array);
 
 /* Checks `array` against `result` now, and from then on accepts only the bits that it held. */
-void trial_adopt(twin *result, const weft_array *array);
+void trial_adopt(checked_array *result, const weft_array *array);
 
 /* Evaluates all that is expected, and compares. */
 void trial_finish(trial *run);

@@ -14,7 +14,7 @@ static number *element(const tensor *stack, int64_t matrix, int64_t row, int64_t
         for (int64_t i = 0; i < (stack).shape.extents[1]; i++) \
             for (int64_t j = 0; j < (stack).shape.extents[2]; j++)
 
-static const twin *matrices(trial *run, const check_case *test, int which, shape of) {
+static const checked_array *matrices(trial *run, const check_case *test, int which, shape of) {
     return operand_new(run, (recipe){test->dtype, SAMPLES_SMALL, (uint64_t)which, 0}, of, test->forms[which]);
 }
 
@@ -39,19 +39,19 @@ static tensor product(const tensor *a, const tensor *b) {
     return result;
 }
 
-/* Even with no slack, a zero may have either sign. */
-static void expect_within(trial *run, weft_array *array, tensor want, long double slack) {
-    twin *result = twin_new(run, array, want);
-    result->slack = scratch(want.size, sizeof *result->slack);
+/* Even with a tolerance of 0, a zero may have either sign. */
+static void expect_within(trial *run, weft_array *array, tensor want, long double tolerance) {
+    checked_array *result = checked_new(run, array, want);
+    result->tolerance = scratch(want.size, sizeof *result->tolerance);
     for (int64_t i = 0; i < want.size; i++)
-        result->slack[i] = slack;
+        result->tolerance[i] = tolerance;
     expect(result);
 }
 
 static void build_matmul(trial *run, const check_case *test) {
     const int64_t *extents = test->shape.extents;
-    const twin *a = matrices(run, test, 0, SHAPE(extents[0], extents[1], extents[2]));
-    const twin *b = matrices(run, test, 1, SHAPE(test->which ? 1 : extents[0], extents[2], extents[3]));
+    const checked_array *a = matrices(run, test, 0, SHAPE(extents[0], extents[1], extents[2]));
+    const checked_array *b = matrices(run, test, 1, SHAPE(test->which ? 1 : extents[0], extents[2], extents[3]));
     expect_within(run, weft_matmul(a->array, b->array), product(&a->want, &b->want), 0);
 }
 
@@ -75,8 +75,8 @@ static void build_trsm(trial *run, const check_case *test) {
                               : (number){entry->re / 256, entry->im / 256};
         *element(&stored, m, transposed ? j : i, transposed ? i : j) = inside < unit ? number_of(NAN) : *entry;
     }
-    weft_array *got = weft_trsm((unsigned)test->which, weft_scalar(1), twin_upload(run, stored)->array,
-                                twin_upload(run, product(&a, &x))->array);
+    weft_array *got = weft_trsm((unsigned)test->which, weft_scalar(1), checked_upload(run, stored)->array,
+                                checked_upload(run, product(&a, &x))->array);
     expect_within(run, got, x, 512 * real_spacing(test->dtype, 1));
 }
 
@@ -105,7 +105,8 @@ static void build_hermitian(trial *run, const check_case *test) {
     static __typeof__(weft_hemv) *const routines[] = {weft_hemv, weft_hbmv, weft_hpmv};
     int64_t count = test->shape.extents[0], n = test->shape.extents[1];
     tensor a = samples_make((recipe){test->dtype, SAMPLES_SMALL, 0, 0}, SHAPE(count, n, n), false);
-    const twin *stored = twin_upload(run, pack(test, test->axis, &a)), *x = matrices(run, test, 1, SHAPE(count, n, 1));
+    const checked_array *stored = checked_upload(run, pack(test, test->axis, &a)),
+                        *x = matrices(run, test, 1, SHAPE(count, n, 1));
     EACH_ELEMENT(a) {
         number mirror = *element(&a, m, j, i);
         if (depth(test, i, j) <= 0)
@@ -117,7 +118,7 @@ static void build_hermitian(trial *run, const check_case *test) {
 }
 
 static void build_level_1(trial *run, const check_case *test) {
-    const twin *x = matrices(run, test, 0, SHAPE(test->shape.extents[0], 1, test->shape.extents[2]));
+    const checked_array *x = matrices(run, test, 0, SHAPE(test->shape.extents[0], 1, test->shape.extents[2]));
     weft_dtype real = format_of(test->dtype)->dtype;
     tensor sizes = tensor_zeros(real, x->want.shape),
            squares = tensor_zeros(real, shape_reduce(&sizes.shape, 4, false));

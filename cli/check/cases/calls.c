@@ -3,34 +3,37 @@
 
 static int64_t length_of(const check_case *test) { return test->shape.extents[test->axis]; }
 
-static const twin *source(trial *run, const check_case *test, samples kind, int64_t period) {
+static const checked_array *source(trial *run, const check_case *test, samples kind, int64_t period) {
     return operand_shared(run, (recipe){test->dtype, kind, 0, period}, test->shape, test->forms[0]);
 }
 
 static void build_scan(trial *run, const check_case *test) {
     fold kind = test->which;
-    const twin *x = kind == FOLD_PROD  ? source(run, test, SAMPLES_FACTORS, length_of(test) / 16 + 1)
-                    : kind != FOLD_SUM ? source(run, test, SAMPLES_HOLES, length_of(test) + 1)
-                                       : source(run, test, is_floating(test->dtype) ? SAMPLES_SMALL : SAMPLES_PLAIN, 0);
-    expect(twin_scan(x, kind, test->axis, (weft_scan_form)test->seed));
+    const checked_array *x = kind == FOLD_PROD ? source(run, test, SAMPLES_FACTORS, length_of(test) / 16 + 1)
+                             : kind != FOLD_SUM
+                                 ? source(run, test, SAMPLES_HOLES, length_of(test) + 1)
+                                 : source(run, test, is_floating(test->dtype) ? SAMPLES_SMALL : SAMPLES_PLAIN, 0);
+    expect(checked_scan(x, kind, test->axis, (weft_scan_form)test->seed));
 }
 
 /* Ties show whether a sort is stable: in the positions, and in the signs of zeros. */
 static void build_sort(trial *run, const check_case *test) {
-    const twin *x = is_complex(test->dtype) ? source(run, test, SAMPLES_SMALL, 0) : source(run, test, SAMPLES_HOLES, 4);
-    expect((test->which ? twin_argsort : twin_sort)(x, test->axis, test->seed != 0));
+    const checked_array *x =
+        is_complex(test->dtype) ? source(run, test, SAMPLES_SMALL, 0) : source(run, test, SAMPLES_HOLES, 4);
+    expect((test->which ? checked_argsort : checked_sort)(x, test->axis, test->seed != 0));
 }
 
 /* Twice as many slices as there are places, so that some places get several and some none. */
 static void build_scatter(trial *run, const check_case *test) {
     int64_t count = 2 * length_of(test) + 1, places = test->seed ? (length_of(test) + 999) / 1000 : length_of(test);
     samples kind = test->which && is_floating(test->dtype) ? SAMPLES_SMALL : SAMPLES_PLAIN;
-    const twin *indices = operand_new(run, (recipe){WEFT_I64, SAMPLES_INDICES, 1, places}, SHAPE(count), FORM_STORED);
-    const twin *values =
+    const checked_array *indices =
+        operand_new(run, (recipe){WEFT_I64, SAMPLES_INDICES, 1, places}, SHAPE(count), FORM_STORED);
+    const checked_array *values =
         operand_new(run, (recipe){test->dtype, kind, 2, 0}, shape_with(test->shape, test->axis, count), test->forms[0]);
-    twin *result = twin_scatter(source(run, test, kind, 0), indices, values, test->axis, test->which);
+    checked_array *result = checked_scatter(source(run, test, kind, 0), indices, values, test->axis, test->which);
     /* As with any sum, a zero may have either sign. */
-    result->slack = test->which ? scratch(result->want.size, sizeof *result->slack) : NULL;
+    result->tolerance = test->which ? scratch(result->want.size, sizeof *result->tolerance) : NULL;
     expect(result);
     expect(source(run, test, kind, 0));
 }
@@ -85,7 +88,7 @@ void add_call_cases(suite *list) {
             int turn = kind + (int)dtype;
             if (full || dtype == second_types[kind])
                 add(list, kind, dtype, 1 + turn % 3, full ? turn : 0, full ? (form)(turn % FORM_SCALAR) : FORM_STORED);
-            if (full && dtype != WEFT_F32) /* which has had every line */
+            if (full && dtype != WEFT_F32) /* that type was covered above */
                 add(list, kind, dtype, 6 + turn % 3, turn + 1, FORM_STORED);
         }
     }

@@ -2,23 +2,23 @@
 #include "cli/check/suite.h"
 
 static void build_apply(trial *run, const check_case *test) {
-    const twin *operands[3] = {0};
+    const checked_array *operands[3] = {0};
     for (int i = 0; i < row_of(test->which)->arity; i++)
         operands[i] = case_operand(run, test, i);
-    expect(twin_apply(test->which, operands[0], operands[1], operands[2]));
+    expect(checked_apply(test->which, operands[0], operands[1], operands[2]));
 }
 
 /* A strided operand, a scalar one or a tail must give the bits that the middle of a contiguous one gives. */
 static void build_pinned(trial *run, const check_case *test) {
-    const twin *a = twin_flip(case_operand(run, test, 0), 0);
-    const twin *b = row_of(test->which)->arity > 1 ? case_operand(run, test, 1) : NULL;
-    const twin *c = row_of(test->which)->arity > 2 ? case_operand(run, test, 2) : NULL;
+    const checked_array *a = checked_flip(case_operand(run, test, 0), 0);
+    const checked_array *b = row_of(test->which)->arity > 1 ? case_operand(run, test, 1) : NULL;
+    const checked_array *c = row_of(test->which)->arity > 2 ? case_operand(run, test, 2) : NULL;
     run->pinned = true;
-    expect(twin_apply(test->which, a, b, c));
+    expect(checked_apply(test->which, a, b, c));
 }
 
 static void build_cast(trial *run, const check_case *test) {
-    expect(twin_cast(case_operand(run, test, 0), test->other_dtype));
+    expect(checked_cast(case_operand(run, test, 0), test->other_dtype));
 }
 
 static void add_operations(suite *list, check_case test, const char *variant, bool promoted) {
@@ -47,7 +47,8 @@ static void add_casts(suite *list, check_case test) {
     suite_break(list);
 }
 
-/* Pinning costs a kernel for each function, so the quick mode takes a few. */
+/* Comparing bits with the operation run by itself (`pinned`) costs a kernel for each function, so the quick mode
+ * does it for only a few. */
 static void add_pinned(suite *list, weft_dtype dtype) {
     check_case test = {.family = "operands",
                        .dtype = dtype,

@@ -63,10 +63,11 @@ static void expect_transform(trial *run, weft_array *array, tensor want, weft_dt
         *term = (number){real_round(dtype, term->re), is_complex(dtype) ? real_round(dtype, term->im) : 0};
         power += (term->re * term->re + term->im * term->im) / want.size;
     }
-    twin *result = twin_new(run, array, want);
-    result->slack = scratch(want.size, sizeof *result->slack);
+    checked_array *result = checked_new(run, array, want);
+    result->tolerance = scratch(want.size, sizeof *result->tolerance);
     for (int64_t i = 0; i < want.size; i++)
-        result->slack[i] = EPSILONS * real_spacing(dtype, 1) * (sqrtl(power) + hypotl(want.at[i].re, want.at[i].im));
+        result->tolerance[i] =
+            EPSILONS * real_spacing(dtype, 1) * (sqrtl(power) + hypotl(want.at[i].re, want.at[i].im));
     expect(result);
 }
 
@@ -85,7 +86,7 @@ static void build(trial *run, const check_case *test) {
         }
     weft_dims axes = {count, axis_list}, lengths = {count, length_list};
     int64_t length = test->shape.extents[last];
-    const twin *x =
+    const checked_array *x =
         operand_new(run, (recipe){kind == RFFT ? real_dtype : test->dtype, SAMPLES_SMALL, 0, 0},
                     kind == IRFFT ? shape_with(test->shape, last, length / 2 + 1) : test->shape, test->forms[0]);
     bool inverse = kind == IFFT || kind == IRFFT;

@@ -9,25 +9,25 @@ enum { GRAPH_NODES = 8, GRAPH_LARGEST = 1 << 21 /* elements of a value */ };
 typedef struct graph {
     trial *run;
     uint64_t random;
-    bool chain;               /* long and mostly element-wise, each step building on the last */
-    bool tidy;                /* handles are released as soon as they can be */
-    int64_t size_limit;       /* of any value */
-    twin *nodes[GRAPH_NODES]; /* the values that later steps may use, oldest first; each has its own handle */
+    bool chain;                        /* long and mostly element-wise, each step building on the last */
+    bool tidy;                         /* handles are released as soon as they can be */
+    int64_t size_limit;                /* of any value */
+    checked_array *nodes[GRAPH_NODES]; /* the values that later steps may use, oldest first; each has its own handle */
     int count;
 } graph;
 
 /* True once in `times`. */
 bool graph_chance(graph *state, int times);
 
-twin *graph_pick(graph *state);
+checked_array *graph_pick(graph *state);
 
 /* A fresh operand in any form but a weak scalar. */
-twin *graph_leaf(graph *state, weft_dtype dtype, shape of);
+checked_array *graph_leaf(graph *state, weft_dtype dtype, shape of);
 
 /* A new value with a new handle, computed from the nodes. */
-twin *graph_step(graph *state);
+checked_array *graph_step(graph *state);
 
 /* Assigns to a part of `target`. */
-void graph_assign(graph *state, twin *target);
+void graph_assign(graph *state, checked_array *target);
 
 #endif

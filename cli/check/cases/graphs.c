@@ -18,9 +18,9 @@ static bool is_telling(const tensor *values) {
 }
 
 /* Runs a step in a scope of its own, so that its intermediate values lose their handles. */
-static twin *tidy_step(graph *state) {
+static checked_array *tidy_step(graph *state) {
     weft_scope scope = weft_scope_begin();
-    twin *result = graph_step(state);
+    checked_array *result = graph_step(state);
     weft_array *kept = weft_keep(result->array);
     weft_scope_end(scope);
     result->array = weft_copy(kept);
@@ -43,7 +43,7 @@ static void overwrite(graph *state) {
 }
 
 static void advance(graph *state) {
-    twin *result = state->tidy ? tidy_step(state) : graph_step(state);
+    checked_array *result = state->tidy ? tidy_step(state) : graph_step(state);
     if (!is_telling(&result->want))
         return;
     if (state->count == GRAPH_NODES || (state->count > 1 && graph_chance(state, 4)))
@@ -97,7 +97,8 @@ static void build_graph(trial *run, const check_case *test) {
     state.nodes[state.count++] = graph_leaf(&state, test->dtype, first);
     for (int64_t step = 0; step < test->shape.extents[0] && !run->failed; step++)
         advance(&state);
-    /* The others are read afterwards, one by one, when what they share with the roots may be stored or gone. */
+    /* The other values are read afterwards, one by one. By then the intermediate values that they share with the
+     * roots may have been stored or freed. */
     bool others = graph_chance(&state, 4) || test->which == GRAPH_LARGE;
     for (int i = 0; i < state.count; i++)
         if (i == state.count - 1 || graph_chance(&state, 3))

@@ -1,25 +1,25 @@
 /* Gathers, and indices that are out of range. */
 #include "cli/check/suite.h"
 
-static const twin *indices(trial *run, const check_case *test, shape of) {
+static const checked_array *indices(trial *run, const check_case *test, shape of) {
     recipe values = {test->other_dtype, SAMPLES_INDICES, 1, test->shape.extents[test->axis]};
     return operand_shared(run, values, of, test->forms[1]);
 }
 
 static void build_take(trial *run, const check_case *test) {
     shape of = SHAPE(2, test->shape.extents[test->axis] / 2 + 3);
-    expect(twin_take(case_operand(run, test, 0), indices(run, test, of), test->axis));
+    expect(checked_take(case_operand(run, test, 0), indices(run, test, of), test->axis));
 }
 
 static void build_take_along(trial *run, const check_case *test) {
-    expect(twin_take_along(case_operand(run, test, 0), indices(run, test, test->shape), test->axis));
+    expect(checked_take_along(case_operand(run, test, 0), indices(run, test, test->shape), test->axis));
 }
 
 /* A gather inside a reduction's loop, at positions that another reduction found. */
 static void build_take_reduced(trial *run, const check_case *test) {
-    const twin *source = case_operand(run, test, 0);
-    expect(twin_fold(twin_take(source, indices(run, test, SHAPE(70)), test->axis), FOLD_MAX, test->axis, false));
-    expect(twin_take_along(source, twin_fold(source, FOLD_ARGMIN, test->axis, true), test->axis));
+    const checked_array *source = case_operand(run, test, 0);
+    expect(checked_fold(checked_take(source, indices(run, test, SHAPE(70)), test->axis), FOLD_MAX, test->axis, false));
+    expect(checked_take_along(source, checked_fold(source, FOLD_ARGMIN, test->axis, true), test->axis));
 }
 
 typedef enum stray { STRAY_AFTER, STRAY_BEFORE, STRAY_WRAPS, STRAY_LOWEST, STRAY_END } stray;
@@ -28,15 +28,15 @@ typedef enum stray { STRAY_AFTER, STRAY_BEFORE, STRAY_WRAPS, STRAY_LOWEST, STRAY
 static void build_fault(trial *run, const check_case *test) {
     int64_t extent = test->shape.extents[0];
     const int64_t strays[STRAY_END] = {extent, -extent - 1, INT64_C(1) << 32, INT64_MIN};
-    const twin *source = case_operand(run, test, 0), *good = indices(run, test, test->shape);
+    const checked_array *source = case_operand(run, test, 0), *good = indices(run, test, test->shape);
     tensor places = tensor_copy(&good->want);
     places.at[places.size - 1].re = (long double)strays[test->which];
-    const weft_array *bad = twin_upload(run, places)->array;
+    const weft_array *bad = checked_upload(run, places)->array;
     const weft_array *taken = weft_take(source->array, bad, 0);
     expect_fault(run, taken);
     expect_fault(run, weft_add(taken, taken));
     expect_fault(run, weft_max(weft_take(source->array, bad, 0), WEFT_ALL_AXES, false));
-    expect(twin_take(source, good, 0));
+    expect(checked_take(source, good, 0));
 }
 
 static void add(suite *list, check_case test) {

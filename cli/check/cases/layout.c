@@ -1,30 +1,30 @@
 /* Addressing: selection and assignment on every operand form, at the sizes where schedules change, with guards. */
 #include "cli/check/suite.h"
 
-static const twin *condition(trial *run, const check_case *test) {
+static const checked_array *condition(trial *run, const check_case *test) {
     return operand_shared(run, (recipe){.dtype = WEFT_BOOL}, test->shape, test->forms[0]);
 }
 
 static void build_where(trial *run, const check_case *test) {
-    expect(twin_where(condition(run, test), case_operand(run, test, 1), case_operand(run, test, 2)));
+    expect(checked_where(condition(run, test), case_operand(run, test, 1), case_operand(run, test, 2)));
 }
 
 static void build_replace(trial *run, const check_case *test) {
-    const twin *original = case_operand(run, test, 1);
-    twin *changed = twin_copy(original);
-    twin_replace(changed, condition(run, test), case_operand(run, test, 2));
+    const checked_array *original = case_operand(run, test, 1);
+    checked_array *changed = checked_copy(original);
+    checked_replace(changed, condition(run, test), case_operand(run, test, 2));
     expect(changed);
     expect(original);
 }
 
 static void build_add(trial *run, const check_case *test) {
-    expect(twin_binary(WEFT_OP_ADD, case_operand(run, test, 0), case_operand(run, test, 1)));
+    expect(checked_binary(WEFT_OP_ADD, case_operand(run, test, 0), case_operand(run, test, 1)));
 }
 
 /* Reading a view back may not need a kernel, so it is copied first. */
 static void build_copy(trial *run, const check_case *test) {
-    const twin *source = case_operand(run, test, 0);
-    expect(twin_new(run, weft_contiguous(source->array), source->want));
+    const checked_array *source = case_operand(run, test, 0);
+    expect(checked_new(run, weft_contiguous(source->array), source->want));
 }
 
 /* Stores through a view: backward along the last axis and in steps of 2 along the first. */
@@ -35,21 +35,21 @@ static void build_assign(trial *run, const check_case *test) {
     ranges_whole(ranges, &outer);
     ranges[last] = (range){outer.extents[last] - 1, outer.extents[last], -1};
     ranges[0] = (range){1, test->shape.extents[0], 2};
-    twin *target = operand_new(run, (recipe){.dtype = test->dtype, .seed = 7}, outer, FORM_STORED);
-    twin_assign(target, ranges, case_operand(run, test, 0));
+    checked_array *target = operand_new(run, (recipe){.dtype = test->dtype, .seed = 7}, outer, FORM_STORED);
+    checked_assign(target, ranges, case_operand(run, test, 0));
     expect(target);
 }
 
 static void build_coordinates(trial *run, const check_case *test) {
     int64_t size = shape_size(&test->shape);
-    const twin *line = twin_new(run, weft_arange(0, size, 1, WEFT_I64), tensor_positions(SHAPE(size)));
-    const twin *grid = twin_flip(twin_reshape(line, test->shape), test->shape.rank - 1);
-    expect(twin_binary(WEFT_OP_SUB, grid, case_operand(run, test, 0)));
+    const checked_array *line = checked_new(run, weft_arange(0, size, 1, WEFT_I64), tensor_positions(SHAPE(size)));
+    const checked_array *grid = checked_flip(checked_reshape(line, test->shape), test->shape.rank - 1);
+    expect(checked_binary(WEFT_OP_SUB, grid, case_operand(run, test, 0)));
 }
 
 /* Views of a value that is not stored move to the loads beneath it. */
 static void build_views(trial *run, const check_case *test) {
-    const twin *sum = twin_binary(WEFT_OP_ADD, case_operand(run, test, 0), case_operand(run, test, 1));
+    const checked_array *sum = checked_binary(WEFT_OP_ADD, case_operand(run, test, 0), case_operand(run, test, 1));
     int rank = test->shape.rank;
     int64_t axes[SHAPE_MAX_RANK];
     range ranges[SHAPE_MAX_RANK];
@@ -57,23 +57,23 @@ static void build_views(trial *run, const check_case *test) {
         axes[axis] = rank - 1 - axis;
         ranges[axis] = (range){test->shape.extents[axis] - 1, (test->shape.extents[axis] + 1) / 2, -2};
     }
-    expect(twin_reshape(twin_permute(sum, axes), SHAPE(sum->want.size)));
-    expect(twin_roll(twin_slice(sum, ranges), rank - 1, -1));
+    expect(checked_reshape(checked_permute(sum, axes), SHAPE(sum->want.size)));
+    expect(checked_roll(checked_slice(sum, ranges), rank - 1, -1));
 }
 
 static void build_roll(trial *run, const check_case *test) {
-    const twin *source = case_operand(run, test, 0);
+    const checked_array *source = case_operand(run, test, 0);
     for (int axis = 0; axis < test->shape.rank; axis++)
-        expect(twin_roll(source, axis, axis % 2 ? -1 : test->shape.extents[axis] / 2 + 1));
+        expect(checked_roll(source, axis, axis % 2 ? -1 : test->shape.extents[axis] / 2 + 1));
 }
 
 static void build_concat(trial *run, const check_case *test) {
-    expect(twin_concat(case_operand(run, test, 0), case_operand(run, test, 1), test->shape.rank - 1));
+    expect(checked_concat(case_operand(run, test, 0), case_operand(run, test, 1), test->shape.rank - 1));
 }
 
 static void build_pad(trial *run, const check_case *test) {
-    expect(twin_pad(case_operand(run, test, 0), 2, 1, WEFT_PAD_WRAP));
-    expect(twin_pad(case_operand(run, test, 0), 1, 2, WEFT_PAD_EDGE));
+    expect(checked_pad(case_operand(run, test, 0), 2, 1, WEFT_PAD_WRAP));
+    expect(checked_pad(case_operand(run, test, 0), 1, 2, WEFT_PAD_EDGE));
 }
 
 /* One type of each width, then the others. */

@@ -47,10 +47,10 @@ static tensor diagonal(const tensor *values, weft_dtype dtype, shape of) {
 
 /* Whatever `array` holds, provided that it has this type and shape and no NaN. */
 static tensor fetched(trial *run, weft_array *array, weft_dtype dtype, shape of) {
-    twin *result = twin_new(run, array, tensor_zeros(dtype, of));
-    result->slack = scratch(result->want.size, sizeof *result->slack);
+    checked_array *result = checked_new(run, array, tensor_zeros(dtype, of));
+    result->tolerance = scratch(result->want.size, sizeof *result->tolerance);
     for (int64_t i = 0; i < result->want.size; i++)
-        result->slack[i] = INFINITY;
+        result->tolerance[i] = INFINITY;
     trial_adopt(result, array);
     return result->want;
 }
@@ -97,7 +97,7 @@ static shape stack_of(const check_case *test) {
     return test->shape.rank == 3 ? test->shape : shape_insert(test->shape, 2, test->shape.extents[1]);
 }
 
-static const twin *matrices(trial *run, const check_case *test) {
+static const checked_array *matrices(trial *run, const check_case *test) {
     return operand_new(run, (recipe){test->dtype, SAMPLES_UNIT, 0, 0}, stack_of(test), test->forms[0]);
 }
 
@@ -113,7 +113,7 @@ static tensor hermitian_from_lower(const tensor *a) {
 static int64_t least_of(const shape *of) { return of->extents[1] < of->extents[2] ? of->extents[1] : of->extents[2]; }
 
 static void build_lu(trial *run, const check_case *test) {
-    const twin *a = matrices(run, test);
+    const checked_array *a = matrices(run, test);
     shape of = a->want.shape;
     weft_array *rows, *lower, *upper;
     weft_lu(a->array, &rows, &lower, &upper);
@@ -128,9 +128,9 @@ static void build_lu(trial *run, const check_case *test) {
 }
 
 static void build_solve(trial *run, const check_case *test) {
-    const twin *a = matrices(run, test);
-    const twin *b = operand_new(run, (recipe){test->dtype, SAMPLES_UNIT, 1, 0},
-                                shape_with(a->want.shape, 2, test->which ? 19 : 1), test->forms[1]);
+    const checked_array *a = matrices(run, test);
+    const checked_array *b = operand_new(run, (recipe){test->dtype, SAMPLES_UNIT, 1, 0},
+                                         shape_with(a->want.shape, 2, test->which ? 19 : 1), test->forms[1]);
     tensor x = fetched(run, weft_solve(a->array, b->array), test->dtype, b->want.shape);
     expect_same(run, "A X", product(a->want, x), b->want, x);
 }
@@ -141,12 +141,12 @@ static void build_cholesky(trial *run, const check_case *test) {
         if (i == j)
             *element(&a, m, i, j) = number_of((long double)(2 * a.shape.extents[1] + (m + i) % 3));
     }
-    tensor lower = fetched(run, weft_cholesky(twin_upload(run, a)->array, false), test->dtype, a.shape);
+    tensor lower = fetched(run, weft_cholesky(checked_upload(run, a)->array, false), test->dtype, a.shape);
     expect_same(run, "L L^H", product(lower, adjoint(lower)), hermitian_from_lower(&a), a);
 }
 
 static void build_qr(trial *run, const check_case *test) {
-    const twin *a = matrices(run, test);
+    const checked_array *a = matrices(run, test);
     shape of = a->want.shape;
     int64_t inner = test->which ? of.extents[1] : least_of(&of);
     weft_array *q, *r;
@@ -157,7 +157,7 @@ static void build_qr(trial *run, const check_case *test) {
 }
 
 static void build_eigh(trial *run, const check_case *test) {
-    const twin *a = matrices(run, test);
+    const checked_array *a = matrices(run, test);
     weft_array *w, *v;
     weft_eigh(a->array, &w, &v);
     tensor values = fetched(run, w, format_of(test->dtype)->dtype, test->shape);
@@ -181,7 +181,7 @@ static tensor power_sums(const tensor *values) {
 }
 
 static void build_eig(trial *run, const check_case *test) {
-    const twin *a = matrices(run, test);
+    const checked_array *a = matrices(run, test);
     weft_dtype dtype = weft_promote_types(test->dtype, WEFT_C64);
     weft_array *w, *v;
     weft_eig(a->array, &w, &v);
@@ -199,7 +199,7 @@ static void build_eig(trial *run, const check_case *test) {
 }
 
 static void build_svd(trial *run, const check_case *test) {
-    const twin *a = matrices(run, test);
+    const checked_array *a = matrices(run, test);
     shape of = a->want.shape, middle = test->which ? of : SHAPE(of.extents[0], least_of(&of), least_of(&of));
     weft_array *u, *s, *vh;
     weft_svd(a->array, test->which, &u, &s, &vh);

@@ -2,142 +2,149 @@
  * numbers, on which every order of work gives the same result. */
 #include "cli/check/suite.h"
 
-static twin *plus(const twin *a, const twin *b) { return twin_binary(WEFT_OP_ADD, a, b); }
-static twin *minus(const twin *a, const twin *b) { return twin_binary(WEFT_OP_SUB, a, b); }
-static twin *times(const twin *a, const twin *b) { return twin_binary(WEFT_OP_MUL, a, b); }
+static checked_array *plus(const checked_array *a, const checked_array *b) { return checked_binary(WEFT_OP_ADD, a, b); }
+static checked_array *minus(const checked_array *a, const checked_array *b) {
+    return checked_binary(WEFT_OP_SUB, a, b);
+}
+static checked_array *times(const checked_array *a, const checked_array *b) {
+    return checked_binary(WEFT_OP_MUL, a, b);
+}
 
-static twin *input(trial *run, const check_case *test, samples kind, uint64_t seed, shape of) {
+static checked_array *input(trial *run, const check_case *test, samples kind, uint64_t seed, shape of) {
     return operand_new(run, (recipe){test->dtype, kind, seed, 0}, of, seed == 0 ? test->forms[0] : FORM_STORED);
 }
 
 /* Operands of the case's own shape, whole or not. */
-static twin *whole(trial *run, const check_case *test, uint64_t seed) {
+static checked_array *whole(trial *run, const check_case *test, uint64_t seed) {
     return input(run, test, SAMPLES_SMALL, seed, test->shape);
 }
 
-static twin *rounded(trial *run, const check_case *test, uint64_t seed) {
+static checked_array *rounded(trial *run, const check_case *test, uint64_t seed) {
     return input(run, test, SAMPLES_PLAIN, seed, test->shape);
 }
 
 static void several_outputs(trial *run, const check_case *test) {
-    const twin *x = whole(run, test, 0), *shared = times(x, whole(run, test, 1));
+    const checked_array *x = whole(run, test, 0), *shared = times(x, whole(run, test, 1));
     expect(shared);
-    expect(twin_binary(WEFT_OP_LESS, shared, x));
-    expect(twin_cast(plus(shared, x), WEFT_I16));
-    expect(twin_fold(shared, FOLD_SUM, test->axis, false));
+    expect(checked_binary(WEFT_OP_LESS, shared, x));
+    expect(checked_cast(plus(shared, x), WEFT_I16));
+    expect(checked_fold(shared, FOLD_SUM, test->axis, false));
 }
 
 static void siblings(trial *run, const check_case *test) {
-    const twin *x = whole(run, test, 0), *difference = minus(x, whole(run, test, 1));
-    const twin *sum = twin_fold(x, FOLD_SUM, test->axis, false);
-    expect(minus(twin_fold(times(difference, difference), FOLD_SUM, test->axis, false), sum));
-    expect(plus(twin_fold(difference, FOLD_MAX, test->axis, false), sum));
-    expect(twin_fold(difference, FOLD_ARGMIN, test->axis, false));
-    expect(twin_fold(difference, FOLD_MIN, 1 - test->axis, false));
+    const checked_array *x = whole(run, test, 0), *difference = minus(x, whole(run, test, 1));
+    const checked_array *sum = checked_fold(x, FOLD_SUM, test->axis, false);
+    expect(minus(checked_fold(times(difference, difference), FOLD_SUM, test->axis, false), sum));
+    expect(plus(checked_fold(difference, FOLD_MAX, test->axis, false), sum));
+    expect(checked_fold(difference, FOLD_ARGMIN, test->axis, false));
+    expect(checked_fold(difference, FOLD_MIN, 1 - test->axis, false));
 }
 
 /* Adding 0 gives a zero of either sign the same one. */
-static twin *stage(const twin *source, fold kind, int axis) {
-    return twin_with(WEFT_OP_ADD, twin_fold(source, kind, axis, true), 0);
+static checked_array *stage(const checked_array *source, fold kind, int axis) {
+    return checked_with(WEFT_OP_ADD, checked_fold(source, kind, axis, true), 0);
 }
 
 static void stages(trial *run, const check_case *test) {
-    const twin *x = whole(run, test, 0), *top = stage(x, FOLD_MAX, test->axis), *below = minus(x, top);
-    const twin *total = stage(below, FOLD_SUM, test->axis);
+    const checked_array *x = whole(run, test, 0), *top = stage(x, FOLD_MAX, test->axis), *below = minus(x, top);
+    const checked_array *total = stage(below, FOLD_SUM, test->axis);
     expect(plus(below, total));
     expect(test->dtype == WEFT_F32 ? times(x, total) : minus(total, top)); /* the second is one value a row */
 }
 
 static void softmax(trial *run, const check_case *test) {
-    const twin *x = rounded(run, test, 0);
-    const twin *raised = twin_unary(WEFT_OP_EXP, minus(x, twin_fold(x, FOLD_MAX, test->axis, true)));
-    expect_near(twin_binary(WEFT_OP_DIV, raised, twin_fold(raised, FOLD_SUM, test->axis, true)), 32);
+    const checked_array *x = rounded(run, test, 0);
+    const checked_array *raised = checked_unary(WEFT_OP_EXP, minus(x, checked_fold(x, FOLD_MAX, test->axis, true)));
+    expect_near(checked_binary(WEFT_OP_DIV, raised, checked_fold(raised, FOLD_SUM, test->axis, true)), 32);
 }
 
 static void layer_norm(trial *run, const check_case *test) {
-    const twin *x = rounded(run, test, 0), *centred = minus(x, twin_fold(x, FOLD_MEAN, test->axis, true));
-    const twin *variance = twin_fold(times(centred, centred), FOLD_MEAN, test->axis, true);
-    const twin *gain = input(run, test, SAMPLES_PLAIN, 1, shape_reduce(&test->shape, ~(1U << test->axis), true));
-    expect_near(times(times(centred, twin_unary(WEFT_OP_RSQRT, twin_with(WEFT_OP_ADD, variance, 1))), gain), 64);
+    const checked_array *x = rounded(run, test, 0), *centred = minus(x, checked_fold(x, FOLD_MEAN, test->axis, true));
+    const checked_array *variance = checked_fold(times(centred, centred), FOLD_MEAN, test->axis, true);
+    const checked_array *gain =
+        input(run, test, SAMPLES_PLAIN, 1, shape_reduce(&test->shape, ~(1U << test->axis), true));
+    expect_near(times(times(centred, checked_unary(WEFT_OP_RSQRT, checked_with(WEFT_OP_ADD, variance, 1))), gain), 64);
 }
 
 /* For the shape points x centres x features. */
-static const twin *differences(trial *run, const check_case *test, samples kind) {
+static const checked_array *differences(trial *run, const check_case *test, samples kind) {
     const int64_t *extents = test->shape.extents;
-    return minus(twin_expand(input(run, test, kind, 0, SHAPE(extents[0], extents[2])), 1),
+    return minus(checked_expand(input(run, test, kind, 0, SHAPE(extents[0], extents[2])), 1),
                  input(run, test, kind, 1, SHAPE(extents[1], extents[2])));
 }
 
-static const twin *distances(trial *run, const check_case *test) {
-    const twin *difference = differences(run, test, SAMPLES_SMALL);
-    return twin_fold(times(difference, difference), FOLD_SUM, 2, false);
+static const checked_array *distances(trial *run, const check_case *test) {
+    const checked_array *difference = differences(run, test, SAMPLES_SMALL);
+    return checked_fold(times(difference, difference), FOLD_SUM, 2, false);
 }
 
 static void nearest_centre(trial *run, const check_case *test) {
-    const twin *squared = distances(run, test);
-    expect(twin_fold(squared, FOLD_ARGMIN, 1, false));
-    expect(twin_fold(squared, FOLD_MIN, 1, false));
+    const checked_array *squared = distances(run, test);
+    expect(checked_fold(squared, FOLD_ARGMIN, 1, false));
+    expect(checked_fold(squared, FOLD_MIN, 1, false));
 }
 
 static void inertia(trial *run, const check_case *test) {
-    expect(twin_fold(twin_fold(distances(run, test), FOLD_MIN, 1, false), FOLD_SUM, 0, false));
+    expect(checked_fold(checked_fold(distances(run, test), FOLD_MIN, 1, false), FOLD_SUM, 0, false));
 }
 
 static void n_body(trial *run, const check_case *test) {
-    const twin *difference = differences(run, test, SAMPLES_PLAIN);
-    const twin *squared = twin_fold(times(difference, difference), FOLD_SUM, 2, true);
-    const twin *inverse = twin_unary(WEFT_OP_RSQRT, twin_with(WEFT_OP_ADD, squared, 1));
-    expect_near(twin_fold(times(difference, times(inverse, times(inverse, inverse))), FOLD_SUM, 1, false), 128);
+    const checked_array *difference = differences(run, test, SAMPLES_PLAIN);
+    const checked_array *squared = checked_fold(times(difference, difference), FOLD_SUM, 2, true);
+    const checked_array *inverse = checked_unary(WEFT_OP_RSQRT, checked_with(WEFT_OP_ADD, squared, 1));
+    expect_near(checked_fold(times(difference, times(inverse, times(inverse, inverse))), FOLD_SUM, 1, false), 128);
 }
 
 static void contraction(trial *run, const check_case *test) {
     const int64_t *extents = test->shape.extents;
-    const twin *left = input(run, test, SAMPLES_SMALL, 0, SHAPE(extents[0], extents[1], 1));
-    const twin *right = input(run, test, SAMPLES_SMALL, 1, SHAPE(extents[0], 1, extents[2]));
-    expect(twin_fold(times(left, right), FOLD_SUM, 0, false));
+    const checked_array *left = input(run, test, SAMPLES_SMALL, 0, SHAPE(extents[0], extents[1], 1));
+    const checked_array *right = input(run, test, SAMPLES_SMALL, 1, SHAPE(extents[0], 1, extents[2]));
+    expect(checked_fold(times(left, right), FOLD_SUM, 0, false));
 }
 
 static void stencil(trial *run, const check_case *test) {
-    const twin *x = plus(rounded(run, test, 0), rounded(run, test, 1)), *total = twin_with(WEFT_OP_MUL, x, 4);
+    const checked_array *x = plus(rounded(run, test, 0), rounded(run, test, 1)),
+                        *total = checked_with(WEFT_OP_MUL, x, 4);
     for (int axis = 0; axis < test->shape.rank; axis++)
-        total = minus(minus(total, twin_roll(x, axis, 1)), twin_roll(x, axis, -1));
+        total = minus(minus(total, checked_roll(x, axis, 1)), checked_roll(x, axis, -1));
     expect(total);
 }
 
 /* More operands and scalars than a kernel can take as arguments. */
 static void many_operands(trial *run, const check_case *test) {
-    const twin *total = rounded(run, test, 0);
+    const checked_array *total = rounded(run, test, 0);
     for (uint64_t i = 1; i < 150; i++)
-        total = plus(total, twin_with(WEFT_OP_MUL, rounded(run, test, i), (long double)i));
+        total = plus(total, checked_with(WEFT_OP_MUL, rounded(run, test, i), (long double)i));
     expect(total);
 }
 
 static void separate_roundings(trial *run, const check_case *test) {
-    const twin *a = rounded(run, test, 0), *b = rounded(run, test, 1), *c = rounded(run, test, 2);
+    const checked_array *a = rounded(run, test, 0), *b = rounded(run, test, 1), *c = rounded(run, test, 2);
     run->pinned = true;
     expect(plus(times(a, b), c));
     expect(minus(plus(a, b), a));
-    expect(twin_with(WEFT_OP_DIV, c, 3));
-    expect(plus(twin_cast(twin_cast(a, WEFT_F16), test->dtype), twin_cast(twin_cast(b, WEFT_BF16), test->dtype)));
-    expect(twin_cast(twin_cast(c, WEFT_I32), test->dtype));
+    expect(checked_with(WEFT_OP_DIV, c, 3));
+    expect(plus(checked_cast(checked_cast(a, WEFT_F16), test->dtype),
+                checked_cast(checked_cast(b, WEFT_BF16), test->dtype)));
+    expect(checked_cast(checked_cast(c, WEFT_I32), test->dtype));
 }
 
 /* An array is assigned what is computed from itself: at the same places, and then at others. */
 static void in_place(trial *run, const check_case *test) {
-    twin *x = rounded(run, test, 1);
+    checked_array *x = rounded(run, test, 1);
     range ranges[SHAPE_MAX_RANK];
     ranges_whole(ranges, &test->shape);
     for (int round = 0; round < 2; round++) {
         weft_scope scope = weft_scope_begin();
-        twin_assign(x, ranges, plus(x, round == 0 ? x : twin_flip(x, test->axis)));
+        checked_assign(x, ranges, plus(x, round == 0 ? x : checked_flip(x, test->axis)));
         weft_scope_end(scope);
     }
     expect(x);
 }
 
 static void repeatable(trial *run, const check_case *test) {
-    const twin *x = rounded(run, test, 0);
-    twin *first = twin_fold(x, FOLD_SUM, test->axis, false);
+    const checked_array *x = rounded(run, test, 0);
+    checked_array *first = checked_fold(x, FOLD_SUM, test->axis, false);
     trial_adopt(first, first->array);
     for (int again = 0; again < 3; again++)
         trial_adopt(first, weft_sum(x->array, WEFT_DIMS(test->axis), false));

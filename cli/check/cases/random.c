@@ -26,25 +26,25 @@ static tensor top_bits(const check_case *test, int count) {
     return result;
 }
 
-static twin *uniform(trial *run, const check_case *test) {
+static checked_array *uniform(trial *run, const check_case *test) {
     int digits = format_of(test->dtype)->digits;
     tensor want = top_bits(test, digits);
     for (int64_t i = 0; i < want.size; i++)
         want.at[i].re = scalbnl(want.at[i].re, -digits);
     weft_random stream = start;
-    return twin_new(run, weft_random_uniform(&stream, test->dtype, shape_dims(&test->shape)), want);
+    return checked_new(run, weft_random_uniform(&stream, test->dtype, shape_dims(&test->shape)), want);
 }
 
 static void build_uniform(trial *run, const check_case *test) { expect(uniform(run, test)); }
 
 static void build_reduced(trial *run, const check_case *test) {
-    expect(twin_fold(twin_with(WEFT_OP_LESS, twin_flip(uniform(run, test), 0), 0.25), FOLD_SUM, 1, false));
+    expect(checked_fold(checked_with(WEFT_OP_LESS, checked_flip(uniform(run, test), 0), 0.25), FOLD_SUM, 1, false));
 }
 
 static void build_integers(trial *run, const check_case *test) {
     weft_random stream = start;
-    expect(twin_new(run, weft_random_integers(&stream, 0, INT64_C(1) << 32, test->dtype, shape_dims(&test->shape)),
-                    top_bits(test, 32)));
+    expect(checked_new(run, weft_random_integers(&stream, 0, INT64_C(1) << 32, test->dtype, shape_dims(&test->shape)),
+                       top_bits(test, 32)));
 }
 
 void add_random_cases(suite *list) {

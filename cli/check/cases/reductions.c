@@ -43,9 +43,9 @@ static void build_reduction(trial *run, const check_case *test) {
     shape row = shape_reduce(&test->shape, ~test->axes, false);
     /* About one rare value in each row, so that some rows have none; products take more. */
     int64_t period = shape_size(&row) / (kind->samples == SAMPLES_FACTORS ? 16 : 1) + 1;
-    const twin *source =
+    const checked_array *source =
         operand_shared(run, (recipe){test->dtype, kind->samples, test->axes, period}, test->shape, test->forms[0]);
-    expect(twin_reduce(source, (reduction){kind->fold, test->axes, test->dtype % 2, kind->skip_nan}));
+    expect(checked_reduce(source, (reduction){kind->fold, test->axes, test->dtype % 2, kind->skip_nan}));
 }
 
 /* A sum that adds one by one in f32 stalls long before this many. The oracle needs no array for it. */
@@ -56,7 +56,7 @@ static void build_long_sum(trial *run, const check_case *test) {
         want.at[i].re = (long double)term * (long double)test->shape.extents[test->axis];
     const weft_array *terms = weft_from_host((const float[]){term, term}, WEFT_F32, WEFT_DIMS(want.size));
     weft_array *sums = weft_sum(weft_broadcast_to(terms, shape_dims(&test->shape)), WEFT_DIMS(test->axis), false);
-    expect_near(twin_new(run, sums, want), 1e-6 / FLT_EPSILON);
+    expect_near(checked_new(run, sums, want), 1e-6 / FLT_EPSILON);
 }
 
 typedef struct geometry {
@@ -134,7 +134,7 @@ void add_reduction_cases(suite *list) {
             int turn = (int)test.dtype + round;
             test.forms[0] = (form)((turn + 2 * round) % FORM_SCALAR);
             int g = round < 5 ? (turn + round) % SHORT_GEOMETRIES : 15 + turn % 3;
-            if (test.dtype != WEFT_F32 || test.forms[0] != FORM_STORED) /* which has had every geometry */
+            if (test.dtype != WEFT_F32 || test.forms[0] != FORM_STORED) /* that type was covered above */
                 add(list, test, geometries[g], 0, basic);
             if (round == 0 && (full || test.dtype == WEFT_F32))
                 add(list, test, geometries[1], basic, COUNT_OF(probes) - basic);

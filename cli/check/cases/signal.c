@@ -3,17 +3,18 @@
 
 static void build_count(trial *run, const check_case *test) {
     int64_t bins = test->which;
-    const twin *x = operand_new(run, (recipe){WEFT_U32, SAMPLES_INDICES, 0, bins}, test->shape, test->forms[0]);
+    const checked_array *x =
+        operand_new(run, (recipe){WEFT_U32, SAMPLES_INDICES, 0, bins}, test->shape, test->forms[0]);
     tensor want = tensor_zeros(WEFT_I64, SHAPE(bins));
     for (int64_t i = 0; i < x->want.size; i++)
         want.at[(int64_t)x->want.at[i].re].re++;
-    expect(twin_new(run, weft_bincount(x->array, weft_scalar(1), bins), want));
+    expect(checked_new(run, weft_bincount(x->array, weft_scalar(1), bins), want));
 }
 
 /* y[n] = x[n] + y[n - 1] - y[n - 2] + ..., which neither grows nor dies away. */
 static void build_recurrence(trial *run, const check_case *test) {
     static const int8_t signs[] = {1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1};
-    const twin *x = operand_new(run, (recipe){test->dtype, SAMPLES_SMALL, 0, 0}, test->shape, test->forms[0]);
+    const checked_array *x = operand_new(run, (recipe){test->dtype, SAMPLES_SMALL, 0, 0}, test->shape, test->forms[0]);
     tensor want = tensor_zeros(test->dtype, test->shape);
     for (int64_t i = 0; i < want.size; i++) {
         want.at[i] = x->want.at[i];
@@ -23,13 +24,15 @@ static void build_recurrence(trial *run, const check_case *test) {
         }
     }
     weft_array *a = weft_from_host(signs, WEFT_I8, WEFT_DIMS(test->which + 1));
-    expect(twin_new(run, weft_lfilter(weft_scalar(1), a, x->array, 1), want));
+    expect(checked_new(run, weft_lfilter(weft_scalar(1), a, x->array, 1), want));
 }
 
 static void build_product(trial *run, const check_case *test) {
     int64_t rows = test->shape.extents[0], inner = test->shape.extents[1], width = test->shape.extents[2];
-    const twin *a = operand_new(run, (recipe){test->dtype, SAMPLES_SMALL, 0, 0}, SHAPE(rows, inner), FORM_STORED);
-    const twin *b = operand_new(run, (recipe){test->dtype, SAMPLES_SMALL, 1, 0}, SHAPE(inner, width), test->forms[0]);
+    const checked_array *a =
+        operand_new(run, (recipe){test->dtype, SAMPLES_SMALL, 0, 0}, SHAPE(rows, inner), FORM_STORED);
+    const checked_array *b =
+        operand_new(run, (recipe){test->dtype, SAMPLES_SMALL, 1, 0}, SHAPE(inner, width), test->forms[0]);
     tensor want = tensor_zeros(test->dtype, SHAPE(rows, width));
     for (int64_t i = 0; i < want.size; i++)
         for (int64_t k = i / width; k < inner; k++) {
@@ -41,10 +44,10 @@ static void build_product(trial *run, const check_case *test) {
     weft_sparse *matrix = weft_sparse_from_dense(weft_triu(a->array, 0));
     weft_array *product = weft_sparse_matmul(matrix, b->array);
     weft_sparse_release(matrix);
-    twin *result = twin_new(run, product, want);
-    result->slack = scratch(want.size, sizeof *result->slack);
+    checked_array *result = checked_new(run, product, want);
+    result->tolerance = scratch(want.size, sizeof *result->tolerance);
     for (int64_t i = 0; i < want.size; i++)
-        result->slack[i] = 0.25; /* so that the sign of a zero is left open */
+        result->tolerance[i] = 0.25; /* so that a zero may have either sign */
     expect(result);
 }
 

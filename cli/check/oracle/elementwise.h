@@ -28,8 +28,8 @@ bool signature_for(weft_op op, weft_dtype operand, uint32_t features, signature 
 typedef enum latitude {
     LATITUDE_NONE,    /* only `value` is right, give or take the operation's bound */
     LATITUDE_EITHER,  /* so is `other` */
-    LATITUDE_SIGNS,   /* the signs of its parts are open */
-    LATITUDE_ANY,     /* the standard leaves the result open */
+    LATITUDE_SIGNS,   /* the signs of its parts are unspecified */
+    LATITUDE_ANY,     /* the standard does not specify the result */
     LATITUDE_UNKNOWN, /* the oracle lacks this operation */
 } latitude;
 

@@ -78,8 +78,8 @@ static long double accumulator_epsilon(weft_dtype dtype) {
 /* For f32, a sum may be off by 1e-6 of the sum of magnitudes. */
 static const long double sum_epsilons = 1e-6L / FLT_EPSILON;
 
-/* The slack of a sum that may lose `epsilons` of its magnitude, or of a product. */
-static long double tally_slack(const tally *all, long double epsilons) {
+/* The tolerance of a product, or of a sum that may be off by `epsilons` times the sum of its terms' magnitudes. */
+static long double tally_tolerance(const tally *all, long double epsilons) {
     if (!is_floating(all->result) || needs_order(all->kind))
         return 0;
     long double epsilon = accumulator_epsilon(all->result);
@@ -88,13 +88,13 @@ static long double tally_slack(const tally *all, long double epsilons) {
     return all->rounds || all->magnitude * epsilon > 1 ? epsilons * epsilon * all->magnitude : 0;
 }
 
-static void record(estimate *result, int64_t index, number value, long double slack) {
+static void record(estimate *result, int64_t index, number value, long double tolerance) {
     weft_dtype dtype = result->value.dtype;
     result->value.at[index] = number_convert(value, dtype, dtype);
     /* The exact value and the device's are each rounded once more. */
-    if (slack > 0 && isfinite(slack))
-        result->slack[index] =
-            slack + real_spacing(dtype, hypotl(finite_magnitude(value.re), finite_magnitude(value.im)));
+    if (tolerance > 0 && isfinite(tolerance))
+        result->tolerance[index] =
+            tolerance + real_spacing(dtype, hypotl(finite_magnitude(value.re), finite_magnitude(value.im)));
 }
 
 static void record_spread(estimate *result, int64_t index, const tally *all, const number *row, int64_t length) {
@@ -102,11 +102,11 @@ static void record_spread(estimate *result, int64_t index, const tally *all, con
     for (int64_t i = 0; i < length; i++)
         squares += isnan(row[i].re) ? 0 : (row[i].re - mean) * (row[i].re - mean);
     long double variance = count > 1 && isfinite(mean) ? squares / (count - 1) : NAN;
-    /* Besides its own rounding, it gains the square of the mean's error. */
+    /* Besides its own rounding error, a variance is off by the square of the error in the mean. */
     long double loss = 2 * sum_epsilons * accumulator_epsilon(all->result), drift = loss * all->magnitude / count;
-    long double slack = loss * variance + drift * drift;
+    long double tolerance = loss * variance + drift * drift;
     if (all->kind == FOLD_VAR)
-        record(result, index, number_of(variance), slack);
+        record(result, index, number_of(variance), tolerance);
     else
         record(result, index, number_of(sqrtl(variance)), loss * sqrtl(variance) + drift);
 }
@@ -119,7 +119,7 @@ static void reduce_row(estimate *result, int64_t index, const number *row, int64
     long double count = (long double)all.count;
     switch (how.fold) {
     case FOLD_SUM:
-    case FOLD_PROD: record(result, index, all.value, tally_slack(&all, sum_epsilons)); break;
+    case FOLD_PROD: record(result, index, all.value, tally_tolerance(&all, sum_epsilons)); break;
     case FOLD_MIN:
     case FOLD_MAX: record(result, index, all.count ? all.value : number_of(NAN), 0); break;
     case FOLD_ARGMIN:
@@ -129,7 +129,7 @@ static void reduce_row(estimate *result, int64_t index, const number *row, int64
     case FOLD_COUNT_NONZERO: record(result, index, number_of((long double)all.nonzero), 0); break;
     case FOLD_MEAN:
         record(result, index, (number){all.value.re / count, all.value.im / count},
-               (tally_slack(&all, sum_epsilons) + 4 * accumulator_epsilon(all.result) * all.magnitude) / count);
+               (tally_tolerance(&all, sum_epsilons) + 4 * accumulator_epsilon(all.result) * all.magnitude) / count);
         break;
     default: record_spread(result, index, &all, row, length);
     }
@@ -176,8 +176,9 @@ estimate oracle_scan(const tensor *source, fold kind, int axis, weft_scan_form f
             int64_t newest = form == WEFT_SCAN_INCLUSIVE ? i : i - 1;
             if (newest >= 0)
                 tally_add(&so_far, source->at[line_element(&source->shape, axis, line, newest)], newest);
-            /* A scan may add one by one. */
-            record(&result, line_element(&of, axis, line, i), so_far.value, tally_slack(&so_far, (long double)i + 1));
+            /* A scan may add its terms one by one, so its error may grow with their number. */
+            record(&result, line_element(&of, axis, line, i), so_far.value,
+                   tally_tolerance(&so_far, (long double)i + 1));
         }
     }
     return result;

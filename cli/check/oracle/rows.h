@@ -33,7 +33,7 @@ typedef struct reduction {
 typedef struct estimate {
     tensor value;
     /* How far each element may be off: 0 where every order gives the same value, though a zero may have either sign. */
-    long double *slack;
+    long double *tolerance;
 } estimate;
 
 /* Whether the type has what the fold needs, and whether the fold has a value for no elements. */

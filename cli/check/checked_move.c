@@ -1,4 +1,4 @@
-/* Twins that move elements about. */
+/* Operations on checked arrays that only move elements. */
 #include "cli/check/trial.h"
 
 void ranges_whole(range *ranges, const shape *of) {
@@ -16,20 +16,22 @@ weft_subscript subscript_of(const range *ranges, int rank) {
     return (weft_subscript){rank, items};
 }
 
-twin *twin_copy(const twin *source) { return twin_new(source->trial, weft_copy(source->array), source->want); }
-
-twin *twin_slice(const twin *source, const range *ranges) {
-    return twin_new(source->trial, weft_slice(source->array, subscript_of(ranges, source->want.shape.rank)),
-                    tensor_slice(&source->want, ranges));
+checked_array *checked_copy(const checked_array *source) {
+    return checked_new(source->trial, weft_copy(source->array), source->want);
 }
 
-void twin_assign(twin *target, const range *ranges, const twin *value) {
+checked_array *checked_slice(const checked_array *source, const range *ranges) {
+    return checked_new(source->trial, weft_slice(source->array, subscript_of(ranges, source->want.shape.rank)),
+                       tensor_slice(&source->want, ranges));
+}
+
+void checked_assign(checked_array *target, const range *ranges, const checked_array *value) {
     tensor all = tensor_positions(target->want.shape), places = tensor_slice(&all, ranges);
     tensor values = tensor_broadcast(&value->want, places.shape), want = tensor_copy(&target->want);
     for (int64_t i = 0; i < places.size; i++)
         want.at[(int64_t)places.at[i].re] = values.at[i];
     weft_status status = weft_assign(target->array, subscript_of(ranges, want.shape.rank), value->array);
-    *target = *twin_new(target->trial, status == WEFT_OK ? target->array : NULL, want);
+    *target = *checked_new(target->trial, status == WEFT_OK ? target->array : NULL, want);
 }
 
 static tensor reshaped(tensor source, shape to) {
@@ -37,31 +39,31 @@ static tensor reshaped(tensor source, shape to) {
     return source;
 }
 
-twin *twin_reshape(const twin *source, shape to) {
-    return twin_new(source->trial, weft_reshape(source->array, shape_dims(&to)), reshaped(source->want, to));
+checked_array *checked_reshape(const checked_array *source, shape to) {
+    return checked_new(source->trial, weft_reshape(source->array, shape_dims(&to)), reshaped(source->want, to));
 }
 
-twin *twin_expand(const twin *source, int axis) {
-    return twin_new(source->trial, weft_expand_dims(source->array, WEFT_DIMS(axis)),
-                    reshaped(source->want, shape_insert(source->want.shape, axis, 1)));
+checked_array *checked_expand(const checked_array *source, int axis) {
+    return checked_new(source->trial, weft_expand_dims(source->array, WEFT_DIMS(axis)),
+                       reshaped(source->want, shape_insert(source->want.shape, axis, 1)));
 }
 
-twin *twin_permute(const twin *source, const int64_t *axes) {
-    return twin_new(source->trial, weft_permute_dims(source->array, (weft_dims){source->want.shape.rank, axes}),
-                    tensor_permute(&source->want, axes));
+checked_array *checked_permute(const checked_array *source, const int64_t *axes) {
+    return checked_new(source->trial, weft_permute_dims(source->array, (weft_dims){source->want.shape.rank, axes}),
+                       tensor_permute(&source->want, axes));
 }
 
-twin *twin_broadcast(const twin *source, shape to) {
-    return twin_new(source->trial, weft_broadcast_to(source->array, shape_dims(&to)),
-                    tensor_broadcast(&source->want, to));
+checked_array *checked_broadcast(const checked_array *source, shape to) {
+    return checked_new(source->trial, weft_broadcast_to(source->array, shape_dims(&to)),
+                       tensor_broadcast(&source->want, to));
 }
 
-twin *twin_flip(const twin *source, int axis) {
+checked_array *checked_flip(const checked_array *source, int axis) {
     range ranges[SHAPE_MAX_RANK];
     int64_t extent = source->want.shape.extents[axis];
     ranges_whole(ranges, &source->want.shape);
     ranges[axis] = (range){extent - 1, extent, -1};
-    return twin_new(source->trial, weft_flip(source->array, WEFT_DIMS(axis)), tensor_slice(&source->want, ranges));
+    return checked_new(source->trial, weft_flip(source->array, WEFT_DIMS(axis)), tensor_slice(&source->want, ranges));
 }
 
 static int64_t wrapped(int64_t position, int64_t extent) { return (position % extent + extent) % extent; }
@@ -74,27 +76,27 @@ static tensor extend(const tensor *source, int axis, int64_t first, int64_t coun
     return tensor_pick(source, axis, positions, count);
 }
 
-twin *twin_roll(const twin *source, int axis, int64_t shift) {
-    return twin_new(source->trial, weft_roll(source->array, WEFT_DIMS(shift), WEFT_DIMS(axis)),
-                    extend(&source->want, axis, -shift, source->want.shape.extents[axis], true));
+checked_array *checked_roll(const checked_array *source, int axis, int64_t shift) {
+    return checked_new(source->trial, weft_roll(source->array, WEFT_DIMS(shift), WEFT_DIMS(axis)),
+                       extend(&source->want, axis, -shift, source->want.shape.extents[axis], true));
 }
 
-twin *twin_pad(const twin *source, int64_t before, int64_t after, weft_pad_mode mode) {
+checked_array *checked_pad(const checked_array *source, int64_t before, int64_t after, weft_pad_mode mode) {
     tensor want = source->want;
     for (int axis = 0; axis < want.shape.rank; axis++)
         want = extend(&want, axis, -before, before + want.shape.extents[axis] + after, mode == WEFT_PAD_WRAP);
-    return twin_new(source->trial, weft_pad(source->array, WEFT_DIMS(before), WEFT_DIMS(after), mode, weft_scalar(0)),
-                    want);
+    return checked_new(source->trial,
+                       weft_pad(source->array, WEFT_DIMS(before), WEFT_DIMS(after), mode, weft_scalar(0)), want);
 }
 
-twin *twin_concat(const twin *first, const twin *second, int axis) {
+checked_array *checked_concat(const checked_array *first, const checked_array *second, int axis) {
     const shape *of = &first->want.shape;
     int64_t extent = of->extents[axis] + second->want.shape.extents[axis], inner = shape_stride(of, axis);
     tensor want = tensor_zeros(first->want.dtype, shape_with(*of, axis, extent));
     const number *next[2] = {first->want.at, second->want.at};
     for (int64_t i = 0; i < want.size; i++)
         want.at[i] = *next[i / inner % extent >= of->extents[axis]]++;
-    return twin_new(first->trial, weft_concat((const weft_array *[]){first->array, second->array}, 2, axis), want);
+    return checked_new(first->trial, weft_concat((const weft_array *[]){first->array, second->array}, 2, axis), want);
 }
 
 static tensor take(const tensor *source, const tensor *indices, int axis) {
@@ -107,9 +109,9 @@ static tensor take(const tensor *source, const tensor *indices, int axis) {
     return reshaped(tensor_pick(source, axis, positions, indices->size), of);
 }
 
-twin *twin_take(const twin *source, const twin *indices, int axis) {
-    return twin_new(source->trial, weft_take(source->array, indices->array, axis),
-                    take(&source->want, &indices->want, axis));
+checked_array *checked_take(const checked_array *source, const checked_array *indices, int axis) {
+    return checked_new(source->trial, weft_take(source->array, indices->array, axis),
+                       take(&source->want, &indices->want, axis));
 }
 
 static tensor take_along(const tensor *source, const tensor *indices, int axis) {
@@ -122,23 +124,25 @@ static tensor take_along(const tensor *source, const tensor *indices, int axis) 
     return result;
 }
 
-twin *twin_take_along(const twin *source, const twin *indices, int axis) {
-    return twin_new(source->trial, weft_take_along_axis(source->array, indices->array, axis),
-                    take_along(&source->want, &indices->want, axis));
+checked_array *checked_take_along(const checked_array *source, const checked_array *indices, int axis) {
+    return checked_new(source->trial, weft_take_along_axis(source->array, indices->array, axis),
+                       take_along(&source->want, &indices->want, axis));
 }
 
-twin *twin_sort(const twin *source, int axis, bool descending) {
+checked_array *checked_sort(const checked_array *source, int axis, bool descending) {
     tensor order = oracle_argsort(&source->want, axis, descending);
-    return twin_new(source->trial, weft_sort(source->array, axis, descending), take_along(&source->want, &order, axis));
+    return checked_new(source->trial, weft_sort(source->array, axis, descending),
+                       take_along(&source->want, &order, axis));
 }
 
-twin *twin_argsort(const twin *source, int axis, bool descending) {
-    return twin_new(source->trial, weft_argsort(source->array, axis, descending),
-                    oracle_argsort(&source->want, axis, descending));
+checked_array *checked_argsort(const checked_array *source, int axis, bool descending) {
+    return checked_new(source->trial, weft_argsort(source->array, axis, descending),
+                       oracle_argsort(&source->want, axis, descending));
 }
 
 /* Floating values must add up exactly in f32, so that the order does not matter. */
-twin *twin_scatter(const twin *source, const twin *indices, const twin *values, int axis, bool add) {
+checked_array *checked_scatter(const checked_array *source, const checked_array *indices, const checked_array *values,
+                               int axis, bool add) {
     weft_dtype dtype = source->want.dtype;
     tensor all = tensor_positions(source->want.shape), places = take(&all, &indices->want, axis);
     tensor want = tensor_copy(&source->want);
@@ -153,6 +157,7 @@ twin *twin_scatter(const twin *source, const twin *indices, const twin *values, 
     }
     for (int64_t i = 0; i < want.size; i++)
         want.at[i] = number_convert(want.at[i], dtype, dtype);
-    return twin_new(source->trial,
-                    (add ? weft_scatter_add : weft_scatter)(source->array, indices->array, values->array, axis), want);
+    return checked_new(source->trial,
+                       (add ? weft_scatter_add : weft_scatter)(source->array, indices->array, values->array, axis),
+                       want);
 }

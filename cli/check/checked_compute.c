@@ -1,11 +1,11 @@
-/* Twins that compute new values. */
+/* Operations on checked arrays that compute new values. */
 #include "cli/check/trial.h"
 
-twin *twin_new(trial *run, weft_array *array, tensor want) {
+checked_array *checked_new(trial *run, weft_array *array, tensor want) {
     if (!array || (run->unfused && weft_device_of(array) && weft_eval(array) != WEFT_OK))
         trial_fail_call(run);
-    twin *result = scratch(1, sizeof *result);
-    *result = (twin){.trial = run, .array = array, .want = want};
+    checked_array *result = scratch(1, sizeof *result);
+    *result = (checked_array){.trial = run, .array = array, .want = want};
     return result;
 }
 
@@ -17,7 +17,7 @@ static weft_array *upload(const tensor *values) {
     return weft_from_host(bytes, values->dtype, shape_dims(&values->shape));
 }
 
-twin *twin_upload(trial *run, tensor values) { return twin_new(run, upload(&values), values); }
+checked_array *checked_upload(trial *run, tensor values) { return checked_new(run, upload(&values), values); }
 
 static weft_array *weak_scalar(weft_dtype dtype, number value) {
     switch (weft_dtype_kind(dtype)) {
@@ -29,31 +29,31 @@ static weft_array *weak_scalar(weft_dtype dtype, number value) {
     }
 }
 
-twin *twin_scalar(trial *run, weft_dtype dtype, number value) {
+checked_array *checked_scalar(trial *run, weft_dtype dtype, number value) {
     tensor want = tensor_zeros(dtype, (shape){0});
     want.at[0] = number_convert(value, dtype, dtype);
-    twin *result = twin_new(run, weak_scalar(dtype, want.at[0]), want);
+    checked_array *result = checked_new(run, weak_scalar(dtype, want.at[0]), want);
     result->weak = true;
     return result;
 }
 
 /* Runs the operation by itself, on fresh copies of its operands, and makes what that gives the only right result:
  * fusion, tails and strides must not change a bit of it. */
-static void pin(twin *result, const twin *const *operands, int arity) {
+static void pin(checked_array *result, const checked_array *const *operands, int arity) {
     const weft_array *arrays[3] = {0};
     for (int i = 0; i < arity; i++)
         arrays[i] = operands[i]->weak ? operands[i]->array : upload(&result->operands[i]);
     trial_adopt(result, weft_apply(result->call.op, arrays, (size_t)arity));
 }
 
-void twin_operands_at(const twin *result, int64_t index, number *x) {
+void checked_operands_at(const checked_array *result, int64_t index, number *x) {
     for (int i = 0; i < 3; i++)
         x[i] = result->operands[i].at ? result->operands[i].at[index] : number_of(0);
 }
 
-twin *twin_apply(weft_op op, const twin *a, const twin *b, const twin *c) {
+checked_array *checked_apply(weft_op op, const checked_array *a, const checked_array *b, const checked_array *c) {
     trial *run = a->trial;
-    const twin *operands[3] = {a, b, c};
+    const checked_array *operands[3] = {a, b, c};
     const weft_array *arrays[3] = {0};
     int arity = c ? 3 : b ? 2 : 1;
     signature call;
@@ -63,7 +63,7 @@ twin *twin_apply(weft_op op, const twin *a, const twin *b, const twin *c) {
         arrays[i] = operands[i]->array;
         shape_broadcast(&common, &operands[i]->want.shape, &common);
     }
-    twin *result = twin_new(run, weft_apply(op, arrays, (size_t)arity), tensor_zeros(call.result, common));
+    checked_array *result = checked_new(run, weft_apply(op, arrays, (size_t)arity), tensor_zeros(call.result, common));
     result->call = call;
     for (int i = 0; i < arity; i++) {
         tensor converted = tensor_convert(&operands[i]->want, call.computed);
@@ -72,7 +72,7 @@ twin *twin_apply(weft_op op, const twin *a, const twin *b, const twin *c) {
     bool loose = ulp_bound(&call) > 0;
     for (int64_t i = 0; i < result->want.size; i++) {
         number x[3];
-        twin_operands_at(result, i, x);
+        checked_operands_at(result, i, x);
         answer right = oracle_apply(&call, x);
         if (right.latitude == LATITUDE_UNKNOWN)
             trial_fail(run, "the oracle has no rule for %s on %s", row_of(op)->name, weft_dtype_name(call.computed));
@@ -84,15 +84,18 @@ twin *twin_apply(weft_op op, const twin *a, const twin *b, const twin *c) {
     return result;
 }
 
-twin *twin_unary(weft_op op, const twin *a) { return twin_apply(op, a, NULL, NULL); }
-twin *twin_binary(weft_op op, const twin *a, const twin *b) { return twin_apply(op, a, b, NULL); }
-
-twin *twin_with(weft_op op, const twin *a, long double scalar) {
-    return twin_binary(op, a, twin_scalar(a->trial, a->want.dtype, number_of(scalar)));
+checked_array *checked_unary(weft_op op, const checked_array *a) { return checked_apply(op, a, NULL, NULL); }
+checked_array *checked_binary(weft_op op, const checked_array *a, const checked_array *b) {
+    return checked_apply(op, a, b, NULL);
 }
 
-twin *twin_cast(const twin *source, weft_dtype dtype) {
-    twin *result = twin_new(source->trial, weft_astype(source->array, dtype), tensor_convert(&source->want, dtype));
+checked_array *checked_with(weft_op op, const checked_array *a, long double scalar) {
+    return checked_binary(op, a, checked_scalar(a->trial, a->want.dtype, number_of(scalar)));
+}
+
+checked_array *checked_cast(const checked_array *source, weft_dtype dtype) {
+    checked_array *result =
+        checked_new(source->trial, weft_astype(source->array, dtype), tensor_convert(&source->want, dtype));
     result->operands[0] = source->want;
     return result;
 }
@@ -108,15 +111,16 @@ static tensor choose(const tensor *condition, const tensor *if_true, const tenso
     return result;
 }
 
-twin *twin_where(const twin *condition, const twin *if_true, const twin *if_false) {
-    return twin_new(condition->trial, weft_where(condition->array, if_true->array, if_false->array),
-                    choose(&condition->want, &if_true->want, &if_false->want));
+checked_array *checked_where(const checked_array *condition, const checked_array *if_true,
+                             const checked_array *if_false) {
+    return checked_new(condition->trial, weft_where(condition->array, if_true->array, if_false->array),
+                       choose(&condition->want, &if_true->want, &if_false->want));
 }
 
-void twin_replace(twin *target, const twin *keep, const twin *value) {
+void checked_replace(checked_array *target, const checked_array *keep, const checked_array *value) {
     weft_status status = weft_replace(target->array, keep->array, value->array);
-    *target = *twin_new(target->trial, status == WEFT_OK ? target->array : NULL,
-                        choose(&keep->want, &target->want, &value->want));
+    *target = *checked_new(target->trial, status == WEFT_OK ? target->array : NULL,
+                           choose(&keep->want, &target->want, &value->want));
 }
 
 static weft_array *call_reduction(const weft_array *array, reduction how) {
@@ -143,23 +147,23 @@ static weft_array *call_reduction(const weft_array *array, reduction how) {
     return functions[how.fold][how.skip_nan](array, axes, how.keepdims);
 }
 
-static twin *estimated(trial *run, weft_array *array, estimate right) {
-    twin *result = twin_new(run, array, right.value);
-    result->slack = right.slack;
+static checked_array *estimated(trial *run, weft_array *array, estimate right) {
+    checked_array *result = checked_new(run, array, right.value);
+    result->tolerance = right.tolerance;
     return result;
 }
 
-twin *twin_reduce(const twin *source, reduction how) {
+checked_array *checked_reduce(const checked_array *source, reduction how) {
     weft_dtype default_real = source->trial->features & WEFT_FEATURE_F64 ? WEFT_F64 : WEFT_F32;
     return estimated(source->trial, call_reduction(source->array, how),
                      oracle_reduce(&source->want, how, default_real));
 }
 
-twin *twin_fold(const twin *source, fold kind, int axis, bool keepdims) {
-    return twin_reduce(source, (reduction){kind, 1U << axis, keepdims, false});
+checked_array *checked_fold(const checked_array *source, fold kind, int axis, bool keepdims) {
+    return checked_reduce(source, (reduction){kind, 1U << axis, keepdims, false});
 }
 
-twin *twin_scan(const twin *source, fold kind, int axis, weft_scan_form form) {
+checked_array *checked_scan(const checked_array *source, fold kind, int axis, weft_scan_form form) {
     static weft_array *(*const functions[])(const weft_array *, int,
                                             weft_scan_form) = {[FOLD_SUM] = weft_cumulative_sum,
                                                                [FOLD_PROD] = weft_cumulative_prod,

@@ -1,4 +1,4 @@
-/* Between memory and blocks of lanes. A block that is contiguous in memory is used where it lies. */
+/* Moves data between memory and blocks of lanes. A block that is contiguous in memory is read in place. */
 #include "plugins/cpu/frame.h"
 #include <string.h>
 
@@ -6,7 +6,7 @@ static inline const weft_operand *operand_of(const cpu_frame *frame, int i) {
     return &frame->job->launch->operands[frame->job->kernel->outline->instructions[i].slot];
 }
 
-/* The position of the first lane, seams aside. Axes of loops that are not running have stride 0. */
+/* The position of the tile's first lane, ignoring seams. Axes of loops that are not running have stride 0. */
 static inline int64_t position_of(const cpu_frame *frame, const weft_operand *operand) {
     int64_t position = operand->offset;
     for (uint32_t axis = 0; axis < frame->job->launch->axis_count; axis++)
@@ -34,7 +34,8 @@ void cpu_set_uniform(cpu_frame *frame, int i, uint32_t home, const cpu_sized_loo
     frame->values[i] = (cpu_block){lanes, 0};
 }
 
-/* The jumps in force at a lane, and how far the lanes go on from it, by row and by column, before that changes. */
+/* Returns the sum of the seams' jumps that apply at the lane (`row`, `column`) of the tile. Also shrinks `run`,
+ * which starts at that lane, so that it ends before the next seam. */
 static int64_t jumps_at(const cpu_frame *frame, const weft_operand *operand, int64_t row, int64_t column,
                         cpu_patch *run) {
     int64_t jumps = 0;
@@ -51,7 +52,10 @@ static int64_t jumps_at(const cpu_frame *frame, const weft_operand *operand, int
     return jumps;
 }
 
-/* The chunks that lie wholly in a row of `run` stay in memory. The rest is copied. */
+/* Sets up a strided load, so that a chain reads the rows of `run` without a copy. A chunk that lies wholly within
+ * one row gets an offset that leads from its place in the register to its data in memory. A chunk that straddles
+ * rows is copied into the register, and gets offset 0. With rows of 144 lanes, for example, chunks 0 to 3 are read
+ * in place, and chunk 4 is put together from 16 lanes of each of the first two rows. */
 static void map_chunks(ptrdiff_t *offsets, char *lanes, int64_t lane, int64_t pitch, const char *memory,
                        const cpu_patch *run, int64_t bytes) {
     for (int64_t row = 0; row < run->rows; row++, lane += pitch, memory += run->row_stride * bytes) {
@@ -71,7 +75,7 @@ static void map_chunks(ptrdiff_t *offsets, char *lanes, int64_t lane, int64_t pi
     }
 }
 
-/* Takes a tile run by run, between its seams. */
+/* Reads a tile in rectangles that no seam crosses. */
 static void read_runs(cpu_frame *frame, int i, bool strided_loads) {
     const cpu_operation *operation = &frame->job->kernel->operations[i];
     const weft_operand *operand = operand_of(frame, i);
@@ -96,7 +100,8 @@ static void read_runs(cpu_frame *frame, int i, bool strided_loads) {
     frame->values[i] = (cpu_block){lanes, (size_t)operation->bytes * CPU_CHUNK};
 }
 
-/* Which of its stashed blocks a load wants now: one for each point on the serial axes that it moves along. */
+/* Which of its cached blocks a load needs now. It has one for each point on the serial axes where its stride is not
+ * 0. */
 static int cache_slot(const cpu_frame *frame, int i, const weft_operand *operand) {
     const weft_outline *outline = frame->job->kernel->outline;
     const weft_launch *launch = frame->job->launch;
@@ -128,7 +133,8 @@ static void read_into_lanes(cpu_frame *frame, int i, const char *memory, const c
     frame->values[i] = (cpu_block){lanes, (size_t)operation->bytes * CPU_CHUNK};
 }
 
-/* Whether the load's rows are all the same. They are then read only if the last tile had others. */
+/* Handles a load that is broadcast over the rows of a tile, and returns false for any other. The block is read again
+ * only if its position has changed since the last tile. */
 static bool repeat(cpu_frame *frame, int i, int64_t position, const char *memory) {
     const cpu_schedule *schedule = &frame->job->schedule;
     const weft_instruction *load = &frame->job->kernel->outline->instructions[i];

@@ -8,8 +8,8 @@
 
 typedef enum cpu_pass {
     CPU_WHOLE,
-    CPU_PARTIAL, /* runs one part of each loop in loop 0, and leaves its results */
-    CPU_FINAL    /* combines those in place of running the loops, and does the rest */
+    CPU_PARTIAL, /* runs one part of each loop in loop 0, and stores partial results */
+    CPU_FINAL    /* combines the partial results, then runs the epilogue */
 } cpu_pass;
 
 /* What the threads of a launch share. */
@@ -33,7 +33,7 @@ typedef struct cpu_frame {
     unsigned tiles_run;
     int64_t part, row_tile;
 
-    /* The lanes now: `rows` along `row_axis` by `width` along `axis`, from `coordinates` on. */
+    /* The current tile: `rows` along `row_axis` by `width` along `axis`, starting at `coordinates`. */
     int axis, row_axis;
     int64_t width, rows, lanes, chunks;
     int64_t coordinates[WEFT_OUTLINE_AXES];
@@ -42,11 +42,12 @@ typedef struct cpu_frame {
     cpu_total *totals;
     char *registers, *scratch;
     bool *is_cached;
-    int64_t repeated[WEFT_OUTLINE_OPERANDS]; /* the position of each repeating block, or -1; only if there are any */
+    /* For each load that `repeats`, the position that its cached block was read from, or -1. */
+    int64_t repeated[WEFT_OUTLINE_OPERANDS];
     ptrdiff_t *chunk_offsets;
-    bool is_strided[WEFT_OUTLINE_OPERANDS]; /* which loads have jumps now */
+    bool is_strided[WEFT_OUTLINE_OPERANDS]; /* which loads have chunk offsets for the current tile */
 
-    /* Rounds of a chain that have been put off, and the streams of each. */
+    /* Rounds of a chain that wait to be run together (see can_defer in chain/run.c), and the streams of each. */
     int deferred_rounds;
     const struct cpu_chain *deferred_chain;
     cpu_stream streams[CPU_JAM][CPU_STREAMS];
@@ -59,13 +60,14 @@ static inline char *cpu_register(const cpu_frame *frame, uint32_t home) {
     return frame->registers + home * (size_t)(frame->job->schedule.block + CPU_STAGGER);
 }
 
-/* This tile's part of a memo. */
+/* Where the current tile's values of a common subexpression are saved. */
 static inline char *cpu_saved_values(const cpu_frame *frame, const cpu_subexpression *common) {
     return frame->scratch + common->start +
            frame->coordinates[frame->axis] * frame->job->kernel->operations[common->later].bytes;
 }
 
-/* If the schedule scatters: for each chunk of a load's block, the bytes from there to where the chunk really is. */
+/* For a strided load: the bytes to add to the address of each chunk of its register, to reach that chunk's data.
+ * Valid only if the schedule has `strided_loads`. */
 static inline ptrdiff_t *cpu_chunk_offsets(const cpu_frame *frame, int operand) {
     return frame->chunk_offsets + operand * (frame->job->schedule.block / CPU_CHUNK);
 }
@@ -88,17 +90,19 @@ char *cpu_destination(const cpu_frame *frame, int i);
 /* Makes value `i` a uniform block of `element`, in the register `home`. */
 void cpu_set_uniform(cpu_frame *frame, int i, uint32_t home, const cpu_sized_loops *moves, const void *element);
 
-/* reduce.c: a REDUCE takes in `values` as round `round` of its loop, at iteration `position`; and yields its result. */
+/* reduce.c. A round is one run of a loop's body, on one tile. cpu_reduce accumulates the `values` of one round,
+ * which start at iteration `position` of the loop. After the last round, cpu_reduced makes the result the value of
+ * `i`. */
 void cpu_reduce(cpu_frame *frame, int i, cpu_block values, int64_t round, int64_t position);
 void cpu_reduced(cpu_frame *frame, int i, int64_t rounds);
 
-/* Real lanes move their sums on to f64 this often. */
+/* After this many rounds, each lane's real sum is added to an f64 total and starts again. That bounds its error. */
 enum { CPU_FLUSH_ROUNDS = 16 };
 
-/* A sum across lanes takes in the first `lanes` of its own register. */
+/* Adds up the first `lanes` of the register of the sum `i`, which a chain has filled, into its running total. */
 void cpu_sum_across(cpu_frame *frame, int i, int64_t lanes, int64_t round);
 
-/* Whether a serial sum of reals starts afresh in this round. If so, what it had is put aside. */
+/* Whether the lanes of a real sum start from zero in this round. If so, first flushes them to the f64 totals. */
 bool cpu_restart_sum(const cpu_frame *frame, int i, int64_t round);
 
 /* chain/run.c */

@@ -80,7 +80,7 @@ static void set_lanes(cpu_frame *frame, int axis, int row_axis, int64_t width, i
     frame->chunks = (int64_t)((uint64_t)(frame->lanes + CPU_CHUNK - 1) / CPU_CHUNK);
 }
 
-/* Takes up the tile at the current coordinates, and gives the row-major number of its first lane. */
+/* Sets the lanes to the tile at the current coordinates, and returns the row-major number of its first lane. */
 static int64_t enter_tile(cpu_frame *frame, int loop) {
     const weft_launch *launch = frame->job->launch;
     const cpu_tiling *tiling = &frame->job->schedule.loops[loop];

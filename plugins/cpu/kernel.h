@@ -1,4 +1,5 @@
-/* A prepared program: each instruction with its inner loop and its registers. A register holds one block of lanes. */
+/* A prepared program: each instruction with its inner loop and its registers. The interpreter runs an instruction on
+ * a block of elements at once, and calls each of them a lane. A register is memory for one such block. */
 #ifndef WEFT_CPU_KERNEL_H
 #define WEFT_CPU_KERNEL_H
 
@@ -7,23 +8,26 @@
 #include "plugins/cpu/simd/simd.h"
 
 typedef struct cpu_operation {
-    cpu_loop *loop; /* for what only computes; for a REDUCE, the operation that it repeats in each lane */
+    cpu_loop *loop; /* computes the value; for a REDUCE, combines two values in each lane */
     const cpu_sized_loops *moves;
-    uint16_t bytes;          /* of one element of the value; for a REDUCE, of what it combines */
-    uint16_t store;          /* a STORE of this value in its own loop, whose memory it can be computed in; or 0 */
-    uint16_t total;          /* for a REDUCE, its number among those */
-    uint32_t home;           /* its register, as bytes for each lane from the start of them all */
-    uint32_t auxiliary;      /* for a REDUCE, another of 8 bytes for each lane: positions, or f64 sums */
-    struct cpu_chain *chain; /* of which it is a member, or NULL */
-    bool is_internal;        /* to that, and so without a register */
-    bool may_be_strided;     /* a LOAD that only chains read, which can take each chunk from another place */
-    bool is_recomputed, is_recomputation; /* a costly value that a later stage may compute again; and that later one */
+    uint16_t bytes; /* of one element of the value; for a REDUCE, of what it combines */
+    /* A STORE of this value in the same loop, so that it can be computed straight into the output; or 0. */
+    uint16_t store;
+    uint16_t total;          /* for a REDUCE, its index in the frame's `totals` */
+    uint32_t home;           /* where its register is: the bytes for each lane of all registers before it */
+    uint32_t auxiliary;      /* for a REDUCE, a second register of 8 bytes a lane, for positions or f64 sums */
+    struct cpu_chain *chain; /* the chain that computes it, or NULL */
+    bool is_internal;        /* only its own chain reads it, so it needs no register */
+    bool may_be_strided;     /* a LOAD that only chains read, so its chunks need not be next to each other */
+    /* The earlier and the later copy of a costly value that two stages may have in common. */
+    bool is_recomputed, is_recomputation;
 } cpu_operation;
 
-/* A value of loop 0 that other loops read. Where their tiles hold several rows, it is spread along each. */
+/* A value of loop 0 that an inner loop reads, such as a row's maximum. If that loop's tiles hold several rows, the
+ * value of each row is broadcast along it into scratch memory. */
 typedef struct cpu_import {
-    uint16_t value, loops; /* a bit for each of those */
-    uint32_t place;        /* as bytes for each lane from the start of them all */
+    uint16_t value, loops; /* `loops` has a bit for each loop that reads the value */
+    uint32_t place;        /* in scratch memory: the bytes for each lane of all imports before it */
 } cpu_import;
 
 enum { CPU_MOST_IMPORTS = 24 };
@@ -33,11 +37,11 @@ struct weft_executable {
     int lane_bytes; /* of all registers together */
     int busy_bytes; /* of those that hold computed values; a load seldom needs its own */
     int total_count;
-    bool is_one_chain;              /* does all that it computes */
+    bool is_one_chain;              /* a single chain does all the program's computing */
     int import_count, import_bytes; /* the count is -1 if loops nest, or imports are too many */
     cpu_import imports[CPU_MOST_IMPORTS];
     int costs[WEFT_OUTLINE_LOOPS];  /* of one iteration of each loop's own instructions, in additions */
-    int counts[WEFT_OUTLINE_LOOPS]; /* those instructions */
+    int counts[WEFT_OUTLINE_LOOPS]; /* the number of those instructions */
     cpu_operation operations[];
 };
 

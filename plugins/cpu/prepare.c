@@ -69,7 +69,7 @@ static bool find_imports(weft_executable *kernel) {
     return true;
 }
 
-/* The instruction in whose turn instruction `i` runs. */
+/* Where in the program instruction `i` really runs. All members of a chain run at the place of its last one. */
 static int execution_point(const weft_executable *kernel, int i) {
     return kernel->operations[i].chain ? kernel->operations[i].chain->last : i;
 }

@@ -1,4 +1,5 @@
-/* Reductions. A loop that has the lanes combines across them; a serial loop keeps one accumulator in each lane. */
+/* Reductions. If the lanes run along the reduced loop, they are combined with each other (`across`). If that loop is
+ * serial, each lane has its own accumulator. */
 #include "plugins/cpu/frame.h"
 #include <string.h>
 
@@ -141,7 +142,7 @@ void cpu_store_partial(cpu_frame *frame, int i) {
                count * sizeof(int64_t));
 }
 
-/* An arg-reduction first finds the part that leads, and then takes that part's position. */
+/* An arg-reduction first finds the part with the best value, and then takes the position that this part stored. */
 void cpu_combine_partials(cpu_frame *frame, int i) {
     reduction of = reduction_of(frame, i);
     partials from = partials_of(frame, i, &of);

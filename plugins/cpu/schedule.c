@@ -16,7 +16,7 @@ enum {
     REUSE_BYTES = 256 << 10,
 };
 
-/* As many as fit in a block, and make whole chunks if they can. */
+/* How many rows of `width` go in a block: as many as fit, rounded down to fill whole chunks if that leaves any. */
 static int64_t rows_for(int64_t block, int64_t width) {
     int64_t rows = block / width, together = CPU_CHUNK >> __builtin_ctzll((uint64_t)width | CPU_CHUNK);
     return rows < together ? rows : rows & -together;
@@ -56,7 +56,7 @@ static double repeats_in(const weft_outline *outline, const weft_launch *launch,
     return repeats;
 }
 
-/* The blocks that a load sees while the loops between `outer` and its own run, and how often it sees each. */
+/* While the loops from `outer` down to a load's own run once, the load reads `distinct` blocks, `visits` times each. */
 static void count_blocks(const weft_outline *outline, const weft_launch *launch, int operand, int outer,
                          double *distinct, double *visits) {
     *distinct = *visits = 1;
@@ -126,9 +126,9 @@ static bool should_stream(const weft_outline *outline, const weft_launch *launch
     return true;
 }
 
-/* How far ahead an operand should ask for memory. While a loop reads what is mostly in the cache already, too few of
- * its reads are under way to keep memory busy. So the foremost operand of a stencil asks for the next tile, and a stage
- * that reads a row again asks for the next row. */
+/* How many bytes ahead a load should prefetch, or 0. While a loop reads data that is mostly cached, it has too few
+ * reads in flight to keep memory busy. So in a stencil the load with the highest offset prefetches the next tile,
+ * and a stage that reads a row for the second time prefetches the next row. */
 static int64_t prefetch_distance_of(const cpu_schedule *schedule, const weft_outline *outline,
                                     const weft_launch *launch, int i) {
     const weft_instruction *load = &outline->instructions[outline->accesses[i]];
@@ -159,7 +159,8 @@ static void plan_prefetches(cpu_schedule *schedule, const weft_outline *outline,
 }
 
 static void plan_parts(cpu_schedule *schedule, const weft_outline *outline, int longest, double work) {
-    /* Across rows a part leaves a whole block of partial results, so it has to be long. */
+    /* With one lane for each row, a part stores a whole block of partial results, so it must be long to pay for
+     * that. */
     int64_t most = schedule->loops[longest].tiles / (schedule->lanes_on_rows ? 128 : 1);
     int64_t wanted = work / TASK_WORK < WANTED_TASKS ? (int64_t)(work / TASK_WORK) : WANTED_TASKS;
     schedule->parts = weft_most(1, weft_least(most, wanted / schedule->loops[0].tiles));
@@ -182,7 +183,8 @@ static int bytes_in_use(const weft_executable *kernel, const weft_launch *launch
     return bytes;
 }
 
-/* Whether every loop in loop 0 runs along short rows that lie as they are read, so that a tile should hold several. */
+/* Whether the loops in loop 0 all run along short rows that are contiguous in memory. A tile should then hold
+ * several rows. */
 static bool has_short_rows(const weft_executable *kernel, const weft_launch *launch, int longest) {
     const weft_outline *outline = kernel->outline;
     int64_t length = weft_loop_size(launch, longest);
@@ -232,8 +234,8 @@ void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_
     schedule->rows_in_tiles = longest && has_short_rows(kernel, launch, longest);
     schedule->lanes_on_rows = !longest || (!schedule->rows_in_tiles && overhead(kernel, launch, 0, block) <
                                                                            overhead(kernel, launch, longest, block));
-    /* Memory idles during all passes over a block but one, so short blocks are best, unless they would break up long
-     * strided rows. */
+    /* Only one of the passes over a block reads memory, which idles during the others. So large arrays do best with
+     * short blocks, unless those would break up long strided rows. */
     int lane_loop = schedule->lanes_on_rows ? 0 : longest;
     int64_t size = weft_loop_size(launch, lane_loop), width = launch->extents[weft_inner_axis(launch, lane_loop)];
     if (size * 4 >= STREAM_BYTES && (width == size || width <= STREAMING_BLOCK) && (lane_loop || !longest) &&

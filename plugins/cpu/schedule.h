@@ -7,24 +7,29 @@
 
 enum { CPU_LONGEST_BLOCK = 4096 };
 
-/* A loop advances a tile at a time. If it has the lanes, a tile is `rows` along `row_axis` by `width` along its last
- * axis; if not, one iteration. */
+/* A loop advances one tile at a time. If the lanes run along this loop, a tile is `rows` along `row_axis` by `width`
+ * along its last axis. Otherwise the loop is serial, and a tile is one iteration. */
 typedef struct cpu_tiling {
     bool has_lanes;
     int row_axis; /* -1 if rows is 1 */
     int64_t width, rows;
     int64_t tiles;
-    int64_t parts; /* in which it is run, at most the launch's */
+    int64_t parts; /* into which the loop is split; at most the schedule's `parts` */
 } cpu_tiling;
 
-/* Where a load keeps the blocks that it has gathered, if an enclosing loop will want the same ones again. */
+/* Where a load keeps the blocks that it has gathered from strided memory, if an enclosing loop will read them again.
+ * In a search for the nearest centre, for example, the same coordinates of a block of points are read for every
+ * centre. */
 typedef struct cpu_load_cache {
-    size_t start;     /* in a frame's stash */
-    int first, count; /* among its flags */
-    bool repeats;     /* in place of those, one block of equal rows, which later tiles are likely to want too */
+    size_t start;     /* bytes into a frame's scratch memory */
+    int first, count; /* its slots in the frame's `is_cached`, one for each block */
+    /* The load is broadcast over a tile's rows, so it keeps just one block, which later tiles are likely to need
+     * too. */
+    bool repeats;
 } cpu_load_cache;
 
-/* A costly value that a later stage would compute again. The earlier one leaves its whole row in a frame's stash. */
+/* A costly value that a later stage would compute again. The earlier stage saves a whole row of it, `start` bytes
+ * into the frame's scratch memory, and the later stage reads it from there. */
 typedef struct cpu_subexpression {
     int earlier, later; /* instructions */
     size_t start;
@@ -33,27 +38,29 @@ typedef struct cpu_subexpression {
 enum { CPU_MOST_SUBEXPRESSIONS = 4 };
 
 typedef struct cpu_schedule {
-    /* Lanes run along loop 0, and every other loop is serial; or along each loop in loop 0, one row at a time; or, for
-     * short rows, along loop 0 for its own instructions, and along all those rows together for the other loops. */
+    /* There are three ways to place the lanes. With `lanes_on_rows`, each lane is one iteration of loop 0 (a row),
+     * and all other loops are serial. With `rows_in_tiles`, a block holds several short rows end to end, and the
+     * instructions of loop 0 itself have one lane for each of them. With neither, rows are taken one at a time, and
+     * the lanes run along each loop in loop 0. */
     bool lanes_on_rows, rows_in_tiles;
     int64_t block;
     int64_t parts;      /* above 1, loops in loop 0 leave partial results that a second pass combines */
     int64_t ranges;     /* of the tiles of loop 0; a task is one range and one part */
     bool streams;       /* stores bypass the cache */
-    bool strided_loads; /* chains read long runs of a tile where they lie */
+    bool strided_loads; /* chains read a tile's rows in place, without a copy */
     bool prefetches;
-    bool repeats;         /* some load does */
-    size_t scratch_bytes; /* imports come first there */
+    bool repeats;         /* some load's cache `repeats` */
+    size_t scratch_bytes; /* imports, then load caches, then subexpressions */
     int cache_slots;
     int subexpression_count;
     cpu_subexpression subexpressions[CPU_MOST_SUBEXPRESSIONS];
     cpu_tiling loops[WEFT_OUTLINE_LOOPS];
     cpu_load_cache load_caches[WEFT_OUTLINE_OPERANDS]; /* only if cache_slots is not 0, or a load repeats */
-    int64_t prefetch_distances[WEFT_OUTLINE_OPERANDS]; /* bytes by which each load fetches ahead; only if any does */
+    int64_t prefetch_distances[WEFT_OUTLINE_OPERANDS]; /* in bytes, for each load; valid only if `prefetches` is set */
 } cpu_schedule;
 
-/* memo.c. The first sets `is_recomputed` and `is_recomputation`. The second is for a schedule with its lanes along the
- * rows. */
+/* subexpressions.c. The first marks the candidates when a program is prepared. The second picks those that one
+ * launch saves, and is only for schedules without `lanes_on_rows`. */
 void cpu_mark_subexpressions(weft_executable *kernel);
 void cpu_plan_subexpressions(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch);
 

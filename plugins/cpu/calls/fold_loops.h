@@ -64,7 +64,8 @@ static void LOOP(scan)(const cpu_partition *partition, const cpu_piece *piece) {
             CARRY value = before ? COMBINE(*before, *input) : *input;
             *output = value;
             int64_t row = 1;
-            /* Pairs halve the chain of folds that wait for each other. A wider carry hides the change of order. */
+            /* Folding elements in pairs halves the chain of dependent operations. It changes the order, which the
+             * wider type of the running value makes harmless. */
             /* NOLINTNEXTLINE(misc-redundant-expression): for some types the two are the same */
             for (; sizeof(CARRY) > sizeof(T) && row + 1 < rows; row += 2) {
                 CARRY next = input[row], pair = COMBINE(next, input[row + 1]);

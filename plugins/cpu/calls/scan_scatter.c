@@ -42,7 +42,7 @@ static void run(weft_queue *queue, const cpu_partition *partition, cpu_piece_fun
     cpu_pool_run(queue->pool, pieces, run_piece, &(pass){partition, function});
 }
 
-/* A sweep from `input` to the call's output, with `parts` columns for each element. */
+/* Partitions the work from `input` to the call's output, with `parts` columns for each element. */
 static cpu_partition plan_call(const weft_call *call, const weft_view *input, int64_t parts, bool may_cut) {
     cpu_partition partition = plan(input->extents[0], input->extents[1], input->extents[2] * parts, may_cut);
     partition.input = cpu_view_data(input);

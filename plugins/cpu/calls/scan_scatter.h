@@ -1,5 +1,6 @@
-/* Scans and scatters both walk down axis 1 of an (outer, length, inner) array. A sweep cuts that walk into pieces by
- * the shape alone, so that floating values combine in one order on any number of threads. */
+/* Scans and scatters both walk down axis 1 of an (outer, length, inner) array. A partition cuts the array into
+ * pieces, one for each task. It depends on the shape alone, so floating values combine in the same order on any
+ * number of threads. */
 #ifndef WEFT_CPU_SCAN_SCATTER_H
 #define WEFT_CPU_SCAN_SCATTER_H
 
@@ -27,11 +28,12 @@ typedef void cpu_piece_function(const cpu_partition *partition, const cpu_piece 
 
 /* The loops of one fold on one type. */
 typedef struct cpu_fold_loops {
-    weft_dtype carried;               /* the type of running values */
-    cpu_piece_function *total;        /* folds a piece into `totals` */
-    cpu_piece_function *scan;         /* starts from the previous segment's entry of `totals` */
-    cpu_piece_function *continuation; /* folds into `totals` the rows that go on with the previous segment's position */
-    cpu_piece_function *scatter;      /* folds into the output each run of equal positions that starts in the piece */
+    weft_dtype carried;        /* the type of running values */
+    cpu_piece_function *total; /* folds a piece into `totals` */
+    cpu_piece_function *scan;  /* starts from the previous segment's entry of `totals` */
+    /* Folds into `totals` the leading rows whose position is that of the previous segment's last row. */
+    cpu_piece_function *continuation;
+    cpu_piece_function *scatter; /* folds into the output each run of equal positions that starts in the piece */
 } cpu_fold_loops;
 
 /* NULL if there are none. Complex sums have none, being real sums of twice as many columns. */

@@ -1,25 +1,27 @@
-/* A chain is a run of instructions that one piece of machine code does in one pass, with what lies between them kept in
- * vector registers. It gives the interpreter's bits. It runs in place of its last member; the others are skipped. */
+/* A chain is a sequence of a program's instructions, its members, compiled to one loop of machine code. Intermediate
+ * values stay in vector registers, and the results are bit for bit the interpreter's. The interpreter runs the chain
+ * when it reaches the last member, and skips the others. */
 #ifndef WEFT_CPU_CHAIN_CHAIN_H
 #define WEFT_CPU_CHAIN_CHAIN_H
 
 #include "plugins/cpu/chain/code.h"
 #include "plugins/cpu/kernel.h"
 
-/* The streams of its code are the inputs, and from CPU_CHAIN_INPUTS on the outputs. */
+/* A stream is an array that the code reads or writes. Inputs come first, and outputs start at CPU_CHAIN_INPUTS. */
 enum { CPU_CHAIN_OUTPUTS = 16, CPU_CHAIN_INPUTS = CPU_STREAMS - CPU_CHAIN_OUTPUTS };
 
 _Static_assert(CPU_CHAIN_INPUTS <= 64, "each input has a bit");
 
 typedef struct cpu_chain_output {
     uint16_t value;
-    bool is_result; /* nothing but its STORE reads it, and it is no truth value */
+    bool is_result; /* only its STORE reads it, and it is not a bool */
     uint64_t needs; /* a bit for each input that it depends on */
 } cpu_chain_output;
 
 typedef struct cpu_chain {
     int last, input_count, output_count;
-    uint16_t inputs[CPU_CHAIN_INPUTS]; /* values; a REDUCE among its members stands for its own accumulator */
+    /* The values that it reads; a REDUCE that is a member stands for its own accumulator. */
+    uint16_t inputs[CPU_CHAIN_INPUTS];
     cpu_chain_output outputs[CPU_CHAIN_OUTPUTS];
     cpu_code code;
 } cpu_chain;

@@ -11,19 +11,20 @@ enum { CPU_STREAMS = 76, CPU_JAM = 4 };
 typedef struct cpu_stream {
     const char *data;
     size_t mask;
-    const ptrdiff_t *chunk_offsets; /* for a read in scattered code: bytes to add, for each chunk */
-    ptrdiff_t prefetch_distance;    /* for a read in code that fetches ahead: by how many bytes */
+    const ptrdiff_t *chunk_offsets; /* with CPU_STRIDED_LOADS: bytes to add to each chunk's address */
+    ptrdiff_t prefetch_distance;    /* with CPU_PREFETCHING: how many bytes ahead to prefetch */
 } cpu_stream;
 
-/* From `first` to `end` are a whole number of chunks, and not 0. */
+/* Computes the lanes from `first` to `end`, which must make a whole number of chunks, and at least one. */
 typedef void cpu_pass_code(size_t first, size_t end, const cpu_stream *streams);
 
-/* A pass is made for each combination of these. */
+/* The code is compiled in one variant for each combination of these flags. */
 enum { CPU_STREAMING = 1, CPU_STRIDED_LOADS = 2, CPU_PREFETCHING = 4, CPU_VARIANTS = 8 };
 
 typedef struct cpu_code {
     cpu_pass_code *passes[CPU_VARIANTS];
-    cpu_pass_code *jammed; /* makes CPU_JAM plain passes side by side, with CPU_STREAMS streams for each; may be NULL */
+    /* Unroll and jam: CPU_JAM passes of variant 0 in one loop, with CPU_STREAMS streams for each; may be NULL. */
+    cpu_pass_code *jammed;
     void *pages;
     size_t bytes;
 } cpu_code;

@@ -8,7 +8,7 @@ enum { MOST_MEMBERS = 96 };
 
 typedef struct member {
     int value;
-    int step, end; /* that has its value, and after its last one */
+    int step, end; /* the step that yields its value, and the end of its steps */
     uint64_t needs;
 } member;
 
@@ -36,7 +36,8 @@ static bool reads(const weft_instruction *instruction, int value) {
     return false;
 }
 
-/* Takes as many as `most` members from instruction `first` on, passing over others that need none of them. */
+/* Collects up to `most` members, starting at instruction `first`. Skips instructions that cannot join a chain, as
+ * long as they read no member. */
 static void gather_members(builder *work, int first, int most) {
     const weft_outline *outline = work->kernel->outline;
     int size = cpu_lane_size(outline, &work->instructions[first]);
@@ -51,7 +52,7 @@ static void gather_members(builder *work, int first, int most) {
         if ((own_size == size || (own_size == CPU_ANY_SIZE && follows)) &&
             (instruction->loop != 0 || outline->in_epilogue[i] == outline->in_epilogue[first])) {
             work->members[work->count++].value = i;
-            /* What may be remembered from an earlier stage ends its chain, so that all of that can be skipped. */
+            /* A common subexpression ends its chain, so that the whole chain can be skipped if the value was saved. */
             if (work->kernel->operations[i].is_recomputation)
                 return;
         } else if (follows || own_size > CPU_ANY_SIZE || instruction->code == WEFT_CODE_LOOP ||
@@ -117,7 +118,7 @@ static bool lower_member(builder *work, member *self) {
     return fits;
 }
 
-/* Lists the steps and their orders. Returns how many members fit; the lists are of use only if all do. */
+/* Lowers the members to steps and instructions. Returns how many members fit; the lists are valid only if all do. */
 static int lower(builder *work) {
     work->chain->last = work->members[work->count - 1].value;
     work->chain->input_count = work->chain->output_count = work->list.count = 0;
@@ -131,7 +132,8 @@ static int lower(builder *work) {
     return fitting;
 }
 
-/* Whether the chain's loop does nothing else but load. Its rounds can then be put off, and run several at a time. */
+/* Whether the chain's loop holds only the chain and loads. Its rounds can then be deferred, and run several at a
+ * time. */
 static bool is_whole_loop(const builder *work) {
     const weft_outline *outline = work->kernel->outline;
     int loop = work->instructions[work->chain->last].loop, others = 0;

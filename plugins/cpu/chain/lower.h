@@ -5,7 +5,7 @@
 #include "plugins/cpu/chain/steps.h"
 #include "plugins/cpu/kernel.h"
 
-/* No instruction takes more, with its reads and its write. */
+/* CPU_STEPS_OF_ONE is the most steps that one instruction lowers to, its reads and its write included. */
 enum { CPU_STEPS_OF_ONE = 80, CPU_ANY_SIZE = 1 };
 
 /* The size of the lanes in which an instruction can be lowered; CPU_ANY_SIZE if it has only truth values; else 0. */

@@ -15,7 +15,7 @@ typedef struct pass {
     cpu_stream *streams;
     uint64_t varying; /* a bit for each input */
     int variant;
-    int64_t first, end; /* the lanes whose results are computed in memory */
+    int64_t first, end; /* the lanes of the main pass; run_edge does the others */
 } pass;
 
 /* A sum starts from -0, which changes no value. */
@@ -31,7 +31,9 @@ static bool sums_across(const cpu_frame *frame, int value) {
     return instruction->code == WEFT_CODE_REDUCE && frame->job->schedule.loops[instruction->loop].has_lanes;
 }
 
-/* A sum across a long tile winds it round a few chunks of the accumulator, which leaves little to add afterwards. */
+/* Whether a sum across the lanes uses a short accumulator. Lane n of the tile is then added to lane n %
+ * ACCUMULATOR_LANES of the accumulator. A tile of 4,096 lanes thus leaves 256 sums of 16 values each for
+ * cpu_sum_across to add up, where it would otherwise leave all 4,096 values. */
 static bool wraps_accumulator(const cpu_frame *frame) {
     return frame->lanes % CPU_CHUNK == 0 && frame->lanes > 2 * ACCUMULATOR_LANES && !frame->job->schedule.rows_in_tiles;
 }
@@ -41,7 +43,7 @@ static void point(cpu_stream *stream, const char *data, size_t mask) {
     stream->mask = mask;
 }
 
-/* At what a sum adds to. */
+/* Points a stream at the accumulator that a sum adds to in this round, or at zeros if the sum starts afresh. */
 static void point_at_sum(cpu_stream *stream, const cpu_frame *frame, int value, int64_t round) {
     const cpu_operation *operation = &frame->job->kernel->operations[value];
     char *lanes = cpu_register(frame, operation->home);
@@ -85,8 +87,10 @@ static char *destination(const cpu_frame *frame, const cpu_chain_output *output,
     return store && output->needs & run->varying ? cpu_destination(frame, store) : NULL;
 }
 
-/* The first lane from which every result can go straight to memory, past the cache; or -1. If that is not 0, some lanes
- * are computed twice, and the chunks are others than those that jumps are for. */
+/* Stores that bypass the cache must be aligned to a cache line. Returns the first lane at which all results are
+ * aligned, or -1 if they cannot be streamed. Starting past lane 0 computes some lanes twice and shifts the chunks,
+ * so it is ruled out if the chain has an output that is not a result, or has strided loads, whose offsets are for
+ * unshifted chunks. */
 static int64_t first_streamed(const cpu_frame *frame, const cpu_chain *chain, const pass *run) {
     int64_t first = -1;
     bool may_shift = !(run->variant & CPU_STRIDED_LOADS) && frame->lanes >= WORTH_TRIMMING;
@@ -132,7 +136,8 @@ static void set_outputs(cpu_frame *frame, const cpu_chain *chain, pass *run) {
     }
 }
 
-/* The lanes from `first` to `end` make no whole chunks in memory, so their results go by way of the registers. */
+/* Computes the lanes from `first` to `end`, at an edge of the tile, which do not fill whole chunks. The code can
+ * only write whole chunks, so the results go to registers, and just these lanes are copied to memory. */
 static void run_edge(const cpu_frame *frame, const cpu_chain *chain, const pass *run, int64_t first, int64_t end) {
     cpu_stream *outputs = run->streams + CPU_CHAIN_INPUTS;
     const cpu_operation *operations = frame->job->kernel->operations;
@@ -150,8 +155,10 @@ static void run_edge(const cpu_frame *frame, const cpu_chain *chain, const pass 
     }
 }
 
-/* A serial loop reads memory faster with several rounds under way. A round can wait unless the next would overwrite
- * what it has loaded; uniform loads take turns among the chunks of their register. */
+/* Whether this round may wait, to run together with the next ones. A serial loop, such as a sum down the columns of
+ * a matrix, reads memory faster with CPU_JAM rows in flight than with one. A round cannot wait if one of its loads
+ * was copied into a register, since the next round would overwrite that. Uniform loads are safe, because each
+ * deferred round puts them in a different chunk of the register. */
 static bool can_defer(const cpu_frame *frame, const cpu_chain *chain, const pass *run) {
     const weft_executable *kernel = frame->job->kernel;
     int loop = kernel->outline->instructions[chain->last].loop;
@@ -181,8 +188,9 @@ void cpu_run_deferred(cpu_frame *frame) {
     frame->deferred_rounds = 0;
 }
 
-/* Whether all that the chain gives was left by an earlier stage. A memo's loads have no seams, so if that stage's last
- * tile varied, and was left, all were. */
+/* If an earlier stage saved the chain's only output, uses that and returns true. A stage saves only tiles that are
+ * not uniform. The loads of a common subexpression have no seams, so if the last tile of that stage was saved, all
+ * were. */
 static bool reuse_saved(cpu_frame *frame, const cpu_chain *chain) {
     const cpu_operation *operation = &frame->job->kernel->operations[chain->last];
     const cpu_subexpression *common =
@@ -193,7 +201,8 @@ static bool reuse_saved(cpu_frame *frame, const cpu_chain *chain) {
     return true;
 }
 
-/* Whether the chain is just a sum of short rows, which it would only copy. */
+/* If the chain only sums short rows, its code would merely copy them. Then reduces the rows in place and returns
+ * true. */
 static bool sum_in_place(cpu_frame *frame, const cpu_chain *chain) {
     const weft_instruction *instructions = frame->job->kernel->outline->instructions;
     int term = instructions[chain->last].args[0];
@@ -214,7 +223,7 @@ void cpu_run_chain(cpu_frame *frame, const cpu_chain *chain, int64_t round) {
     if (can_defer(frame, chain, &run)) {
         frame->deferred_chain = chain;
         frame->deferred_rounds++;
-        if (round % CPU_JAM == CPU_JAM - 1) /* and so before each spill */
+        if (round % CPU_JAM == CPU_JAM - 1) /* so no round is waiting when sums are flushed */
             cpu_run_deferred(frame);
         return;
     }

@@ -1,4 +1,4 @@
-/* What one pass over some streams does to each lane: a list of steps, each of which names earlier ones by number.
+/* The intermediate form of a chain: a list of steps in SSA form, each of which names its arguments by their index.
  * All lanes have one size, 4 or 8 bytes. A truth value is a lane of all ones or all zeros. */
 #ifndef WEFT_CPU_CHAIN_STEPS_H
 #define WEFT_CPU_CHAIN_STEPS_H
@@ -9,7 +9,7 @@
 enum { CPU_VECTORS = 16, CPU_MOST_STEPS = 640 };
 
 typedef enum cpu_step_kind {
-    /* Sources take no time in their turn, and are fetched where they are used. */
+    /* Sources produce no instruction of their own. They are loaded where another step uses them. */
     CPU_CONSTANT,     /* `detail` is eight bytes of it */
     CPU_READ,         /* stream number `detail` */
     CPU_READ_UNIFORM, /* likewise, for one that is always uniform */
@@ -41,9 +41,9 @@ typedef enum cpu_step_kind {
     CPU_COMPARE, /* as the cpu_relation `detail` says */
 
     CPU_SELECT,      /* a ? b : c */
-    CPU_FMA,         /* a * b + c. As an order: to * first + last */
-    CPU_FMA_SWAPPED, /* only as an order: to * last + first */
-    CPU_FMA_ONTO,    /* only as an order: first * last + to */
+    CPU_FMA,         /* a * b + c. As an instruction: to * first + last */
+    CPU_FMA_SWAPPED, /* only as an instruction: to * last + first */
+    CPU_FMA_ONTO,    /* only as an instruction: first * last + to */
     CPU_STEP_KINDS
 } cpu_step_kind;
 
@@ -67,7 +67,8 @@ typedef struct cpu_step {
     uint64_t detail;
 } cpu_step;
 
-/* A step on vector registers. Its last operand may instead be a source, in memory. */
+/* A machine instruction: a step with its vector registers assigned. Its last operand may instead be a source in
+ * memory. */
 typedef struct cpu_instruction {
     uint8_t kind, detail;
     int8_t to, first, last, mask; /* vectors, or CPU_NONE. A write takes its value from `to` */
@@ -81,7 +82,8 @@ typedef struct cpu_steps {
     cpu_instruction instructions[4 * CPU_MOST_STEPS];
 } cpu_steps;
 
-/* Makes the orders. Returns how many steps had vectors enough; the orders are of use only if all had. */
+/* Allocates registers and lists the instructions. Returns how many steps were done before the registers ran out. The
+ * instructions are valid only if that is all of them. */
 int cpu_assign_vectors(cpu_steps *list);
 
 #endif

@@ -1,4 +1,5 @@
-/* Gives each step its vector registers. Nothing is spilt: a source is read again, and a longer chain is cut. */
+/* Register allocation for chains. Nothing is spilled: a source that loses its register is loaded again, and a chain
+ * that still needs too many registers is cut shorter by the caller. */
 #include "plugins/cpu/chain/steps.h"
 
 #include <string.h>
@@ -7,7 +8,7 @@ typedef struct assignment {
     cpu_steps *list;
     int now;
     const cpu_step *step; /* number `now` */
-    bool out_of_vectors;  /* of vectors */
+    bool out_of_vectors;  /* no register was free for some step */
     int16_t holders[CPU_VECTORS];
     int16_t last_uses[CPU_MOST_STEPS];
 } assignment;
@@ -26,7 +27,8 @@ static int vector_of(const assignment *work, int value) {
     return CPU_NONE;
 }
 
-/* One whose value is dead, or else is a source. A step's result may take the place of one of its operands. */
+/* Picks a register for `value`: one whose value is dead, or else the one with the source whose last use is furthest
+ * away. If `may_be_operand`, it may be a register that the current step reads. */
 static int take_vector(assignment *work, int value, bool may_be_operand) {
     int taken = CPU_NONE;
     for (int vector = 0; vector < CPU_VECTORS; vector++) {
@@ -60,7 +62,7 @@ static void emit(assignment *work, cpu_instruction instruction, int to) {
     work->list->instructions[work->list->instruction_count++] = instruction;
 }
 
-/* Puts `value` in a further vector, which then holds `as`. */
+/* Copies `value` into another register, and records that register as holding the step `as`. */
 static int copy(assignment *work, int value, int as) {
     cpu_instruction move = instruction_on(work, CPU_MOVE, CPU_NONE, value);
     int vector = take_vector(work, as, false);
@@ -98,7 +100,7 @@ static void assign_fma(assignment *work, int a, int b, int c) {
 static void assign(assignment *work) {
     const cpu_step *step = work->step;
     int a = step->args[0], b = step->args[1], c = step->args[2];
-    /* A stream that is wanted again is worth a vector, since its address takes work too. */
+    /* A stream that a later step reads too is loaded into a register, which saves computing its address again. */
     for (int arg = 0; arg < 3 && step->args[arg] != CPU_NONE; arg++)
         if (work->list->steps[step->args[arg]].kind == CPU_READ && work->last_uses[step->args[arg]] > work->now)
             fetch(work, step->args[arg]);

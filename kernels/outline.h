@@ -1,4 +1,7 @@
-/* What every scheduler needs to know of a program and of a launch. */
+/* What every scheduler needs to know of a program and of a launch.
+ *
+ * Loop 0 is the program's outer, parallel loop, and one iteration of it is a row. The loops directly inside it are
+ * the program's stages. A softmax has three: the maximum, the sum, and the division. */
 #ifndef WEFT_KERNELS_OUTLINE_H
 #define WEFT_KERNELS_OUTLINE_H
 
@@ -11,8 +14,7 @@ enum { WEFT_OUTLINE_INSTRUCTIONS = 1024, WEFT_OUTLINE_OPERANDS = 96, WEFT_OUTLIN
 typedef struct weft_outline {
     int instruction_count, operand_count, loop_count;
     uint32_t dtypes; /* 1 << dtype for each type used */
-    /* The loops in loop 0 are independent and store nothing, so each can be run in parts that are combined afterwards.
-     */
+    /* No stage stores or needs another's result, so each can be run in parts that are combined afterwards. */
     bool splittable;
     struct {
         int parent;
@@ -20,8 +22,9 @@ typedef struct weft_outline {
         int cost;       /* of those, each counted once, in additions */
         bool is_leaf;   /* has no loop inside */
     } loops[WEFT_OUTLINE_LOOPS];
-    uint16_t accesses[WEFT_OUTLINE_OPERANDS];    /* the instruction of each operand */
-    bool in_epilogue[WEFT_OUTLINE_INSTRUCTIONS]; /* is a store, or needs a result of a loop in loop 0 */
+    uint16_t accesses[WEFT_OUTLINE_OPERANDS]; /* the instruction of each operand */
+    /* Is a store, or needs a stage's result; so in split work it runs only once the parts are combined. */
+    bool in_epilogue[WEFT_OUTLINE_INSTRUCTIONS];
     weft_instruction instructions[];
 } weft_outline;
 
@@ -57,15 +60,16 @@ static inline int64_t weft_loop_size(const weft_launch *launch, int loop) {
 /* The longest loop in loop 0; 0 if there is none. */
 int weft_longest_loop(const weft_outline *outline, const weft_launch *launch);
 
-/* Work that is run in parts keeps an array of partial results for each REDUCE of a loop in loop 0. These are the bytes
- * that the arrays of those before instruction `end` take for each result. An arg-reduction has 16. */
+/* Work that is run in parts keeps one array of partial results for each REDUCE of a stage. Returns the bytes that
+ * one element of each array takes together, for the REDUCEs before instruction `end`. All arrays have elements of
+ * the widest size needed, and an arg-reduction needs 16 bytes. */
 int weft_partial_bytes(const weft_outline *outline, int end);
 
 /* Whether the operands are loads, in an earlier and a later loop in loop 0, of the same elements in the same order. */
 bool weft_loads_again(const weft_outline *outline, const weft_launch *launch, int first, int second);
 
-/* An axis of loop 0 along which some input is contiguous although it takes long strides on the last one; or -1. Such a
- * launch transposes, and is best run in tiles over the two axes. */
+/* Detects a transpose: an input that has a long stride on the last axis of loop 0, but is contiguous along another
+ * of its axes. Returns that other axis, or -1. Such a launch is best run in tiles over the two axes. */
 int weft_transposed_axis(const weft_outline *outline, const weft_launch *launch);
 
 #endif

@@ -6,10 +6,11 @@
 #include "kernels/gpu/variant.h"
 
 typedef enum weft_gpu_word_kind {
-    WEFT_GPU_EXTENT,       /* of `axis` */
-    WEFT_GPU_AXIS_STEPS,   /* of `axis`, in the loop `owner` */
-    WEFT_GPU_AXIS_INVERSE, /* what divides by that, as `quotient` in device/program.h takes it */
-    WEFT_GPU_STEPS,        /* of the loop `owner` */
+    WEFT_GPU_EXTENT,     /* of `axis` */
+    WEFT_GPU_AXIS_STEPS, /* of `axis`, in the loop `owner` */
+    /* The multiplier and shift with which `quotient` in device/program.h divides by those steps. */
+    WEFT_GPU_AXIS_INVERSE,
+    WEFT_GPU_STEPS, /* of the loop `owner` */
     WEFT_GPU_PART_STEPS,
     WEFT_GPU_PARTS,
     WEFT_GPU_ROWS,
@@ -21,7 +22,7 @@ typedef enum weft_gpu_word_kind {
     WEFT_GPU_SEAM_JUMP,
     WEFT_GPU_SCALAR, /* word `nth` of the scalar `owner` */
     WEFT_GPU_FAULT_SLOT,
-    WEFT_GPU_ZERO /* one that the compiler cannot know */
+    WEFT_GPU_ZERO /* a zero that the compiler cannot fold away */
 } weft_gpu_word_kind;
 
 typedef struct weft_gpu_word {

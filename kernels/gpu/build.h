@@ -15,8 +15,9 @@ weft_status weft_gpu_obtain(weft_gpu *gpu, const weft_gpu_source *source, bool c
 /* Builds `body` after the prelude and the scalar functions of each type in `dtypes`, a mask of 1 << weft_dtype. */
 weft_status weft_gpu_build(weft_gpu *gpu, uint32_t dtypes, const char *body, weft_gpu_function **function);
 
-/* The kernel of an embedded skeleton from kernels/gpu/device/, built once for each device. Before its text come the
- * scalar functions of `dtype`, T defined as that type, and `defines`. The device keeps the function. */
+/* Builds a kernel from a template in kernels/gpu/device/, once for each device, type and `defines`. Before the
+ * template come the scalar functions of `dtype`, T defined as that type, and `defines`. The device keeps the
+ * function. */
 weft_status weft_gpu_template(weft_gpu *gpu, const char *template_text, weft_dtype dtype, const char *defines,
                               weft_gpu_function **function);
 

@@ -1,4 +1,5 @@
-/* Scans and scatters. Both cut axis 1 into segments, and hand one value for each to a level above that works alike. */
+/* Scans and scatters. Both cut axis 1 into segments, and reduce each segment to one value. The next level then scans
+ * or scatters those values in the same way. */
 #include "kernels/gpu/calls.h"
 
 extern const char weft_source_carry[], weft_source_scan_rows[], weft_source_scan_lookback[], weft_source_scan_columns[],
@@ -6,11 +7,11 @@ extern const char weft_source_carry[], weft_source_scan_rows[], weft_source_scan
 
 enum {
     TILE_ROOM = 72,       /* bytes of shared memory for a thread's items; two carries come on top */
-    LONGEST_CHAIN = 4096, /* folds one after another; more would wear out a compensated sum */
+    LONGEST_CHAIN = 4096, /* the most folds in sequence; more would cost a compensated sum its accuracy */
     FEWEST_TILES = 4,     /* a row of so many is not worth the further launches that segments take */
     FEWEST_ROWS = 32,     /* in a segment of a column */
     SCATTER_ROWS = 16,
-    COUNTER_WORDS = 16 /* a relay's ticket counter has a cache line of its own */
+    COUNTER_WORDS = 16 /* the ticket counter of a look-back scan has its own cache line */
 };
 
 /* A fold, as carry.h does it. */
@@ -45,7 +46,8 @@ static folding level_above(folding how) {
 }
 
 static int tile_items(folding how) {
-    /* A relayed tile spends much of its time waiting, so it is as large as lets six share a compute unit. */
+    /* A tile of a look-back scan spends much of its time waiting, so it is as large as it can be with six groups on
+     * a compute unit. */
     if (how.looks_back)
         return weft_dtypes[how.dtype].bytes > 4 ? 11 : 23;
     return weft_gpu_tile_items(TILE_ROOM, how.upper ? how.carry_bytes : weft_dtypes[how.dtype].bytes);
@@ -58,14 +60,16 @@ static weft_gpu_function *fold_kernel(weft_gpu_steps *steps, const char *templat
                                  how.upper ? "#define UPPER\n" : "");
 }
 
-/* How many of `count` links each of `chains` should take so that `wanted` run side by side. Cutting reads the input
- * twice, so an eighth of that is left as it is. */
+/* Chooses a segment's length, for `chains` independent sequences of `count` items, so that about `wanted` segments
+ * run side by side. Cutting means reading the input twice, so sequences are not cut for parallelism if they already
+ * number an eighth of `wanted`. */
 static int64_t choose_span(int64_t count, int64_t chains, int64_t wanted, int64_t fewest) {
     int64_t span = chains >= wanted / 8 ? count : weft_divide_up(count, weft_divide_up(wanted, chains));
     return span < fewest ? fewest : span > LONGEST_CHAIN ? LONGEST_CHAIN : span;
 }
 
-/* False if the rows are too short to need it, or too long for its four levels. */
+/* Adds a single-pass scan. Returns false if the device or the type does not allow one, or if the rows are too short
+ * to need it or too long for its four levels. */
 static bool add_lookback_scan(weft_gpu_steps *steps, folding how, weft_gpu_place input, weft_gpu_place output,
                               int64_t outer, int64_t length) {
     enum { GROUP_SIZE = 256, MOST_TILES = 1 << 20, CLEARS = 4 };

@@ -1,6 +1,6 @@
 /* Scans, sorts, scatters and the like. Each first lists its launches, which builds the kernels and takes the scratch
- * memory, so that nothing is written before the last thing that may fail for want of memory. Unless the device
- * `has_sync_primitives`, no kernel waits for another group. */
+ * memory. So a lack of memory shows before anything is written. No kernel waits for another group unless the device
+ * has `has_sync_primitives` set. */
 #ifndef WEFT_KERNELS_GPU_CALLS_H
 #define WEFT_KERNELS_GPU_CALLS_H
 

@@ -7,8 +7,10 @@
 extern const char weft_source_program[];
 
 enum {
-    ROUND_STEPS = 16, /* a real sum adds this many values plainly, then adds their total exactly to the rest */
-    CHEAP_LOOP = 24   /* a loop that costs no more is bound by memory, and unrolled to have more loads under way */
+    /* A real sum adds this many values plainly, then adds their total to a compensated sum. */
+    ROUND_STEPS = 16,
+    /* A loop up to this cost is bound by memory, so it is unrolled to have more loads in flight. */
+    CHEAP_LOOP = 24
 };
 
 static const weft_instruction *instruction_at(const weft_emitter *emitter, int index) {
@@ -48,7 +50,8 @@ static bool is_compensated(const weft_emitter *emitter, int id) {
            !is_unrolled(emitter, reduce->loop);
 }
 
-/* The totals that a thread keeps of a reduction while its loop runs, and afterwards. */
+/* How many values of a reduction a thread holds: `result_lanes` after its loop, and `total_lanes` while the loop
+ * runs. */
 static int result_lanes(const weft_emitter *emitter, int id) {
     return emitter->varying[id] ? emitter->variant->lanes : 1;
 }
@@ -179,7 +182,8 @@ static bool open_loop(weft_emitter *emitter, int loop) {
     return rounds;
 }
 
-/* Brings a thread's totals of a reduction together, then those of its row's threads, and hands the outcome on. */
+/* Merges the totals of a thread's lanes, then those of the threads that share the row. The outcome is stored as a
+ * partial result, or becomes the value of the reduction. */
 static void write_result(weft_emitter *emitter, int id) {
     FILE *out = emitter->out;
     int loop = instruction_at(emitter, id)->loop, lanes = result_lanes(emitter, id);
@@ -256,7 +260,7 @@ static void write_tile(weft_emitter *emitter) {
             extent_word(emitter, down), across, extent);
 }
 
-/* Finds the thread's row. One without a row leaves, unless it is needed at a barrier. */
+/* Finds the thread's row. A thread past the last row returns at once, unless it must take part in a barrier. */
 static void write_row(weft_emitter *emitter) {
     const weft_gpu_variant *variant = emitter->variant;
     FILE *out = emitter->out;
@@ -283,7 +287,8 @@ static void write_row(weft_emitter *emitter) {
         fputs("NO_LANES\n", out);
 }
 
-/* The totals are merged in the order of their parts, whichever group does it. */
+/* Lets the last group to finish a part of a row merge all the parts. It merges them in a fixed order, so the result
+ * does not depend on which group that is. */
 static void write_finish(weft_emitter *emitter) {
     const weft_gpu_variant *partial = emitter->variant;
     weft_gpu_variant finish = *partial;

@@ -26,7 +26,7 @@ typedef struct weft_gpu_name {
 weft_status weft_gpu_emit(const weft_gpu *gpu, const weft_outline *outline, const weft_gpu_variant *variant,
                           weft_gpu_signature *signature, char **text);
 
-/* Add an argument to the signature unless it is there. The first gives the word's number. */
+/* These two add an argument to the signature, unless it is there already. The first returns the word's index. */
 int weft_emit_word(weft_emitter *emitter, weft_gpu_word word);
 void weft_emit_buffer(weft_emitter *emitter, int buffer);
 

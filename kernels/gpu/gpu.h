@@ -58,10 +58,11 @@ typedef struct weft_gpu {
     uint32_t group_size;      /* a power of two from 1 to 256 that every kernel can run with */
     uint32_t parameter_bytes; /* the most that a kernel's arguments may take */
     bool has_f64;
-    bool has_sync_primitives; /* the prelude has warps and tickets, and a group may wait for one that has started */
-    bool is_processor;        /* a CPU behind a GPU interface: few threads, and barriers are dear */
+    /* The prelude has warp functions and atomic counters, and a group may wait for another that has already started. */
+    bool has_sync_primitives;
+    bool is_processor; /* a CPU behind a GPU interface: few threads, and barriers are dear */
 
-    struct weft_gpu_template *templates; /* those built so far; starts as NULL */
+    struct weft_gpu_template *templates; /* the embedded kernels built so far; starts as NULL */
 } weft_gpu;
 
 weft_status weft_gpu_prepare(weft_gpu *gpu, const weft_program *program, weft_executable **kernel);

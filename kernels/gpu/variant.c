@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    SMALL_WORK = 16384, /* below this many elements speed is the launch's, so few and plain variants serve */
+    /* Below this many elements launch overhead dominates, so a few plain variants serve. */
+    SMALL_WORK = 16384,
     SHORT_LOOP = 16,
     WARP = 32,
     PACK_BYTES = 16,
@@ -63,7 +64,8 @@ static bool is_streamed(const weft_gpu_layout *layout, int operand) {
     return code == WEFT_CODE_LOAD || code == WEFT_CODE_STORE;
 }
 
-/* Notes how the operands move, and returns the iterations of the busiest loop. */
+/* Records each operand's kinds of stride and its seams in the variant. Returns the most iterations that any loop
+ * makes. */
 static double describe(weft_gpu_layout *layout) {
     const weft_outline *outline = layout->outline;
     const weft_launch *launch = layout->launch;
@@ -117,7 +119,7 @@ static void fix_short_loops(weft_gpu_layout *layout, int longest) {
     bool all_short = weft_loop_size(launch, longest) <= SHORT_LOOP && !layout->variant.along;
     for (int loop = 1; loop < outline->loop_count; loop++) {
         int64_t size = weft_loop_size(launch, loop);
-        /* A loop in loop 0 stays shared beside a long one, whose threads would repeat its stores. */
+        /* A short stage beside a long one stays shared, or every thread of the row would repeat its stores. */
         bool own = outline->loops[loop].parent != 0 || all_short;
         if (own && size <= SHORT_LOOP && size == launch->extents[weft_inner_axis(launch, loop)] &&
             outline->loops[loop].is_leaf && size * outline->loops[loop].cost <= UNROLLED_COST / 4)
@@ -148,7 +150,7 @@ static bool can_pack(const weft_gpu *gpu, const weft_gpu_layout *layout, int ind
            lanes * element_bytes(layout, index) <= PACK_BYTES && gpu->driver->aligned(operand->buffer);
 }
 
-/* As many lanes as make a full access of the widest type that the innermost work moves. */
+/* As many lanes as fill a 16-byte access of the widest type that the inner loops load or store. */
 static int wanted_lanes(const weft_gpu_layout *layout) {
     const weft_outline *outline = layout->outline;
     int widest = 0;
@@ -237,7 +239,9 @@ static void split_rows(const weft_gpu *gpu, weft_gpu_layout *layout, int longest
                         groups <= WEFT_GPU_FINISHED_ROWS;
 }
 
-/* Stages read their row again and again. If it fits, it stays in registers instead. */
+/* The stages of a softmax or a layer norm all load the same row. If it fits in the registers of the threads that
+ * share it, the first stage keeps it there for the others. The stages are then fully unrolled, because registers
+ * cannot be indexed at run time. */
 static void keep_rows(weft_gpu_layout *layout, int longest) {
     const weft_outline *outline = layout->outline;
     const weft_launch *launch = layout->launch;
@@ -290,7 +294,7 @@ void weft_gpu_lay_out(const weft_gpu *gpu, const weft_outline *outline, const we
         return;
     }
     if (longest) {
-        /* A thread with a short row to itself loads well enough, but scatters its stores. */
+        /* A thread that has a short row to itself loads it well enough, but the stores of its warp are strided. */
         bool is_shared = length > SHORT_LOOP || length % 4 == 0 || (length > 4 && !outline->splittable);
         variant->along = is_shared && runs_along(layout);
         fix_short_loops(layout, longest);

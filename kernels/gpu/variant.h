@@ -1,10 +1,10 @@
-/* How a launch is laid over threads. A variant holds all that a kernel's text depends on besides its program, and so it
- * is the key under which the kernel is kept. Extents, offsets and most strides stay out of it.
+/* How a launch is mapped to threads. A variant holds all that a kernel's text depends on besides its program, so it
+ * is the key under which the kernel is cached. Extents, offsets and most strides stay out of it.
  *
- * A group of threads covers some rows, the iterations of loop 0. `fold_threads` threads share each row: they take turns
- * through every loop in loop 0, and then combine their totals. Deeper loops run within one thread. Each thread also has
- * `lanes` neighbouring elements in hand at once, either along those shared loops or across the rows, whichever way
- * memory runs. */
+ * A group of threads covers some rows, the iterations of loop 0. `fold_threads` threads share each row: thread
+ * number `turn` of them does the steps turn, turn + fold_threads, ... of each stage, and then they combine their
+ * totals. Deeper loops run within one thread. In each step a thread handles `lanes` elements, which lie along the
+ * row or across neighbouring rows, whichever is contiguous in memory. */
 #ifndef WEFT_KERNELS_GPU_VARIANT_H
 #define WEFT_KERNELS_GPU_VARIANT_H
 
@@ -18,18 +18,22 @@ typedef enum weft_gpu_stride { WEFT_GPU_BROADCAST, WEFT_GPU_UNIT, WEFT_GPU_STRID
 
 enum {
     WEFT_GPU_TILE_WIDTH = 8,     /* threads along the last axis of a tile */
-    WEFT_GPU_FINISHED_ROWS = 256 /* that a kernel can count the ended parts of */
+    WEFT_GPU_FINISHED_ROWS = 256 /* the most rows for which a kernel can count its finished parts */
 };
 
 typedef struct weft_gpu_variant {
     uint16_t group_size;
     uint16_t fold_threads;
     uint8_t phase;
-    bool finishes; /* the last group of a row to end its partial phase does the finish too */
-    bool narrow;   /* every count and position fits 32 bits */
+    /* The last group to finish its part of a row also merges the parts, so no second kernel is needed. */
+    bool finishes;
+    bool narrow; /* every count and position fits 32 bits */
+    /* Neighbouring threads and lanes lie along a row. Otherwise they lie across neighbouring rows. */
     bool along;
     uint8_t lanes;
-    uint8_t span;  /* between a thread's lanes. If 1, they divide the extent; otherwise threads interleave */
+    /* The distance between a thread's lanes. If it is 1, the extent is a multiple of `lanes`; otherwise threads
+     * interleave. */
+    uint8_t span;
     uint8_t trips; /* if not 0, the shared loops are unrolled to this length and keep what they load in registers */
     int8_t transposed_axis; /* the axis that forms tiles with the last one of loop 0, or -1 */
     uint8_t axis_count;
@@ -39,8 +43,10 @@ typedef struct weft_gpu_variant {
 } weft_gpu_variant;
 
 typedef struct weft_gpu_access {
-    bool packed;         /* all lanes move in one aligned access */
-    uint8_t common_load; /* 1 + the first operand that loads the same elements, if any do so twice; else 0 */
+    bool packed; /* all lanes move in one aligned access */
+    /* If several stages load these elements, 1 + the operand that loads them first and keeps them in registers; else
+     * 0. */
+    uint8_t common_load;
     struct {
         uint8_t stride : 2; /* a weft_gpu_stride */
         uint8_t seams : 6;
@@ -80,7 +86,8 @@ void weft_gpu_lay_out(const weft_gpu *gpu, const weft_outline *outline, const we
 /* Turns the layout of a partial phase into that of its finish. */
 void weft_gpu_lay_out_finish(const weft_gpu *gpu, weft_gpu_layout *layout);
 
-/* The steps that cover one axis of a loop, or all its axes. A step is one thread's lanes, or in loop 0 maybe a tile. */
+/* How many steps cover one axis of a loop, or all its axes. A step is the lanes of one thread; in a transpose, it is
+ * the tile of one group. */
 int64_t weft_gpu_axis_steps(const weft_gpu_layout *layout, int loop, int axis);
 int64_t weft_gpu_steps_of(const weft_gpu_layout *layout, int loop);
 

@@ -76,7 +76,8 @@ typedef T Element;
 #define to_element carried_value
 #endif
 
-/* Stretch is the fold of at most 23 elements. So few lose little in a plain sum, which is several times cheaper. */
+/* Stretch is the fold of one thread's consecutive elements, at most 23. So few lose little accuracy in a plain sum,
+ * which is several times cheaper than a compensated one. */
 #if defined(COMPENSATED) && !defined(UPPER)
 typedef T Stretch;
 #define NO_STRETCH ((T)-0.0F)

@@ -1,5 +1,5 @@
-/* What the text of a program's kernel is made of. Before it come the variant's GROUP_SIZE, FOLD_THREADS, ALONG, LANES,
- * SPAN and NARROW, which kernels/gpu/variant.h explains. */
+/* The macros and functions that generated kernels are written in. Before them come the variant's GROUP_SIZE,
+ * FOLD_THREADS, ALONG, LANES, SPAN and NARROW, which kernels/gpu/variant.h explains. */
 
 #if NARROW
 typedef i32 ix;
@@ -16,7 +16,8 @@ typedef u64 ux;
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL_BY(count) PRAGMA(unroll count)
 
-/* A thread's turn among those that share its row, its row within the group, and the distance between turns. */
+/* A thread's index among those that share its row (its turn), its row within the group, and the distance in thread
+ * numbers from one turn to the next. */
 #define GROUP_ROWS (GROUP_SIZE / FOLD_THREADS)
 #define OWN_TURN ((int)(ALONG ? THREAD % FOLD_THREADS : THREAD / GROUP_ROWS))
 #define OWN_ROW ((int)(ALONG ? THREAD / FOLD_THREADS : THREAD % GROUP_ROWS))
@@ -92,7 +93,8 @@ SCALAR i64 checked_index(i64 index, i64 extent, bool live, GLOBAL i64 *fault) {
     SCALAR Type take##id(Type a, Type value, ix at) { return merge##id(a, value); } \
     SCALAR Type result##id(Type a) { return a; }
 
-/* The start can only win if every value equals it, and then position 0 is right. */
+/* The initial total is the identity at position 0. It survives only if every value equals the identity, and then
+ * position 0 is the right answer. */
 #define ARG_FOLD(id, Type, fold) \
     typedef struct { \
         Type value; \

@@ -1,11 +1,12 @@
-/* A scan of long rows that reads them once, after carry.h. It needs warps.
+/* A single-pass scan of long rows with look-back. It follows carry.h, and needs warps.
  *
- * A group takes one tile and posts its total. The last of every 32 tiles also posts their total, a level up, and so on.
- * What comes before a tile is then at most 31 posts of each level. Which posts those are depends on the tile's place
- * alone, never on which groups happen to be done, so every run combines in the same order.
+ * A group takes one tile and publishes its total. The last of every 32 tiles also publishes the total of those 32,
+ * one level up, and so on. A tile's prefix is then the fold of at most 31 totals from each level: tile 70 takes two
+ * from level 1, for tiles 0 to 63, and six from level 0. Which totals those are depends only on the tile's place,
+ * never on which groups happen to be done, so every run combines them in the same order.
  *
- * Groups may start in any order, so each takes its tile by a ticket from a counter. It then waits only for groups that
- * have started before it, and those need nothing from it to finish. */
+ * Groups may start in any order, so each takes its tile number from an atomic counter (a ticket). It then waits only
+ * for groups that started before it, and those need nothing from it to finish. */
 
 #define TILE (GROUP_SIZE * ITEMS)
 #define WARPS (GROUP_SIZE / 32)
@@ -15,7 +16,7 @@
 
 typedef struct Words {
     i64 input_offset, output_offset, length, tiles;
-    i64 clears; /* if not 0, only zero this many words of the counter and the posts */
+    i64 clears; /* if not 0, only zero this many words of the counter and the slots */
 } Words;
 
 typedef union Pieces {
@@ -41,8 +42,8 @@ SCALAR Carry warp_scan(Carry own, u32 lanes) {
     return own;
 }
 
-/* Each word of a post has a piece of the total and its own mark, so no fence is needed. Level 0 comes first in a row's
- * posts, and each of the others has half the room of the one below. */
+/* Each 64-bit word of a slot holds 32 bits of the total and its own ready flag, so no fence is needed. A row's slots
+ * start with level 0, and each further level has half the room of the one below. */
 SCALAR volatile GLOBAL u64 *slot_of(volatile GLOBAL u64 *slots, u32 room, u32 level, u32 number) {
     return slots + (u64)(room - (room >> level) + number) * PIECES;
 }
@@ -55,7 +56,7 @@ SCALAR void publish(volatile GLOBAL u64 *place, Carry total) {
             place[k] = (u64)1 << 32 | pieces.at[k];
 }
 
-/* The total of the posts before `number` among its 32. */
+/* Waits for the totals that precede `number` in its run of 32 on this level, and returns their fold. */
 SCALAR Carry look_back(volatile GLOBAL u64 *slots, u32 room, u32 level, u32 number) {
     Pieces pieces;
     pieces.carry = NOTHING;
@@ -96,7 +97,7 @@ LEAN_KERNEL(GROUP_SIZE, 6)
     u32 count = words.length - first < TILE ? (u32)(words.length - first) : TILE;
     slots += COUNTER_WORDS + (u64)row * room * PIECES;
 
-    /* Each warp turns its own part of the tile about, so that a thread has neighbours. */
+    /* Each warp transposes its part of the tile in shared memory, so that a thread holds consecutive elements. */
     u32 own = warp * 32 * ITEMS + lane;
     first += row * words.length + own;
     Element items[ITEMS];
@@ -122,7 +123,8 @@ LEAN_KERNEL(GROUP_SIZE, 6)
         if (lane == 0)
             before[warp] = total;
     } else if (warp == LEVELS) {
-        /* This warp waits only for the levels below the one that it posts, or each post would wait for the last. */
+        /* This warp waits only for levels below the one that it publishes. Otherwise the tiles would publish one by
+         * one, each waiting for the one before. */
         Carry total = from_lane(warps, WARPS - 1);
         publish(slot_of(slots, room, 0, number), total);
         for (u32 level = 1, below = number; level < LEVELS && below % 32 == 31; level++, below /= 32) {

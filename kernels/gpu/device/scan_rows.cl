@@ -13,7 +13,7 @@ KERNEL(GROUP_SIZE)(GLOBAL const Element *input, GLOBAL Element *output, GLOBAL C
     SHARED Element tile[TILE];
     SHARED Carry partial[2][GROUP_SIZE];
 
-    /* Totals go backwards, so that what they read last is still in the cache when the scan starts. */
+    /* The pass that computes totals runs backwards, so that what it reads last is still cached when the scan starts. */
     u32 group = words.only_totals ? (u32)words.groups - 1 - GROUP : GROUP;
     u32 segment = group % (u32)words.segments;
     i64 row = group / (u32)words.segments * words.rows_in_group;

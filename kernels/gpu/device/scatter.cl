@@ -1,8 +1,8 @@
-/* A scatter, after carry.h. Each thread takes one segment of one column of the values.
+/* A scatter; it follows carry.h. Each thread takes one segment of one column of the values.
  *
- * With SUMS it adds each run of equal positions that starts in its segment. The rows that go on with the previous
- * segment's run are summed into `continuations`, which the next level scatters in turn. So one thread at most writes an
- * element in each level, and a long run is summed as a tree. Otherwise a segment is one row. */
+ * With SUMS it adds up each run of equal positions that starts in its segment. Rows that continue the previous
+ * segment's run are summed into `continuations`, which the next level scatters in turn. So in each level at most one
+ * thread writes an element, and a long run is summed as a tree. Without SUMS a segment is one row. */
 
 typedef struct Words {
     i64 values_offset, positions_offset, output_offset, outer, count, inner, length, span, segments;

@@ -151,18 +151,18 @@ void weft_gpu_add_scatter(weft_gpu_steps *steps, const weft_call *call) {
     for (int64_t stride = 1;; stride *= span) {
         int64_t segments = weft_divide_up(count, span), lanes = outer * segments * inner;
         bool is_last = !adds || segments == 1;
-        weft_buffer *continuations = is_last ? output->buffer : weft_gpu_steps_scratch(steps, lanes, how.carry_bytes);
+        weft_buffer *carry_outs = is_last ? output->buffer : weft_gpu_steps_scratch(steps, lanes, how.carry_bytes);
         weft_gpu_steps_add(steps,
                            (weft_gpu_step){.function = fold_kernel(steps, weft_source_scatter, how),
                                            .groups = weft_divide_up(lanes, steps->gpu->group_size),
                                            .buffer_count = 4,
                                            .word_count = 10,
-                                           .buffers = {values.buffer, positions->buffer, output->buffer, continuations},
+                                           .buffers = {values.buffer, positions->buffer, output->buffer, carry_outs},
                                            .words = {values.offset, positions->offset, output->offset * how.parts,
                                                      outer, count, inner, output->extents[1], span, segments, stride}});
         if (is_last)
             return;
-        values = (weft_gpu_place){continuations, 0};
+        values = (weft_gpu_place){carry_outs, 0};
         count = segments;
         how = level_above(how);
     }

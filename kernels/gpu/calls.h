@@ -33,7 +33,7 @@ typedef struct weft_gpu_place {
     int64_t offset;
 } weft_gpu_place;
 
-/* The kernel of `template_text`, after GROUP_SIZE, the `defines` and the `headers`, a list that ends in NULL. */
+/* Builds the kernel of a template. Before it come GROUP_SIZE, the `defines` and the `headers`, which end in NULL. */
 weft_gpu_function *weft_gpu_steps_kernel(weft_gpu_steps *steps, const char *template_text, const char *const *headers,
                                          weft_dtype dtype, const char *defines, ...)
     __attribute__((format(printf, 5, 6)));

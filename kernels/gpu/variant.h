@@ -44,8 +44,7 @@ typedef struct weft_gpu_variant {
 
 typedef struct weft_gpu_access {
     bool packed; /* all lanes move in one aligned access */
-    /* If several stages load these elements, 1 + the operand that loads them first and keeps them in registers; else
-     * 0. */
+    /* 1 + the operand that keeps these elements in registers, if several stages load them; else 0. */
     uint8_t common_load;
     struct {
         uint8_t stride : 2; /* a weft_gpu_stride */

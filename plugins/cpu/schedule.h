@@ -23,8 +23,7 @@ typedef struct cpu_tiling {
 typedef struct cpu_load_cache {
     size_t start;     /* bytes into a frame's scratch memory */
     int first, count; /* its slots in the frame's `is_cached`, one for each block */
-    /* The load is broadcast over a tile's rows, so it keeps just one block, which later tiles are likely to need
-     * too. */
+    /* The load is broadcast over a tile's rows. It keeps one block, which later tiles are likely to need too. */
     bool repeats;
 } cpu_load_cache;
 
@@ -55,7 +54,7 @@ typedef struct cpu_schedule {
     int subexpression_count;
     cpu_subexpression subexpressions[CPU_MOST_SUBEXPRESSIONS];
     cpu_tiling loops[WEFT_OUTLINE_LOOPS];
-    cpu_load_cache load_caches[WEFT_OUTLINE_OPERANDS]; /* only if cache_slots is not 0, or a load repeats */
+    cpu_load_cache load_caches[WEFT_OUTLINE_OPERANDS]; /* valid only if `cache_slots` or `repeats` is set */
     int64_t prefetch_distances[WEFT_OUTLINE_OPERANDS]; /* in bytes, for each load; valid only if `prefetches` is set */
 } cpu_schedule;
 

@@ -85,14 +85,14 @@ static void LOOP(scan)(const cpu_partition *partition, const cpu_piece *piece) {
 }
 
 #ifdef SCATTERS
-static void LOOP(continuation)(const cpu_partition *partition, const cpu_piece *piece) {
-    int64_t end = cpu_partition_continuation_end(partition, piece);
+static void LOOP(carry_out)(const cpu_partition *partition, const cpu_piece *piece) {
+    int64_t end = cpu_partition_carry_out_end(partition, piece);
     for (int64_t slab = piece->slab; end > piece->row && slab < piece->slab_end; slab++)
         LOOP(fold_rows)(partition, piece, slab, piece->row, end, LOOP(totals)(partition, piece, slab, piece->segment));
 }
 
 static void LOOP(scatter)(const cpu_partition *partition, const cpu_piece *piece) {
-    int64_t first = cpu_partition_continuation_end(partition, piece), width = piece->width;
+    int64_t first = cpu_partition_carry_out_end(partition, piece), width = piece->width;
     CARRY totals[CPU_PIECE_WIDTH];
     for (int64_t slab = piece->slab; slab < piece->slab_end; slab++)
         for (int64_t row = first, end; row < piece->row_end; row = end) {
@@ -111,7 +111,7 @@ static void LOOP(scatter)(const cpu_partition *partition, const cpu_piece *piece
         }
 }
 
-static const cpu_fold_loops LOOP(loops) = {DTYPE_OF(CARRY), LOOP(total), LOOP(scan), LOOP(continuation), LOOP(scatter)};
+static const cpu_fold_loops LOOP(loops) = {DTYPE_OF(CARRY), LOOP(total), LOOP(scan), LOOP(carry_out), LOOP(scatter)};
 #else
 static const cpu_fold_loops LOOP(loops) = {DTYPE_OF(CARRY), LOOP(total), LOOP(scan), NULL, NULL};
 #endif

@@ -117,7 +117,7 @@ weft_status cpu_scatter(weft_queue *queue, const weft_call *call) {
         plan_call(call, values, weft_dtypes[values->dtype].bytes / (adds ? weft_dtypes[part].bytes : 1), true);
     partition.positions = (const int64_t *)cpu_view_data(&call->inputs[0]);
     weft_status status =
-        adds && partition.segments > 1 ? fill_totals(queue, &partition, loops->carried, loops->continuation) : WEFT_OK;
+        adds && partition.segments > 1 ? fill_totals(queue, &partition, loops->carried, loops->carry_out) : WEFT_OK;
     if (status == WEFT_OK)
         run(queue, &partition, adds ? loops->scatter : put);
     return status;

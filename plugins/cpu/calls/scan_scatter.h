@@ -32,7 +32,7 @@ typedef struct cpu_fold_loops {
     cpu_piece_function *total; /* folds a piece into `totals` */
     cpu_piece_function *scan;  /* starts from the previous segment's entry of `totals` */
     /* Folds into `totals` the leading rows whose position is that of the previous segment's last row. */
-    cpu_piece_function *continuation;
+    cpu_piece_function *carry_out;
     cpu_piece_function *scatter; /* folds into the output each run of equal positions that starts in the piece */
 } cpu_fold_loops;
 
@@ -60,7 +60,7 @@ static inline int64_t cpu_partition_run_end(const cpu_partition *partition, cons
 }
 
 /* The first row of the piece whose run does not start in an earlier segment. */
-static inline int64_t cpu_partition_continuation_end(const cpu_partition *partition, const cpu_piece *piece) {
+static inline int64_t cpu_partition_carry_out_end(const cpu_partition *partition, const cpu_piece *piece) {
     return piece->row == 0 ? 0 : cpu_partition_run_end(partition, piece, piece->row - 1);
 }
 

@@ -86,25 +86,6 @@ int weft_partial_bytes(const weft_outline *outline, int end) {
     return earlier * widest;
 }
 
-static bool is_plain_stage_load(const weft_outline *outline, const weft_launch *launch, int operand) {
-    const weft_instruction *load = &outline->instructions[outline->accesses[operand]];
-    return load->code == WEFT_CODE_LOAD && load->loop != 0 && outline->loops[load->loop].parent == 0 &&
-           launch->first_axis[load->loop] + 1 == launch->first_axis[load->loop + 1] &&
-           launch->operands[operand].seam_count == 0;
-}
-
-bool weft_loads_again(const weft_outline *outline, const weft_launch *launch, int first, int second) {
-    const weft_operand *a = &launch->operands[first], *b = &launch->operands[second];
-    const weft_instruction *earlier = &outline->instructions[outline->accesses[first]];
-    const weft_instruction *later = &outline->instructions[outline->accesses[second]];
-    int early_axis = weft_inner_axis(launch, earlier->loop), late_axis = weft_inner_axis(launch, later->loop);
-    return earlier->loop < later->loop && earlier->dtype == later->dtype && a->buffer == b->buffer &&
-           a->offset == b->offset && is_plain_stage_load(outline, launch, first) &&
-           is_plain_stage_load(outline, launch, second) && launch->extents[early_axis] == launch->extents[late_axis] &&
-           a->strides[early_axis] == b->strides[late_axis] &&
-           memcmp(a->strides, b->strides, launch->first_axis[1] * sizeof *a->strides) == 0;
-}
-
 int weft_transposed_axis(const weft_outline *outline, const weft_launch *launch) {
     enum { LINE = 16 };
     int inner = weft_inner_axis(launch, 0);

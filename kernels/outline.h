@@ -65,9 +65,6 @@ int weft_longest_loop(const weft_outline *outline, const weft_launch *launch);
  * the widest size needed, and an arg-reduction needs 16 bytes. */
 int weft_partial_bytes(const weft_outline *outline, int end);
 
-/* Whether the operands are loads, in an earlier and a later loop in loop 0, of the same elements in the same order. */
-bool weft_loads_again(const weft_outline *outline, const weft_launch *launch, int first, int second);
-
 /* Detects a transpose: an input that has a long stride on the last axis of loop 0, but is contiguous along another
  * of its axes. Returns that other axis, or -1. Such a launch is best run in tiles over the two axes. */
 int weft_transposed_axis(const weft_outline *outline, const weft_launch *launch);

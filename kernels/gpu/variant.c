@@ -1,6 +1,7 @@
 /* The launch planner. Its choices depend on the program, the layout and the device alone, so sums are reproducible. */
 #include "kernels/gpu/variant.h"
 
+#include "kernels/subexpression.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -262,7 +263,8 @@ static void keep_rows(weft_gpu_layout *layout, int longest) {
         if (kept->common_load || bytes > room)
             continue;
         for (int second = 0; second < outline->operand_count; second++)
-            if (!weft_gpu_access_of(variant, second)->common_load && weft_loads_again(outline, launch, first, second))
+            if (!weft_gpu_access_of(variant, second)->common_load &&
+                weft_recomputes(outline, launch, outline->accesses[first], outline->accesses[second]))
                 weft_gpu_access_of(variant, second)->common_load = kept->common_load = (uint8_t)(first + 1);
         if (kept->common_load) {
             room -= bytes;

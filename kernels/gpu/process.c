@@ -1,11 +1,11 @@
 #include "kernels/gpu/gpu.h"
 
+#include "platform/process.h"
 #include <stdatomic.h>
-#include <unistd.h>
 
 weft_status weft_gpu_claim_process(const weft_host *host) {
-    static _Atomic pid_t first;
-    pid_t known = 0, own = getpid();
+    static _Atomic int64_t first;
+    int64_t known = 0, own = weft_process_id();
     if (atomic_compare_exchange_strong(&first, &known, own) || known == own)
         return WEFT_OK;
     return host->fail(host, WEFT_ERROR_DEVICE,

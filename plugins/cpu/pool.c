@@ -5,9 +5,9 @@
  * them in the cache of the core that last had them. */
 #include "plugins/cpu/pool.h"
 
+#include "platform/process.h"
+#include "platform/thread.h"
 #include <pthread.h>
-#include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -41,16 +41,12 @@ struct cpu_pool {
 static unsigned forks;
 static pthread_once_t fork_handler = PTHREAD_ONCE_INIT;
 static void count_fork(void) { forks++; }
-static void install_fork_handler(void) { pthread_atfork(NULL, NULL, count_fork); }
+static void install_fork_handler(void) { weft_process_guard((weft_process_handlers){.in_child = count_fork}); }
 
 static void relax(int spins) {
     if (spins % SPINS_BETWEEN_YIELDS == 0)
         sched_yield();
-#if defined(__x86_64__) || defined(__i386__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("yield");
-#endif
+    weft_spin_pause();
 }
 
 static int64_t end_of_run(const cpu_pool *pool, int64_t count, int owner) {
@@ -102,20 +98,16 @@ static void reset(cpu_pool *pool) {
     pthread_cond_init(&pool->wake, NULL);
 }
 
-/* Signals are the program's business, so the workers block them. If one cannot be started, the others do its share. */
+/* If a worker cannot be started, the others do its share. */
 static void start_workers(cpu_pool *pool) {
-    sigset_t all, earlier;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &earlier);
     while (pool->started < pool->threads) {
         worker *next = &pool->workers[pool->started];
         next->pool = pool;
-        if (pthread_create(&next->thread, NULL, work, next) != 0)
+        if (weft_thread_start(&next->thread, work, next) != 0)
             break;
         pool->started++;
     }
     pool->complete = true;
-    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
 }
 
 static void wake_all(cpu_pool *pool) {

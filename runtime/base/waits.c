@@ -1,8 +1,8 @@
 #include "runtime/base/waits.h"
 
+#include "platform/thread.h"
 #include "runtime/base/error.h"
 #include "runtime/base/sized.h"
-#include <time.h>
 
 static weft_wait_hooks hooks;
 
@@ -26,20 +26,12 @@ weft_status weft_check_interrupt(void) {
 }
 
 weft_status weft_lock_unless_interrupted(pthread_mutex_t *mutex) {
-    enum { SECOND = 1000000000, BETWEEN_CHECKS = SECOND / 20 };
+    enum { MILLISECONDS_BETWEEN_CHECKS = 50 };
     if (pthread_mutex_trylock(mutex) == 0)
         return WEFT_OK;
     weft_before_wait();
     weft_status status = WEFT_OK;
-    while (status == WEFT_OK) {
-        struct timespec deadline;
-        clock_gettime(CLOCK_REALTIME, &deadline);
-        deadline.tv_nsec += BETWEEN_CHECKS;
-        deadline.tv_sec += deadline.tv_nsec / SECOND;
-        deadline.tv_nsec %= SECOND;
-        if (pthread_mutex_timedlock(mutex, &deadline) == 0)
-            break;
+    while (status == WEFT_OK && !weft_lock_within(mutex, MILLISECONDS_BETWEEN_CHECKS))
         status = weft_check_interrupt();
-    }
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/base/error.h"
 
+#include "platform/process.h"
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -25,7 +26,10 @@ static void take_lock(void) { pthread_mutex_lock(&lock); }
 static void drop_lock(void) { pthread_mutex_unlock(&lock); }
 
 /* Registered before any other handler of the library's, so that a fork takes this innermost lock last. */
-__attribute__((constructor(101))) static void guard_fork(void) { pthread_atfork(take_lock, drop_lock, drop_lock); }
+__attribute__((constructor(101))) static void guard_fork(void) {
+    weft_process_guard(
+        (weft_process_handlers){.before_fork = take_lock, .in_parent = drop_lock, .in_child = drop_lock});
+}
 
 void weft_set_log_callback(weft_log_level level, weft_log_callback *callback, void *context) {
     take_lock();

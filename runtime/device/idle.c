@@ -1,9 +1,9 @@
 #include "runtime/device/idle.h"
 
+#include "platform/process.h"
 #include "runtime/base/background.h"
 #include "runtime/base/error.h"
 #include "runtime/device/device.h"
-#include <stdlib.h>
 #include <time.h>
 
 /* A buffer goes once it has been idle for a whole round, so a loop that is running keeps its buffers. */
@@ -50,8 +50,7 @@ static void stop_at_exit(void) {
 static void forget_thread(void) { state = STOPPED; }
 
 static void install_handlers(void) {
-    atexit(stop_at_exit);
-    pthread_atfork(NULL, NULL, forget_thread);
+    weft_process_guard((weft_process_handlers){.at_exit = stop_at_exit, .in_child = forget_thread});
 }
 
 /* If no thread can be started, the next release tries again. */

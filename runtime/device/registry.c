@@ -1,5 +1,6 @@
 /* The process's open devices: which are shared, which is the default, and what a fork does to them. */
 #include "platform/fork.h"
+#include "platform/thread.h"
 #include "runtime/base/error.h"
 #include "runtime/base/waits.h"
 #include "runtime/device/device.h"
@@ -13,7 +14,7 @@ static weft_device *_Atomic default_device;
 static _Thread_local weft_device *thread_device;
 
 /* A fork does not wait for a GPU's lock, so the work that such a device hands to the CPU holds this, as a reader. */
-static pthread_rwlock_t falling_back = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+static pthread_rwlock_t falling_back = WEFT_WRITERS_FIRST;
 
 void weft_fallback_begin(void) { pthread_rwlock_rdlock(&falling_back); }
 void weft_fallback_end(void) { pthread_rwlock_unlock(&falling_back); }
@@ -51,7 +52,7 @@ static void after_fork_in_child(void) {
     pthread_mutex_init(&opening, NULL);
     /* glibc knows a writer by a thread number that the fork has changed, so unlocking is not enough. */
     pthread_rwlock_unlock(&falling_back);
-    falling_back = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+    falling_back = (pthread_rwlock_t)WEFT_WRITERS_FIRST;
     unlock_devices();
 }
 

@@ -1,4 +1,5 @@
 /* Building callers' kernels, and turning their arrays into buffers. */
+#include "platform/process.h"
 #include "runtime/api/operation.h"
 #include "runtime/base/background.h"
 #include "runtime/base/sized.h"
@@ -74,8 +75,7 @@ static void finish_builds(void) { pthread_rwlock_wrlock(&building); }
 static void forget_builds(void) { building = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER; }
 
 static void guard_exit(void) {
-    atexit(finish_builds);
-    pthread_atfork(NULL, NULL, forget_builds);
+    weft_process_guard((weft_process_handlers){.at_exit = finish_builds, .in_child = forget_builds});
 }
 
 static void *build_and_call(void *argument) {

@@ -2,6 +2,7 @@
 #include "runtime/loader/backend.h"
 
 #include "platform/fork.h"
+#include "platform/process.h"
 #include "platform/trust.h"
 #include "runtime/base/error.h"
 #include "runtime/config/log.h"
@@ -19,8 +20,8 @@
 typedef struct loaded {
     weft_backend backend;
     struct loaded *next;
-    const char *request;  /* the name, or the path if it was asked for by path */
-    _Atomic pid_t driver; /* the process that started a driver which does not survive a fork, or 0 */
+    const char *request;    /* the name, or the path if it was asked for by path */
+    _Atomic int64_t driver; /* the process that started a driver which does not survive a fork, or 0 */
     weft_host_context host;
     char name[WEFT_NAME_BYTES];
     char path[];
@@ -184,7 +185,7 @@ const weft_backend *weft_backend_load(const char *request, weft_attempt *attempt
 
 weft_status weft_backend_describe(const weft_backend *backend, int index, weft_device_info *info) {
     loaded *self = (loaded *)backend;
-    pid_t driver = self->driver, process = getpid();
+    int64_t driver = self->driver, process = weft_process_id();
     if (driver && driver != process)
         return weft_fail(WEFT_ERROR_DEVICE,
                          "backend '%s' cannot be used after a fork, because the parent process had started its driver; "

@@ -1,6 +1,7 @@
 #include "plugins/cpu/calls/library.h"
 
 #include "kernels/counts.h"
+#include "platform/process.h"
 #include "plugins/cpu/calls/openblas.h"
 #include <dlfcn.h>
 #include <limits.h>
@@ -75,8 +76,7 @@ static void stop_threads(void) {
 
 static void install_handlers(void) {
     has_visitor_key = pthread_key_create(&visitor, NULL) == 0;
-    atexit(finish_visits);
-    pthread_atfork(stop_threads, NULL, NULL);
+    weft_process_guard((weft_process_handlers){.at_exit = finish_visits, .before_fork = stop_threads});
 }
 
 void cpu_library_guard_process(void) {

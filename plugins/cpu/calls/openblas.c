@@ -1,11 +1,12 @@
 #include "plugins/cpu/calls/openblas.h"
 
 #include "kernels/counts.h"
-#include "plugins/cpu/calls/headroom.h"
+#include "platform/float_check.h"
+#include "platform/headroom.h"
+#include "platform/process.h"
+#include "platform/thread.h"
 #include <dlfcn.h>
 #include <errno.h>
-#include <fenv.h>
-#include <float.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -24,7 +25,7 @@ static const double LEAST_OPENMP_WORK = 1 << 28;
 
 /* The threads' buffers, and as many again for Weft's own threads. */
 static bool has_room_for(int threads, size_t more) {
-    return cpu_can_map((size_t)(2 * threads - 1) * BUFFER + MARGIN + more, threads - 1);
+    return weft_can_map((size_t)(2 * threads - 1) * BUFFER + MARGIN + more, threads - 1);
 }
 
 /* `otherwise`, unless the variable is a positive number. */
@@ -70,15 +71,15 @@ void *cpu_openblas_open(const char *file, int flags) {
     int usable = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : all;
     int openmp = (int)weft_least(all, count_in("OMP_NUM_THREADS", all));
     int count = (int)weft_least(usable, count_in("OPENBLAS_NUM_THREADS", count_in("GOTO_NUM_THREADS", openmp)));
-    bool fits = has_room_for((int)weft_most(count, openmp), CODE) && cpu_can_start_threads(count - 1);
-    while (!fits && count > 0 && !(has_room_for(count, CODE) && cpu_can_start_threads(count - 1)))
+    bool fits = has_room_for((int)weft_most(count, openmp), CODE) && weft_can_start_threads(count - 1);
+    while (!fits && count > 0 && !(has_room_for(count, CODE) && weft_can_start_threads(count - 1)))
         count /= 2;
     errno = count ? 0 : ENOMEM;
     if (!count)
         return NULL;
-    sigset_t mask = cpu_block_signals();
+    weft_signal_mask mask = weft_thread_block_signals();
     handle = fits ? dlopen(file, flags) : open_with_threads(file, flags, count);
-    cpu_restore_signals(&mask);
+    weft_thread_restore_signals(&mask);
     return handle;
 }
 
@@ -93,7 +94,7 @@ void cpu_openblas_describe(void *handle, cpu_openblas *blas) {
     enum { UNKNOWN = -1, SERIAL, OWN_THREADS, OPENMP };
     int (*get_parallel)(void) = (int (*)(void))dlsym(handle, "openblas_get_parallel");
     const char *(*get_config)(void) = (const char *(*)(void))dlsym(handle, "openblas_get_config");
-    *blas = (cpu_openblas){.most_callers = CPU_MOST_CALLERS, .process = getpid(), .usual_arithmetic = true};
+    *blas = (cpu_openblas){.most_callers = CPU_MOST_CALLERS, .process = weft_process_id(), .usual_arithmetic = true};
     if (!FIND(get_threads, "openblas_get_num_threads") || !FIND(set_threads, "openblas_set_num_threads")) {
         blas->get_threads = NULL;
         return;
@@ -125,12 +126,7 @@ typedef struct inspection {
 /* No thread leaves before all have come, so none is asked twice. */
 static void inspect_thread(void *argument) {
     inspection *all = argument;
-#ifdef __GLIBC__
-    if (fegetexcept() > 0)
-        all->unusual = true;
-#endif
-    volatile double one = 1, small = DBL_EPSILON / 4, least = DBL_MIN, subnormal = least / 2;
-    if (one + small != 1 || one - small != 1 || subnormal * 2 != least)
+    if (!weft_float_mode_is_default())
         all->unusual = true;
     for (all->arrived++; all->arrived < all->expected;)
         sched_yield();
@@ -143,17 +139,17 @@ static void inspect_threads(cpu_openblas *blas) {
     all.expected = *blas->pool_size;
     all.arrived = 0;
     all.unusual = false;
-    sigset_t mask = cpu_block_signals();
+    weft_signal_mask mask = weft_thread_block_signals();
     blas->run_on_threads(all.expected, inspect_thread, &all, 0);
-    cpu_restore_signals(&mask);
+    weft_thread_restore_signals(&mask);
     blas->usual_arithmetic = !all.unusual;
     blas->inspected = all.expected;
-    blas->process = getpid();
+    blas->process = weft_process_id();
     blas->buffers = 0; /* The threads may have taken them. */
 }
 
 void cpu_openblas_forget_lost_threads(cpu_openblas *blas) {
-    if (blas->count && blas->inspected && blas->process != getpid())
+    if (blas->count && blas->inspected && blas->process != weft_process_id())
         *blas->pool_is_up = blas->inspected = 0;
 }
 
@@ -172,7 +168,7 @@ int cpu_openblas_reserve(cpu_openblas *blas, int wanted, int inside) {
         return blas->buffers;
     void *taken[CPU_MOST_CALLERS];
     int count = 0;
-    while (count < wanted && cpu_can_map((size_t)(inside + 1 + (count > 0)) * BUFFER + MARGIN, 0) &&
+    while (count < wanted && weft_can_map((size_t)(inside + 1 + (count > 0)) * BUFFER + MARGIN, 0) &&
            (taken[count] = blas->allocate(0)))
         count++;
     blas->buffers = (int)weft_most(blas->buffers, count);
@@ -183,7 +179,8 @@ int cpu_openblas_reserve(cpu_openblas *blas, int wanted, int inside) {
 
 static int usable_openmp_threads(const cpu_openblas *blas, int most, double work) {
     int count = (int)weft_least(most, weft_least(blas->get_threads(), blas->get_openmp_threads()));
-    return work >= LEAST_OPENMP_WORK && count > 1 && has_room_for(count, 0) && cpu_can_start_threads(count) ? count : 1;
+    return work >= LEAST_OPENMP_WORK && count > 1 && has_room_for(count, 0) && weft_can_start_threads(count) ? count
+                                                                                                             : 1;
 }
 
 int cpu_openblas_usable_threads(cpu_openblas *blas, int most, double work) {
@@ -193,11 +190,11 @@ int cpu_openblas_usable_threads(cpu_openblas *blas, int most, double work) {
         return blas->holders ? 1 : usable_openmp_threads(blas, most, work);
     int count = (int)weft_least(most, blas->holders ? blas->own_count : blas->get_threads());
     /* Nothing is known of the threads behind FlexiBLAS, so they are not relied on to survive a fork. */
-    if (count == 1 || (!blas->count && blas->process != getpid()) || !cpu_can_map(MARGIN, 0))
+    if (count == 1 || (!blas->count && blas->process != weft_process_id()) || !weft_can_map(MARGIN, 0))
         return 1;
     cpu_openblas_forget_lost_threads(blas);
     if (blas->count && !*blas->pool_is_up) {
-        if (!has_room_for(*blas->pool_size, 0) || !cpu_can_start_threads(*blas->pool_size - 1))
+        if (!has_room_for(*blas->pool_size, 0) || !weft_can_start_threads(*blas->pool_size - 1))
             return 1;
         inspect_threads(blas);
         cpu_openblas_reserve(blas, 1, 0);
@@ -267,10 +264,7 @@ void cpu_openblas_run(const cpu_openblas *blas, int count, cpu_task *task, void 
     openmp_call call = {blas, count, task, context, number, worker};
     if (count > 1) {
         pthread_t leader;
-        sigset_t mask = cpu_block_signals();
-        bool started = pthread_create(&leader, NULL, run_with_openmp, &call) == 0;
-        cpu_restore_signals(&mask);
-        if (started && pthread_join(leader, NULL) == 0)
+        if (weft_thread_start(&leader, run_with_openmp, &call) == 0 && pthread_join(leader, NULL) == 0)
             return;
     }
     call.count = 1;

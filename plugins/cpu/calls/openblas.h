@@ -7,7 +7,7 @@
 
 #include "plugins/cpu/pool.h"
 #include <stdbool.h>
-#include <sys/types.h>
+#include <stdint.h>
 
 /* OpenBLAS has buffers for only so many callers at once. */
 enum { CPU_MOST_CALLERS = 32 };
@@ -28,7 +28,7 @@ typedef struct cpu_openblas {
     int spare_slots;           /* in its table of buffers, beside those of its threads */
     int buffers;               /* that are known to be mapped, for callers */
     int inspected;             /* how many threads it had when they were last inspected; 0 if they have stopped since */
-    pid_t process;             /* in which those threads run */
+    int64_t process;           /* in which those threads run */
     bool usual_arithmetic;     /* they all have the default floating-point mode */
     int holders;               /* how many calls keep the count lowered */
     int own_count, held_count; /* what the program had, and what it is now */

@@ -1,5 +1,6 @@
-#include "plugins/cpu/calls/headroom.h"
+#include "platform/headroom.h"
 
+#include "platform/thread.h"
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -7,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-bool cpu_can_map(size_t bytes, int threads) {
+bool weft_can_map(size_t bytes, int threads) {
     size_t stack = 0;
     pthread_attr_t usual;
     if (threads > 0 && pthread_attr_init(&usual) == 0) {
@@ -19,15 +20,6 @@ bool cpu_can_map(size_t bytes, int threads) {
     void *trial = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return trial != MAP_FAILED && munmap(trial, bytes) == 0;
 }
-
-sigset_t cpu_block_signals(void) {
-    sigset_t all, earlier;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &earlier);
-    return earlier;
-}
-
-void cpu_restore_signals(const sigset_t *earlier) { pthread_sigmask(SIG_SETMASK, earlier, NULL); }
 
 typedef struct trial_thread {
     pthread_t thread;
@@ -51,21 +43,19 @@ static void wait_until_gone(const trial_thread *trial) {
         sched_yield();
 }
 
-bool cpu_can_start_threads(int count) {
+bool weft_can_start_threads(int count) {
     trial_thread *trials = count > 0 ? calloc((size_t)count, sizeof *trials) : NULL;
     if (!trials)
         return count <= 0;
     pthread_mutex_t barrier = PTHREAD_MUTEX_INITIALIZER;
-    sigset_t mask = cpu_block_signals();
     pthread_mutex_lock(&barrier);
     int started = 0;
     for (; started < count; started++) {
         trials[started].barrier = &barrier;
-        if (pthread_create(&trials[started].thread, NULL, wait_for_the_others, &trials[started]) != 0)
+        if (weft_thread_start(&trials[started].thread, wait_for_the_others, &trials[started]) != 0)
             break;
     }
     pthread_mutex_unlock(&barrier);
-    cpu_restore_signals(&mask);
     for (int i = 0; i < started; i++)
         wait_until_gone(&trials[i]);
     free(trials);

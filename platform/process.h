@@ -1,0 +1,19 @@
+/* The identity of this process, and what happens when it forks or exits. */
+#ifndef WEFT_PLATFORM_PROCESS_H
+#define WEFT_PLATFORM_PROCESS_H
+
+#include <stdint.h>
+
+/* Never 0. It changes in the child of a fork, which is how inherited state is recognised. */
+int64_t weft_process_id(void);
+
+/* Each may be NULL. */
+typedef struct weft_process_handlers {
+    void (*at_exit)(void);
+    void (*before_fork)(void), (*in_parent)(void), (*in_child)(void);
+} weft_process_handlers;
+
+/* Adds handlers that cannot be removed. At an exit and before a fork, the latest run first. */
+void weft_process_guard(weft_process_handlers handlers);
+
+#endif

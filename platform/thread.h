@@ -1,0 +1,33 @@
+/* Starting threads and waiting for them. Signals belong to the program, so no thread that Weft starts takes any. */
+#ifndef WEFT_PLATFORM_THREAD_H
+#define WEFT_PLATFORM_THREAD_H
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+
+/* Starts a thread that blocks every signal, for the caller to join or detach. Returns 0 or an errno value. */
+int weft_thread_start(pthread_t *thread, void *(*work)(void *), void *argument);
+
+/* For a call into a library that may start threads, which inherit the mask of their creator. The first function blocks
+ * every signal in the calling thread, and returns the mask for the second to put back. */
+typedef sigset_t weft_signal_mask;
+weft_signal_mask weft_thread_block_signals(void);
+void weft_thread_restore_signals(const weft_signal_mask *earlier);
+
+/* False if `mutex` is still held by another thread after that time. */
+bool weft_lock_within(pthread_mutex_t *mutex, int milliseconds);
+
+/* The initial value of a pthread_rwlock_t that admits no new reader while a writer waits. */
+#define WEFT_WRITERS_FIRST PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP
+
+/* Tells the processor that the thread is in a spin loop. */
+static inline void weft_spin_pause(void) {
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+#endif

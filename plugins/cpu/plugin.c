@@ -1,12 +1,12 @@
 /* The CPU backend's table: its one device, its settings and its memory. */
+#include "platform/machine.h"
+#include "platform/pages.h"
 #include "plugins/cpu/calls/calls.h"
-#include "plugins/cpu/machine.h"
 #include "plugins/cpu/simd/simd.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/mman.h>
 
 enum {
     MAX_THREADS = 1024,
@@ -57,7 +57,7 @@ static weft_status choose_threads(const weft_host *host, int available, int *thr
 static weft_status describe(const weft_host *host, int index, weft_device_info *info) {
     if (index != 0)
         return host->fail(host, WEFT_ERROR_NO_DEVICE, "there is only device 0, not %d", index);
-    cpu_limits limits = cpu_machine_limits();
+    weft_machine_limits limits = weft_usable_machine();
     const cpu_simd *simd;
     weft_status status = choose_simd(host, &simd);
     if (status != WEFT_OK || (status = choose_threads(host, limits.threads, &limits.threads)) != WEFT_OK)
@@ -67,7 +67,7 @@ static weft_status describe(const weft_host *host, int index, weft_device_info *
                      WEFT_FEATURE_DEFAULT;
     info->compute_units = (uint32_t)limits.threads;
     info->memory_bytes = limits.memory_bytes;
-    cpu_model_name(info->name, sizeof info->name);
+    weft_processor_name(info->name, sizeof info->name);
     snprintf(info->driver, sizeof info->driver, "%s", simd->name);
     return WEFT_OK;
 }
@@ -79,7 +79,7 @@ static weft_status create_queue(const weft_host *host, int threads, weft_queue *
     if (!chosen.chains && strcasecmp(jit, "off") != 0)
         return host->reject_setting(host, "jit", "on or off");
     weft_status status = choose_simd(host, &chosen.simd);
-    if (status != WEFT_OK || (status = choose_threads(host, cpu_machine_limits().threads, &chosen.threads)) != WEFT_OK)
+    if (status != WEFT_OK || (status = choose_threads(host, weft_usable_machine().threads, &chosen.threads)) != WEFT_OK)
         return status;
     chosen.threads = threads ? threads : chosen.threads;
     *queue = malloc(sizeof **queue);
@@ -127,7 +127,7 @@ static weft_status allocate(weft_queue *queue, size_t bytes, weft_buffer **buffe
     if (posix_memalign(&block, huge ? HUGE_PAGE : LINE, bytes + SLACK + shift) != 0)
         return queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory for an array of %zu bytes", bytes);
     if (huge)
-        madvise(block, bytes + shift, MADV_HUGEPAGE);
+        weft_pages_prefer_huge(block, bytes + shift);
     weft_status status = wrap(queue, (char *)block + shift, bytes + SLACK, buffer);
     if (*buffer)
         (*buffer)->block = block;
@@ -140,7 +140,7 @@ static void free_buffer(weft_queue *queue, weft_buffer *buffer) {
     (void)queue;
     /* The C library may keep a block of up to 32 MB in its heap, where the pages would stay in use. */
     if (buffer->block && buffer->readable >= (size_t)2 * HUGE_PAGE + SLACK)
-        madvise(buffer->block, buffer->readable / HUGE_PAGE * HUGE_PAGE, MADV_DONTNEED);
+        weft_pages_discard(buffer->block, buffer->readable / HUGE_PAGE * HUGE_PAGE);
     free(buffer->block);
     free(buffer);
 }

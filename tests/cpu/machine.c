@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "plugins/cpu/machine.h"
+#include "platform/machine.h"
 #include <cmocka.h>
 #include <ftw.h>
 #include <sched.h>
@@ -49,8 +49,8 @@ static void put(const char *name, const char *text) {
 static void assert_limits(int threads, uint64_t memory_bytes) {
     char membership[64];
     snprintf(membership, sizeof membership, "%s/membership", root);
-    cpu_limits limits = {ALL_THREADS, all_memory};
-    cpu_apply_cgroups(&limits, membership, root);
+    weft_machine_limits limits = {ALL_THREADS, all_memory};
+    weft_apply_cgroups(&limits, membership, root);
     assert_int_equal(limits.threads, threads);
     assert_int_equal(limits.memory_bytes, memory_bytes);
 }
@@ -111,7 +111,7 @@ static void the_affinity_mask_bounds_the_threads(void **state) {
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);
     assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
-    assert_int_equal(cpu_machine_limits().threads, 1);
+    assert_int_equal(weft_usable_machine().threads, 1);
 }
 
 #define IN_A_TREE(function) cmocka_unit_test_setup_teardown(function, make_root, remove_root)

@@ -3,12 +3,12 @@
 #include "kernels/counts.h"
 #include "platform/float_check.h"
 #include "platform/headroom.h"
+#include "platform/machine.h"
 #include "platform/process.h"
 #include "platform/thread.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,9 +66,7 @@ void *cpu_openblas_open(const char *file, int flags) {
         return dlopen(file, flags);
 #endif
     /* The build with its own threads counts the processors that it may use. The OpenMP build may count them all. */
-    cpu_set_t allowed;
-    int all = (int)weft_most(sysconf(_SC_NPROCESSORS_CONF), 1);
-    int usable = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : all;
+    int all = weft_all_processors(), allowed = weft_allowed_processors(), usable = allowed ? allowed : all;
     int openmp = (int)weft_least(all, count_in("OMP_NUM_THREADS", all));
     int count = (int)weft_least(usable, count_in("OPENBLAS_NUM_THREADS", count_in("GOTO_NUM_THREADS", openmp)));
     bool fits = has_room_for((int)weft_most(count, openmp), CODE) && weft_can_start_threads(count - 1);

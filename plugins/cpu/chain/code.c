@@ -1,9 +1,9 @@
 /* The x86-64 encodings. rdi holds the lane, rsi the end and rdx the streams; r8 is the chunk. An element of a stream is
- * at rcx + rax * its size. The constants come before the code. No page is ever writable and executable at once. */
+ * at rcx + rax * its size. The constants come before the code. */
 #include "plugins/cpu/chain/code.h"
 
+#include "platform/executable.h"
 #include <string.h>
-#include <sys/mman.h>
 
 enum { LINE = 64, MOST_INSTRUCTION_BYTES = 112, FRAME_BYTES = 128 };
 
@@ -226,8 +226,8 @@ static cpu_pass_code *put_function(assembler *out, int variant, int passes) {
 bool cpu_code_make(cpu_code *code, const cpu_steps *list, int vector_bytes, bool jams) {
     size_t function_bytes = (size_t)list->instruction_count * MOST_INSTRUCTION_BYTES + FRAME_BYTES;
     code->bytes = (size_t)list->count * LINE + (CPU_VARIANTS + (jams ? CPU_JAM : 0)) * function_bytes;
-    code->pages = mmap(NULL, code->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (code->pages == MAP_FAILED)
+    code->pages = weft_executable_allocate(code->bytes);
+    if (!code->pages)
         return false;
     assembler out = {.list = list, .next = code->pages, .wide = vector_bytes == LINE};
     for (int i = 0; i < list->count; i++) {
@@ -238,10 +238,10 @@ bool cpu_code_make(cpu_code *code, const cpu_steps *list, int vector_bytes, bool
     for (int variant = 0; variant < CPU_VARIANTS; variant++)
         code->passes[variant] = put_function(&out, variant, 1);
     code->jammed = jams ? put_function(&out, 0, CPU_JAM) : NULL;
-    if (mprotect(code->pages, code->bytes, PROT_READ | PROT_EXEC) == 0)
+    if (weft_executable_seal(code->pages, code->bytes))
         return true;
     cpu_code_free(code);
     return false;
 }
 
-void cpu_code_free(cpu_code *code) { munmap(code->pages, code->bytes); }
+void cpu_code_free(cpu_code *code) { weft_executable_free(code->pages, code->bytes); }

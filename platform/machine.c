@@ -1,4 +1,4 @@
-#include "plugins/cpu/machine.h"
+#include "platform/machine.h"
 
 #include <limits.h>
 #include <sched.h>
@@ -21,7 +21,7 @@ static uint64_t number_in(const char *folder, const char *name, int which) {
     return number > 0 ? (uint64_t)number : 0;
 }
 
-static void apply_folder(cpu_limits *limits, const char *folder, int version) {
+static void apply_folder(weft_machine_limits *limits, const char *folder, int version) {
     uint64_t quota = number_in(folder, version == 2 ? "cpu.max" : "cpu.cfs_quota_us", 0);
     uint64_t period = quota ? number_in(folder, version == 2 ? "cpu.max" : "cpu.cfs_period_us", version == 2) : 0;
     uint64_t memory = number_in(folder, version == 2 ? "memory.max" : "memory.limit_in_bytes", 0);
@@ -31,7 +31,7 @@ static void apply_folder(cpu_limits *limits, const char *folder, int version) {
         limits->memory_bytes = memory;
 }
 
-void cpu_apply_cgroups(cpu_limits *limits, const char *membership, const char *mount) {
+void weft_apply_cgroups(weft_machine_limits *limits, const char *membership, const char *mount) {
     FILE *file = fopen(membership, "re");
     char line[PATH_MAX / 2], folder[PATH_MAX];
     /* Each line is NUMBER:CONTROLLERS:PATH, with no controllers in version 2. */
@@ -53,17 +53,26 @@ void cpu_apply_cgroups(cpu_limits *limits, const char *membership, const char *m
         fclose(file);
 }
 
-cpu_limits cpu_machine_limits(void) {
+int weft_all_processors(void) {
+    long count = sysconf(_SC_NPROCESSORS_CONF);
+    return count > 0 ? (int)count : 1;
+}
+
+int weft_allowed_processors(void) {
     cpu_set_t allowed;
-    long online =
-        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
-    cpu_limits limits = {online > 0 ? (int)online : 1,
-                         (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE)};
-    cpu_apply_cgroups(&limits, "/proc/self/cgroup", "/sys/fs/cgroup");
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 0;
+}
+
+weft_machine_limits weft_usable_machine(void) {
+    int allowed = weft_allowed_processors();
+    long online = allowed ? allowed : sysconf(_SC_NPROCESSORS_ONLN);
+    weft_machine_limits limits = {online > 0 ? (int)online : 1,
+                                  (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE)};
+    weft_apply_cgroups(&limits, "/proc/self/cgroup", "/sys/fs/cgroup");
     return limits;
 }
 
-void cpu_model_name(char *name, size_t size) {
+void weft_processor_name(char *name, size_t size) {
     snprintf(name, size, "host processor");
     FILE *file = fopen("/proc/cpuinfo", "re");
     char line[256], model[128];

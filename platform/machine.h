@@ -1,0 +1,29 @@
+/* What this process may use of the machine. */
+#ifndef WEFT_PLATFORM_MACHINE_H
+#define WEFT_PLATFORM_MACHINE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct weft_machine_limits {
+    int threads;
+    uint64_t memory_bytes;
+} weft_machine_limits;
+
+/* The processors in the affinity mask and the physical memory, lowered to what the process's cgroups allow. */
+weft_machine_limits weft_usable_machine(void);
+
+/* Lowers `limits` to those of each cgroup, of version 1 or 2, that the file `membership` lists, and of its ancestors.
+ * `mount` is where the hierarchies are. */
+void weft_apply_cgroups(weft_machine_limits *limits, const char *membership, const char *mount);
+
+/* How many processors the machine has, counting those that are offline or not allowed. At least 1. */
+int weft_all_processors(void);
+
+/* How many processors are in the affinity mask, whatever the cgroups allow; 0 if that is unknown. */
+int weft_allowed_processors(void);
+
+/* Writes the model of the processor, or "host processor" if that is unknown. */
+void weft_processor_name(char *name, size_t size);
+
+#endif

@@ -1,6 +1,6 @@
 #include "platform/fork.h"
 
-#include <dlfcn.h>
+#include "platform/shared_library.h"
 #include <pthread.h>
 #include <stdbool.h>
 
@@ -32,12 +32,12 @@ static void after(void (*handler)(void)) {
 static void in_parent(void) { after(installed->in_parent); }
 static void in_child(void) { after(installed->in_child); }
 
-void *weft_dlopen_between_forks(const char *file, int flags) {
+void *weft_open_between_forks(const char *file) {
     if (is_loading)
-        return dlopen(file, flags);
+        return weft_shared_open(file);
     pthread_mutex_lock(&loading);
     is_loading = true;
-    void *library = dlopen(file, flags);
+    void *library = weft_shared_open(file);
     is_loading = false;
     pthread_mutex_unlock(&loading);
     return library;

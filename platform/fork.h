@@ -13,7 +13,8 @@ void weft_fork_install(const weft_fork_handlers *handlers);
  * takes a few bytes for good. */
 void weft_fork_go_first(void);
 
-/* dlopen, which a fork waits for. A child would otherwise find the library listed as loaded, but not yet relocated. */
-void *weft_dlopen_between_forks(const char *file, int flags);
+/* weft_shared_open, which a fork waits for. A child would otherwise find the library listed as loaded, but not yet
+ * relocated. */
+void *weft_open_between_forks(const char *file);
 
 #endif

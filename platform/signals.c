@@ -1,33 +1,11 @@
 #include "platform/signals.h"
 
+#include "platform/shared_library.h"
 #include <dlfcn.h>
-#include <link.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-typedef struct library_search {
-    uintptr_t address;
-    int passed;
-} library_search;
-
-static int holds_address(struct dl_phdr_info *library, size_t size, void *context) {
-    (void)size;
-    library_search *search = context;
-    for (const ElfW(Phdr) *part = library->dlpi_phdr; part < library->dlpi_phdr + library->dlpi_phnum; part++)
-        if (part->p_type == PT_LOAD && search->address - (library->dlpi_addr + part->p_vaddr) < part->p_memsz)
-            return 1;
-    search->passed++;
-    return 0;
-}
-
-/* How many libraries were loaded before the one that holds `address`. For NULL that is all of them. */
-static int libraries_before(const void *address) {
-    library_search search = {(uintptr_t)address, 0};
-    dl_iterate_phdr(holds_address, &search);
-    return search.passed;
-}
 
 /* Whether the library that holds `code` itself defines a function by which an OpenCL driver or LLVM is known. */
 static bool lies_in_driver(const void *code) {
@@ -62,7 +40,7 @@ static bool needs_undoing(const weft_signals *saved, const struct sigaction *bef
     if (!is_function(now))
         return saved->is_start;
     const void *code = (const void *)now->sa_handler;
-    return lies_in_driver(code) || (saved->is_start && libraries_before(code) >= saved->libraries);
+    return lies_in_driver(code) || (saved->is_start && weft_shared_count_before(code) >= saved->libraries);
 }
 
 void weft_signals_save(weft_signals *saved) {
@@ -79,7 +57,7 @@ void weft_signals_save_for_start(weft_signals *saved) {
     static const int if_handled[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     weft_signals_save(saved);
     saved->is_start = true;
-    saved->libraries = libraries_before(NULL);
+    saved->libraries = weft_shared_count_before(NULL);
     sigset_t blocked;
     sigemptyset(&blocked);
     for (size_t i = 0; i < sizeof always / sizeof *always; i++)

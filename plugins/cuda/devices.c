@@ -1,6 +1,6 @@
 /* The driver and its devices. */
+#include "platform/shared_library.h"
 #include "plugins/cuda/cuda.h"
-#include <dlfcn.h>
 #include <stdio.h>
 
 struct cuda_functions cuda;
@@ -24,7 +24,7 @@ weft_status cuda_check(const weft_host *host, CUresult code, const char *action)
     return code == CUDA_SUCCESS ? WEFT_OK : cuda_fail(host, WEFT_ERROR_DEVICE, code, action);
 }
 
-void *cuda_symbol(const char *name) { return dlsym(library.handle, name); }
+void *cuda_symbol(const char *name) { return weft_shared_symbol(library.handle, name); }
 
 static weft_status find(const weft_host *host, int index, CUdevice *device) {
     weft_status status = weft_vendor_load(host, &driver, &library, &cuda);

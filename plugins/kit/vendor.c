@@ -1,8 +1,8 @@
 #include "plugins/kit/vendor.h"
 
+#include "platform/shared_library.h"
 #include "platform/trust.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
@@ -18,9 +18,9 @@ static bool may_load(const char *file, char *cause) {
     if (!strchr(file, '/'))
         return true;
     char home[PATH_MAX] = "";
-    Dl_info plugin;
-    if (dladdr((void *)may_load, &plugin) && strchr(plugin.dli_fname, '/'))
-        snprintf(home, sizeof home, "%.*s", (int)(strrchr(plugin.dli_fname, '/') - plugin.dli_fname), plugin.dli_fname);
+    const char *plugin = weft_shared_file_of((void *)may_load);
+    if (plugin && strchr(plugin, '/'))
+        snprintf(home, sizeof home, "%.*s", (int)(strrchr(plugin, '/') - plugin), plugin);
     return weft_is_trusted(file, home, cause, CAUSE_BYTES);
 }
 
@@ -28,10 +28,10 @@ static bool may_load(const char *file, char *cause) {
 static void *open_file(const char *file, const weft_vendor *vendor, char *cause) {
     if (!may_load(file, cause))
         return NULL;
-    void *handle = (vendor->open ? vendor->open : dlopen)(file, RTLD_NOW | RTLD_LOCAL);
+    void *handle = (vendor->open ? vendor->open : weft_shared_open)(file);
     if (!handle) {
         bool short_of_memory = errno == ENOMEM;
-        const char *error = dlerror();
+        const char *error = weft_shared_failure();
         snprintf(cause, CAUSE_BYTES, "%s", error ? error : file);
         errno = short_of_memory ? ENOMEM : errno;
     }
@@ -42,7 +42,7 @@ static void *open_file(const char *file, const weft_vendor *vendor, char *cause)
 static bool accept_file(const char *file, void *handle, const weft_vendor *vendor, weft_library *library, void *table,
                         char *cause) {
     /* Such as libweft_cblas, whose calls would wait for the very queue that makes them. */
-    if (dlsym(handle, "weft_version")) {
+    if (weft_shared_symbol(handle, "weft_version")) {
         snprintf(cause, CAUSE_BYTES, "%s itself runs on Weft", file);
         return false;
     }
@@ -53,7 +53,7 @@ static bool accept_file(const char *file, void *handle, const weft_vendor *vendo
     }
     void *first = NULL;
     for (size_t i = 0; vendor->symbols[i]; i++) {
-        void *address = dlsym(handle, vendor->symbols[i]);
+        void *address = weft_shared_symbol(handle, vendor->symbols[i]);
         if (!address) {
             snprintf(cause, CAUSE_BYTES, "%s has no function %s", file, vendor->symbols[i]);
             return false;
@@ -63,8 +63,8 @@ static bool accept_file(const char *file, void *handle, const weft_vendor *vendo
         if (table)
             memcpy((char *)table + i * sizeof address, &address, sizeof address);
     }
-    Dl_info place;
-    snprintf(library->text, sizeof library->text, "%s", dladdr(first, &place) ? place.dli_fname : file);
+    const char *found = weft_shared_file_of(first);
+    snprintf(library->text, sizeof library->text, "%s", found ? found : file);
     library->handle = handle;
     return true;
 }

@@ -28,8 +28,8 @@ typedef struct weft_vendor {
     const char *without;        /* what its absence means, for `weft doctor`: "matrix products are slower" */
 
     /* The rest may be left out. */
-    int usual;                                  /* which of the sonames to name if none is there */
-    void *(*open)(const char *file, int flags); /* in place of dlopen; errno is ENOMEM if that is why it fails */
+    int usual;                       /* which of the sonames to name if none is there */
+    void *(*open)(const char *file); /* in place of weft_shared_open, and fails as that does */
     /* Why a library that has opened would give wrong results, as words to follow its name; NULL if it would not. */
     const char *(*find_flaw)(void *handle);
 } weft_vendor;
@@ -38,7 +38,7 @@ typedef struct weft_vendor {
 typedef struct weft_library {
     atomic_bool tried;
     weft_status status;
-    void *handle;   /* for dlsym; never closed */
+    void *handle;   /* for weft_shared_symbol; never closed */
     char text[512]; /* the file that was loaded, or why none was */
 } weft_library;
 

@@ -1,6 +1,6 @@
 /* What `weft doctor` says of CLBlast, which is loaded on first use, and of VkFFT, which is compiled in or left out. */
+#include "platform/shared_library.h"
 #include "plugins/opencl/opencl.h"
-#include <dlfcn.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -22,8 +22,8 @@ static void describe_vkfft(const weft_host *host, weft_library_info *info) {
         return;
     }
 #ifdef OPENCL_HAS_VKFFT
-    Dl_info plugin;
-    snprintf(info->detail, sizeof info->detail, "%s", dladdr(&opencl_libraries, &plugin) ? plugin.dli_fname : "");
+    const char *plugin = weft_shared_file_of(&opencl_libraries);
+    snprintf(info->detail, sizeof info->detail, "%s", plugin ? plugin : "");
 #else
     info->status = WEFT_ERROR_UNSUPPORTED;
     snprintf(info->detail, sizeof info->detail, "the plugin was built without VkFFT (Debian: libvkfft-dev)");

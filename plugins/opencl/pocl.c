@@ -6,26 +6,11 @@
  * compile. */
 #include "plugins/opencl/opencl.h"
 
+#include "platform/environment.h"
 #include <pthread.h>
 #include <string.h>
-#include <unistd.h>
 
 #define SWITCH "POCL_PREGION_VALUE_REMAT"
-
-/* setenv may free the list while another thread reads it, so this makes a longer one and leaves the old as it is. */
-static bool add_variable(char *pair) {
-    static char **kept; /* lasts until the process ends, even if the program replaces it */
-    size_t count = 0;
-    while (environ && environ[count])
-        count++;
-    if (!(kept = calloc(count + 2, sizeof *kept)))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        kept[i] = environ[i];
-    kept[count] = pair;
-    __atomic_store_n(&environ, kept, __ATOMIC_RELEASE);
-    return true;
-}
 
 weft_status opencl_avoid_pocl_fault(const weft_host *host, const char *platform_version, const char **options) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -35,7 +20,7 @@ weft_status opencl_avoid_pocl_fault(const weft_host *host, const char *platform_
         return WEFT_OK;
     pthread_mutex_lock(&lock);
     const char *value = getenv(SWITCH);
-    bool is_set = value || add_variable(off);
+    bool is_set = value || weft_add_variable(off);
     pthread_mutex_unlock(&lock);
     /* PoCL's own cache ignores the variable, and may hold wrong code from a run without it. It does heed options. */
     if (!value || strcmp(value, "0") == 0)

@@ -1,8 +1,8 @@
 #include "runtime/config/paths.h"
 
+#include "platform/shared_library.h"
 #include "runtime/config/text.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,16 +12,11 @@ static char library_folder[PATH_MAX];
 
 /* At load time, because the name that the library was loaded by may be relative to a directory that is later left. */
 __attribute__((constructor)) static void find_library(void) {
-    Dl_info library;
-    if (dladdr(library_folder, &library) && realpath(library.dli_fname, library_folder))
+    const char *file = weft_shared_file_of(library_folder);
+    if (file && realpath(file, library_folder))
         *strrchr(library_folder, '/') = '\0';
     else
         library_folder[0] = '\0';
-}
-
-const char *weft_environment(const char *name) {
-    const char *value = secure_getenv(name);
-    return value && *value ? value : NULL;
 }
 
 bool weft_join_path(char *path, const char *folder, const char *name) {

@@ -2,11 +2,9 @@
 #ifndef WEFT_CONFIG_PATHS_H
 #define WEFT_CONFIG_PATHS_H
 
+#include "platform/environment.h"
 #include <limits.h>
 #include <stdbool.h>
-
-/* A variable's value. NULL if it is unset or empty, and always in a setuid process. */
-const char *weft_environment(const char *name);
 
 /* FOLDER/NAME, or false if that is too long. */
 bool weft_join_path(char *path, const char *folder, const char *name);

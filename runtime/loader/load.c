@@ -3,19 +3,15 @@
 
 #include "platform/fork.h"
 #include "platform/process.h"
+#include "platform/shared_library.h"
 #include "platform/trust.h"
 #include "runtime/base/error.h"
 #include "runtime/config/log.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct loaded {
     weft_backend backend;
@@ -40,20 +36,6 @@ __attribute__((format(printf, 3, 4))) static weft_status refuse(weft_attempt *at
     return weft_fail(WEFT_ERROR_PLUGIN, "backend '%s': %s %s", attempt->name, attempt->path, cause);
 }
 
-/* dlopen maps a library without looking at its length, so one that was only partly copied would raise SIGBUS. */
-static bool is_cut_short(const char *path) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    struct stat facts;
-    ElfW(Ehdr) header;
-    bool cut = fstat(file, &facts) == 0 && read(file, &header, sizeof header) == (ssize_t)sizeof header &&
-               memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_ehsize == sizeof header &&
-               header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize > (uint64_t)facts.st_size;
-    close(file);
-    return cut;
-}
-
 static const char *missing_slot(const weft_plugin *plugin) {
 #define REQUIRED_SLOTS(X) \
     X(describe) X(open) X(close) X(alloc) X(free) X(upload) X(download) X(prepare) X(run) X(discard) X(sync)
@@ -67,7 +49,7 @@ static const char *missing_slot(const weft_plugin *plugin) {
 static weft_status shake_hands(void *library, weft_attempt *attempt, weft_plugin *plugin) {
     static const char tell_author[] = "This is a fault in the plugin: report it to its author.";
     const weft_plugin *(*entry)(void);
-    *(void **)&entry = dlsym(library, "weft_plugin_entry");
+    *(void **)&entry = weft_shared_symbol(library, "weft_plugin_entry");
     if (!entry)
         return refuse(attempt, "Check that this is the right file. A plugin defines the function from <weft/plugin.h>.",
                       "is not a Weft plugin: it does not export weft_plugin_entry");
@@ -94,13 +76,13 @@ static weft_status open_plugin(weft_attempt *attempt, weft_plugin *plugin) {
     if (!weft_is_trusted(attempt->path, weft_library_folder(), danger, sizeof danger))
         return refuse(attempt, "A plugin is code: keep it where only you or root can change it.",
                       "is not safe to load: %s", danger);
-    if (is_cut_short(attempt->path))
+    if (weft_shared_is_cut_short(attempt->path))
         return refuse(attempt, reinstall, "cannot be loaded: the file is cut short");
     errno = 0;
-    void *library = weft_dlopen_between_forks(attempt->path, RTLD_NOW | RTLD_LOCAL);
+    void *library = weft_open_between_forks(attempt->path);
     if (!library) {
         bool short_of_memory = errno == ENOMEM;
-        const char *cause = dlerror();
+        const char *cause = weft_shared_failure();
         if (short_of_memory || errno == ENOMEM)
             return weft_fail(WEFT_ERROR_MEMORY, "backend '%s': out of host memory for loading %s", attempt->name,
                              attempt->path);
@@ -111,7 +93,7 @@ static weft_status open_plugin(weft_attempt *attempt, weft_plugin *plugin) {
     }
     weft_status status = shake_hands(library, attempt, plugin);
     if (status != WEFT_OK)
-        dlclose(library);
+        weft_shared_close(library);
     return status;
 }
 

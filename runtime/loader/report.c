@@ -2,13 +2,13 @@
 #include "runtime/base/sized.h"
 #include "runtime/loader/backend.h"
 
+#include "platform/environment.h"
 #include "runtime/base/error.h"
 #include "runtime/loader/disk_cache.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 #include <weft/device.h>
 
@@ -237,7 +237,7 @@ static void check_variable(builder *b, const char *variable) {
 }
 
 static void each_variable(builder *b, void (*visit)(builder *b, const char *variable)) {
-    for (char **pair = environ; pair && *pair; pair++) {
+    for (char *const *pair = weft_all_variables(); pair && *pair; pair++) {
         char variable[WEFT_VARIABLE_BYTES];
         snprintf(variable, sizeof variable, "%.*s", (int)strcspn(*pair, "="), *pair);
         if (weft_starts_with(variable, "WEFT_") && weft_environment(variable))
@@ -291,7 +291,7 @@ static void fill(builder *b) {
         each_variable(b, add_backend_of_variable);
     }
     each_variable(b, check_variable);
-    if (getauxval(AT_SECURE))
+    if (weft_has_raised_privileges())
         add_warning(b, "this process has raised privileges, so it ignores the environment and the user's file");
     b->files = NULL;
     weft_files_release(&partial);

@@ -2,12 +2,10 @@
 
 #include "kernels/counts.h"
 #include "platform/process.h"
+#include "platform/shared_library.h"
 #include "plugins/cpu/calls/openblas.h"
-#include <dlfcn.h>
 #include <limits.h>
-#include <link.h>
 #include <pthread.h>
-#include <string.h>
 #include <time.h>
 
 /* OpenBLAS wakes its threads even for tiny matrices, which makes some routines ten times slower. */
@@ -110,27 +108,6 @@ static void end_visit(void) {
     set_visiting(false);
 }
 
-typedef struct object_search {
-    const char *name;
-    int count;
-} object_search;
-
-static int count_object(struct dl_phdr_info *object, size_t size, void *context) {
-    (void)size;
-    object_search *search = context;
-    bool found = search->name && strcmp(object->dlpi_name, search->name) == 0;
-    search->count += !found;
-    return found;
-}
-
-/* How many shared objects were loaded before the one that holds `address`; how many there are, if none does. */
-static int count_objects_before(const void *address) {
-    Dl_info place;
-    object_search search = {address && dladdr(address, &place) ? place.dli_fname : NULL, 0};
-    dl_iterate_phdr(count_object, &search);
-    return search.count;
-}
-
 /* NULL if memory is short. `earlier_objects` were there before the load. */
 static cpu_library *find_or_add(const weft_host *host, void *handle, int earlier_objects) {
     const void *identity = cpu_openblas_identity(handle);
@@ -146,7 +123,7 @@ static cpu_library *find_or_add(const weft_host *host, void *handle, int earlier
     atexit(finish_visits);
     /* A fork that began a moment ago may be stopping its threads. Stopping them here waits for that, and they start
      * again when a call needs them. In a library that was there before, they may be working for the program. */
-    if (count_objects_before(identity) >= earlier_objects)
+    if (weft_shared_count_before(identity) >= earlier_objects)
         cpu_openblas_stop_threads(&library->blas);
     return libraries = library;
 }
@@ -158,7 +135,7 @@ weft_status cpu_library_load(weft_queue *queue, const weft_vendor *vendor, cpu_l
     weft_status status = begin_visit(host);
     if (status != WEFT_OK)
         return status;
-    int earlier_objects = link->file.tried ? INT_MAX : count_objects_before(NULL);
+    int earlier_objects = link->file.tried ? INT_MAX : weft_shared_count_before(NULL);
     status = weft_vendor_load(host, vendor, &link->file, table);
     if (status == WEFT_OK && !(link->library = find_or_add(host, link->file.handle, earlier_objects)))
         status = host->fail(host, WEFT_ERROR_MEMORY, "out of host memory for loading %s", vendor->title);

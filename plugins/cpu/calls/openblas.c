@@ -1,19 +1,19 @@
 #include "plugins/cpu/calls/openblas.h"
 
 #include "kernels/counts.h"
+#include "platform/environment.h"
 #include "platform/float_check.h"
 #include "platform/headroom.h"
 #include "platform/machine.h"
 #include "platform/process.h"
+#include "platform/shared_library.h"
 #include "platform/thread.h"
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Each thread that is inside OpenBLAS takes a buffer, which stays mapped for the next. On x86-64 and Arm it has 128 MiB
  * at most. The margin is for stacks and for what a threaded routine takes from malloc, where a failure makes it exit.
@@ -35,36 +35,25 @@ static int count_in(const char *variable, int otherwise) {
     return count > 0 && count <= INT16_MAX ? (int)count : otherwise;
 }
 
-/* Only the environment can set the count before the threads start. setenv could free the list under a thread that is
- * reading it, so this puts a longer copy in its place for a moment. The copy lasts, for the same reason. */
-static void *open_with_threads(const char *file, int flags, int count) {
-    enum { MOST_VARIABLES = 8192 };
+/* Only the environment can set the count before the threads start. */
+static void *open_with_threads(const char *file, int count) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static char own[40], openmp[40], *copy[MOST_VARIABLES + 1];
+    static char own[40], openmp[40];
     pthread_mutex_lock(&lock);
-    snprintf(copy[0] = own, sizeof own, "OPENBLAS_NUM_THREADS=%d", count);
-    snprintf(copy[1] = openmp, sizeof openmp, "OMP_NUM_THREADS=%d", count);
-    char **original = environ;
-    int length = 2;
-    for (; original && original[length - 2] && length < MOST_VARIABLES; length++)
-        copy[length] = original[length - 2];
-    copy[length] = NULL;
-    environ = copy;
-    void *handle = dlopen(file, flags);
-    if (environ == copy)
-        environ = original;
+    snprintf(own, sizeof own, "OPENBLAS_NUM_THREADS=%d", count);
+    snprintf(openmp, sizeof openmp, "OMP_NUM_THREADS=%d", count);
+    void *handle = weft_call_with_variables((char *[]){own, openmp, NULL}, weft_shared_open, file);
     pthread_mutex_unlock(&lock);
     return handle;
 }
 
-void *cpu_openblas_open(const char *file, int flags) {
-    void *handle = dlopen(file, flags | RTLD_NOLOAD);
+void *cpu_openblas_open(const char *file) {
+    bool is_unfit;
+    void *handle = weft_shared_open_if_loaded(file, &is_unfit);
     if (handle)
         return handle;
-#ifdef __GLIBC__
-    if (dlerror()) /* Here that means that the file is missing or unfit, which saves the trials. */
-        return dlopen(file, flags);
-#endif
+    if (is_unfit) /* The load will fail and leave its cause, so the trials are not needed. */
+        return weft_shared_open(file);
     /* The build with its own threads counts the processors that it may use. The OpenMP build may count them all. */
     int all = weft_all_processors(), allowed = weft_allowed_processors(), usable = allowed ? allowed : all;
     int openmp = (int)weft_least(all, count_in("OMP_NUM_THREADS", all));
@@ -76,22 +65,22 @@ void *cpu_openblas_open(const char *file, int flags) {
     if (!count)
         return NULL;
     weft_signal_mask mask = weft_thread_block_signals();
-    handle = fits ? dlopen(file, flags) : open_with_threads(file, flags, count);
+    handle = fits ? weft_shared_open(file) : open_with_threads(file, count);
     weft_thread_restore_signals(&mask);
     return handle;
 }
 
 const void *cpu_openblas_identity(void *handle) {
-    const void *function = dlsym(handle, "openblas_get_num_threads");
+    const void *function = weft_shared_symbol(handle, "openblas_get_num_threads");
     return function ? function : handle;
 }
 
-#define FIND(field, name) (blas->field = (__typeof__(blas->field))dlsym(handle, name))
+#define FIND(field, name) (blas->field = (__typeof__(blas->field))weft_shared_symbol(handle, name))
 
 void cpu_openblas_describe(void *handle, cpu_openblas *blas) {
     enum { UNKNOWN = -1, SERIAL, OWN_THREADS, OPENMP };
-    int (*get_parallel)(void) = (int (*)(void))dlsym(handle, "openblas_get_parallel");
-    const char *(*get_config)(void) = (const char *(*)(void))dlsym(handle, "openblas_get_config");
+    int (*get_parallel)(void) = (int (*)(void))weft_shared_symbol(handle, "openblas_get_parallel");
+    const char *(*get_config)(void) = (const char *(*)(void))weft_shared_symbol(handle, "openblas_get_config");
     *blas = (cpu_openblas){.most_callers = CPU_MOST_CALLERS, .process = weft_process_id(), .usual_arithmetic = true};
     if (!FIND(get_threads, "openblas_get_num_threads") || !FIND(set_threads, "openblas_set_num_threads")) {
         blas->get_threads = NULL;

@@ -34,10 +34,10 @@ typedef struct cpu_openblas {
     int own_count, held_count; /* what the program had, and what it is now */
 } cpu_openblas;
 
-/* dlopen for a file that may be OpenBLAS, which starts its threads and maps their buffers as it is loaded. It gets
+/* Loads a file that may be OpenBLAS, which starts its threads and maps their buffers as it is loaded. It gets
  * fewer threads where the process's limits call for that. NULL with errno at ENOMEM if there is no room even for one.
  */
-void *cpu_openblas_open(const char *file, int flags);
+void *cpu_openblas_open(const char *file);
 
 /* An address that is the same for two handles if they lead to one OpenBLAS, or to one other library. */
 const void *cpu_openblas_identity(void *handle);

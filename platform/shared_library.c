@@ -1,0 +1,66 @@
+#include "platform/shared_library.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void *weft_shared_open(const char *file) { return dlopen(file, RTLD_NOW | RTLD_LOCAL); }
+
+void *weft_shared_open_if_loaded(const char *file, bool *is_unfit) {
+    void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
+    *is_unfit = false;
+#ifdef __GLIBC__
+    /* glibc reports no error for a sound file that is merely not loaded. */
+    *is_unfit = !library && dlerror();
+#endif
+    return library;
+}
+
+const char *weft_shared_failure(void) { return dlerror(); }
+
+void *weft_shared_symbol(void *library, const char *name) { return dlsym(library, name); }
+
+void weft_shared_close(void *library) { dlclose(library); }
+
+const char *weft_shared_file_of(const void *address) {
+    Dl_info place;
+    return dladdr(address, &place) ? place.dli_fname : NULL;
+}
+
+typedef struct library_search {
+    uintptr_t address;
+    int passed;
+} library_search;
+
+static int holds_address(struct dl_phdr_info *library, size_t size, void *context) {
+    (void)size;
+    library_search *search = context;
+    for (const ElfW(Phdr) *part = library->dlpi_phdr; part < library->dlpi_phdr + library->dlpi_phnum; part++)
+        if (part->p_type == PT_LOAD && search->address - (library->dlpi_addr + part->p_vaddr) < part->p_memsz)
+            return 1;
+    search->passed++;
+    return 0;
+}
+
+int weft_shared_count_before(const void *address) {
+    library_search search = {(uintptr_t)address, 0};
+    dl_iterate_phdr(holds_address, &search);
+    return search.passed;
+}
+
+bool weft_shared_is_cut_short(const char *path) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    struct stat facts;
+    ElfW(Ehdr) header;
+    bool cut = fstat(file, &facts) == 0 && read(file, &header, sizeof header) == (ssize_t)sizeof header &&
+               memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_ehsize == sizeof header &&
+               header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize > (uint64_t)facts.st_size;
+    close(file);
+    return cut;
+}

@@ -68,6 +68,18 @@ void weft_signals_save_for_start(weft_signals *saved) {
     pthread_sigmask(SIG_BLOCK, &blocked, NULL);
 }
 
+void weft_signals_start_llvm(const void *address) {
+    const char *file = weft_shared_file_of(address);
+    void *library = file ? dlopen(file, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!library)
+        return;
+    void (*install_handlers)(void);
+    *(void **)&install_handlers = dlsym(library, "LLVMEnablePrettyStackTrace");
+    if (install_handlers)
+        install_handlers();
+    dlclose(library);
+}
+
 void weft_signals_put_back(int number, const struct sigaction *action) {
     sigaction(number, action, NULL);
     /* The C library adds a flag of its own, which a signal that nobody has touched does not have. The kernel's form of

@@ -24,6 +24,9 @@ void weft_signals_save(weft_signals *saved);
  * handlers. Threads that the driver makes inherit that mask. */
 void weft_signals_save_for_start(weft_signals *saved);
 
+/* If the library that holds `address` uses LLVM, makes that install its handlers now, which it does only once. */
+void weft_signals_start_llvm(const void *address);
+
 /* Call it on the thread that saved them. */
 void weft_signals_restore(const weft_signals *saved);
 

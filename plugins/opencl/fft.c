@@ -3,6 +3,7 @@
  * VkFFT writes intricate kernels for each shape, and a driver may compile a few of them wrongly (see pocl.c). So each
  * new plan first transforms a sample whose result is known, and the call is declined if it gets that wrong. */
 #include "kernels/tables.h"
+#include "platform/c_locale.h"
 #include "plugins/kit/fft_cache.h"
 #include "plugins/opencl/opencl.h"
 #include <inttypes.h>
@@ -72,16 +73,14 @@ static VkFFTResult initialize(weft_queue *queue, plan *made, weft_dtype dtype, c
                                  .context = &queue->context,
                                  .buffer = &made->data,
                                  .bufferSize = &made->data_bytes};
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
+    weft_saved_locale locale;
+    if (!weft_enter_c_locale(&locale))
         return VKFFT_ERROR_MALLOC_FAILED;
-    locale_t own = uselocale(plain);
     weft_signals signals;
     weft_signals_save(&signals);
     VkFFTResult code = initializeVkFFT(&made->application, wanted);
     weft_signals_restore(&signals);
-    uselocale(own);
-    freelocale(plain);
+    weft_leave_c_locale(&locale);
     return code;
 }
 

@@ -1,0 +1,16 @@
+/* Puts one thread in the C locale for a while, and leaves the rest of the process as it is. */
+#ifndef WEFT_PLATFORM_C_LOCALE_H
+#define WEFT_PLATFORM_C_LOCALE_H
+
+#include <locale.h>
+#include <stdbool.h>
+
+typedef struct weft_saved_locale {
+    locale_t earlier, plain;
+} weft_saved_locale;
+
+/* False if memory is short. Otherwise weft_leave_c_locale must follow, on the same thread. */
+bool weft_enter_c_locale(weft_saved_locale *saved);
+void weft_leave_c_locale(const weft_saved_locale *saved);
+
+#endif

@@ -4,7 +4,7 @@
  * a GPU past its range it writes PTX, which only a driver at least as new as itself can read. */
 #include "plugins/cuda/compiler.h"
 
-#include <glob.h>
+#include "platform/files.h"
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -23,13 +23,10 @@ static cuda_compiler compilers[MOST_COMPILERS];
 
 /* The usual names, then the toolkits that lie side by side, newest first. */
 static void list_files(void) {
-    static glob_t toolkits;
     int count = 0;
     for (; cuda_nvrtc.sonames[count]; count++)
         files[count] = cuda_nvrtc.sonames[count];
-    if (glob("/usr/local/cuda-*/lib64/libnvrtc.so.1[2-9]", 0, NULL, &toolkits) == 0)
-        for (size_t i = toolkits.gl_pathc; i > 0 && count < MOST_COMPILERS; i--)
-            files[count++] = toolkits.gl_pathv[i - 1];
+    weft_find_files("/usr/local/cuda-*/lib64/libnvrtc.so.1[2-9]", files + count, MOST_COMPILERS - count);
 }
 
 static weft_status load(const weft_host *host, int which) {

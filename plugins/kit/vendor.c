@@ -1,5 +1,6 @@
 #include "plugins/kit/vendor.h"
 
+#include "platform/files.h"
 #include "platform/shared_library.h"
 #include "platform/trust.h"
 
@@ -9,7 +10,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 enum { CAUSE_BYTES = 320 };
 
@@ -90,7 +90,7 @@ static weft_status open_library(const weft_host *host, const weft_vendor *vendor
             snprintf(library->text, sizeof library->text, "out of host memory for loading %s", vendor->title);
             return WEFT_ERROR_MEMORY;
         }
-        bool is_there = handle || (files[i][0] == '/' && access(files[i], F_OK) == 0);
+        bool is_there = handle || (files[i][0] == '/' && weft_path_exists(files[i]));
         if (is_there || (!told_of_a_file && i == (named ? 0 : vendor->usual)))
             memcpy(cause, own_cause, sizeof cause);
         told_of_a_file |= is_there;

@@ -1,13 +1,11 @@
 #include "runtime/config/files.h"
 
+#include "platform/files.h"
 #include "runtime/base/error.h"
 #include "runtime/config/paths.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MOST_SYSTEM_FOLDERS = 32 };
 
@@ -16,8 +14,7 @@ static weft_status read_place(weft_files *files, weft_place_kind kind, const cha
     if (!place)
         return WEFT_ERROR_MEMORY;
     /* A place that this user cannot even look into, such as another's home after su, counts as absent. */
-    struct stat facts;
-    *found = stat(path, &facts) == 0;
+    *found = weft_path_bytes(path) >= 0;
     *place = (weft_searched){.next = files->searched, .kind = kind, .found = *found};
     stpcpy(place->path, path);
     files->searched = place;
@@ -30,12 +27,17 @@ static weft_status read_file(weft_files *files, const char *folder, const char *
     return weft_join_path(path, folder, name) ? read_place(files, WEFT_PLACE_FILE, path, &found) : WEFT_OK;
 }
 
-static int is_drop_in(const struct dirent *file) {
-    return file->d_name[0] != '.' && weft_ends_with(file->d_name, ".ini");
-}
+typedef struct drop_ins {
+    weft_files *files;
+    const char *folder;
+    weft_status status;
+} drop_ins;
 
-/* Not alphasort, whose order depends on the locale. */
-static int by_bytes(const struct dirent **a, const struct dirent **b) { return strcmp((*a)->d_name, (*b)->d_name); }
+static void read_drop_in(const char *name, void *context) {
+    drop_ins *all = context;
+    if (all->status == WEFT_OK && name[0] != '.' && weft_ends_with(name, ".ini"))
+        all->status = read_file(all->files, all->folder, name);
+}
 
 static weft_status read_drop_ins(weft_files *files, const char *system) {
     char folder[PATH_MAX];
@@ -45,17 +47,9 @@ static weft_status read_drop_ins(weft_files *files, const char *system) {
         status = read_place(files, WEFT_PLACE_DROP_INS, folder, &found);
     if (!found)
         return status;
-    struct dirent **names;
-    int count = scandir(folder, &names, is_drop_in, by_bytes);
-    if (count < 0)
-        return weft_fail(WEFT_ERROR_CONFIG, "%s: cannot list the folder: %s", folder, strerror(errno));
-    for (int i = 0; i < count; i++) {
-        if (status == WEFT_OK)
-            status = read_file(files, folder, names[i]->d_name);
-        free(names[i]);
-    }
-    free(names);
-    return status;
+    drop_ins all = {files, folder, status};
+    int error = weft_each_file_in_order(folder, read_drop_in, &all);
+    return error ? weft_fail(WEFT_ERROR_CONFIG, "%s: cannot list the folder: %s", folder, strerror(error)) : all.status;
 }
 
 /* The system's folders, strongest first. */

@@ -2,10 +2,10 @@
  * its options are process-wide, so it is fed lines that are already tidy. */
 #include "runtime/config/files.h"
 
+#include "platform/utf16.h"
 #include "runtime/base/error.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <ini.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -156,19 +156,6 @@ static int on_setting(void *context, const char *section, const char *key, const
     return p->status == WEFT_OK;
 }
 
-/* Windows editors and shells save "Unicode" text as UTF-16 with a byte order mark. */
-static bool decode_utf16(char *raw, size_t raw_bytes, char *text, size_t *bytes) {
-    iconv_t decoder = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)decoder == -1)
-        return false;
-    char *out = text;
-    size_t room = 2 * raw_bytes;
-    bool decoded = iconv(decoder, &raw, &raw_bytes, &out, &room) != (size_t)-1;
-    iconv_close(decoder);
-    *bytes = (size_t)(out - text);
-    return decoded;
-}
-
 /* `memory` is zeroed, with room for the file and then for twice as much decoded text. */
 static weft_status load(parser *p, char *memory) {
     FILE *file = fopen(p->origin.name, "rbe");
@@ -186,7 +173,7 @@ static weft_status load(parser *p, char *memory) {
     bool decoded = true;
     if (weft_starts_with(memory, "\xFF\xFE") || weft_starts_with(memory, "\xFE\xFF")) {
         p->cursor = memory + bytes;
-        decoded = decode_utf16(memory, bytes, p->cursor, &bytes);
+        decoded = weft_decode_utf16(memory, bytes, p->cursor, &bytes);
     }
     if (!decoded || strlen(p->cursor) != bytes)
         return weft_fail_at(p->origin, "this is not a text file; save it as UTF-8");

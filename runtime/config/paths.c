@@ -1,19 +1,18 @@
 #include "runtime/config/paths.h"
 
+#include "platform/files.h"
 #include "platform/shared_library.h"
 #include "runtime/config/text.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static char library_folder[PATH_MAX];
 
 /* At load time, because the name that the library was loaded by may be relative to a directory that is later left. */
 __attribute__((constructor)) static void find_library(void) {
     const char *file = weft_shared_file_of(library_folder);
-    if (file && realpath(file, library_folder))
+    if (file && weft_real_path(library_folder, file))
         *strrchr(library_folder, '/') = '\0';
     else
         library_folder[0] = '\0';
@@ -33,7 +32,7 @@ bool weft_resolve_path(char *path, const char *text, const char *folder) {
         folder = weft_environment("HOME");
         text += text[1] ? 2 : 1;
     } else if (!folder) {
-        folder = getcwd(working, sizeof working);
+        folder = weft_working_folder(working) ? working : NULL;
     }
     while (weft_starts_with(text, "./"))
         text += 2;

@@ -1,6 +1,7 @@
 /* Opening a plugin, the version handshake, and the list of loaded backends, which only grows and so needs no lock. */
 #include "runtime/loader/backend.h"
 
+#include "platform/files.h"
 #include "platform/fork.h"
 #include "platform/process.h"
 #include "platform/shared_library.h"
@@ -140,7 +141,7 @@ static weft_status read_path(const char *request, weft_attempt *attempt) {
     snprintf(stem, sizeof stem, "%.*s", (int)strcspn(file, "."), file);
     if (!is_backend_name(stem, attempt->name))
         snprintf(attempt->name, sizeof attempt->name, "plugin");
-    if (realpath(request, attempt->path))
+    if (weft_real_path(attempt->path, request))
         return WEFT_OK;
     attempt->path[0] = '\0';
     return weft_fail(WEFT_ERROR_PLUGIN, "backend '%s' was not found: %s: %s", attempt->name, request, strerror(errno));

@@ -3,13 +3,13 @@
 #include "runtime/loader/backend.h"
 
 #include "platform/environment.h"
+#include "platform/files.h"
 #include "runtime/base/error.h"
 #include "runtime/loader/disk_cache.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <weft/device.h>
 
 typedef struct block {
@@ -190,11 +190,11 @@ static void add_backends(builder *b) {
 static void add_folders(builder *b) {
     char folder[PATH_MAX];
     for (const char *cursor = b->settings.plugin_path; weft_next_plugin_folder(&cursor, folder);)
-        add_place(b, WEFT_PLACE_PLUGINS, folder, access(folder, X_OK) == 0);
+        add_place(b, WEFT_PLACE_PLUGINS, folder, weft_can_enter_folder(folder));
     const char *cache = b->settings.cache_dir;
     if (!cache)
         return;
-    add_place(b, WEFT_PLACE_CACHE, cache, access(cache, F_OK) == 0);
+    add_place(b, WEFT_PLACE_CACHE, cache, weft_path_exists(cache));
     const char *obstacle = weft_disk_cache_obstacle(cache);
     if (obstacle)
         add_warning(b, "kernels are not stored in the cache %s: %s", cache, obstacle);

@@ -1,13 +1,12 @@
 /* From a backend's name to its file. */
 #include "runtime/loader/backend.h"
 
+#include "platform/files.h"
 #include "runtime/base/error.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 const char *const weft_own_backends[] = {"cuda", "opencl", "cpu", NULL};
 
@@ -40,23 +39,23 @@ static weft_status visit_library(const weft_entry *entry, void *context) {
     return WEFT_OK;
 }
 
+static void visit_file(const char *file, void *context) {
+    const visitor *v = context;
+    if (!weft_starts_with(file, "weft-") || !weft_ends_with(file, ".so"))
+        return;
+    char stem[NAME_MAX + 1], name[WEFT_NAME_BYTES];
+    snprintf(stem, sizeof stem, "%.*s", (int)(strlen(file) - strlen("weft-.so")), file + strlen("weft-"));
+    if (weft_read_name(stem, name) && strcmp(stem, name) == 0)
+        v->visit(name, v->context);
+}
+
 void weft_each_plugin_name(const weft_runtime_settings *settings, void (*visit)(const char *name, void *context),
                            void *context) {
-    char folder[PATH_MAX], stem[NAME_MAX + 1], name[WEFT_NAME_BYTES];
-    for (const char *cursor = settings->plugin_path; weft_next_plugin_folder(&cursor, folder);) {
-        DIR *listing = opendir(folder);
-        if (!listing)
-            continue;
-        for (const struct dirent *file; (file = readdir(listing));) {
-            if (!weft_starts_with(file->d_name, "weft-") || !weft_ends_with(file->d_name, ".so"))
-                continue;
-            snprintf(stem, sizeof stem, "%.*s", (int)(strlen(file->d_name) - strlen("weft-.so")), file->d_name + 5);
-            if (weft_read_name(stem, name) && strcmp(stem, name) == 0)
-                visit(name, context);
-        }
-        closedir(listing);
-    }
-    weft_config_each(weft_config_files(), visit_library, &(visitor){visit, context});
+    char folder[PATH_MAX];
+    visitor v = {visit, context};
+    for (const char *cursor = settings->plugin_path; weft_next_plugin_folder(&cursor, folder);)
+        weft_each_file(folder, visit_file, &v);
+    weft_config_each(weft_config_files(), visit_library, &v);
 }
 
 typedef struct alternatives {
@@ -96,7 +95,7 @@ weft_status weft_find_plugin(weft_attempt *attempt) {
     if (weft_config_runtime(&settings) != WEFT_OK || weft_backend_entry(name, "library", &library) != WEFT_OK)
         return weft_last_status();
     if (library) {
-        if (access(library->value, F_OK) != 0) {
+        if (!weft_path_exists(library->value)) {
             attempt->advice = "Correct the library setting. In a file, a relative path starts at that file's folder.";
             return weft_fail(WEFT_ERROR_PLUGIN, "backend '%s' was not found: %s names %s: %s", name, library->where,
                              library->value, strerror(errno));
@@ -108,7 +107,7 @@ weft_status weft_find_plugin(weft_attempt *attempt) {
     char file[WEFT_NAME_BYTES + 8], folder[PATH_MAX], searched[WEFT_MESSAGE_BYTES / 2] = "";
     snprintf(file, sizeof file, "weft-%s.so", name);
     for (const char *cursor = settings.plugin_path; weft_next_plugin_folder(&cursor, folder);) {
-        if (weft_join_path(attempt->path, folder, file) && access(attempt->path, F_OK) == 0)
+        if (weft_join_path(attempt->path, folder, file) && weft_path_exists(attempt->path))
             return WEFT_OK;
         weft_append(searched, sizeof searched, "%s%s", searched[0] ? " or " : "", folder);
     }

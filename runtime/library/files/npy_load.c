@@ -1,10 +1,10 @@
+#include "platform/files.h"
 #include "runtime/api/primitives.h"
 #include "runtime/library/files/npy_header.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { FIRST_PIPE_BYTES = 1 << 16 };
 
@@ -42,10 +42,10 @@ static weft_status check_room(size_t needed, size_t bytes) {
 /* A header may claim any size, so memory is taken only for bytes that exist: a file is measured first, and the block
  * for a pipe grows as data arrives. The caller frees `*data`, after a failure too. */
 static weft_status read_data(FILE *file, const weft_npy_header *header, size_t bytes, unsigned char **data) {
-    struct stat facts;
-    bool regular = fstat(fileno(file), &facts) == 0 && S_ISREG(facts.st_mode);
-    if (regular && (uint64_t)(facts.st_size - ftello(file)) != bytes)
-        return wrong_length(header, bytes, facts.st_size - ftello(file));
+    int64_t file_bytes = weft_regular_file_bytes(file);
+    bool regular = file_bytes >= 0;
+    if (regular && (uint64_t)(file_bytes - ftello(file)) != bytes)
+        return wrong_length(header, bytes, file_bytes - ftello(file));
 
     size_t filled = 0, room = regular || bytes < FIRST_PIPE_BYTES ? bytes : FIRST_PIPE_BYTES;
     for (;; room = room > bytes / 2 ? bytes : room * 2) {
@@ -98,18 +98,18 @@ static int64_t first_row(int64_t rows, int64_t part, int parts) {
 
 /* Like read_data, and narrows `header` and `*bytes` to the share. In Fortran order that is a run in each column. */
 static weft_status read_share(FILE *file, share wanted, weft_npy_header *header, size_t *bytes, unsigned char **data) {
-    struct stat facts;
     if (wanted.part < 0 || wanted.part >= wanted.parts)
         return weft_fail(WEFT_ERROR_ARGUMENT, "there is no part %d of %d", wanted.part, wanted.parts);
     if (!wanted.rows)
         return weft_fail(WEFT_ERROR_ARGUMENT, "the place for the number of rows is NULL");
-    if (fstat(fileno(file), &facts) != 0 || !S_ISREG(facts.st_mode))
+    int64_t file_bytes = weft_regular_file_bytes(file);
+    if (file_bytes < 0)
         return weft_fail(WEFT_ERROR_FILE, "only a regular file can be read in parts");
     if (header->rank == 0)
         return weft_fail(WEFT_ERROR_SHAPE, "it holds a single number, which has no rows");
     off_t start = ftello(file);
-    if ((uint64_t)(facts.st_size - start) != *bytes)
-        return wrong_length(header, *bytes, facts.st_size - start);
+    if ((uint64_t)(file_bytes - start) != *bytes)
+        return wrong_length(header, *bytes, file_bytes - start);
 
     int64_t rows = *wanted.rows = header->extents[0], first = first_row(rows, wanted.part, wanted.parts);
     header->extents[0] = first_row(rows, wanted.part + 1, wanted.parts) - first;

@@ -1,0 +1,62 @@
+#include "platform/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool weft_path_exists(const char *path) { return access(path, F_OK) == 0; }
+
+bool weft_can_enter_folder(const char *path) { return access(path, X_OK) == 0; }
+
+int64_t weft_path_bytes(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 ? facts.st_size : -1;
+}
+
+int64_t weft_regular_file_bytes(FILE *file) {
+    struct stat facts;
+    return fstat(fileno(file), &facts) == 0 && S_ISREG(facts.st_mode) ? facts.st_size : -1;
+}
+
+bool weft_real_path(char *path, const char *name) { return realpath(name, path) != NULL; }
+
+bool weft_working_folder(char *path) { return getcwd(path, PATH_MAX) != NULL; }
+
+void weft_each_file(const char *folder, void (*visit)(const char *name, void *context), void *context) {
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *file; (file = readdir(listing));)
+        visit(file->d_name, context);
+    closedir(listing);
+}
+
+/* Not alphasort, whose order depends on the locale. */
+static int by_bytes(const struct dirent **a, const struct dirent **b) { return strcmp((*a)->d_name, (*b)->d_name); }
+
+int weft_each_file_in_order(const char *folder, void (*visit)(const char *name, void *context), void *context) {
+    struct dirent **names;
+    int count = scandir(folder, &names, NULL, by_bytes);
+    if (count < 0)
+        return errno;
+    for (int i = 0; i < count; i++) {
+        visit(names[i]->d_name, context);
+        free(names[i]);
+    }
+    free(names);
+    return 0;
+}
+
+int weft_find_files(const char *pattern, const char **paths, int room) {
+    static glob_t found;
+    int count = 0;
+    if (glob(pattern, 0, NULL, &found) == 0)
+        for (size_t i = found.gl_pathc; i > 0 && count < room; i--)
+            paths[count++] = found.gl_pathv[i - 1];
+    return count;
+}

@@ -1,0 +1,33 @@
+/* Looking at files and folders. */
+#ifndef WEFT_PLATFORM_FILES_H
+#define WEFT_PLATFORM_FILES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* Whether the user who started the process can reach `path`, or can enter it as a folder. If not, errno says why. */
+bool weft_path_exists(const char *path);
+bool weft_can_enter_folder(const char *path);
+
+/* The size of whatever is at `path`, as seen with all of the process's privileges; or -1, and errno says why. */
+int64_t weft_path_bytes(const char *path);
+
+/* The size of an open file, or -1 if it is not a regular one. */
+int64_t weft_regular_file_bytes(FILE *file);
+
+/* These write an absolute path that has no links, in up to PATH_MAX bytes. If they fail, errno says why. */
+bool weft_real_path(char *path, const char *name);
+bool weft_working_folder(char *path);
+
+/* Visits the name of each entry of `folder`, in no particular order; none if it cannot be listed. */
+void weft_each_file(const char *folder, void (*visit)(const char *name, void *context), void *context);
+
+/* The same in the order of the names' bytes. Returns 0, or an errno value if the folder cannot be listed. */
+int weft_each_file_in_order(const char *folder, void (*visit)(const char *name, void *context), void *context);
+
+/* Writes up to `room` paths that match a shell pattern, the last in order first, and returns how many. Their memory is
+ * never freed, so each library may call this only once. */
+int weft_find_files(const char *pattern, const char **paths, int room);
+
+#endif

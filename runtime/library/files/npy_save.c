@@ -1,12 +1,10 @@
+#include "platform/files.h"
+#include "platform/save.h"
 #include "runtime/api/primitives.h"
-#include "runtime/library/files/draft.h"
 #include "runtime/library/files/npy_header.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* The helpers here return 0, an errno value, or REPORTED if the thread's error is already set. */
 enum { REPORTED = -1 };
@@ -24,15 +22,15 @@ static int call_writer(FILE *file, const char *draft, const content *array) {
     if (fflush(file) != 0)
         return errno;
     off_t start = ftello(file);
-    struct stat facts;
     if (array->writer(draft, start, array->context) != WEFT_OK)
         return REPORTED;
-    if (stat(draft, &facts) != 0)
+    int64_t end = weft_path_bytes(draft);
+    if (end < 0)
         return errno;
-    if ((uint64_t)(facts.st_size - start) == array->bytes)
+    if ((uint64_t)(end - start) == array->bytes)
         return 0;
     weft_fail(WEFT_ERROR_FILE, "save_npy: %lld bytes of data were written, and shape %s needs %zu",
-              (long long)(facts.st_size - start), weft_dims_text(array->shape).text, array->bytes);
+              (long long)(end - start), weft_dims_text(array->shape).text, array->bytes);
     return REPORTED;
 }
 
@@ -49,51 +47,10 @@ static int write_data(FILE *file, const content *array, const weft_draft *draft)
     return 0;
 }
 
-/* Closes `descriptor`, whatever happens. It is -1 if it could not be opened. `draft` is NULL for a pipe or a device. */
-static int write_and_close(int descriptor, const content *array, const weft_draft *draft) {
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
-    if (!file) {
-        int error = errno;
-        if (descriptor >= 0)
-            close(descriptor);
-        return error;
-    }
+static int write_content(FILE *file, const weft_draft *draft, const void *context) {
+    const content *array = context;
     weft_npy_write_header(file, array->dtype, array->shape);
-    int error = draft && array->writer ? call_writer(file, draft->name, array) : write_data(file, array, draft);
-    if (!error && (fflush(file) != 0 || ferror(file) || (draft && fsync(descriptor) != 0)))
-        error = errno;
-    return fclose(file) != 0 && !error ? errno : error;
-}
-
-static int write_draft(const char *path, const struct stat *old, const content *array, bool named) {
-    weft_draft draft;
-    int error = weft_draft_open(&draft, path, old, named);
-    /* A writer is the caller's code, which may wait for ever, so signals must reach it. */
-    if (!error && draft.name[0] && !array->writer)
-        weft_draft_defer_signals(&draft);
-    if (!error)
-        error = write_and_close(fcntl(draft.descriptor, F_DUPFD_CLOEXEC, 0), array, &draft);
-    if (!error)
-        error = weft_draft_commit(&draft);
-    weft_draft_close(&draft);
-    return error;
-}
-
-/* A writer needs a name for the draft, which processes on other hosts may open. */
-static int replace_file(const char *path, const struct stat *old, const content *array) {
-    int error = write_draft(path, old, array, array->writer != NULL);
-    return error == WEFT_DRAFT_NEEDS_NAME ? write_draft(path, old, array, true) : error;
-}
-
-static int write_file(const char *path, const content *array) {
-    struct stat old;
-    if (stat(path, &old) != 0)
-        return errno == ENOENT ? replace_file(path, NULL, array) : errno;
-    if (S_ISREG(old.st_mode)) /* A rename would get around a file's write protection. */
-        return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0 ? replace_file(path, &old, array) : errno;
-    if (array->writer)
-        return S_ISDIR(old.st_mode) ? EISDIR : ESPIPE;
-    return write_and_close(open(path, O_WRONLY | O_CLOEXEC), array, NULL); /* a pipe or a device */
+    return array->writer ? call_writer(file, draft->name, array) : write_data(file, array, draft);
 }
 
 /* Checks that `array` can be saved, and fills in its size. */
@@ -108,7 +65,7 @@ static weft_status measure(const char *path, content *array) {
 }
 
 static weft_status store(const char *path, const content *array) {
-    int error = write_file(path, array);
+    int error = weft_save_file(path, &(weft_file_content){write_content, array, array->writer != NULL});
     if (error == REPORTED)
         return weft_failed();
     return error ? weft_fail(weft_system_status(error, WEFT_ERROR_FILE), "%s: %s", path, strerror(error)) : WEFT_OK;

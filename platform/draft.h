@@ -6,8 +6,8 @@
  * the next draft for that target can tell one whose writer has died, and removes it.
  *
  * The functions return 0 or an errno value. */
-#ifndef WEFT_LIBRARY_FILES_DRAFT_H
-#define WEFT_LIBRARY_FILES_DRAFT_H
+#ifndef WEFT_PLATFORM_DRAFT_H
+#define WEFT_PLATFORM_DRAFT_H
 
 #include <limits.h>
 #include <signal.h>

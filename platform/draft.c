@@ -1,11 +1,11 @@
-#include "runtime/library/files/draft.h"
+#include "platform/draft.h"
 
-#include "runtime/api/primitives.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static const int ENDING_SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
@@ -40,6 +40,17 @@ static mode_t inherit_owner(int descriptor, const struct stat *old) {
     return old->st_mode & (S_IRWXU | S_IRWXO | (same_group ? S_IRWXG : 0));
 }
 
+/* This must stay as it is, or the drafts that an earlier version abandoned would not be found. */
+static uint64_t hash_words(const void *data, size_t count) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word;
+        memcpy(&word, (const char *)data + i * sizeof word, sizeof word);
+        hash = ((hash << 29 | hash >> 35) ^ word) * 0x9E3779B97F4A7C15U;
+    }
+    return hash;
+}
+
 /* The name of draft `number` for a target. It depends on the host too, since a lock may not be seen from another. */
 static int name_draft(const char *target, unsigned number, char name[PATH_MAX]) {
     struct {
@@ -49,8 +60,7 @@ static int name_draft(const char *target, unsigned number, char name[PATH_MAX]) 
     gethostname(key.host, HOST_NAME_MAX + 1);
     memcpy(key.file, file, strnlen(file, sizeof key.file));
     char hidden[64];
-    snprintf(hidden, sizeof hidden, ".weft-%016" PRIx64 "-%u.tmp", weft_hash_words(0, &key, sizeof key / 8 * 8),
-             number);
+    snprintf(hidden, sizeof hidden, ".weft-%016" PRIx64 "-%u.tmp", hash_words(&key, sizeof key / 8), number);
     memcpy(name, target, PATH_MAX);
     return replace_name(name, hidden);
 }

@@ -1,4 +1,7 @@
-"""Includes keep to the table of folders in docs/architecture.md, and lead in no circle of files or of folders."""
+"""Includes keep to the table of folders in docs/architecture.md, and lead in no circle of files or of folders.
+
+What differs by operating system is used only through platform/.
+"""
 
 import graphlib
 import re
@@ -42,6 +45,19 @@ PLANTED = [
     ("runtime/include/weft/types.h", "runtime/include/weft/weft.h", "files"),
     ("runtime/base/error.c", "runtime/graph/node.h", "folders"),
 ]
+
+# These folders use none of the headers below, nor the functions, which hide in headers that are otherwise portable.
+PORTABLE = ["runtime", "kernels", "plugins"]
+SYSTEM_HEADERS = (
+    r"(sys|linux|gnu|asm)/.*|(dirent|dlfcn|elf|fcntl|ftw|glob|grp|iconv|link|malloc|poll|pwd|sched|signal|spawn"
+    r"|syscall|ucontext|unistd|windows)\.h"
+)
+SYSTEM_FUNCTIONS = (
+    r"pthread_(atfork|create|sigmask|\w+_np)|fopencookie|newlocale|uselocale|realpath|secure_getenv|setenv|sigaction"
+)
+
+# Lines that must be refused in each of those folders.
+PLANTED_LINES = ["#include <unistd.h>", "#  include <sys/mman.h>", '#include "dlfcn.h"', "pthread_atfork(a, b, c);"]
 
 Include = tuple[str, str]
 
@@ -93,7 +109,31 @@ def faults(includes: set[Include]) -> list[str]:
     ]
 
 
+def system_uses(file: str, text: str) -> list[str]:
+    if file.split("/")[0] not in PORTABLE:
+        return []
+    headers = re.findall(r'^\s*#\s*include\s*[<"](.*?)[">]', text, re.M)
+    calls = sorted(set(re.findall(r"\b(\w+)\(", text)))
+    return [
+        f"{file} may not use {name}, which belongs in platform/"
+        for names, pattern in ((headers, SYSTEM_HEADERS), (calls, SYSTEM_FUNCTIONS))
+        for name in names
+        if re.fullmatch(pattern, name)
+    ]
+
+
+def check_portability() -> None:
+    paths = sorted(path for top in PORTABLE for path in (ROOT / top).rglob("*.[ch]"))
+    if found := [use for path in paths for use in system_uses(str(path.relative_to(ROOT)), path.read_text())]:
+        sys.exit("\n".join(found))
+    for file in ("runtime/loader/load.c", "kernels/value.c", "plugins/cpu/pool.c"):
+        for line in PLANTED_LINES:
+            if not system_uses(file, f"{(ROOT / file).read_text()}{line}\n"):
+                sys.exit(f"It went unnoticed when {file} had the line {line}")
+
+
 def main() -> None:
+    check_portability()
     includes = read_includes()
     if found := faults(includes):
         sys.exit("\n".join(found))

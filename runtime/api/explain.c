@@ -58,8 +58,8 @@ static void print_step(FILE *out, const weft_snapshot *snapshot, weft_step *step
     for (int i = 0; i < step->result_count; i++) {
         fputs("  stores ", out);
         print_array(out, snapshot, step->results[i]);
-        if (step->donor != WEFT_NO_TERM)
-            fprintf(out, " in place of %%%d", step->donor);
+        if (step->reused_input != WEFT_NO_TERM)
+            fprintf(out, " in place of %%%d", step->reused_input);
         fprintf(out, ": %s\n", reasons[step->reasons[i]]);
     }
     fprintf(out, "  moves %" PRIu64 " bytes in and %" PRIu64 " out\n", traffic.read, traffic.written);

@@ -1,6 +1,7 @@
 /* Recording. profile_text.c turns the record into text. */
 #include "runtime/base/profile.h"
 
+#include "platform/process.h"
 #include "runtime/base/error.h"
 #include <pthread.h>
 #include <stdio.h>
@@ -41,7 +42,7 @@ static void stop_all(void) {
     weft_recording_profiles = NULL;
 }
 
-static void guard_fork(void) { pthread_atfork(NULL, NULL, stop_all); }
+static void guard_fork(void) { weft_process_guard((weft_process_handlers){.in_child = stop_all}); }
 
 weft_profile *weft_profile_start(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;

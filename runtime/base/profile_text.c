@@ -1,6 +1,7 @@
 /* A profile as a table and as a trace. Numbers are printed as integers, so that the locale cannot change them. */
 #include "runtime/base/profile.h"
 
+#include "platform/process.h"
 #include "platform/stream.h"
 #include "runtime/base/error.h"
 #include <inttypes.h>
@@ -134,6 +135,6 @@ weft_status weft_profile_process(const char *setting) {
         return weft_failed();
     }
     trace_path = strcmp(setting, "on") == 0 ? NULL : setting;
-    atexit(report_process);
+    weft_process_guard((weft_process_handlers){.at_exit = report_process});
     return WEFT_OK;
 }

@@ -3,7 +3,7 @@
 #include "runtime/base/error.h"
 #include "runtime/graph/evaluate.h"
 #include "runtime/graph/primitives.h"
-#include "runtime/graph/relief.h"
+#include "runtime/graph/size_limit.h"
 #include <string.h>
 
 static weft_node *create_view(weft_node *base, const weft_map *window) {
@@ -11,7 +11,7 @@ static weft_node *create_view(weft_node *base, const weft_map *window) {
         weft_node_create(WEFT_TERM_VIEW, base->device, base->dtype, (weft_dims){window->rank, window->extents});
     if (!view)
         return NULL;
-    /* A stride that is never taken must not tell two plans apart. */
+    /* An axis of extent 1 gets stride 0, so that equal views have equal plans. */
     for (int axis = 0; axis < window->rank; axis++)
         view->numbers[window->rank + axis] = window->extents[axis] > 1 ? window->strides[axis] : 0;
     view->numbers[2 * (size_t)window->rank] = window->offset;
@@ -23,7 +23,7 @@ static weft_node *lazy_view(weft_node *holder, const weft_map *window) {
     weft_node *view = create_view(holder, window);
     if (view) {
         view->operands[view->operand_count++] = weft_node_retain(holder);
-        view->weight = 2;
+        view->node_count = 2;
     }
     return view;
 }
@@ -54,7 +54,7 @@ weft_node *weft_node_finish(weft_node *node, weft_node *const *operands, int cou
     }
     atomic_store_explicit(&node->in_doubt, in_doubt, memory_order_relaxed);
     if (status == WEFT_OK)
-        status = weft_weigh(node);
+        status = weft_limit_graph_size(node);
     if (status == WEFT_OK && (urgent || weft_node_kind(node) == WEFT_TERM_WRITE))
         status = weft_store(node);
     if (status == WEFT_OK)

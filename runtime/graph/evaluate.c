@@ -63,30 +63,30 @@ static weft_status run_write(weft_device *device, weft_step *step, weft_node *co
 
 /* The results hold their buffers from the start, but become stored only if the launch succeeds. */
 static weft_status run_step(weft_device *device, weft_step *step, weft_node *const *nodes) {
-    weft_node *donor = step->donor == WEFT_NO_TERM ? NULL : nodes[step->donor];
+    weft_node *reused_input = step->reused_input == WEFT_NO_TERM ? NULL : nodes[step->reused_input];
     weft_status status = WEFT_OK;
     int given = 0;
     for (; status == WEFT_OK && given < step->result_count; given++) {
         weft_node *result = nodes[step->results[given]];
         size_t bytes = (size_t)result->size * weft_dtypes[result->dtype].bytes;
-        result->storage = donor ? donor->storage : weft_storage_acquire(device, bytes);
+        result->storage = reused_input ? reused_input->storage : weft_storage_acquire(device, bytes);
         status = result->storage ? WEFT_OK : weft_failed();
     }
     if (status == WEFT_OK)
-        status = launch(device, step, nodes, donor != NULL);
+        status = launch(device, step, nodes, reused_input != NULL);
     if (status != WEFT_OK) {
         while (given > 0) {
             weft_node *result = nodes[step->results[--given]];
-            weft_storage_release(device, donor ? NULL : result->storage);
+            weft_storage_release(device, reused_input ? NULL : result->storage);
             result->storage = NULL;
         }
         return status;
     }
     for (int i = 0; i < step->result_count; i++)
         pass_on_faults(device, step, nodes, nodes[step->results[i]]->storage);
-    if (donor) {
-        donor->storage->foreign = false;
-        donor->storage = NULL;
+    if (reused_input) {
+        reused_input->storage->foreign = false;
+        reused_input->storage = NULL;
     }
     /* Storing one result may free the results below it, so those go first. */
     for (int i = 0; i < step->result_count; i++)

@@ -26,7 +26,7 @@ weft_node *weft_node_create(weft_term_kind kind, weft_device *device, weft_dtype
     if (!node)
         return weft_fail_null(WEFT_ERROR_MEMORY, "out of host memory for an array's description");
     *node = (weft_node){.references = 1,
-                        .weight = 1,
+                        .node_count = 1,
                         .kind = kind,
                         .dtype = dtype,
                         .rank = shape.count,
@@ -65,7 +65,7 @@ void weft_node_release(weft_node *node) {
 
 void weft_node_store(weft_node *node, weft_storage *storage) {
     node->storage = storage;
-    atomic_store_explicit(&node->weight, 1, memory_order_relaxed);
+    atomic_store_explicit(&node->node_count, 1, memory_order_relaxed);
     atomic_store_explicit(&node->kind, WEFT_TERM_STORED, memory_order_release);
     while (node->operand_count > 0)
         weft_node_release(node->operands[--node->operand_count]);

@@ -12,11 +12,11 @@
 
 typedef struct weft_node {
     atomic_int references;
-    atomic_int handles;   /* among the references; a hint, since threads may lose each other's updates */
-    atomic_int weight;    /* no less than the number of nodes that it depends on, itself included */
-    _Atomic uint8_t kind; /* a weft_term_kind */
-    atomic_bool exposed;  /* others can write its memory, so no lazy node may be left depending on it */
-    atomic_bool in_doubt; /* if it is lazy, an index below it may not have been checked yet */
+    atomic_int handles;    /* among the references; a hint, since threads may lose each other's updates */
+    atomic_int node_count; /* no less than the number of nodes that it depends on, itself included */
+    _Atomic uint8_t kind;  /* a weft_term_kind */
+    atomic_bool exposed;   /* others can write its memory, so no lazy node may be left depending on it */
+    atomic_bool in_doubt;  /* if it is lazy, an index below it may not have been checked yet */
     uint8_t dtype, rank, op, operand_count;
     bool seen;
     uint16_t mark;           /* during a walk, its term's number plus 1 */

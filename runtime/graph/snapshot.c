@@ -68,7 +68,8 @@ void weft_snapshot_end(weft_snapshot *snapshot) {
 }
 
 static bool has_room(const weft_snapshot *snapshot, const weft_node *root) {
-    return snapshot->formula.term_count + atomic_load_explicit(&root->weight, memory_order_relaxed) <= WEFT_MAX_TERMS;
+    return snapshot->formula.term_count + atomic_load_explicit(&root->node_count, memory_order_relaxed) <=
+           WEFT_MAX_TERMS;
 }
 
 weft_snapshot *weft_snapshot_of(weft_device *device, weft_node *const *roots, size_t count, size_t *next) {

@@ -101,7 +101,7 @@ static weft_status write_part(weft_array *array, const weft_map *window, weft_no
         return weft_rebind(array, in_order_of(array->node, window, *spread));
     /* In a[i] = a[j] + 1 it is the value that shares the array. Storing it ends that, for less than a copy costs. */
     weft_status status = WEFT_OK;
-    if (is_shared(array->node) && value->size < array->node->size && value->weight > 1 &&
+    if (is_shared(array->node) && value->size < array->node->size && value->node_count > 1 &&
         !weft_node_is_exposed(value)) {
         status = weft_store(value);
         weft_node_release(*spread);

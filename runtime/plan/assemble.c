@@ -212,7 +212,7 @@ weft_step *weft_assemble(const weft_draft *draft) {
         return NULL;
     carve_step(&(carver){(char *)step, 0}, &out, step);
     step->result_count = draft->result_count;
-    step->donor = WEFT_NO_TERM;
+    step->reused_input = WEFT_NO_TERM;
     step->checker = (uint16_t)draft->checker;
     step->is_compound = draft->result_count > 1 || draft->unrolled || draft->staged || draft->loop_count > 2;
     return step;

@@ -1,4 +1,5 @@
-/* One kernel in the making: lower.c fills it, policy.c rules on what may enter it, and assemble.c turns it into a step.
+/* One kernel in the making: lower.c fills it, policy.c decides what to fuse into it, and assemble.c turns it into a
+ * step.
  */
 #ifndef WEFT_PLAN_DRAFT_H
 #define WEFT_PLAN_DRAFT_H
@@ -97,7 +98,7 @@ static inline int weft_place_loop(const weft_draft *draft, const weft_place *pla
 }
 
 /* Whether `term` may be computed at `place`, for a consumer in loop `context`. May change `unrolled` or `staged`. */
-weft_verdict weft_judge(weft_draft *draft, int term, const weft_place *place, int context);
+weft_verdict weft_decide_fusion(weft_draft *draft, int term, const weft_place *place, int context);
 
 /* The step for a whole draft, or NULL with an error. */
 weft_step *weft_assemble(const weft_draft *draft);

@@ -4,8 +4,8 @@
 
 #include <weft/program.h>
 
-/* No lazy value depends on more than WEFT_MAX_WEIGHT nodes, and several of them are planned at once. */
-enum { WEFT_MAX_WEIGHT = 128, WEFT_MAX_TERMS = 4 * WEFT_MAX_WEIGHT + 8 };
+/* No lazy value depends on more than WEFT_MAX_GRAPH_NODES nodes, and several of them are planned at once. */
+enum { WEFT_MAX_GRAPH_NODES = 128, WEFT_MAX_TERMS = 4 * WEFT_MAX_GRAPH_NODES + 8 };
 
 /* A term's numbers are its extents, and then what is noted here. Element-wise operands broadcast. */
 typedef enum weft_term_kind {

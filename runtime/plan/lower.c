@@ -1,7 +1,7 @@
 /* Follows a formula down from a kernel's results to memory, carrying along which element of each term is meant.
  *
  * Each value is put in the outermost loop that it can be, and a term that is met twice at one place is computed once.
- * The walk recurses, but never deeper than WEFT_MAX_WEIGHT. Once a verdict is in, every function returns NONE.
+ * The walk recurses, but never deeper than WEFT_MAX_GRAPH_NODES. Once a verdict is in, every function returns NONE.
  */
 #include "kernels/tables.h"
 #include "runtime/plan/draft.h"
@@ -136,7 +136,7 @@ static int lower_view(weft_draft *draft, int term, const weft_place *place, int 
     return follow(draft, term, place, &window, &inner) ? lower(draft, operand, &inner, context) : NONE;
 }
 
-/* Adds to `read` the turn that one rolled axis takes. `along` is the coordinate on that axis, and `step` its stride in
+/* Adds to `read` the wrap-around of one rolled axis. `along` is the coordinate on that axis, and `step` its stride in
  * memory. Coordinate c reads c - shift, or c - shift + extent while that is negative. */
 static bool add_seam(const weft_draft *draft, const weft_place *along, int64_t shift, int64_t extent, int64_t step,
                      weft_place *read, weft_draft_operand *seams) {
@@ -328,7 +328,7 @@ static int lower(weft_draft *draft, int term, const weft_place *place, int conte
         if (draft->visits[visit].place == interned)
             return draft->visits[visit].value;
 
-    weft_verdict verdict = loaded ? WEFT_GO_ON : weft_judge(draft, term, place, context);
+    weft_verdict verdict = loaded ? WEFT_GO_ON : weft_decide_fusion(draft, term, place, context);
     if (verdict != WEFT_GO_ON)
         return stop(draft, verdict, term);
     int value = loaded ? add_read(draft, WEFT_CODE_LOAD, term, place, NONE, weft_place_loop(draft, place))

@@ -26,7 +26,7 @@ static bool is_reused(const weft_analysis *analysis, int term) {
     const weft_term *self = &analysis->formula->terms[term];
     const weft_traits *traits = &analysis->traits[term];
     return self->flags & WEFT_TERM_SEEN && self->flags & WEFT_TERM_HELD && self->kind != WEFT_TERM_VIEW &&
-           !weft_expands(traits) && !weft_spreads(traits) &&
+           !weft_expands(traits) && !weft_is_cheap_broadcast(traits) &&
            (traits->height > 0 || traits->cost >= (traits->loads ? 1 : WEFT_COST_OF_STORING));
 }
 
@@ -61,21 +61,22 @@ static void keep_the_given(planner *state) {
     }
 }
 
-/* Where to cut a kernel that is too large: half way down its heaviest path. */
+/* Where to cut a kernel that is too large: at the term that has about half of its nodes below it. */
 static int middle_of(const weft_analysis *analysis, int target) {
     int term = target;
     for (;;) {
         const weft_term *self = &analysis->formula->terms[term];
-        int heaviest = -1;
+        int largest = -1;
         for (int i = 0; i < self->operand_count; i++) {
             int operand = self->operands[i];
             if (!analysis->kept[operand] &&
-                (heaviest < 0 || analysis->traits[operand].weight > analysis->traits[heaviest].weight))
-                heaviest = operand;
+                (largest < 0 || analysis->traits[operand].node_count > analysis->traits[largest].node_count))
+                largest = operand;
         }
-        if (heaviest < 0 || (term != target && analysis->traits[heaviest].weight < analysis->traits[target].weight / 2))
+        if (largest < 0 ||
+            (term != target && analysis->traits[largest].node_count < analysis->traits[target].node_count / 2))
             return term;
-        term = heaviest;
+        term = largest;
     }
 }
 
@@ -132,7 +133,7 @@ static bool cut_until_whole(planner *state) {
 }
 
 /* A stored term that nothing will read after this kernel, and that the kernel reads only where it writes. */
-static int find_donor(const planner *state) {
+static int find_reusable_input(const planner *state) {
     const weft_draft *draft = &state->draft;
     const weft_formula *formula = state->analysis.formula;
     int result = draft->results[0];
@@ -191,7 +192,7 @@ static bool add_step(planner *state, int first) {
     }
     for (int t = 0; t < formula->term_count; t++)
         state->uses[t] += state->draft.first_visits[t] >= 0 && !state->analysis.kept[t];
-    step->donor = (uint16_t)find_donor(state);
+    step->reused_input = (uint16_t)find_reusable_input(state);
     return true;
 }
 
@@ -218,7 +219,7 @@ static bool keep_a_repeat(planner *state) {
     for (int t = analysis->formula->term_count - 1; t >= 0; t--) {
         const weft_traits *traits = &analysis->traits[t];
         if (state->uses[t] > 1 && analysis->formula->terms[t].kind != WEFT_TERM_VIEW && !weft_expands(traits) &&
-            !weft_spreads(traits) && (traits->height > 0 || traits->cost >= WEFT_COST_OF_STORING)) {
+            !weft_is_cheap_broadcast(traits) && (traits->height > 0 || traits->cost >= WEFT_COST_OF_STORING)) {
             keep(state, t, WEFT_STORED_FOR_SEVERAL_KERNELS);
             return true;
         }

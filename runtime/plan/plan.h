@@ -36,11 +36,11 @@ typedef struct weft_step {
     uint16_t *operand_terms; /* whose buffer each operand is; WEFT_NO_TERM for a coordinate */
     uint16_t *scalar_terms;
     int result_count;
-    uint16_t *results; /* the terms that it stores, or its one WEFT_TERM_WRITE */
-    uint8_t *reasons;  /* a weft_store_reason for each */
-    uint16_t donor;    /* a term that ends here, and whose buffer the one result takes over; or WEFT_NO_TERM */
-    uint16_t checker;  /* a WEFT_TERM_INDEX that it computes; or WEFT_NO_TERM */
-    bool is_compound;  /* it has several stores or several inner loops, which a plain plan would not */
+    uint16_t *results;     /* the terms that it stores, or its one WEFT_TERM_WRITE */
+    uint8_t *reasons;      /* a weft_store_reason for each */
+    uint16_t reused_input; /* a term that ends here, and whose buffer the one result takes over; or WEFT_NO_TERM */
+    uint16_t checker;      /* a WEFT_TERM_INDEX that it computes; or WEFT_NO_TERM */
+    bool is_compound;      /* it has several stores or several inner loops, which a plain plan would not */
 } weft_step;
 
 /* The steps in order, or NULL with an error. At least one lazy term must be wanted. */

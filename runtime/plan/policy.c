@@ -16,15 +16,16 @@ static weft_verdict cut(weft_draft *draft, weft_store_reason reason) {
     return WEFT_CUT;
 }
 
-/* The axes that the kernel runs over, around loop `loop`, without `place` moving: it repeats itself along them. */
-static uint64_t idle_axes(const weft_draft *draft, const weft_place *place, int loop) {
-    uint64_t enclosing = 1, idle = 0;
+/* The axes of loop `loop` and of the loops around it along which `place` has stride 0. A term computed there would be
+ * computed again, with the same result, at each step along them. */
+static uint64_t invariant_axes(const weft_draft *draft, const weft_place *place, int loop) {
+    uint64_t enclosing = 1, invariant = 0;
     for (; loop != 0; loop = draft->loops[loop].parent)
         enclosing |= (uint64_t)1 << loop;
     for (int axis = 0; axis < draft->axis_count; axis++)
         if (enclosing >> draft->axis_loops[axis] & 1 && place->strides[axis] == 0 && draft->extents[axis] > 1)
-            idle |= (uint64_t)1 << axis;
-    return idle;
+            invariant |= (uint64_t)1 << axis;
+    return invariant;
 }
 
 static double volume(const int64_t *extents, uint64_t axes) {
@@ -46,29 +47,30 @@ static bool stages_pay(const weft_traits *traits, double rows) {
     return traits->work <= SMALL_WORK || rows >= (traits->across ? ENOUGH_COLUMNS : ENOUGH_ROWS);
 }
 
-/* A stage saves reading a row twice. That is nothing to reductions whose work dwarfs both what they read and what the
- * stage would write, and they run faster with threads laid out for them alone. */
+/* Fusing a reduction as a stage saves reading a row twice. That gains little if the reduction's work is far greater
+ * than what it reads and what the stage would write, as in all-pairs distances. Such a reduction runs faster in a
+ * kernel of its own, whose threads are laid out for it. */
 static bool is_best_alone(const weft_traits *traits, double written) {
     return traits->work > SMALL_WORK && traits->work / 8 > traits->source && (double)traits->work / 8 > written;
 }
 
-static weft_verdict judge_broadcast(weft_draft *draft, const weft_traits *traits, const weft_place *place, int loop,
-                                    uint64_t idle) {
+static weft_verdict decide_broadcast(weft_draft *draft, const weft_traits *traits, const weft_place *place, int loop,
+                                     uint64_t invariant) {
     uint64_t result_axes = ((uint64_t)1 << draft->result_rank) - 1, outermost = result_axes & ~draft->staged;
-    double repeats = volume(draft->extents, idle), elements = elements_at(draft, place);
+    double repeats = volume(draft->extents, invariant), elements = elements_at(draft, place);
     if (traits->height == 0 &&
         (traits->cost < WEFT_COST_OF_A_LOAD || (traits->size == 1 && traits->cost < 8 * WEFT_COST_OF_A_LOAD)))
         return WEFT_GO_ON;
-    if (draft->may_unroll && !(idle & ~outermost) &&
-        volume(draft->result_extents, idle | draft->unrolled) <= WEFT_MAX_UNROLL) {
-        draft->unrolled |= idle;
+    if (draft->may_unroll && !(invariant & ~outermost) &&
+        volume(draft->result_extents, invariant | draft->unrolled) <= WEFT_MAX_UNROLL) {
+        draft->unrolled |= invariant;
         return WEFT_REARRANGE;
     }
-    bool trailing = (idle | (idle - 1)) == result_axes;
+    bool trailing = (invariant | (invariant - 1)) == result_axes;
     if (draft->may_stage && traits->height > 0 && loop == 0 && trailing && !draft->staged && !draft->unrolled &&
         !is_best_alone(traits, elements * repeats) && stages_pay(traits, elements) &&
         (elements >= ENOUGH_ROWS || elements * repeats <= SMALL_WORK)) {
-        draft->staged = idle;
+        draft->staged = invariant;
         return WEFT_REARRANGE;
     }
     if (weft_expands(traits) && repeats <= SHORT_AXIS)
@@ -99,13 +101,13 @@ static int64_t loop_length(const weft_draft *draft, const weft_draft_loop *loop)
     return length;
 }
 
-static weft_verdict judge_loop(weft_draft *draft, int term, int parent) {
+static weft_verdict decide_loop(weft_draft *draft, int term, int parent) {
     int64_t length = weft_reduce_length(draft->analysis, term);
     if (length <= SHORT_LOOP)
         return WEFT_GO_ON;
     if (parent != 0)
         return weft_expands(&draft->analysis->traits[term]) ? WEFT_GO_ON : cut(draft, WEFT_STORED_FOR_PARALLELISM);
-    /* A kernel's threads are laid out for one way through memory. */
+    /* A kernel has one thread layout, so its long reductions must have the same length and direction. */
     bool along = weft_reduce_is_along(draft->analysis->formula, term);
     for (int other = 1 + (draft->staged != 0); other < draft->loop_count; other++) {
         const weft_draft_loop *loop = &draft->loops[other];
@@ -116,16 +118,18 @@ static weft_verdict judge_loop(weft_draft *draft, int term, int parent) {
     return WEFT_GO_ON;
 }
 
-weft_verdict weft_judge(weft_draft *draft, int term, const weft_place *place, int context) {
+weft_verdict weft_decide_fusion(weft_draft *draft, int term, const weft_place *place, int context) {
     const weft_traits *traits = &draft->analysis->traits[term];
     int kind = draft->analysis->formula->terms[term].kind;
-    /* A view is judged by its operand, which is the smaller thing to store. So is a cheap spread of a reduction. */
-    bool spreads = traits->height > 0 && weft_spreads(traits) && traits->cost < 2 * WEFT_COST_OF_A_LOAD;
-    if (kind == WEFT_TERM_VIEW || spreads || (traits->height == 0 && traits->cost < 2))
+    /* A view, or a cheap broadcast of a reduction, is never stored itself. The decision falls on its smaller operand.
+     */
+    bool cheap_broadcast =
+        traits->height > 0 && weft_is_cheap_broadcast(traits) && traits->cost < 2 * WEFT_COST_OF_A_LOAD;
+    if (kind == WEFT_TERM_VIEW || cheap_broadcast || (traits->height == 0 && traits->cost < 2))
         return WEFT_GO_ON;
     int loop = weft_place_loop(draft, place);
-    uint64_t idle = idle_axes(draft, place, loop);
-    weft_verdict verdict = idle ? judge_broadcast(draft, traits, place, loop, idle) : WEFT_GO_ON;
+    uint64_t invariant = invariant_axes(draft, place, loop);
+    weft_verdict verdict = invariant ? decide_broadcast(draft, traits, place, loop, invariant) : WEFT_GO_ON;
     if (verdict != WEFT_GO_ON)
         return verdict;
     if ((traits->loads || traits->cost >= 4 * WEFT_COST_OF_A_LOAD) && !weft_expands(traits) &&
@@ -133,6 +137,6 @@ weft_verdict weft_judge(weft_draft *draft, int term, const weft_place *place, in
         return cut(draft, WEFT_STORED_FOR_OFFSETS);
     if (traits->height > 0 && loop == 0 && context != 0 && !stages_pay(traits, elements_at(draft, place)))
         return cut(draft, WEFT_STORED_FOR_PARALLELISM);
-    return kind == WEFT_TERM_REDUCE && weft_reduce_loops(draft->analysis, term) ? judge_loop(draft, term, loop)
+    return kind == WEFT_TERM_REDUCE && weft_reduce_loops(draft->analysis, term) ? decide_loop(draft, term, loop)
                                                                                 : WEFT_GO_ON;
 }

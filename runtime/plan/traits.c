@@ -30,12 +30,12 @@ static int own_cost(const weft_term *term) {
 }
 
 static void absorb(weft_traits *traits, const weft_traits *operand, bool kept) {
-    weft_traits load = {.source = operand->size, .core = operand->size, .weight = 1, .loads = true};
+    weft_traits load = {.source = operand->size, .core = operand->size, .node_count = 1, .loads = true};
     const weft_traits *below = kept ? &load : operand;
     traits->source = weft_most(traits->source, below->source);
     traits->core = weft_most(traits->core, below->core);
     traits->cost = capped(traits->cost + below->cost);
-    traits->weight = capped(traits->weight + below->weight);
+    traits->node_count = capped(traits->node_count + below->node_count);
     traits->height = (int)weft_most(traits->height, below->height);
     traits->work = weft_most(traits->work, below->work);
     traits->loads |= below->loads;
@@ -53,7 +53,7 @@ void weft_analyse(weft_analysis *analysis) {
                                 .source = term->kind == WEFT_TERM_IOTA ? size : 0,
                                 .work = size,
                                 .cost = own_cost(term),
-                                .weight = 1,
+                                .node_count = 1,
                                 .checks = term->kind == WEFT_TERM_INDEX};
         for (int i = 0; i < term->operand_count; i++)
             absorb(traits, &analysis->traits[term->operands[i]], analysis->kept[term->operands[i]]);
@@ -68,7 +68,7 @@ void weft_analyse(weft_analysis *analysis) {
             traits->across |= !weft_reduce_is_along(formula, t);
         } else {
             traits->cost = capped((traits->cost + 1) * length);
-            traits->weight = capped(traits->weight * length);
+            traits->node_count = capped(traits->node_count * length);
         }
     }
 }

@@ -15,7 +15,7 @@ typedef struct weft_traits {
     int64_t core;   /* the size of the largest term that it is made of by views and cheap operations alone */
     int64_t work;   /* the size of the largest term below, or its own */
     int cost;       /* of one element, in additions, leaving out reduction loops; capped */
-    int weight;     /* terms below, counted once for each path; capped */
+    int node_count; /* terms below, counted once for each path; capped */
     int height;     /* the most reduction loops on one path down */
     bool loads;     /* memory is read below */
     bool checks;    /* an index is checked below */
@@ -33,8 +33,9 @@ void weft_analyse(weft_analysis *analysis);
 /* Whether storing the term would take much more memory than the arrays that it comes from. */
 static inline bool weft_expands(const weft_traits *traits) { return traits->size / 2 > traits->source; }
 
-/* Whether the term only spreads much smaller ones out, cheaply. Then those are the ones to store. */
-static inline bool weft_spreads(const weft_traits *traits) { return traits->size / 2 > traits->core; }
+/* Whether the term only broadcasts much smaller ones and combines them cheaply. With a column `m = max(x, axis=1)` and
+ * a row `r`, `m + r` is such a term. Storing `m` then saves as much work as storing `m + r`, in far less memory. */
+static inline bool weft_is_cheap_broadcast(const weft_traits *traits) { return traits->size / 2 > traits->core; }
 
 /* For a reduction: how many elements each result combines; whether it is a loop; whether it runs along rows. */
 int64_t weft_reduce_length(const weft_analysis *analysis, int term);

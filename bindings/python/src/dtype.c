@@ -46,9 +46,20 @@ static PyObject *get_kind(py_dtype *self, void *Py_UNUSED(closure)) {
     return PyUnicode_FromString(kind_names[weft_dtype_kind(self->dtype)]);
 }
 
+/* From version 2.4, NumPy takes whatever has this attribute for one of its own types. */
+static PyObject *get_numpy_dtype(py_dtype *self, void *Py_UNUSED(closure)) {
+    if (self->dtype == WEFT_BF16)
+        return PyErr_Format(PyExc_AttributeError, "NumPy has no bfloat16");
+    PyObject *numpy = PyImport_ImportModule("numpy");
+    PyObject *dtype = numpy ? PyObject_CallMethod(numpy, "dtype", "s", py_dtype_name(self->dtype)) : NULL;
+    Py_XDECREF(numpy);
+    return dtype;
+}
+
 static PyGetSetDef attributes[] = {{"name", (getter)get_name, NULL, "The name, such as 'float32'.", NULL},
                                    {"itemsize", (getter)get_itemsize, NULL, "The bytes of one element.", NULL},
                                    {"kind", (getter)get_kind, NULL, "The kind, as isdtype names it.", NULL},
+                                   {"__numpy_dtype__", (getter)get_numpy_dtype, NULL, "NumPy's equivalent.", NULL},
                                    {"__module__", (getter)get_module, NULL, NULL, NULL},
                                    {NULL}};
 

@@ -66,11 +66,19 @@ PyObject *py_pin_view(const py_pin_view_arguments *in) {
                : NULL;
 }
 
+/* A view that has been evaluated may have memory of its own. Otherwise the base decides, without its views' handles. */
 PyObject *py_is_sole_owner(const py_is_sole_owner_arguments *in) {
     py_array *base = py_base(in->x);
-    py_begin_change(in->call, base);
-    bool sole = weft_is_sole_owner(base->handle);
+    py_take_turn(base);
+    const weft_array *handle = in->x->handle;
+    py_detach_on_wait(in->call);
+    bool sole = handle && weft_is_sole_owner(handle);
     py_end_change(in->call, base, WEFT_OK);
+    if (!sole) {
+        py_begin_change(in->call, base);
+        sole = weft_is_sole_owner(base->handle);
+        py_end_change(in->call, base, WEFT_OK);
+    }
     return PyBool_FromLong(sole);
 }
 

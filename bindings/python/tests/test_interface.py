@@ -63,7 +63,7 @@ MISTAKES = [
     ("weft.sum(X, axis=0.5)", TypeError, "TYPE", "axis must be made of integers, not float"),
     ("weft.sort(X, axis=-2**31)", IndexError, "AXIS", "-2147483648"),
     ("weft.sum([1, 2])", TypeError, "TYPE", "x must be a Weft array.*not list"),
-    ("weft.eval([X])", TypeError, "TYPE", "eval: .*not list"),
+    ("weft.eval([X, 1])", TypeError, "TYPE", "eval: .*not int"),
     ("weft.exp('1')", TypeError, "TYPE", "exp: .*not str"),
     ("weft.cumulative_sum(X)", ValueError, "ARGUMENT", "rank 2 needs an axis"),
     ("weft.zeros((1,) * 33)", ValueError, "LIMIT", "33"),

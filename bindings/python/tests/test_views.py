@@ -329,6 +329,7 @@ def test_a_bad_index_is_an_error_though_nothing_is_selected():
         weft.zeros((0, 3))[:, [7]] = 1
 
 
+@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.4.0", reason="this NumPy cannot read Weft's types")
 def test_a_masked_array_keeps_its_mask_or_is_refused():
     x, masked = weft.asarray([1, 2]), np.ma.array([10, 20], mask=[False, True])
     for result in (x + masked, masked + x, np.add(masked, x), np.add(x, masked)):

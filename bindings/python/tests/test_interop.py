@@ -29,10 +29,10 @@ def floats(*values):
 def test_a_kernel_writes_only_its_output():
     kernel = Kernel.in_background(SHIFT, "shift").result()
     y = floats(1, 1, 1, 1)
-    before = y[:]
+    before, view = weft.asarray(y, copy=True), y[1:3]
     kernel(1, 4, Out(y), floats(1, 2, 3, 4), np.float32(10), 1, Local(16))
     kernel((1,), (4,), Out(y), y, ctypes.c_float(-1), 2, Local(16))
-    assert (y.tolist(), before.tolist()) == ([-20, 20, 20, -20], [1, 1, 1, 1])
+    assert (y.tolist(), before.tolist(), view.tolist()) == ([-20, 20, 20, -20], [1, 1, 1, 1], [20, 20])
     with pytest.raises(weft.ArgumentError, match="argument 2 does not fit"):
         kernel(1, 4, Out(y), y, 1.0, 1, Local(16))
     with pytest.raises(weft.TypeMismatchError, match="ndarray is no scalar"):

@@ -1,5 +1,6 @@
 """weft.explain tells the plan without running it, and a profile tells what ran and which line caused it."""
 
+import itertools
 import json
 import os
 import re
@@ -78,7 +79,7 @@ def test_a_profile_has_each_piece_of_work_with_its_line(tmp_path):
         *[("kernel", 8000)] * 3,
         ("transfer", 4000),
     ]
-    assert all(a["ts"] + a["dur"] <= b["ts"] + 0.001 for a, b in zip(events, events[1:], strict=False))
+    assert all(a["ts"] + a["dur"] <= b["ts"] + 0.001 for a, b in itertools.pairwise(events))
 
 
 @pytest.mark.skipif(weft.current_device().backend != "opencl", reason="it needs a backend that compiles and declines")

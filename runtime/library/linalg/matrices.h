@@ -1,4 +1,4 @@
-/* A stack of matrices on its way to a factorization and back. The rules of runtime/library/core/operands.h hold here. */
+/* A stack of matrices on its way to a factorization and back. The rules of core/operands.h hold here. */
 #ifndef WEFT_LIBRARY_LINALG_MATRICES_H
 #define WEFT_LIBRARY_LINALG_MATRICES_H
 

@@ -1,5 +1,6 @@
 /* What filters share. A filter extends its operand once, views the result as overlapping windows, and folds over them
- * in one fused loop, so nothing of the size of operand times window is stored. The rules are those of core/operands.h. */
+ * in one fused loop, so nothing of the size of operand times window is stored. The rules are those of core/operands.h.
+ */
 #ifndef WEFT_LIBRARY_SIGNAL_WINDOWS_H
 #define WEFT_LIBRARY_SIGNAL_WINDOWS_H
 

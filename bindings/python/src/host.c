@@ -115,7 +115,7 @@ static const char *obstacle_to_sharing(const py_host_view *view) {
 
 /* Without `share`, the loan lasts only until the device has copied the elements. */
 static PyObject *borrow(py_call *call, const py_host_view *view, bool share) {
-    int64_t strides[WEFT_MAX_RANK];
+    int64_t strides[WEFT_MAX_RANK] = {0};
     size_t offset = 0; /* a loan begins at its lowest address */
     for (int axis = 0; axis < view->rank; axis++) {
         strides[axis] = view->strides[axis] / (int64_t)weft_dtype_size(view->dtype);

@@ -71,8 +71,10 @@ typedef struct key_items {
 static bool to_items(py_call *call, PyObject *const *key, key_items *out) {
     bool many = PyTuple_Check(*key);
     Py_ssize_t count = many ? PyTuple_GET_SIZE(*key) : 1;
-    if (count > INT_MAX)
-        return py_refuse(call, WEFT_ERROR_INDEX, "%zd indices are too many", count);
+    if (count > INT_MAX) {
+        py_refuse(call, WEFT_ERROR_INDEX, "%zd indices are too many", count);
+        return false;
+    }
     weft_index *items = py_room(call, (size_t)count, sizeof *items);
     *out = (key_items){items, {(int)count, items}, many ? PySequence_Fast_ITEMS(*key) : key, 0, 0, 0};
     for (Py_ssize_t i = 0; items && i < count; i++) {
@@ -164,8 +166,10 @@ static PyObject *set_in_call(PyObject *self, PyObject *key, PyObject *object) {
 }
 
 static int set_item(PyObject *self, PyObject *key, PyObject *object) {
-    if (!object)
+    if (!object) {
         PyErr_SetString(PyExc_TypeError, "the elements of an array cannot be deleted");
+        return -1;
+    }
     while (!PyErr_Occurred())
         if (set_in_call(self, key, object))
             return 0;

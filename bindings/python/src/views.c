@@ -36,7 +36,9 @@ static py_array *base_for_view(py_array *source) {
 
 py_array *py_make_view(py_array *source, const weft_layout *layout) {
     py_view *view = PyMem_Malloc(sizeof *view + 2 * (size_t)layout->rank * sizeof(int64_t));
-    py_array *base = view ? base_for_view(source) : (py_array *)PyErr_NoMemory();
+    if (!view)
+        return (py_array *)PyErr_NoMemory();
+    py_array *base = base_for_view(source);
     py_array *self = base ? (py_array *)py_wrap_array(NULL) : NULL;
     if (!self) {
         Py_XDECREF(base);

@@ -14,7 +14,7 @@ typedef struct draw {
 } draw;
 
 static bool begin_draw(draw *request, weft_random *stream, weft_dtype dtype, weft_kind kind, weft_dims shape) {
-    if (!weft_check_pointer(stream, 1, "the stream") || !weft_check_shape(shape))
+    if (!weft_check_pointer(stream, 1, "the stream") || !stream || !weft_check_shape(shape))
         return false;
     weft_device *device = weft_current_device();
     *request = (draw){stream, device, weft_creation_dtype(device, dtype, kind), shape, 1};
@@ -153,7 +153,7 @@ weft_array *weft_random_integers(weft_random *stream, int64_t low, int64_t high,
     weft_random next = stream ? *stream : (weft_random){0};
     weft_array *result = weft_end(operation, weft_random_integers_inclusive(stream ? &next : NULL, weft_scalar_int(low),
                                                                             weft_scalar_int(high - 1), dtype, shape));
-    if (result)
+    if (result && stream)
         *stream = next;
     return result;
 }

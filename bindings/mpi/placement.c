@@ -1,10 +1,7 @@
 /* Which device a rank takes, and how many cores. */
 #include "bindings/mpi/call.h"
 
-#include <limits.h>
 #include <sched.h>
-#include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -90,20 +87,6 @@ static weft_device *open_share(const weft_report *report, int place, int cores, 
     return weft_set_default_device(device) == WEFT_OK ? device : NULL;
 }
 
-/* PoCL can crash while two processes compile the same kernel in one cache. So each rank of a host but the first gets a
- * folder of its own, below the one that PoCL would have used. */
-static void separate_pocl_cache(MPI_Comm host) {
-    static atomic_flag done = ATOMIC_FLAG_INIT;
-    const char *given = getenv("POCL_CACHE_DIR"), *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    const char *root = given ? given : caches ? caches : home, *below = given ? "" : caches ? "/pocl" : "/.cache/pocl";
-    char folder[PATH_MAX];
-    int rank = 0;
-    MPI_Comm_rank(host, &rank);
-    if (!atomic_flag_test_and_set(&done) && rank > 0 && root && *root &&
-        snprintf(folder, sizeof folder, "%s%s/rank-%d", root, below, rank) < (int)sizeof folder)
-        setenv("POCL_CACHE_DIR", folder, true);
-}
-
 weft_device *weft_mpi_select_device(MPI_Comm comm) {
     call c;
     if (!begin(&c, "select_device", comm))
@@ -117,7 +100,6 @@ weft_device *weft_mpi_select_device(MPI_Comm comm) {
         /* These libraries start threads of their own, and read the number when they are loaded. */
         setenv("POCL_MAX_PTHREAD_COUNT", at_least_one(cores).text, false);
         setenv("OPENBLAS_NUM_THREADS", at_least_one(cores).text, false);
-        separate_pocl_cache(host);
 
         weft_report *report = weft_inspect();
         int place = place_among_peers(&c, host, report ? report->backend : "");

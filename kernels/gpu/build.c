@@ -40,8 +40,12 @@ weft_status weft_gpu_obtain(weft_gpu *gpu, const weft_gpu_source *source, bool c
         free(binary);
         binary = NULL;
         bytes = 0;
-        status = gpu->driver->build(gpu->queue, source, function, &binary, &bytes);
-        if (status == WEFT_OK && binary && cached)
+        weft_gpu_source request = *source;
+        request.will_be_stored = cached && (gpu->host->header.size <= offsetof(weft_host, cache_is_writable) ||
+                                            gpu->host->cache_is_writable());
+        status = gpu->driver->build(gpu->queue, &request, function, &binary, &bytes);
+        /* A store that keeps nothing still counts the compile. */
+        if (status == WEFT_OK && cached && (binary || !request.will_be_stored))
             gpu->host->cache_store(gpu->host, source->text, binary, bytes);
     }
     free(binary);
@@ -84,7 +88,8 @@ weft_status weft_gpu_build(weft_gpu *gpu, uint32_t dtypes, const char *body, wef
     if (!text)
         return no_memory(gpu);
     gpu->host->log(gpu->host, WEFT_LOG_TRACE, "building\n%s", body);
-    weft_status status = weft_gpu_obtain(gpu, &(weft_gpu_source){text, "weft_main", NULL, true}, true, function);
+    weft_status status =
+        weft_gpu_obtain(gpu, &(weft_gpu_source){.text = text, .entry = "weft_main", .exact = true}, true, function);
     free(text);
     return status;
 }

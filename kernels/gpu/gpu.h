@@ -13,6 +13,7 @@ typedef struct weft_gpu_source {
     const char *entry;
     const char *options; /* a caller's, separated by spaces; NULL for a kernel of Weft's own */
     bool exact;          /* with the options under which arithmetic gives Weft's results */
+    bool will_be_stored; /* set by weft_gpu_obtain. If not, `build` need not give the binary */
 } weft_gpu_source;
 
 /* The arguments of a kernel: one pointer for each buffer, then one struct of 64-bit words, by value. */

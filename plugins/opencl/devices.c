@@ -4,6 +4,7 @@
 #include <CL/cl_ext.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
 enum { MOST_PLATFORMS = 32, MOST_DEVICES = 64, TEXT_BYTES = 1024 };
@@ -179,6 +180,7 @@ weft_status opencl_study_device(weft_queue *queue) {
     queue->options = single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
                          ? "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt"
                          : "-cl-std=CL1.2";
+    queue->is_pocl = strstr(release, " PoCL ") || strstr(release, " pocl ");
     queue->compiles_late = info.type == WEFT_DEVICE_CPU;
     weft_gpu *gpu = &queue->gpu;
     *gpu = (weft_gpu){.driver = &opencl_driver,

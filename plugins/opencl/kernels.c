@@ -2,14 +2,17 @@
 #include "plugins/opencl/opencl.h"
 
 #include "kernels/gpu/ptx.h"
+#include "platform/process.h"
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 /* Without -w, some compilers print a count of warnings on the program's standard error. */
-static cl_int make_kernel(weft_queue *queue, const weft_gpu_source *source, cl_program program,
+static cl_int make_kernel(weft_queue *queue, const weft_gpu_source *source, cl_program program, const char *own_folder,
                           weft_gpu_function **function) {
     char *options = NULL;
-    if (asprintf(&options, "-w %s %s %s%s", queue->driver_options, source->exact ? queue->options : "",
+    if (asprintf(&options, "-w %s %s %s %s%s", queue->driver_options, own_folder, source->exact ? queue->options : "",
                  source->options ? "-cl-kernel-arg-info " : "", source->options ? source->options : "") < 0)
         return CL_OUT_OF_HOST_MEMORY;
     weft_signals signals;
@@ -50,7 +53,7 @@ static weft_gpu_function *load(weft_queue *queue, const weft_gpu_source *source,
     weft_gpu_function *function = NULL;
     cl_program program = clCreateProgramWithBinary(queue->context, 1, &queue->device, &bytes, &data, NULL, NULL);
     if (program) {
-        make_kernel(queue, source, program, &function);
+        make_kernel(queue, source, program, "", &function);
         clReleaseProgram(program);
     }
     return function;
@@ -70,12 +73,26 @@ static cl_int repair(weft_queue *queue, const weft_gpu_source *source, weft_gpu_
     return *function ? CL_SUCCESS : repaired ? CL_INVALID_BINARY : CL_OUT_OF_HOST_MEMORY;
 }
 
+/* PoCL builds a program in a folder of its own cache, and makes a binary by reading that folder. Either can fail or
+ * crash while another process works there. The folder's name depends on the options, so a unique option gives the build
+ * a folder to itself. That is done only for what Weft's cache will keep, or PoCL's would grow with every run. */
+static void name_own_folder(char *option, size_t size) {
+    static atomic_uint builds;
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    snprintf(option, size, "-DWEFT_BUILD_%llx_%lx_%llx_%x", (unsigned long long)now.tv_sec, (unsigned long)now.tv_nsec,
+             (unsigned long long)weft_process_id(), builds++);
+}
+
 static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_gpu_function **function, void **binary,
                          size_t *bytes) {
     cl_int code;
+    char own_folder[80] = "";
+    if (queue->is_pocl && source->will_be_stored)
+        name_own_folder(own_folder, sizeof own_folder);
     cl_program program = clCreateProgramWithSource(queue->context, 1, (const char *[]){source->text}, NULL, &code);
-    if (code == CL_SUCCESS && (code = make_kernel(queue, source, program, function)) == CL_SUCCESS) {
-        *binary = binary_of(program, bytes);
+    if (code == CL_SUCCESS && (code = make_kernel(queue, source, program, own_folder, function)) == CL_SUCCESS) {
+        *binary = queue->is_pocl && !source->will_be_stored ? NULL : binary_of(program, bytes);
         code = repair(queue, source, function, binary, bytes);
     }
     bool refused =

@@ -29,7 +29,7 @@ struct weft_queue {
     cl_ulong largest_buffer;
     const char *options;        /* for the compiler, in a build that is exact */
     const char *driver_options; /* in every build */
-    bool uses_vkfft;
+    bool uses_vkfft, is_pocl;
     weft_gpu gpu;
     weft_state states[WEFT_FAMILY_COUNT];
     /* A processor's driver, PoCL above all, compiles a kernel for each new grid on a thread of its own, which crashes

@@ -46,15 +46,24 @@ static void warn_once(const cache *c, const char *cause) {
         weft_note(WEFT_LOG_WARN, "kernels are not stored in the cache %s: %s", c->path, cause);
 }
 
-static bool open_cache(cache *c, const char *backend, const char *key, bool create) {
+/* Whether the settings name a cache. It leaves the caller's last error as it is. */
+static bool find_cache(weft_runtime_settings *settings) {
     weft_saved_error saved;
     weft_error_save(&saved);
+    if (weft_config_runtime(settings) == WEFT_OK)
+        return settings->cache_dir;
+    weft_error_restore(&saved);
+    return false;
+}
+
+bool weft_disk_cache_is_writable(void) {
     weft_runtime_settings settings;
-    if (weft_config_runtime(&settings) != WEFT_OK) {
-        weft_error_restore(&saved);
-        return false;
-    }
-    if (!settings.cache_dir)
+    return find_cache(&settings) && !weft_cache_folder_obstacle(settings.cache_dir);
+}
+
+static bool open_cache(cache *c, const char *backend, const char *key, bool create) {
+    weft_runtime_settings settings;
+    if (!find_cache(&settings))
         return false;
     *c = (cache){.path = settings.cache_dir, .limit = settings.cache_limit};
     snprintf(c->name, sizeof c->name, "%s-%016" PRIx64 WEFT_CACHE_SUFFIX, backend, hash(key, strlen(key)));

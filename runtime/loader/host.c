@@ -85,6 +85,7 @@ void weft_host_init(weft_host_context *host, const weft_backend *backend) {
         .cache_store = host_cache_store,
         .report = weft_report_driver_error,
         .library_loaded = weft_fork_go_first,
+        .cache_is_writable = weft_disk_cache_is_writable,
     };
     host->backend = backend;
     atomic_init(&host->compiles, 0);

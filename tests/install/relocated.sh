@@ -44,7 +44,7 @@ fi
 
 echo "The kit has the scalar functions and the GPU emitter"
 read -ra flags < <(pkg-config --cflags weft-plugin)
-printf '#include "kernels/%s"\n' scalar/host.h vendor.h gpu/gpu.h >kit.c
+printf '#include "%s"\n' kernels/scalar/host.h plugins/kit/vendor.h kernels/gpu/gpu.h >kit.c
 quietly "$CC" "${flags[@]}" -fsyntax-only kit.c
 
 echo "The applications run on cpu, and know no backend named example yet"

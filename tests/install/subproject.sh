@@ -6,7 +6,7 @@ application=$SOURCE/tests/install/application
 
 # A repository of the files as they are now, committed or not.
 mkdir weft
-cp -r "$SOURCE"/{CMakeLists.txt,README.md,bindings,cmake,conf,docs,kernels,plugins,runtime} weft
+cp -r "$SOURCE"/{CMakeLists.txt,README.md,bindings,cmake,conf,docs,kernels,platform,plugins,runtime} weft
 quietly git -C weft init --initial-branch=main
 quietly git -C weft add .
 quietly git -C weft -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit --message=Weft

@@ -65,6 +65,9 @@ struct weft_host {
      * thousands of times a second. If so, the plugin may stop and return WEFT_ERROR_INTERRUPTED, which needs no
      * message, and leave any values in the outputs. */
     bool (*is_interrupted)(const weft_host *host);
+
+    /* Since 1.1: whether `cache_store` would keep its data, so that it is worth fetching from the driver. */
+    bool (*cache_is_writable)(void);
 };
 
 /* An opened device and a prepared program, as the plugin defines them. */

@@ -90,7 +90,7 @@ static bool step_raise(void) {
 }
 
 /* Some processors give 0 and raise no signal. */
-static bool step_divide(void) {
+__attribute__((no_sanitize("integer-divide-by-zero"))) static bool step_divide(void) {
     static volatile int seven = 7, zero, quotient;
     fflush(stdout);
     if (sigsetjmp(after_fault, 1))

@@ -2,6 +2,7 @@
 #include "runtime/base/profile.h"
 
 #include "platform/process.h"
+#include "platform/save.h"
 #include "platform/stream.h"
 #include "runtime/base/error.h"
 #include <inttypes.h>
@@ -100,13 +101,18 @@ char *weft_profile_trace(const weft_profile *profile) { return text_of(profile, 
 static weft_profile *of_process;
 static const char *trace_path;
 
+static int write_trace(FILE *file, const weft_draft *draft, const void *profile) {
+    (void)draft;
+    weft_profile_lock();
+    print_trace(file, profile);
+    weft_profile_unlock();
+    return 0;
+}
+
 static void save_trace(void) {
-    char *trace = weft_profile_trace(of_process);
-    FILE *file = trace ? fopen(trace_path, "we") : NULL;
-    bool written = file && fputs(trace, file) >= 0;
-    if (!file || fclose(file) != 0 || !written)
-        fprintf(stderr, "weft: cannot write the trace to %s: %s\n", trace_path, strerror(errno));
-    free(trace);
+    int error = weft_save_file(trace_path, &(weft_file_content){.write = write_trace, .context = of_process});
+    if (error)
+        fprintf(stderr, "weft: cannot write the trace to %s: %s\n", trace_path, strerror(error));
 }
 
 /* In a forked child no profile is recording, and the parent will report this one. */

@@ -104,3 +104,13 @@ def test_the_setting_reports_at_exit(tmp_path):
     assert "cannot write the trace" in run(str(tmp_path / "absent/trace.json"))
     assert "expected on, off, or the path" in run("onn")
     assert run("off") == ""
+
+
+def test_a_trace_that_cannot_be_written_leaves_the_earlier_one(tmp_path):
+    trace = tmp_path / "trace.json"
+    trace.write_text("earlier")
+    script = "import resource, weft; weft.eval(weft.arange(5) + 1); resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))"
+    environment = os.environ | {"WEFT_PROFILE": str(trace)}
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert "cannot write the trace" in done.stderr
+    assert trace.read_text() == "earlier"

@@ -14,9 +14,9 @@
  *   END                                                        END
  *   STORE s                                                    STORE i
  *
- * In each loop the REDUCE and STORE instructions come last. No two stores of a launch reach the same element. Memory
- * that is stored to is not read, with one exception: a program with one store and no other loop may load the very
- * element that it then stores.
+ * In each loop the REDUCE and STORE instructions come last. No two stores of a launch reach the same element. An
+ * element that is stored is not read, with one exception: a program with one store and no other loop may load the very
+ * element that it then stores. Other elements of the same buffer may be read.
  */
 #ifndef WEFT_PROGRAM_H
 #define WEFT_PROGRAM_H

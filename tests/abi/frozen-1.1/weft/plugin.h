@@ -193,6 +193,32 @@ typedef struct weft_device_check_extension {
     weft_status (*check)(const weft_host *host, int index, bool try_kernel);
 } weft_device_check_extension;
 
+/* Since 1.1: the extension by which several programs share one launch, such as the interior of a grid and its edges.
+ * A plugin that has it is also given reductions whose loop stores as well, and should share that loop among its
+ * threads as it does any other. Without it, the runtime plans one program for each launch and no such loops. */
+#define WEFT_EXTENSION_BATCH "weft.batch"
+enum { WEFT_MAX_BATCH = 32 };
+typedef struct weft_batch_extension {
+    weft_table_header header;
+
+    /* Runs from 2 to WEFT_MAX_BATCH programs, in any order or all at once. None has an INDEX, or any loop but loop 0,
+     * and together they have at most 80 operands. No element that one stores is read or stored by another. It fails
+     * as `run` does, so memory runs short, or the work is declined, before any of the programs has written. */
+    weft_status (*run)(weft_queue *queue, uint32_t count, weft_executable *const *executables,
+                       const weft_launch *const *launches);
+} weft_batch_extension;
+
+/* Since 1.1: the extension by which the runtime learns beforehand that a call will not be declined, so that it can
+ * put the call off and plan it with the work around it. Any other call runs as soon as the program asks for it. */
+#define WEFT_EXTENSION_CALL_SUPPORT "weft.call_support"
+typedef struct weft_call_support_extension {
+    weft_table_header header;
+
+    /* Whether the plugin's `call` is sure to take this, at any offsets, and also with contiguous inputs in place of
+     * strided ones. The views have no buffers. It is asked for every call, so it should be quick. */
+    bool (*supports)(weft_queue *queue, const weft_call *call);
+} weft_call_support_extension;
+
 /* The one export of a plugin. Returns a static table and does nothing else. */
 WEFT_API const weft_plugin *weft_plugin_entry(void);
 

@@ -3,7 +3,9 @@
 #define WEFT_PLATFORM_THREAD_H
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 /* Starts a thread that blocks every signal, for the caller to join or detach. Returns 0 or an errno value. */
@@ -29,5 +31,15 @@ static inline void weft_spin_pause(void) {
     __asm__ volatile("yield");
 #endif
 }
+
+/* For a few instructions that run at every array call, where a mutex would take twice as long. It starts zeroed. */
+typedef atomic_bool weft_spinlock;
+
+static inline void weft_spin_lock(weft_spinlock *lock) {
+    while (atomic_exchange_explicit(lock, true, memory_order_acquire))
+        sched_yield();
+}
+
+static inline void weft_spin_unlock(weft_spinlock *lock) { atomic_store_explicit(lock, false, memory_order_release); }
 
 #endif

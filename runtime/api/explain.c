@@ -5,6 +5,7 @@
 #include "runtime/api/promote.h"
 #include "runtime/device/describe.h"
 #include "runtime/graph/evaluate.h"
+#include "runtime/graph/execute.h"
 #include "runtime/graph/handle.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -22,7 +23,21 @@ static const char *const reasons[] = {
     [WEFT_STORED_FOR_CHECKS] = "all of its indices must be checked, though only a part of it is read",
     [WEFT_STORED_FOR_SIZE] = "the kernel that needs it would be too large",
     [WEFT_STORED_FOR_PLUGIN] = "the backend declined the fused program",
-    [WEFT_STORED_FOR_INTERRUPTS] = "it takes long, and a kernel that assigns cannot be interrupted"};
+    [WEFT_STORED_FOR_INTERRUPTS] = "it takes long, and a kernel that assigns cannot be interrupted",
+    [WEFT_STORED_FOR_CALL] = "a call reads it, and calls read only memory",
+    [WEFT_STORED_FOR_UPDATE] = "a part of it is assigned to",
+    [WEFT_STORED_FOR_SLICING] = "a loop reads both the whole of it and a small part",
+    [WEFT_STORED_FOR_OVERLAP] = "it is assigned to elements that it reads at other offsets",
+    [WEFT_STORED_BEFORE_UPDATE] =
+        "it reads an array that is about to be overwritten, and is smaller than a copy of that",
+    [WEFT_STORED_AS_UPDATE] = "it is an array after an assignment",
+    [WEFT_STORED_AS_RESULT] = "it is the result of a call"};
+
+static const char *const copy_reasons[] = {[WEFT_COPIED_FOR_HOLDER] = "the program still holds the old values",
+                                           [WEFT_COPIED_FOR_READERS] = "other work still needs the old values",
+                                           [WEFT_COPIED_FOR_OVERLAP] =
+                                               "the new values read the old ones at other offsets",
+                                           [WEFT_COPIED_FOR_OWNER] = "the old values came from outside Weft"};
 
 /* Arrays are named by their term's number, and described where a step reads or stores them. */
 static void print_array(FILE *out, const weft_snapshot *snapshot, int term) {
@@ -30,57 +45,120 @@ static void print_array(FILE *out, const weft_snapshot *snapshot, int term) {
     fprintf(out, "%%%d %s%s", term, weft_dtype_name(node->dtype), weft_dims_text(weft_node_shape(node)).text);
 }
 
-static void print_inputs(FILE *out, const weft_snapshot *snapshot, const weft_step *step) {
+static void print_input(FILE *out, const weft_snapshot *snapshot, int term, bool *listed, bool *any) {
+    if (listed[term])
+        return;
+    fputs(*any ? ", " : "  reads ", out);
+    print_array(out, snapshot, term);
+    listed[term] = *any = true;
+}
+
+static void print_inputs(FILE *out, const weft_snapshot *snapshot, const weft_piece *pieces, int call) {
+    const weft_formula *formula = &snapshot->formula;
     bool listed[WEFT_MAX_TERMS] = {false}, any = false;
-    for (uint32_t i = 0; i < step->program.instruction_count; i++) {
-        const weft_instruction *access = &step->program.instructions[i];
-        if (access->code != WEFT_CODE_LOAD && access->code != WEFT_CODE_GATHER)
-            continue;
-        int term = step->operand_terms[access->slot];
-        if (listed[term])
-            continue;
-        fputs(any ? ", " : "  reads ", out);
-        print_array(out, snapshot, term);
-        listed[term] = any = true;
+    for (const weft_piece *piece = pieces; piece; piece = piece->next)
+        for (const weft_binding *binding = piece->bindings; binding < piece->bindings + piece->program.operand_count;
+             binding++)
+            if (binding->code == WEFT_CODE_LOAD || binding->code == WEFT_CODE_GATHER)
+                print_input(out, snapshot, binding->term, listed, &any);
+    for (int i = 0; call != WEFT_NO_TERM && i < weft_term_signature(formula, call)->input_count; i++) {
+        int input = formula->terms[call].operands[i];
+        print_input(out, snapshot,
+                    formula->terms[input].kind == WEFT_TERM_VIEW ? formula->terms[input].operands[0] : input, listed,
+                    &any);
     }
     fputs(any ? "\n" : "", out);
 }
 
-static void print_step(FILE *out, const weft_snapshot *snapshot, weft_step *step, int number) {
-    /* Nothing has a buffer yet, and the count of bytes only needs to tell them apart. */
-    for (uint32_t i = 0; i < step->program.operand_count; i++)
-        if (step->operand_terms[i] != WEFT_NO_TERM)
-            step->operands[i].buffer = (weft_buffer *)snapshot->nodes[step->operand_terms[i]];
-    weft_traffic traffic = weft_launch_traffic(&step->program, &step->launch);
-    fprintf(out, "kernel %d%s: %s\n", number, step->prepared->declined ? ", on the host" : "",
-            weft_describe_program(&step->program).text);
-    print_inputs(out, snapshot, step);
-    for (int i = 0; i < step->result_count; i++) {
+static void print_results(FILE *out, const weft_snapshot *snapshot, const weft_step *step) {
+    for (const weft_result *result = step->results; result < step->results + step->result_count; result++) {
         fputs("  stores ", out);
-        print_array(out, snapshot, step->results[i]);
-        if (step->reused_input != WEFT_NO_TERM)
-            fprintf(out, " in place of %%%d", step->reused_input);
-        fprintf(out, ": %s\n", reasons[step->reasons[i]]);
+        print_array(out, snapshot, result->term);
+        if (result->donor != WEFT_NO_TERM)
+            fprintf(out, " in place of %%%d", result->donor);
+        fprintf(out, ": %s\n", reasons[result->reason]);
+        if (result->copied)
+            fprintf(out, "    in a new buffer: %s\n", copy_reasons[result->copied]);
     }
+}
+
+static void print_programs(FILE *out, const weft_piece *pieces, int number) {
+    fprintf(out, "kernel %d%s:", number, pieces->prepared->declined ? ", on the host" : "");
+    for (const weft_piece *piece = pieces; piece; piece = piece->next)
+        if (pieces->next)
+            fprintf(out, "\n  over %s: %s",
+                    weft_dims_text((weft_dims){(int)piece->launch.axis_count, piece->launch.extents}).text,
+                    weft_describe_program(&piece->program).text);
+        else
+            fprintf(out, " %s", weft_describe_program(&piece->program).text);
+    fputc('\n', out);
+}
+
+static void print_traffic(FILE *out, const weft_snapshot *snapshot, weft_piece *pieces) {
+    /* Nothing has a buffer yet, and the count of bytes only needs to tell them apart. */
+    for (weft_piece *piece = pieces; piece; piece = piece->next)
+        for (uint32_t i = 0; i < piece->program.operand_count; i++)
+            if (piece->bindings[i].term != WEFT_NO_TERM)
+                piece->operands[i].buffer = (weft_buffer *)snapshot->nodes[piece->bindings[i].term];
+    weft_traffic traffic = weft_pieces_traffic(pieces);
     fprintf(out, "  moves %" PRIu64 " bytes in and %" PRIu64 " out\n", traffic.read, traffic.written);
+}
+
+static void print_call(FILE *out, const weft_snapshot *snapshot, const weft_step *step, int number) {
+    weft_bound_call bound;
+    weft_bind_call(&bound, snapshot->nodes[step->call]);
+    const char *own_name = weft_operation_name;
+    weft_operation_name = snapshot->nodes[step->call]->operation;
+    fprintf(out, "call %d: %s\n", number, weft_describe_call(&bound.call));
+    weft_operation_name = own_name;
+    print_inputs(out, snapshot, NULL, step->call);
+    print_results(out, snapshot, step);
+    fprintf(out, "  moves %" PRIu64 " bytes in and out\n", weft_call_bytes(&bound.call));
+}
+
+static void print_step(FILE *out, const weft_snapshot *snapshot, weft_step *step, int *launches) {
+    if (step->copy) {
+        print_programs(out, step->copy, ++*launches);
+        print_inputs(out, snapshot, step->copy, WEFT_NO_TERM);
+        fprintf(out, "  fills %%%d, which the next launch changes\n", step->results[0].term);
+        print_traffic(out, snapshot, step->copy);
+    }
+    if (step->call != WEFT_NO_TERM) {
+        print_call(out, snapshot, step, ++*launches);
+    } else if (step->pieces) {
+        print_programs(out, step->pieces, ++*launches);
+        print_inputs(out, snapshot, step->pieces, WEFT_NO_TERM);
+        print_results(out, snapshot, step);
+        print_traffic(out, snapshot, step->pieces);
+    } else {
+        fputs("no launch:\n", out);
+        print_results(out, snapshot, step);
+    }
 }
 
 /* More roots than one snapshot holds are planned in turn, as they are evaluated. Needs the lock. */
 static weft_status print_plans(FILE *out, weft_device *device, weft_node *const *roots, size_t count) {
-    int kernels = 0;
+    int launches = 0;
+    bool any = false;
     for (size_t next = 0; next < count;) {
         weft_snapshot *snapshot = weft_snapshot_of(device, roots, count, &next);
+        if (snapshot && snapshot->excess) {
+            fprintf(out, "array %zu is too long to plan at once, and its first part is this:\n", next++);
+            snapshot = weft_snapshot_of(device, (weft_node *[]){snapshot->excess}, 1, &(size_t){0});
+        }
         if (!snapshot)
             return weft_failed();
         if (snapshot->formula.term_count == 0)
             continue;
-        weft_step *step = weft_plan_snapshot(device, snapshot);
-        if (!step)
+        weft_step *steps = weft_plan_snapshot(device, snapshot);
+        for (weft_step *step = steps; step; step = step->next)
+            print_step(out, snapshot, step, &launches);
+        weft_snapshot_release(snapshot);
+        if (!steps)
             return weft_failed();
-        for (; step; step = step->next)
-            print_step(out, snapshot, step, ++kernels);
+        any = true;
     }
-    fputs(kernels ? "" : "nothing is left to compute\n", out);
+    fputs(any ? "" : "nothing is left to compute\n", out);
     return WEFT_OK;
 }
 

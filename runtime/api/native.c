@@ -5,8 +5,8 @@
 #include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
 #include "runtime/graph/evaluate.h"
+#include "runtime/graph/own.h"
 #include "runtime/graph/primitives.h"
-#include "runtime/graph/write.h"
 
 static bool check_sharing(const weft_device *device) {
     if (device && !device->memory)
@@ -104,7 +104,7 @@ static weft_node *pin_view(const weft_array *array, weft_native *native, int64_t
     if (node->size == 0) { /* it has no buffer, so one element stands in */
         for (int axis = 0; axis < array->node->rank; axis++)
             strides[axis] = 0;
-        node = weft_node_of(weft_uninitialized(node->device, node->dtype, WEFT_NO_DIMS));
+        node = weft_node_of(weft_handle(weft_node_allocate(node->device, node->dtype, WEFT_NO_DIMS)));
     }
     if (!node || weft_device_enter(node->device) != WEFT_OK)
         return NULL;
@@ -183,7 +183,7 @@ static weft_node *borrow(const weft_loan *loan, weft_device *device, weft_dtype 
         return NULL;
     weft_map window = {layout.rank, layout.extents, layout.strides, layout.offset};
     bool whole = window.offset == 0 && weft_map_is_contiguous(&window);
-    weft_node *holder = weft_node_create(WEFT_TERM_STORED, device, dtype, whole ? shape : WEFT_DIMS(length));
+    weft_node *holder = weft_node_create(WEFT_TERM_STORED, device, dtype, whole ? shape : WEFT_DIMS(length), 0);
     if (holder && weft_device_enter(device) == WEFT_OK) {
         holder->storage = weft_storage_borrow(device, loan->handle, weft_node_bytes(holder));
         weft_device_leave(device);

@@ -6,8 +6,8 @@
 #include "runtime/device/timing.h"
 #include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
+#include "runtime/graph/own.h"
 #include "runtime/graph/primitives.h"
-#include "runtime/graph/write.h"
 #include <stdlib.h>
 #include <string.h>
 #include <weft/event.h>
@@ -17,7 +17,7 @@ static weft_array *upload(weft_device *device, const void *data, weft_dtype dtyp
         return NULL;
     if (!data && weft_shape_size(shape) > 0)
         return weft_fail_null(WEFT_ERROR_ARGUMENT, "the data is NULL");
-    weft_array *array = weft_uninitialized(device, dtype, shape);
+    weft_array *array = weft_handle(weft_node_allocate(device, dtype, shape));
     if (!array || array->node->size == 0)
         return array;
     if (weft_device_enter(device) != WEFT_OK)
@@ -194,7 +194,8 @@ static weft_array *move(const weft_array *array, weft_device *device) {
     size_t bytes = weft_node_bytes(array->node), offset = 0;
     bool direct = weft_device_reaches(device, array->node->device);
     if (bytes == 0 || direct || has_host_memory(device)) {
-        weft_array *target = weft_check_dtype(device, dtype) ? weft_uninitialized(device, dtype, shape) : NULL;
+        weft_array *target =
+            weft_check_dtype(device, dtype) ? weft_handle(weft_node_allocate(device, dtype, shape)) : NULL;
         if (!target || bytes == 0)
             return target;
         if (direct)

@@ -41,6 +41,24 @@ weft_status weft_attempt_program(weft_device *device, const weft_prepared *prepa
     return state.status;
 }
 
+weft_status weft_attempt_batch(weft_device *device, const weft_piece *pieces) {
+    weft_executable *executables[WEFT_MAX_BATCH];
+    const weft_launch *launches[WEFT_MAX_BATCH];
+    uint32_t count = 0;
+    for (const weft_piece *piece = pieces; piece; piece = piece->next) {
+        executables[count] = piece->prepared->kernel;
+        launches[count++] = &piece->launch;
+    }
+    attempt state;
+    begin(&state);
+    do
+        state.status = device->batch->run(device->queue, count, executables, launches);
+    while (try_again(device, &state));
+    if (state.status == WEFT_ERROR_UNSUPPORTED)
+        weft_error_restore(&state.earlier);
+    return state.status;
+}
+
 weft_status weft_attempt_call(weft_device *device, const weft_call *call) {
     if (!device->plugin.call)
         return WEFT_ERROR_UNSUPPORTED;

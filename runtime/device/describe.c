@@ -86,6 +86,16 @@ weft_traffic weft_launch_traffic(const weft_program *program, const weft_launch 
     return traffic;
 }
 
+weft_traffic weft_pieces_traffic(const weft_piece *pieces) {
+    weft_traffic total = {0, 0};
+    for (const weft_piece *piece = pieces; piece; piece = piece->next) {
+        weft_traffic own = weft_launch_traffic(&piece->program, &piece->launch);
+        total.read += own.read;
+        total.written += own.written;
+    }
+    return total;
+}
+
 uint64_t weft_call_bytes(const weft_call *call) {
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < call->input_count + call->output_count; i++) {

@@ -3,6 +3,7 @@
 #define WEFT_DEVICE_DESCRIBE_H
 
 #include "runtime/base/error.h"
+#include "runtime/plan/plan.h"
 #include <weft/plugin.h>
 
 /* "2 mul f32, sum f32": what a program computes, in order of first use. One that only moves elements is "a copy". */
@@ -15,6 +16,7 @@ typedef struct weft_traffic {
     uint64_t read, written;
 } weft_traffic;
 weft_traffic weft_launch_traffic(const weft_program *program, const weft_launch *launch);
+weft_traffic weft_pieces_traffic(const weft_piece *pieces);
 
 /* The sizes of all of a call's views. */
 uint64_t weft_call_bytes(const weft_call *call);

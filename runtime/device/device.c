@@ -51,6 +51,9 @@ weft_device *weft_device_create_by(const weft_selection *selection, weft_opener 
     device->plugin = selection->backend->plugin;
     device->memory = weft_backend_extension(selection->backend, WEFT_EXTENSION_MEMORY, sizeof *device->memory);
     device->order = weft_backend_extension(selection->backend, WEFT_EXTENSION_ORDER, sizeof *device->order);
+    device->batch = weft_backend_extension(selection->backend, WEFT_EXTENSION_BATCH, sizeof *device->batch);
+    device->call_support =
+        weft_backend_extension(selection->backend, WEFT_EXTENSION_CALL_SUPPORT, sizeof *device->call_support);
     device->index = selection->index;
     device->info = selection->info;
     device->fallback = settings.fallback;

@@ -5,6 +5,7 @@
 #include "platform/float_mode.h"
 #include "runtime/config/config.h"
 #include "runtime/device/faults.h"
+#include "runtime/device/pending.h"
 #include "runtime/device/pool.h"
 #include "runtime/device/programs.h"
 #include "runtime/loader/loader.h"
@@ -20,6 +21,8 @@ struct weft_device {
     weft_plugin plugin;
     const weft_memory_extension *memory; /* NULL if the plugin has none */
     const weft_order_extension *order;   /* likewise */
+    const weft_batch_extension *batch;
+    const weft_call_support_extension *call_support;
     weft_queue *queue;
     int index;
     weft_device_info info;
@@ -31,6 +34,7 @@ struct weft_device {
     weft_device *next;      /* among the open devices */
 
     weft_pool pool;
+    weft_pending pending;
 
     /* `lock` orders all calls to the plugin, and guards what follows it and the links between the device's nodes. */
     pthread_mutex_t lock;

@@ -170,6 +170,32 @@ weft_status weft_dispatch_program(weft_device *device, const weft_prepared *prep
     return status;
 }
 
+/* A batch goes by the name of its largest piece. */
+static weft_text name_batch(const weft_piece *pieces) {
+    const weft_piece *largest = pieces;
+    int others = -1;
+    for (const weft_piece *piece = pieces; piece; piece = piece->next, others++)
+        if (weft_launch_traffic(&piece->program, &piece->launch).written >
+            weft_launch_traffic(&largest->program, &largest->launch).written)
+            largest = piece;
+    weft_text text = name_launch(&largest->program, &largest->launch);
+    weft_append(text.text, sizeof text.text, ", and %d more", others);
+    return text;
+}
+
+weft_status weft_dispatch_batch(weft_device *device, const weft_piece *pieces) {
+    if (weft_log_enabled(WEFT_LOG_TRACE))
+        weft_note(WEFT_LOG_TRACE, "launch on %s: programs of %s", device->backend->name, name_batch(pieces).text);
+    weft_timing timing = weft_begin_timing(device);
+    weft_status status = weft_attempt_batch(device, pieces);
+    device->stats.launches += status != WEFT_ERROR_UNSUPPORTED;
+    if (timing.start && status == WEFT_OK) {
+        weft_traffic traffic = weft_pieces_traffic(pieces);
+        weft_end_timing(device, &timing, "kernel", name_batch(pieces).text, traffic.read + traffic.written);
+    }
+    return status;
+}
+
 weft_status weft_dispatch_call(weft_device *device, const weft_call *call, bool optional) {
     /* A plugin may say why it declines, which is no failure if the work gets done some other way. */
     weft_saved_error earlier;

@@ -5,9 +5,11 @@
 
 #include "runtime/device/device.h"
 
-enum { WEFT_MAX_CALL_VIEWS = 4 };
-
 weft_status weft_dispatch_program(weft_device *device, const weft_prepared *prepared, const weft_launch *launch);
+
+/* Two or more pieces as one launch. If the plugin declines, the result is WEFT_ERROR_UNSUPPORTED with no error. */
+weft_status weft_dispatch_batch(weft_device *device, const weft_piece *pieces);
+
 weft_status weft_dispatch_upload(weft_device *device, weft_buffer *buffer, const void *data, size_t bytes);
 
 /* An `optional` call that is declined does not go to the host: it gives WEFT_ERROR_UNSUPPORTED and sets no error. */
@@ -15,6 +17,7 @@ weft_status weft_dispatch_call(weft_device *device, const weft_call *call, bool 
 
 /* The same work on the device's plugin alone; it may be declined. */
 weft_status weft_attempt_program(weft_device *device, const weft_prepared *prepared, const weft_launch *launch);
+weft_status weft_attempt_batch(weft_device *device, const weft_piece *pieces);
 weft_status weft_attempt_call(weft_device *device, const weft_call *call);
 
 #endif

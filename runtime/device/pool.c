@@ -20,8 +20,13 @@ static int size_class_of(size_t *bytes) {
     return shift * 16 + (int)(last >> shift) - 16;
 }
 
+/* Only the holder of the lock changes the count, so that needs no atomic addition. */
+static void set_in_use(weft_pool *pool, uint64_t bytes) {
+    atomic_store_explicit(&pool->in_use, bytes, memory_order_relaxed);
+}
+
 static void count_in_use(weft_pool *pool, size_t bytes) {
-    pool->in_use += bytes;
+    set_in_use(pool, pool->in_use + bytes);
     if (pool->in_use > pool->peak)
         pool->peak = pool->in_use;
 }
@@ -187,7 +192,7 @@ void weft_storage_release(weft_device *device, weft_storage *storage) {
     pthread_mutex_lock(&pool->lock);
     weft_faults_forget(storage);
     bool retires = borrowed || !same_allocator(&storage->allocator, &pool->allocator);
-    pool->in_use -= borrowed ? 0 : storage->bytes;
+    set_in_use(pool, pool->in_use - (borrowed ? 0 : storage->bytes));
     if (retires) {
         storage->next = pool->retired;
         pool->retired = storage;

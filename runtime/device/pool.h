@@ -38,8 +38,9 @@ enum { WEFT_SIZE_CLASSES = 64 * 16 };
 /* Arrays are released on any thread, without the device's lock, so the pool has one of its own. */
 typedef struct weft_pool {
     pthread_mutex_t lock;
-    uint64_t limit; /* on bytes in use plus cached */
-    uint64_t in_use, cached, peak;
+    uint64_t limit;          /* on bytes in use plus cached */
+    _Atomic uint64_t in_use; /* may be read without the lock */
+    uint64_t cached, peak;
     uint64_t locked;          /* under the device's lock */
     weft_allocator allocator; /* changed under both locks */
     weft_storage *idle[WEFT_SIZE_CLASSES];

@@ -26,6 +26,7 @@ static void before_fork(void) {
     for (weft_device *device = devices; device; device = device->next) {
         if (survives_fork(device))
             pthread_mutex_lock(&device->lock);
+        weft_spin_lock(&device->pending.lock);
         pthread_mutex_lock(&device->pool.lock);
     }
     pthread_rwlock_wrlock(&falling_back);
@@ -34,6 +35,7 @@ static void before_fork(void) {
 static void unlock_devices(void) {
     for (weft_device *device = devices; device; device = device->next) {
         pthread_mutex_unlock(&device->pool.lock);
+        weft_spin_unlock(&device->pending.lock);
         if (survives_fork(device))
             pthread_mutex_unlock(&device->lock);
     }

@@ -1,16 +1,22 @@
 #include "runtime/graph/build.h"
 
 #include "runtime/base/error.h"
+#include "runtime/graph/early.h"
 #include "runtime/graph/evaluate.h"
 #include "runtime/graph/primitives.h"
-#include "runtime/graph/size_limit.h"
 #include <string.h>
 
+enum {
+    SLIDING_SHARE = 8,
+    LONG_EXPANSION = 64 /* operations, after which a value that is larger than its sources is stored like any other */
+};
+
 static weft_node *create_view(weft_node *base, const weft_map *window) {
-    weft_node *view =
-        weft_node_create(WEFT_TERM_VIEW, base->device, base->dtype, (weft_dims){window->rank, window->extents});
+    weft_node *view = weft_node_create(WEFT_TERM_VIEW, base->device, base->dtype,
+                                       (weft_dims){window->rank, window->extents}, window->rank + 1);
     if (!view)
         return NULL;
+    view->op = weft_map_spread(window) <= base->size / SLIDING_SHARE ? WEFT_VIEW_SLIDES : 0;
     /* An axis of extent 1 gets stride 0, so that equal views have equal plans. */
     for (int axis = 0; axis < window->rank; axis++)
         view->numbers[window->rank + axis] = window->extents[axis] > 1 ? window->strides[axis] : 0;
@@ -23,7 +29,7 @@ static weft_node *lazy_view(weft_node *holder, const weft_map *window) {
     weft_node *view = create_view(holder, window);
     if (view) {
         view->operands[view->operand_count++] = weft_node_retain(holder);
-        view->node_count = 2;
+        weft_node_measure(view);
     }
     return view;
 }
@@ -36,35 +42,43 @@ static weft_node *stand_in_for(weft_node *operand) {
     return lazy_view(operand->operands[0], &window);
 }
 
-weft_node *weft_node_finish(weft_node *node, weft_node *const *operands, int count) {
-    if (!node)
-        return NULL;
-    if (node->size == 0) {
-        weft_node_store(node, NULL);
-        return node;
-    }
-    weft_status status = WEFT_OK;
-    bool urgent = false, in_doubt = weft_node_kind(node) == WEFT_TERM_INDEX;
-    for (int i = 0; status == WEFT_OK && i < count; i++) {
-        urgent |= weft_node_is_exposed(operands[i]);
+bool weft_node_link(weft_node *node, weft_node *const *operands, int count, bool *urgent) {
+    bool in_doubt = weft_node_kind(node) == WEFT_TERM_INDEX;
+    int64_t source = 0;
+    for (int i = 0; i < count; i++) {
+        *urgent |= weft_node_is_exposed(operands[i]);
         in_doubt |= weft_node_is_in_doubt(operands[i]);
-        node->operands[i] = stand_in_for(operands[i]);
-        node->operand_count += node->operands[i] != NULL;
-        status = node->operands[i] ? WEFT_OK : weft_failed();
+        int64_t own = weft_node_kind(operands[i]) == WEFT_TERM_STORED ? operands[i]->size : operands[i]->source;
+        source = own > source ? own : source;
+        if (!(node->operands[i] = stand_in_for(operands[i])))
+            return false;
+        node->operand_count++;
     }
+    weft_node_measure(node);
+    if (!weft_term_needs_memory(weft_node_kind(node)) &&
+        (weft_node_depth(node) < LONG_EXPANSION || source > node->size))
+        node->source = source;
     atomic_store_explicit(&node->in_doubt, in_doubt, memory_order_relaxed);
-    if (status == WEFT_OK)
-        status = weft_limit_graph_size(node);
-    if (status == WEFT_OK && (urgent || weft_node_kind(node) == WEFT_TERM_WRITE))
-        status = weft_store(node);
-    if (status == WEFT_OK)
+    /* It comes after its operands, even if it never gets a place in a list. */
+    node->serial = atomic_load_explicit(&node->device->pending.serial, memory_order_relaxed);
+    return true;
+}
+
+weft_node *weft_node_finish(weft_node *node, weft_node *const *operands, int count) {
+    if (node && node->size == 0)
+        weft_node_store(node, NULL);
+    if (!node || node->size == 0 || count == 0)
+        return node;
+    bool urgent = false;
+    if (weft_node_link(node, operands, count, &urgent) &&
+        (urgent ? weft_store(node) : weft_submit(&node, 1)) == WEFT_OK)
         return node;
     weft_node_release(node);
     return NULL;
 }
 
 weft_node *weft_node_constant(weft_device *device, weft_dtype dtype, weft_dims shape, weft_value value) {
-    weft_node *node = weft_node_create(WEFT_TERM_CONSTANT, device, dtype, shape);
+    weft_node *node = weft_node_create(WEFT_TERM_CONSTANT, device, dtype, shape, 0);
     if (node)
         node->value = value;
     return weft_node_finish(node, NULL, 0);
@@ -125,7 +139,7 @@ weft_node *weft_node_elementwise(weft_term_kind kind, int op, weft_dtype dtype, 
         if (!weft_broadcast_with(&shape.count, extents, weft_node_shape(operands[i])))
             return fail_shapes(operands, count);
     }
-    weft_node *node = weft_node_create(kind, operands[0]->device, dtype, shape);
+    weft_node *node = weft_node_create(kind, operands[0]->device, dtype, shape, 0);
     if (node) {
         node->op = (uint8_t)op;
         node->operation = weft_operation_name ? weft_operation_name : "indexing";
@@ -206,7 +220,7 @@ weft_node *weft_node_share(weft_node *node) {
 }
 
 weft_node *weft_node_allocate(weft_device *device, weft_dtype dtype, weft_dims shape) {
-    weft_node *node = weft_node_create(WEFT_TERM_STORED, device, dtype, shape);
+    weft_node *node = weft_node_create(WEFT_TERM_STORED, device, dtype, shape, 0);
     if (!node || node->size == 0)
         return node;
     if (weft_device_enter(device) == WEFT_OK) {

@@ -6,9 +6,12 @@
 #include "runtime/graph/node.h"
 
 /* Completes a node fresh from weft_node_create with its operands, and takes over the reference to it. The node may come
- * back stored: if it is empty, or reads memory that others can write. Part of a graph that has grown too large, or
- * holds too much memory, is evaluated now. */
+ * back stored: if it is empty, or reads memory that others can write. Older pending work may be evaluated now. */
 weft_node *weft_node_finish(weft_node *node, weft_node *const *operands, int count);
+
+/* The first half of that: gives the node its operands, and sets `*urgent` if others can write one. False with an error.
+ */
+bool weft_node_link(weft_node *node, weft_node *const *operands, int count, bool *urgent);
 
 weft_node *weft_node_constant(weft_device *device, weft_dtype dtype, weft_dims shape, weft_value value);
 

@@ -1,107 +1,172 @@
-/* Turning arrays into the views of a call. */
-#include "runtime/device/dispatch.h"
+/* Calls, as a node for the call and one for each of its results. */
 #include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
+#include "runtime/graph/early.h"
 #include "runtime/graph/evaluate.h"
+#include "runtime/graph/execute.h"
+#include "runtime/graph/handle.h"
 #include "runtime/graph/primitives.h"
-#include "runtime/graph/write.h"
+#include <string.h>
 
-/* A reference to the stored node in which the elements of `node` lie, at `layout`. */
-static weft_node *locate(weft_node *node, weft_layout *layout) {
-    if (weft_device_enter(node->device) != WEFT_OK)
-        return NULL;
-    weft_node *needed = weft_node_to_store(node), *stored = NULL;
-    if (weft_store_locked(node->device, &needed, 1) == WEFT_OK) {
-        stored = weft_node_retain(needed);
-        weft_layout_whole(layout, weft_node_shape(node));
-    }
-    if (stored && stored != node) {
+/* Writes where a call would find the elements of `node`, and tells whether it can read them there. */
+static weft_status locate(weft_node *node, weft_layout *layout, bool *is_readable) {
+    weft_layout_whole(layout, weft_node_shape(node));
+    if (weft_device_enter_briefly(node->device) != WEFT_OK)
+        return weft_failed();
+    const weft_node *holder = weft_node_to_store(node);
+    if (holder != node) {
         weft_map window = weft_node_window(node);
         layout->offset = window.offset;
-        for (int axis = 0; axis < window.rank; axis++)
-            layout->strides[axis] = window.strides[axis];
+        memcpy(layout->strides, window.strides, (size_t)window.rank * sizeof *window.strides);
     }
+    weft_term_kind kind = weft_node_kind(holder);
+    *is_readable = kind != WEFT_TERM_VIEW && !(kind == WEFT_TERM_STORED && weft_node_has_foreign_bools(holder));
     weft_device_leave(node->device);
-    return stored;
-}
-
-static weft_node *locate_contiguous(weft_node *node, weft_layout *layout) {
-    weft_layout_whole(layout, weft_node_shape(node));
-    return weft_node_contiguous(node, &layout->offset);
+    return WEFT_OK;
 }
 
 weft_status weft_stored_layout(const weft_array *array, weft_layout *layout) {
-    weft_node *stored = array ? locate(array->node, layout) : NULL;
-    weft_status status = stored ? WEFT_OK : weft_failed();
-    weft_node_release(stored);
-    return status;
+    bool is_readable;
+    return array ? locate(array->node, layout, &is_readable) : weft_failed();
 }
 
-static weft_status dispatch(weft_device *device, weft_call *call, weft_node *const *stored, bool optional) {
-    weft_status status = weft_device_enter(device);
-    if (status != WEFT_OK)
-        return status;
-    status = weft_dispatch_call(device, call, optional);
-    for (uint32_t output = 0; status == WEFT_OK && output < call->output_count; output++)
-        for (uint32_t input = 0; input < call->input_count; input++)
-            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it supposes that a count is negative */
-            weft_faults_pass_on(device, stored[call->input_count + output]->storage, stored[input]->storage);
+/* A reference to `node` or to a copy, for a call's operand. */
+static weft_node *input_for(weft_node *node, weft_device *device, bool may_be_strided) {
+    weft_layout layout;
+    bool is_readable;
+    if (node->device != device)
+        return weft_fail_mixed(device, node->device), NULL;
+    if (locate(node, &layout, &is_readable) != WEFT_OK)
+        return NULL;
+    is_readable &=
+        may_be_strided || weft_map_is_contiguous(&(weft_map){layout.rank, layout.extents, layout.strides, 0});
+    return is_readable ? weft_node_retain(node) : weft_node_copy(node);
+}
+
+static bool is_scatter(uint32_t op) { return op == WEFT_CALL_SCATTER; }
+
+typedef struct request {
+    unsigned flags;
+    uint32_t op;
+    const weft_array *const *inputs;
+    weft_array *const *outputs;
+    int input_count, output_count;
+    weft_dims params;
+} request;
+
+static void sign(weft_call_signature *signature, const request *wanted) {
+    *signature = (weft_call_signature){
+        .op = wanted->op, .input_count = wanted->input_count, .output_count = wanted->output_count};
+    for (int i = 0; i < wanted->params.count; i++)
+        signature->params[i] = wanted->params.values[i];
+    for (int i = 0; i < wanted->output_count; i++) {
+        const weft_node *output = wanted->outputs[i]->node;
+        signature->outputs[i].dtype = output->dtype;
+        signature->outputs[i].rank = is_scatter(wanted->op) ? 3 : output->rank;
+        if (!is_scatter(wanted->op))
+            memcpy(signature->outputs[i].extents, output->numbers, output->rank * sizeof(int64_t));
+    }
+    if (is_scatter(wanted->op)) {
+        const int64_t *values = wanted->inputs[1]->node->numbers;
+        int64_t extents[] = {values[0], wanted->outputs[0]->node->size / (values[0] * values[2]), values[2]};
+        memcpy(signature->outputs[0].extents, extents, sizeof extents);
+    }
+}
+
+static bool is_undefined(const weft_node *node) {
+    return weft_node_kind(node) == WEFT_TERM_CONSTANT && node->op & WEFT_CONSTANT_UNDEFINED;
+}
+
+static weft_node *create_call(const request *wanted, bool *urgent) {
+    weft_device *device = wanted->inputs[0]->node->device;
+    weft_node *base = wanted->outputs[0]->node, *operands[WEFT_MAX_TERM_OPERANDS];
+    if (base->device != device)
+        return weft_fail_mixed(device, base->device), NULL;
+    int count = 0;
+    while (count < wanted->input_count &&
+           (operands[count] = input_for(wanted->inputs[count]->node, device, wanted->flags & WEFT_CALL_STRIDED)))
+        count++;
+    weft_node *call = count < wanted->input_count ? NULL
+                                                  : weft_node_create(WEFT_TERM_CALL, device, WEFT_BOOL, WEFT_NO_DIMS,
+                                                                     sizeof(weft_call_details) / sizeof(int64_t));
+    if (call) {
+        *weft_node_call(call) = (weft_call_details){.is_optional = wanted->flags & WEFT_CALL_OPTIONAL};
+        sign(&weft_node_call(call)->signature, wanted);
+        call->number_count = offsetof(weft_call_signature, outputs) / sizeof(int64_t) +
+                             (size_t)wanted->output_count * sizeof(struct weft_call_output) / sizeof(int64_t);
+        call->operation = weft_operation_name;
+        call->op = weft_node_writes_through(base) ? WEFT_WRITES_THROUGH : 0;
+        if (!is_undefined(base))
+            operands[count++] = weft_node_retain(base);
+    }
+    bool linked = call && weft_node_link(call, operands, count, urgent);
+    while (count > 0)
+        weft_node_release(operands[--count]);
+    if (linked)
+        return call;
+    weft_node_release(call);
+    return NULL;
+}
+
+/* Whether a call can wait is the plugin's to say, since its operation must know at once if the call is declined. */
+static weft_status ask_support(weft_node *call, bool *is_supported) {
+    weft_device *device = call->device;
+    if (weft_device_enter_briefly(device) != WEFT_OK)
+        return weft_failed();
+    weft_bound_call bound;
+    weft_bind_call(&bound, call);
+    weft_saved_error earlier;
+    weft_error_save(&earlier);
+    *is_supported = device->call_support && device->call_support->supports(device->queue, &bound.call);
+    weft_error_restore(&earlier);
     weft_device_leave(device);
-    return status;
+    return WEFT_OK;
 }
 
-static weft_status call_in_place(unsigned flags, uint32_t op, const weft_array *const *inputs, int input_count,
-                                 weft_array *const *outputs, int output_count, const int64_t *params) {
-    enum { VIEWS = 2 * WEFT_MAX_CALL_VIEWS };
-    weft_node *stored[VIEWS] = {NULL};
-    weft_view views[VIEWS];
-    weft_layout layouts[VIEWS];
-    int count = input_count + output_count;
-    weft_status status = WEFT_OK;
-    weft_device *device = inputs[0]->node->device;
-    for (int i = 0; i < count; i++) {
-        bool is_input = i < input_count;
-        if (!is_input && !weft_node_writes_through(outputs[i - input_count]->node) &&
-            (status = weft_own(outputs[i - input_count])) != WEFT_OK)
-            break;
-        weft_node *node = is_input ? inputs[i]->node : outputs[i - input_count]->node;
-        weft_layout *layout = &layouts[i];
-        if (node->device != device)
-            weft_fail_mixed(device, node->device);
-        else
-            stored[i] = (!is_input || flags & WEFT_CALL_STRIDED ? locate : locate_contiguous)(node, layout);
-        if (!stored[i]) {
+static weft_status make_call(const request *wanted) {
+    bool urgent = false, is_supported = false;
+    weft_node *nodes[1 + WEFT_MAX_CALL_VIEWS] = {create_call(wanted, &urgent)}, *call = nodes[0];
+    weft_status status = call ? ask_support(call, &is_supported) : weft_failed();
+    for (int i = 0; call && status == WEFT_OK && i < wanted->output_count; i++) {
+        const weft_node *like = wanted->outputs[i]->node;
+        weft_node *result = nodes[1 + i] =
+            weft_node_create(WEFT_TERM_RESULT, call->device, like->dtype, weft_node_shape(like), 0);
+        if (!result || !weft_node_link(result, &call, 1, &urgent)) {
             status = weft_failed();
             break;
         }
-        if (op == WEFT_CALL_SCATTER && i == 2) {
-            int64_t outer = layouts[1].extents[0], inner = layouts[1].extents[2];
-            weft_layout_whole(layout, WEFT_DIMS(outer, node->size / (outer * inner), inner));
-        }
-        views[i] = (weft_view){stored[i]->storage->buffer, layout->offset,  node->dtype,
-                               (uint32_t)layout->rank,     layout->extents, layout->strides};
+        result->op = (uint8_t)i;
+        weft_node_call(call)->results[i] = result;
     }
-    weft_call call = {sizeof call, op, input_count, output_count, views, views + input_count, params};
-    if (status == WEFT_OK)
-        status = dispatch(device, &call, stored, flags & WEFT_CALL_OPTIONAL);
-    for (int i = 0; i < count; i++)
-        weft_node_release(stored[i]);
+    if (call && status == WEFT_OK) {
+        weft_node_call(call)->is_optional &= urgent || !is_supported;
+        status = urgent || !is_supported ? weft_store(nodes[1]) : weft_submit(nodes, 1 + wanted->output_count);
+    }
+    for (int i = 0; call && i < wanted->output_count; i++) {
+        if (status == WEFT_OK && !(call->op & WEFT_WRITES_THROUGH))
+            weft_rebind(wanted->outputs[i], nodes[1 + i]);
+        else
+            weft_node_release(nodes[1 + i]);
+    }
+    weft_node_release(call);
     return status;
 }
 
 weft_status weft_offer_call(unsigned flags, uint32_t op, const weft_array *const *inputs, int input_count,
-                            weft_array *const *outputs, int output_count, const int64_t *params) {
+                            weft_array *const *outputs, int output_count, weft_dims params) {
     for (int i = 0; i < input_count + output_count; i++)
         if (!(i < input_count ? inputs[i] : outputs[i - input_count]))
             return weft_failed();
+    request wanted = {flags, op, inputs, outputs, input_count, output_count, params};
     /* A scatter may change a few elements of much memory, which others may be using. */
     weft_node *output = outputs[0]->node;
-    if (!weft_node_writes_through(output) || (op == WEFT_CALL_SCATTER && weft_node_kind(output) == WEFT_TERM_STORED))
-        return call_in_place(flags, op, inputs, input_count, outputs, output_count, params);
+    if (!weft_node_writes_through(output) || (is_scatter(op) && weft_node_kind(output) == WEFT_TERM_STORED))
+        return make_call(&wanted);
     weft_layout whole;
     weft_layout_whole(&whole, weft_shape(outputs[0]));
     weft_array *copy = weft_copy(outputs[0]);
-    weft_status status = copy ? call_in_place(flags, op, inputs, input_count, &copy, 1, params) : weft_failed();
+    wanted.outputs = &copy;
+    weft_status status = copy ? make_call(&wanted) : weft_failed();
     if (status == WEFT_OK)
         status = weft_write(outputs[0], &whole, copy);
     weft_release(copy);
@@ -109,6 +174,6 @@ weft_status weft_offer_call(unsigned flags, uint32_t op, const weft_array *const
 }
 
 weft_status weft_run_call(uint32_t op, const weft_array *const *inputs, int input_count, weft_array *const *outputs,
-                          int output_count, const int64_t *params) {
+                          int output_count, weft_dims params) {
     return weft_offer_call(0, op, inputs, input_count, outputs, output_count, params);
 }

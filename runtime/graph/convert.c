@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 weft_node *weft_node_weak(weft_dtype dtype, weft_value value) {
-    weft_node *node = weft_node_create(WEFT_TERM_WEAK, NULL, dtype, WEFT_NO_DIMS);
+    weft_node *node = weft_node_create(WEFT_TERM_WEAK, NULL, dtype, WEFT_NO_DIMS, 0);
     if (node)
         node->value = value;
     return node;

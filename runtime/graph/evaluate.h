@@ -5,10 +5,11 @@
 #include "runtime/graph/snapshot.h"
 
 /* The plan for a snapshot that is not empty, with each of its programs prepared; NULL with an error. If the plugin
- * declines a compound program, the plan is a plain one. It belongs to the device's cache. Needs the lock. */
+ * declines a compound program or a piece of a batch, the plan is a plain one. It belongs to the device's cache. Needs
+ * the lock. */
 weft_step *weft_plan_snapshot(weft_device *device, weft_snapshot *snapshot);
 
-/* Stores each of `roots`, a view too, or performs it if it is a WEFT_TERM_WRITE. Needs their device's lock. */
+/* Stores each of `roots`, a view too, or performs it if it writes through. Needs their device's lock. */
 weft_status weft_store_locked(weft_device *device, weft_node *const *roots, size_t count);
 
 /* The same for one node, taking the lock. */

@@ -12,29 +12,41 @@
 
 typedef struct weft_node {
     atomic_int references;
-    atomic_int handles;    /* among the references; a hint, since threads may lose each other's updates */
-    atomic_int node_count; /* no less than the number of nodes that it depends on, itself included */
-    _Atomic uint8_t kind;  /* a weft_term_kind */
-    atomic_bool exposed;   /* others can write its memory, so no lazy node may be left depending on it */
-    atomic_bool in_doubt;  /* if it is lazy, an index below it may not have been checked yet */
-    uint8_t dtype, rank, op, operand_count;
+    atomic_int handles;     /* among the references; a hint, since threads may lose each other's updates */
+    _Atomic uint16_t depth; /* no less than the most lazy nodes on one path down from it, itself included */
+    _Atomic uint8_t kind;   /* a weft_term_kind */
+    _Atomic uint8_t list;   /* which of the device's lists of lazy nodes it is in, or 0 */
+    atomic_bool exposed;    /* others can write its memory, so no lazy node may be left depending on it */
+    atomic_bool in_doubt;   /* if it is lazy, an index below it may not have been checked yet */
+    uint8_t dtype, rank, op, operand_count, number_count;
     bool seen;
-    uint16_t mark;           /* during a walk, its term's number plus 1 */
-    uint32_t leaf_kibibytes; /* about the size of the stored arrays that it depends on, or more */
+    uint32_t mark; /* for a walk under the device's lock; 0 between walks */
     int64_t size;
+    int64_t source;        /* the size of the largest array that it was made from, or its own */
+    uint64_t serial;       /* the order in which the device's nodes were made */
     weft_device *device;   /* NULL for a weak scalar */
     weft_storage *storage; /* if stored, unless it is empty */
-    struct weft_node *operands[3];
+    struct weft_node *operands[WEFT_MAX_TERM_OPERANDS];
     union {
         weft_value value;      /* of a constant or weak scalar */
-        const char *operation; /* for which an index is checked */
+        const char *operation; /* for which an index is checked, or a call is made */
     };
-    struct weft_node *next_dead;
-    int64_t numbers[]; /* as for its term */
+    struct weft_node *older, *newer; /* in its list */
+    int64_t numbers[];               /* as for its term, with the offset of a view or an update last */
 } weft_node;
 
-/* A node with one reference and no operands. The numbers after its extents are left to the caller. */
-weft_node *weft_node_create(weft_term_kind kind, weft_device *device, weft_dtype dtype, weft_dims shape);
+/* A node with one reference and no operands. The `details`, the numbers after its extents, are left to the caller. */
+weft_node *weft_node_create(weft_term_kind kind, weft_device *device, weft_dtype dtype, weft_dims shape, int details);
+
+/* The numbers of a call's node. */
+typedef struct weft_call_details {
+    weft_call_signature signature;
+    /* The nodes of its results that are alive. These are no references, and need the lock of the device's lists. */
+    weft_node *results[WEFT_MAX_CALL_VIEWS];
+    bool is_optional; /* if the plugin declines it, it does not go to the host */
+} weft_call_details;
+
+static inline weft_call_details *weft_node_call(weft_node *call) { return (weft_call_details *)call->numbers; }
 
 static inline weft_node *weft_node_retain(weft_node *node) {
     atomic_fetch_add_explicit(&node->references, 1, memory_order_relaxed);
@@ -70,6 +82,21 @@ static inline bool weft_node_has_foreign_bools(const weft_node *node) {
 static inline weft_dims weft_node_shape(const weft_node *node) { return (weft_dims){node->rank, node->numbers}; }
 static inline size_t weft_node_bytes(const weft_node *node) {
     return (size_t)node->size * weft_dtype_size(node->dtype);
+}
+
+/* Whether storing a lazy node would take much more memory than the arrays that it comes from. */
+static inline bool weft_node_expands(const weft_node *node) { return node->size / 2 > node->source; }
+
+static inline int weft_node_depth(const weft_node *node) {
+    return atomic_load_explicit(&node->depth, memory_order_relaxed);
+}
+
+/* Works the depth of a lazy node out again, from those of its operands. */
+static inline void weft_node_measure(weft_node *node) {
+    int below = 0;
+    for (int i = 0; i < node->operand_count; i++)
+        below = weft_node_depth(node->operands[i]) > below ? weft_node_depth(node->operands[i]) : below;
+    atomic_store_explicit(&node->depth, (uint16_t)(below + 1), memory_order_relaxed);
 }
 
 /* Of a view. */

@@ -1,4 +1,4 @@
-/* The primitives that only build the graph. Those that run at once are in write.c and call.c. */
+/* The primitives but for updates and calls, which are in update.c and call.c. */
 #include "runtime/graph/primitives.h"
 
 #include "kernels/value.h"
@@ -32,7 +32,10 @@ weft_array *weft_window(const weft_array *array, const weft_layout *layout) {
 }
 
 weft_array *weft_uninitialized(weft_device *device, weft_dtype dtype, weft_dims shape) {
-    return device ? weft_handle(weft_node_allocate(device, dtype, shape)) : NULL;
+    weft_node *node = device ? weft_node_constant(device, dtype, shape, (weft_value){{0, 0}}) : NULL;
+    if (node)
+        node->op = WEFT_CONSTANT_UNDEFINED;
+    return weft_handle(node);
 }
 
 const weft_array *weft_strong(const weft_array *array, weft_device *device) {
@@ -64,8 +67,8 @@ bool weft_weak_complex(const weft_array *array, double parts[2]) {
 }
 
 weft_array *weft_iota(weft_device *device, int64_t count) {
-    return device ? weft_handle(
-                        weft_node_finish(weft_node_create(WEFT_TERM_IOTA, device, WEFT_I64, WEFT_DIMS(count)), NULL, 0))
+    return device ? weft_handle(weft_node_finish(
+                        weft_node_create(WEFT_TERM_IOTA, device, WEFT_I64, WEFT_DIMS(count), 0), NULL, 0))
                   : NULL;
 }
 
@@ -100,7 +103,7 @@ static weft_node *look_through(weft_node *node, weft_term_kind kind) {
         return NULL;
     bool through = weft_node_kind(node) == kind &&
                    (kind != WEFT_TERM_VIEW || weft_node_kind(node->operands[0]) == WEFT_TERM_STORED ||
-                    node->operands[0]->size <= node->size);
+                    weft_term_needs_memory(weft_node_kind(node->operands[0])) || node->operands[0]->size <= node->size);
     weft_node *below = weft_node_retain(through ? node->operands[0] : node);
     weft_device_leave(node->device);
     return below;
@@ -127,8 +130,9 @@ weft_array *weft_gather(const weft_array *array, const weft_array *const *coordi
         weft_fail(WEFT_ERROR_INDEX, "no index is in range for the empty shape %s",
                   weft_dims_text(weft_node_shape(node)).text);
     else if (flat)
-        result = weft_node_finish(weft_node_create(WEFT_TERM_GATHER, node->device, node->dtype, weft_node_shape(flat)),
-                                  (weft_node *[]){base, flat}, 2);
+        result =
+            weft_node_finish(weft_node_create(WEFT_TERM_GATHER, node->device, node->dtype, weft_node_shape(flat), 0),
+                             (weft_node *[]){base, flat}, 2);
     weft_node_release(flat);
     return derived(result, base);
 }
@@ -145,7 +149,8 @@ weft_array *weft_rotate(const weft_array *array, const int64_t *shifts) {
     }
     for (bool first = true; rolled && (first || left > 0); first = false) {
         weft_node *base = rolled;
-        weft_node *roll = weft_node_create(WEFT_TERM_ROLL, node->device, node->dtype, weft_node_shape(node));
+        weft_node *roll =
+            weft_node_create(WEFT_TERM_ROLL, node->device, node->dtype, weft_node_shape(node), node->rank);
         for (int axis = 0, seams = 0; roll && axis < node->rank; axis++) {
             int64_t shift = roll->numbers[node->rank + axis] = seams < WEFT_MAX_UNROLL ? totals[axis] : 0;
             totals[axis] -= shift;
@@ -178,7 +183,7 @@ weft_array *weft_fold_axes(const weft_array *array, weft_fold fold, uint32_t mas
         return weft_window(weft_fold_is_arg(fold) ? weft_astype(weft_less(array, array), WEFT_I64) : array, &layout);
     }
     weft_node *reduce =
-        weft_node_create(WEFT_TERM_REDUCE, node->device, weft_fold_is_arg(fold) ? WEFT_I64 : node->dtype, shape);
+        weft_node_create(WEFT_TERM_REDUCE, node->device, weft_fold_is_arg(fold) ? WEFT_I64 : node->dtype, shape, 1);
     if (reduce) {
         reduce->op = (uint8_t)fold;
         reduce->numbers[shape.count] = mask;

@@ -21,11 +21,14 @@ bool weft_check_broadcast(weft_dims from, weft_dims to);
 /* The elements that `layout` selects, which must all exist. */
 weft_array *weft_window(const weft_array *array, const weft_layout *layout);
 
-/* Assigns `value`, converted and broadcast, to the elements that `layout` selects, each at most once. It runs now,
- * fused with whatever computes `value`, and copies `array` first if its storage is shared. */
+/* Assigns `value`, converted and broadcast, to the elements that `layout` selects, each at most once. It is lazy,
+ * unless others can see the memory of `array`. */
 weft_status weft_write(weft_array *array, const weft_layout *layout, const weft_array *value);
 
-/* Stored memory with no values yet, to be filled by weft_write or weft_run_call. */
+/* The same, for one of the parts that together fill a new array. */
+weft_status weft_write_part(weft_array *array, const weft_layout *layout, const weft_array *value);
+
+/* An array whose values do not matter, to be filled by assignments or by a call. It costs no memory until then. */
 weft_array *weft_uninitialized(weft_device *device, weft_dtype dtype, weft_dims shape);
 
 /* `array` itself, or for a weak scalar an array of rank 0 on `device` (NULL: the current one) of the default type. */
@@ -63,15 +66,16 @@ weft_array *weft_fold_axes(const weft_array *array, weft_fold fold, uint32_t mas
 /* WEFT_CODE_RANDOM for each of the u64 `counters`. */
 weft_array *weft_philox(const weft_array *counters, uint64_t key);
 
-/* Runs a call now, on the device or else the host, with at most four inputs and four outputs, none empty, in the
- * shapes that `op` specifies. Inputs are evaluated and made contiguous. So are outputs, which first get storage of
- * their own if theirs is shared, and are then written in place. The output of a scatter may have any shape of the right
- * size. Only a sole output may be in memory that others can write. */
+/* Assigns the results of a call to `outputs`. There are at most four inputs and four outputs, none empty, in the shapes
+ * that `op` specifies. An output is from weft_uninitialized, unless it is the only one and the call starts from its
+ * values. That of a scatter may have any shape of the right size.
+ *
+ * The call is lazy if the plugin says that it supports it. Otherwise it runs now, on the device or else the host. */
 weft_status weft_run_call(uint32_t op, const weft_array *const *inputs, int input_count, weft_array *const *outputs,
-                          int output_count, const int64_t *params);
+                          int output_count, weft_dims params);
 
 enum {
-    /* Inputs keep the strides that weft_stored_layout gives. */
+    /* Inputs keep the strides that weft_stored_layout gives. Otherwise they are made contiguous. */
     WEFT_CALL_STRIDED = 1,
     /* If the plugin declines, the result is WEFT_ERROR_UNSUPPORTED, the last error stays as it was and nothing is
      * counted: the operation goes on to compose the work. */
@@ -80,9 +84,9 @@ enum {
 
 /* weft_run_call with any of those flags. */
 weft_status weft_offer_call(unsigned flags, uint32_t op, const weft_array *const *inputs, int input_count,
-                            weft_array *const *outputs, int output_count, const int64_t *params);
+                            weft_array *const *outputs, int output_count, weft_dims params);
 
-/* Evaluates `array`, which is not empty, and writes where its elements lie in their buffer. */
+/* Writes where the elements of `array`, which is not empty, will lie in their buffer when a call reads them. */
 weft_status weft_stored_layout(const weft_array *array, weft_layout *layout);
 
 #endif

@@ -1,84 +1,188 @@
 #include "runtime/graph/snapshot.h"
 
 #include "runtime/base/error.h"
-#include <stdlib.h>
 
-weft_snapshot *weft_snapshot_begin(weft_device *device) {
-    if (!device->snapshot && !(device->snapshot = weft_allocate(sizeof *device->snapshot)))
-        return NULL;
-    weft_formula *formula = &device->snapshot->formula;
-    formula->term_count = formula->number_count = 0;
-    formula->plain = false;
-    return device->snapshot;
+typedef struct weft_found found;
+
+static found *found_of(weft_snapshot *snapshot, const weft_node *node) { return &snapshot->found[node->mark - 1]; }
+
+/* Going down the deepest operand first, a walk that runs out of room has found one large part and not many small. */
+static weft_node *next_operand(const weft_node *node) {
+    weft_node *next = NULL;
+    for (int i = 0; i < node->operand_count; i++)
+        if (!node->operands[i]->mark && (!next || weft_node_depth(node->operands[i]) > weft_node_depth(next)))
+            next = node->operands[i];
+    return next;
+}
+
+static void forget(weft_snapshot *snapshot, int kept) {
+    while (snapshot->found_count > kept)
+        snapshot->found[--snapshot->found_count].node->mark = 0;
+}
+
+/* Adds `root` and all that it depends on, operands first. If they do not fit it adds none, and returns the largest part
+ * that does. */
+static weft_node *find(weft_snapshot *snapshot, weft_node *root) {
+    weft_node *path[WEFT_MAX_TERMS], *largest = NULL;
+    int starts[WEFT_MAX_TERMS], length = 0, before = snapshot->found_count, most = 0;
+    for (weft_node *next = root->mark ? NULL : root; next || length > 0;
+         next = length ? next_operand(path[length - 1]) : NULL) {
+        if (next) {
+            starts[length] = snapshot->found_count;
+            path[length++] = next;
+            continue;
+        }
+        if (snapshot->found_count == WEFT_MAX_TERMS) {
+            forget(snapshot, before);
+            return largest ? largest : root;
+        }
+        weft_node *node = path[--length];
+        snapshot->found[snapshot->found_count++] = (found){node, 0, WEFT_NO_TERM, false};
+        node->mark = (uint32_t)snapshot->found_count;
+        int span = weft_node_expands(node) ? 1 : snapshot->found_count - starts[length];
+        if (span >= most && node->operand_count > 0 && weft_node_kind(node) != WEFT_TERM_CALL) {
+            most = span;
+            largest = node;
+        }
+    }
+    found_of(snapshot, root)->is_root = true;
+    return NULL;
+}
+
+static void count_uses(weft_snapshot *snapshot, int first) {
+    for (const found *user = snapshot->found + first; user < snapshot->found + snapshot->found_count; user++)
+        for (int i = 0; i < user->node->operand_count; i++)
+            found_of(snapshot, user->node->operands[i])->uses++;
+}
+
+static int outside_references(weft_snapshot *snapshot, const weft_node *node) {
+    return atomic_load_explicit(&node->references, memory_order_acquire) - found_of(snapshot, node)->uses;
+}
+
+/* The array that `node` would like to change in place; or NULL. */
+static weft_node *base_of(weft_node *node) {
+    weft_term_kind kind = weft_node_kind(node);
+    if (kind == WEFT_TERM_CALL && node->operand_count > weft_node_call(node)->signature.input_count)
+        return node->operands[node->operand_count - 1];
+    return kind == WEFT_TERM_UPDATE ? node->operands[0] : NULL;
+}
+
+/* If pending nodes that are smaller than `base` together make up all its `references` from outside, notes them. They
+ * are usually among the newest, and none is older than the base. */
+static void find_readers(weft_snapshot *snapshot, const weft_node *base, int references) {
+    weft_pending *pending = &base->device->pending;
+    int count = snapshot->reader_count;
+    int64_t room = count + references <= WEFT_MAX_READERS ? base->size : 0;
+    weft_spin_lock(&pending->lock);
+    for (const weft_node_list *list = pending->lists + 1; list <= pending->lists + WEFT_AGED_LIST; list++)
+        for (weft_node *node = list->newest; node && node->serial > base->serial && references > 0 && room > 0;
+             node = node->older)
+            if (node->operands[0] == base && !node->mark && weft_node_kind(node) != WEFT_TERM_CALL) {
+                snapshot->readers[count++] = node;
+                room -= node->size;
+                references--;
+            }
+    while (references == 0 && room > 0 && snapshot->reader_count < count)
+        weft_node_retain(snapshot->readers[snapshot->reader_count++]);
+    weft_spin_unlock(&pending->lock);
+}
+
+static void add_readers(weft_snapshot *snapshot) {
+    for (int i = 0, end = snapshot->found_count; i < end; i++) {
+        const weft_node *base = base_of(snapshot->found[i].node);
+        if (!base || base->handles > 0 || weft_node_is_exposed(base) || found_of(snapshot, base)->is_root ||
+            outside_references(snapshot, base) <= 0)
+            continue;
+        int first = snapshot->reader_count, before = snapshot->found_count;
+        find_readers(snapshot, base, outside_references(snapshot, base));
+        for (int reader = first; reader < snapshot->reader_count; reader++)
+            find(snapshot, snapshot->readers[reader]);
+        count_uses(snapshot, before);
+    }
+}
+
+static uint8_t flags_of(weft_snapshot *snapshot, const weft_node *node) {
+    int flags = (found_of(snapshot, node)->is_root ? WEFT_TERM_WANTED : 0) |
+                (outside_references(snapshot, node) > 0 ? WEFT_TERM_HELD : 0);
+    if (weft_node_kind(node) != WEFT_TERM_STORED)
+        return (uint8_t)(flags | (node->seen ? WEFT_TERM_SEEN : 0));
+    return (uint8_t)(flags | (weft_storage_is_borrowed(node->storage) ? WEFT_TERM_BORROWED : 0) |
+                     (weft_node_has_foreign_bools(node) ? WEFT_TERM_FOREIGN_BOOLS : 0));
 }
 
 static void add_term(weft_snapshot *snapshot, weft_node *node) {
     weft_formula *formula = &snapshot->formula;
     int number = formula->term_count++;
-    weft_term *term = &formula->terms[number];
     weft_term_kind kind = weft_node_kind(node);
+    weft_term *term = &formula->terms[number];
     *term = (weft_term){.kind = kind,
                         .dtype = node->dtype,
                         .rank = node->rank,
+                        .flags = flags_of(snapshot, node),
+                        .op = kind == WEFT_TERM_STORED ? 0 : node->op,
                         .operand_count = node->operand_count,
-                        .numbers = formula->number_count};
-    if (kind == WEFT_TERM_STORED) {
-        term->flags = (weft_storage_is_borrowed(node->storage) ? WEFT_TERM_BORROWED : 0) |
-                      (weft_node_has_foreign_bools(node) ? WEFT_TERM_FOREIGN_BOOLS : 0);
-    } else {
-        term->op = node->op;
-        term->flags = node->seen ? WEFT_TERM_SEEN : 0;
-    }
-    for (int i = 0; i < node->operand_count; i++) {
-        term->operands[i] = node->operands[i]->mark - 1;
-        snapshot->uses[term->operands[i]]++;
-    }
-    for (int i = 0, count = weft_term_number_count(kind, node->rank); i < count; i++)
+                        .numbers = (uint64_t)formula->number_count};
+    for (int i = 0; i < node->operand_count; i++)
+        term->operands[i] = found_of(snapshot, node->operands[i])->term;
+    int count = kind == WEFT_TERM_STORED ? node->rank : node->number_count;
+    for (int i = 0; i < count; i++)
         formula->numbers[formula->number_count++] = node->numbers[i];
+    if (kind == WEFT_TERM_VIEW || kind == WEFT_TERM_UPDATE) {
+        formula->offsets[number] = node->numbers[count - 1];
+        if (kind == WEFT_TERM_UPDATE || node->op & WEFT_VIEW_SLIDES)
+            formula->numbers[formula->number_count - 1] = 0;
+    }
     snapshot->nodes[number] = node;
-    snapshot->uses[number] = 0;
-    node->mark = (uint16_t)(number + 1);
+    found_of(snapshot, node)->term = (uint16_t)number;
 }
 
-void weft_snapshot_add(weft_snapshot *snapshot, weft_node *root) {
-    weft_node *path[WEFT_MAX_TERMS];
-    int length = 0;
-    if (!root->mark)
-        path[length++] = root;
-    while (length > 0) {
-        weft_node *node = path[length - 1];
-        int next = 0;
-        while (next < node->operand_count && node->operands[next]->mark)
-            next++;
-        if (next < node->operand_count)
-            path[length++] = node->operands[next];
-        else
-            add_term(snapshot, path[--length]);
+/* Lists the nodes in the order of their making, and each leaf just before its first use. */
+static void add_terms(weft_snapshot *snapshot) {
+    struct ranked {
+        uint64_t serial;
+        weft_node *node;
+    } order[WEFT_MAX_TERMS];
+    int count = 0;
+    for (const found *next = snapshot->found; next < snapshot->found + snapshot->found_count; next++) {
+        if (next->node->operand_count == 0 && !next->is_root)
+            continue;
+        /* A walk of a loop finds most nodes in order already. */
+        int place = count++;
+        for (; place > 0 && order[place - 1].serial > next->node->serial; place--)
+            order[place] = order[place - 1];
+        order[place] = (struct ranked){next->node->serial, next->node};
     }
-    snapshot->formula.terms[root->mark - 1].flags |= WEFT_TERM_WANTED;
-}
-
-void weft_snapshot_end(weft_snapshot *snapshot) {
-    for (int t = 0; t < snapshot->formula.term_count; t++) {
-        weft_node *node = snapshot->nodes[t];
-        node->mark = 0;
-        if (atomic_load_explicit(&node->references, memory_order_acquire) > snapshot->uses[t])
-            snapshot->formula.terms[t].flags |= WEFT_TERM_HELD;
+    for (int i = 0; i < count; i++) {
+        weft_node *node = order[i].node;
+        for (int k = 0; k < node->operand_count; k++)
+            if (found_of(snapshot, node->operands[k])->term == WEFT_NO_TERM)
+                add_term(snapshot, node->operands[k]);
+        if (found_of(snapshot, node)->term == WEFT_NO_TERM)
+            add_term(snapshot, node);
+        if (node->operand_count > 0)
+            weft_node_measure(node);
     }
-}
-
-static bool has_room(const weft_snapshot *snapshot, const weft_node *root) {
-    return snapshot->formula.term_count + atomic_load_explicit(&root->node_count, memory_order_relaxed) <=
-           WEFT_MAX_TERMS;
 }
 
 weft_snapshot *weft_snapshot_of(weft_device *device, weft_node *const *roots, size_t count, size_t *next) {
-    weft_snapshot *snapshot = weft_snapshot_begin(device);
-    if (!snapshot)
+    if (!device->snapshot && !(device->snapshot = weft_allocate(sizeof *device->snapshot)))
         return NULL;
-    for (; *next < count && has_room(snapshot, roots[*next]); ++*next)
-        if (weft_node_kind(roots[*next]) != WEFT_TERM_STORED)
-            weft_snapshot_add(snapshot, roots[*next]);
-    weft_snapshot_end(snapshot);
+    weft_snapshot *snapshot = device->snapshot;
+    snapshot->formula.term_count = snapshot->formula.number_count = 0;
+    snapshot->formula.style = device->batch ? WEFT_PLAN_BATCHED : WEFT_PLAN_COMPOUND;
+    weft_node *excess = NULL;
+    while (*next < count &&
+           (weft_node_kind(roots[*next]) == WEFT_TERM_STORED || !(excess = find(snapshot, roots[*next]))))
+        ++*next;
+    snapshot->excess = snapshot->found_count == 0 ? excess : NULL;
+    count_uses(snapshot, 0);
+    add_readers(snapshot);
+    add_terms(snapshot);
+    forget(snapshot, 0);
     return snapshot;
+}
+
+void weft_snapshot_release(weft_snapshot *snapshot) {
+    while (snapshot->reader_count > 0)
+        weft_node_release(snapshot->readers[--snapshot->reader_count]);
 }

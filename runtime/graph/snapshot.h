@@ -4,23 +4,36 @@
 
 #include "runtime/graph/node.h"
 
+enum { WEFT_MAX_READERS = 64 };
+
 typedef struct weft_snapshot {
     weft_node *nodes[WEFT_MAX_TERMS]; /* operands first */
-    int uses[WEFT_MAX_TERMS];         /* references from the other nodes here */
+
+    /* What the walk has found so far. Each node is marked with its place here, plus 1. */
+    int found_count;
+    struct weft_found {
+        weft_node *node;
+        int uses; /* references from the other nodes here */
+        uint16_t term;
+        bool is_root;
+    } found[WEFT_MAX_TERMS];
+
+    /* Small lazy nodes from outside that would keep an update from running in place, each with a reference. They are
+     * evaluated with the roots. */
+    int reader_count;
+    weft_node *readers[WEFT_MAX_READERS];
+
+    /* If the first root depends on too many nodes, the formula is empty and this part has to be stored first. */
+    weft_node *excess;
+
     weft_formula formula;
 } weft_snapshot;
 
-/* The device's one snapshot, emptied; NULL with an error if memory is short. */
-weft_snapshot *weft_snapshot_begin(weft_device *device);
-
-/* Adds a wanted term and all that it depends on. */
-void weft_snapshot_add(weft_snapshot *snapshot, weft_node *root);
-
-/* Must follow the last addition before anything else touches the nodes. */
-void weft_snapshot_end(weft_snapshot *snapshot);
-
-/* The whole snapshot of the lazy ones among as many of `roots`, from `*next` on, as are sure to fit. Advances `*next`.
- */
+/* The device's one snapshot, of the lazy ones among as many of `roots`, from `*next` on, as fit. Advances `*next`. NULL
+ * with an error if memory is short. */
 weft_snapshot *weft_snapshot_of(weft_device *device, weft_node *const *roots, size_t count, size_t *next);
+
+/* Must follow each use. */
+void weft_snapshot_release(weft_snapshot *snapshot);
 
 #endif

@@ -6,8 +6,8 @@
 #include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
 #include "runtime/graph/evaluate.h"
+#include "runtime/graph/own.h"
 #include "runtime/graph/primitives.h"
-#include "runtime/graph/write.h"
 #include <stdlib.h>
 #include <string.h>
 

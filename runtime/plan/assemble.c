@@ -151,7 +151,7 @@ static void *carve(carver *from, size_t count, size_t size, const void *initial)
     return part;
 }
 
-static void carve_operand(carver *from, const assembly *out, int index, weft_step *step) {
+static void carve_operand(carver *from, const assembly *out, int index, weft_piece *piece) {
     const weft_draft *draft = out->draft;
     const weft_draft_operand *source = &draft->operands[index];
     int64_t *strides = carve(from, (size_t)out->axis_count, sizeof *strides, NULL);
@@ -165,55 +165,54 @@ static void carve_operand(carver *from, const assembly *out, int index, weft_ste
         *seam = (weft_seam){axis, seam->from * (out->extents[axis] / draft->extents[seam->axis]), seam->jump};
     }
     int64_t length = source->term == WEFT_NO_TERM ? 1 : draft->analysis->traits[source->term].size;
-    step->operands[index] =
+    piece->operands[index] =
         (weft_operand){NULL, draft->places[source->place].offset, strides, length, source->seam_count, seams};
-    step->operand_terms[index] = (uint16_t)source->term;
+    piece->bindings[index] =
+        (weft_binding){(uint16_t)source->term, (uint16_t)source->parameter, (uint8_t)source->code,
+                       piece->operands[index].offset - weft_term_offset(draft->analysis->formula, source->parameter)};
 }
 
-static void carve_step(carver *from, const assembly *out, weft_step *step) {
+static void carve_piece(carver *from, const assembly *out, weft_piece *piece) {
     const weft_draft *draft = out->draft;
     size_t operands = (size_t)draft->operand_count, scalars = (size_t)draft->scalar_count;
-    carve(from, 1, sizeof *step, NULL);
-    step->program =
-        (weft_program){sizeof step->program,
+    carve(from, 1, sizeof *piece, NULL);
+    piece->program =
+        (weft_program){sizeof piece->program,
                        out->instruction_count,
                        operands,
                        scalars,
                        out->loop_count,
                        carve(from, (size_t)out->instruction_count, sizeof(weft_instruction), out->instructions)};
-    step->operands = carve(from, operands, sizeof *step->operands, NULL);
-    step->scalars = carve(from, scalars, sizeof *step->scalars, NULL);
-    step->operand_terms = carve(from, operands, sizeof(uint16_t), NULL);
-    step->scalar_terms = carve(from, scalars, sizeof(uint16_t), draft->scalar_terms);
-    step->results = carve(from, (size_t)draft->result_count, sizeof(uint16_t), draft->results);
-    step->reasons = carve(from, (size_t)draft->result_count, sizeof(uint8_t), NULL);
-    step->launch = (weft_launch){.size = sizeof step->launch,
-                                 .axis_count = out->axis_count,
-                                 .operands = step->operands,
-                                 .scalars = step->scalars};
-    step->launch.first_axis = carve(from, (size_t)out->loop_count + 1, sizeof(uint32_t), out->first_axis);
-    step->launch.extents = carve(from, (size_t)out->axis_count, sizeof(int64_t), out->extents);
+    piece->operands = carve(from, operands, sizeof *piece->operands, NULL);
+    piece->scalars = carve(from, scalars, sizeof *piece->scalars, NULL);
+    piece->bindings = carve(from, operands, sizeof *piece->bindings, NULL);
+    piece->scalar_terms = carve(from, scalars, sizeof(uint16_t), draft->scalar_terms);
+    piece->launch = (weft_launch){.size = sizeof piece->launch,
+                                  .axis_count = out->axis_count,
+                                  .operands = piece->operands,
+                                  .scalars = piece->scalars};
+    piece->launch.first_axis = carve(from, (size_t)out->loop_count + 1, sizeof(uint32_t), out->first_axis);
+    piece->launch.extents = carve(from, (size_t)out->axis_count, sizeof(int64_t), out->extents);
     for (int i = 0; i < draft->operand_count; i++)
-        carve_operand(from, out, i, step);
+        carve_operand(from, out, i, piece);
 }
 
-weft_step *weft_assemble(const weft_draft *draft) {
-    weft_instruction instructions[WEFT_MAX_VALUES + 2 * WEFT_MAX_LOOPS];
+weft_piece *weft_assemble(const weft_draft *draft) {
+    weft_instruction instructions[WEFT_MAX_INSTRUCTIONS];
     assembly out = {.draft = draft, .instructions = instructions};
     emit_body(&out, 0);
     for (int number = 0; number < out.loop_count; number++)
         lay_out_loop(&out, number);
 
-    weft_step sizing;
+    weft_piece sizing;
     carver from = {NULL, 0};
-    carve_step(&from, &out, &sizing);
-    weft_step *step = weft_allocate(from.used);
-    if (!step)
+    carve_piece(&from, &out, &sizing);
+    weft_piece *piece = weft_allocate(from.used);
+    if (!piece)
         return NULL;
-    carve_step(&(carver){(char *)step, 0}, &out, step);
-    step->result_count = draft->result_count;
-    step->reused_input = WEFT_NO_TERM;
-    step->checker = (uint16_t)draft->checker;
-    step->is_compound = draft->result_count > 1 || draft->unrolled || draft->staged || draft->loop_count > 2;
-    return step;
+    carve_piece(&(carver){(char *)piece, 0}, &out, piece);
+    piece->checker = (uint16_t)draft->checker;
+    piece->is_compound = draft->request.result_count + draft->request.inner_count > 1 || draft->unrolled ||
+                         draft->staged || draft->loop_count > 2;
+    return piece;
 }

@@ -7,22 +7,25 @@
 typedef struct weft_cached_plan {
     uint64_t hash;
     size_t term_bytes, number_bytes;
-    bool plain;
-    weft_step *steps;
+    weft_plan_style style;
+    weft_plan plan;
     char key[]; /* the terms, then the numbers */
 } cached_plan;
 
 static void discard(cached_plan *plan) {
     if (plan)
-        weft_plan_free(plan->steps);
+        weft_plan_free(&plan->plan);
     free(plan);
 }
 
 static bool matches(const cached_plan *plan, const cached_plan *wanted, const weft_formula *formula) {
-    return plan && plan->hash == wanted->hash && plan->term_bytes == wanted->term_bytes &&
-           plan->number_bytes == wanted->number_bytes && plan->plain == wanted->plain &&
-           memcmp(plan->key, formula->terms, plan->term_bytes) == 0 &&
-           memcmp(plan->key + plan->term_bytes, formula->numbers, plan->number_bytes) == 0;
+    bool same = plan && plan->hash == wanted->hash && plan->term_bytes == wanted->term_bytes &&
+                plan->number_bytes == wanted->number_bytes && plan->style == wanted->style &&
+                memcmp(plan->key, formula->terms, plan->term_bytes) == 0 &&
+                memcmp(plan->key + plan->term_bytes, formula->numbers, plan->number_bytes) == 0;
+    for (int i = 0; same && i < plan->plan.guard_count; i++)
+        same = weft_guard_holds(&plan->plan.guards[i], formula);
+    return same;
 }
 
 static cached_plan *create(const cached_plan *wanted, const weft_formula *formula) {
@@ -32,8 +35,7 @@ static cached_plan *create(const cached_plan *wanted, const weft_formula *formul
     *plan = *wanted;
     memcpy(plan->key, formula->terms, plan->term_bytes);
     memcpy(plan->key + plan->term_bytes, formula->numbers, plan->number_bytes);
-    plan->steps = weft_plan(formula);
-    if (plan->steps)
+    if (weft_plan_make(&plan->plan, formula))
         return plan;
     free(plan);
     return NULL;
@@ -42,8 +44,8 @@ static cached_plan *create(const cached_plan *wanted, const weft_formula *formul
 weft_step *weft_plan_cached(weft_plan_cache *cache, const weft_formula *formula) {
     cached_plan wanted = {.term_bytes = (size_t)formula->term_count * sizeof(weft_term),
                           .number_bytes = (size_t)formula->number_count * sizeof(int64_t),
-                          .plain = formula->plain};
-    wanted.hash = weft_hash_words(formula->plain, formula->terms, wanted.term_bytes) +
+                          .style = formula->style};
+    wanted.hash = weft_hash_words(formula->style, formula->terms, wanted.term_bytes) +
                   weft_hash_words(1, formula->numbers, wanted.number_bytes);
     cached_plan **set = cache->sets[wanted.hash >> (64 - WEFT_PLAN_SET_BITS)];
     int way = 0;
@@ -57,7 +59,7 @@ weft_step *weft_plan_cached(weft_plan_cache *cache, const weft_formula *formula)
     for (; way > 0; way--)
         set[way] = set[way - 1];
     set[0] = plan;
-    return plan->steps;
+    return plan->plan.steps;
 }
 
 void weft_plan_cache_clear(weft_plan_cache *cache) {

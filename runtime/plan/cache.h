@@ -4,14 +4,14 @@
 
 #include "runtime/plan/plan.h"
 
-enum { WEFT_PLAN_SET_BITS = 8, WEFT_PLAN_WAYS = 4 };
+enum { WEFT_PLAN_SET_BITS = 7, WEFT_PLAN_WAYS = 8 };
 
 /* Starts zeroed. Each set is in order of last use. */
 typedef struct weft_plan_cache {
     struct weft_cached_plan *sets[1 << WEFT_PLAN_SET_BITS][WEFT_PLAN_WAYS];
 } weft_plan_cache;
 
-/* The plan for `formula`, valid until the next call on this cache; or NULL with an error. */
+/* The steps for `formula`, valid until the next call on this cache; or NULL with an error. */
 weft_step *weft_plan_cached(weft_plan_cache *cache, const weft_formula *formula);
 void weft_plan_cache_clear(weft_plan_cache *cache);
 

@@ -1,6 +1,5 @@
 /* One kernel in the making: lower.c fills it, policy.c decides what to fuse into it, and assemble.c turns it into a
- * step.
- */
+ * piece of a step. */
 #ifndef WEFT_PLAN_DRAFT_H
 #define WEFT_PLAN_DRAFT_H
 
@@ -9,10 +8,9 @@
 
 enum {
     WEFT_MAX_AXES = 64,
-    WEFT_MAX_LOOPS = 16,
-    WEFT_MAX_VALUES = 768,
     WEFT_MAX_PLACES = 256,
     WEFT_MAX_VISITS = 2048,
+    WEFT_MAX_NESTING = 320, /* of the walk, which recurses */
 };
 
 /* Which element of a term is meant at each point of the kernel's loops, as its row-major number. */
@@ -27,6 +25,8 @@ typedef struct weft_draft_loop {
     int first_axis, axis_count;
     bool along;
     bool counts; /* an arg-reduction depends on the order of its axes */
+    /* An operand of its reductions, each element of which is reached just once, and the place of that; or -1. */
+    int covered, covered_place;
 } weft_draft_loop;
 
 typedef struct weft_draft_value {
@@ -36,7 +36,8 @@ typedef struct weft_draft_value {
 } weft_draft_value;
 
 typedef struct weft_draft_operand {
-    int term; /* whose buffer, or WEFT_NO_TERM */
+    int term;      /* whose buffer, or WEFT_NO_TERM */
+    int parameter; /* the term whose offset is part of the place's, and may differ at a launch; or WEFT_NO_TERM */
     int place;
     int code;
     int seam_count;
@@ -53,13 +54,28 @@ typedef enum weft_verdict {
     WEFT_GO_ON,
     WEFT_CUT,       /* `cut` has to be kept in memory */
     WEFT_REARRANGE, /* start again with the new `unrolled` or `staged` */
+    WEFT_SPLIT,     /* the box must be cut in two, before `split_at` on `split_axis` */
     WEFT_OVERFLOW   /* it is too large */
 } weft_verdict;
 
+/* What a kernel is to store. */
+typedef struct weft_request {
+    /* The results have one shape, apart from extents of 1. An update comes alone. */
+    const uint16_t *results;
+    int result_count;
+    /* Terms with the shape of what the results reduce, which are stored inside that reduction's loop. */
+    const uint16_t *inner;
+    int inner_count;
+    /* For an update: a box of it, all of whose elements are stored. If NULL, only its window is stored. */
+    const weft_box *box;
+    /* If set, the one result is a copy of the term `source`. */
+    bool copies;
+    int source;
+} weft_request;
+
 typedef struct weft_draft {
     const weft_analysis *analysis;
-    const uint16_t *results; /* of one shape, apart from extents of 1 */
-    int result_count;
+    weft_request request;
 
     /* The results' axes, without those of extent 1, are the draft's first axes. Each is one of loop 0, unless it is
      * written out (then its extent here is 1) or belongs to the last stage, the loop that stores. */
@@ -70,23 +86,46 @@ typedef struct weft_draft {
     weft_verdict verdict;
     int cut;
     weft_store_reason reason; /* for that cut */
+    int split_axis;
+    int64_t split_at;
     int checker;
+    int nesting;
 
     int axis_count, loop_count, value_count, place_count, visit_count, operand_count, scalar_count;
     int64_t extents[WEFT_MAX_AXES];
-    int64_t result_extents[WEFT_MAX_RANK];
+    int64_t result_extents[WEFT_MAX_RANK], result_strides[WEFT_MAX_RANK], result_offset;
+    uint8_t result_axes[WEFT_MAX_RANK]; /* which axis of the results each is */
     uint8_t axis_loops[WEFT_MAX_AXES];
     weft_draft_loop loops[WEFT_MAX_LOOPS];
-    int first_visits[WEFT_MAX_TERMS]; /* -1 for a term that the kernel does not use */
-    uint16_t scalar_terms[WEFT_MAX_TERMS];
+    int first_visits[WEFT_MAX_TERMS];  /* -1 for a term that the kernel does not use */
+    bool fixes_offset[WEFT_MAX_TERMS]; /* the kernel is right only for the present offset of this view or update */
+    uint16_t scalar_terms[WEFT_MAX_VALUES];
     weft_draft_operand operands[WEFT_MAX_OPERANDS];
     weft_draft_value values[WEFT_MAX_VALUES];
     weft_visit visits[WEFT_MAX_VISITS];
     weft_place places[WEFT_MAX_PLACES];
 } weft_draft;
 
-/* Drafts one kernel that stores `results`. It is whole if the verdict is WEFT_GO_ON; it is never WEFT_REARRANGE. */
-weft_verdict weft_lower(weft_draft *draft, const weft_analysis *analysis, const uint16_t *results, int result_count);
+/* Drafts one kernel. It is whole if the verdict is WEFT_GO_ON; it is never WEFT_REARRANGE. */
+weft_verdict weft_lower(weft_draft *draft, const weft_analysis *analysis, const weft_request *request);
+
+/* Whether the kernel computes each of the request's terms only where it stores it. */
+bool weft_computes_results_once(const weft_draft *draft);
+
+/* For the files that lower. These record a verdict, unless one is in, and return WEFT_NO_VALUE. */
+enum { WEFT_NO_VALUE = -1 };
+int weft_draft_stop(weft_draft *draft, weft_verdict verdict, int term);
+int weft_draft_cut(weft_draft *draft, int term, weft_store_reason reason);
+
+/* Where `map`, over the elements of `term`, leads from `place`. If strides cannot say, the term has to be stored. */
+bool weft_follow(weft_draft *draft, int term, const weft_place *place, const weft_map *map, weft_place *result);
+
+/* For an update that is not in memory: the operand that has its elements at `place`, and where they are in that. */
+int weft_see_through_update(weft_draft *draft, int update, const weft_place *place, weft_place *result);
+
+/* For a roll of the elements at `window` in memory: where they are read, and the seams in that. */
+bool weft_place_roll(weft_draft *draft, int roll, const weft_place *place, const weft_map *window, weft_place *read,
+                     weft_draft_operand *seams);
 
 /* The innermost loop that a place moves with. */
 static inline int weft_place_loop(const weft_draft *draft, const weft_place *place) {
@@ -100,7 +139,7 @@ static inline int weft_place_loop(const weft_draft *draft, const weft_place *pla
 /* Whether `term` may be computed at `place`, for a consumer in loop `context`. May change `unrolled` or `staged`. */
 weft_verdict weft_decide_fusion(weft_draft *draft, int term, const weft_place *place, int context);
 
-/* The step for a whole draft, or NULL with an error. */
-weft_step *weft_assemble(const weft_draft *draft);
+/* The piece for a whole draft, in one block from malloc; or NULL with an error. */
+weft_piece *weft_assemble(const weft_draft *draft);
 
 #endif

@@ -1,58 +1,30 @@
 /* Follows a formula down from a kernel's results to memory, carrying along which element of each term is meant.
  *
  * Each value is put in the outermost loop that it can be, and a term that is met twice at one place is computed once.
- * The walk recurses, but never deeper than WEFT_MAX_GRAPH_NODES. Once a verdict is in, every function returns NONE.
+ * The walk recurses, but never deeper than WEFT_MAX_NESTING. Once a verdict is in, every function returns NONE.
  */
 #include "kernels/tables.h"
 #include "runtime/plan/draft.h"
-#include "runtime/plan/map.h"
 #include <string.h>
 
-enum { NONE = -1 };
+enum { NONE = WEFT_NO_VALUE };
 
-static int stop(weft_draft *draft, weft_verdict verdict, int term) {
-    if (draft->verdict == WEFT_GO_ON) {
-        draft->verdict = verdict;
-        draft->cut = term;
-    }
-    return NONE;
-}
-
-static int cut(weft_draft *draft, int term, weft_store_reason reason) {
-    if (draft->verdict == WEFT_GO_ON)
-        draft->reason = reason;
-    return stop(draft, WEFT_CUT, term);
-}
+/* A place is large, so the functions that make one keep it out of the frames of the usual recursion. */
+#define HAS_LARGE_FRAME __attribute__((noinline))
 
 static int intern(weft_draft *draft, const weft_place *place) {
     for (int known = draft->place_count - 1; known >= 0; known--)
         if (draft->places[known].offset == place->offset && memcmp(&draft->places[known], place, sizeof *place) == 0)
             return known;
     if (draft->place_count == WEFT_MAX_PLACES)
-        return stop(draft, WEFT_OVERFLOW, NONE);
+        return weft_draft_stop(draft, WEFT_OVERFLOW, NONE);
     draft->places[draft->place_count] = *place;
     return draft->place_count++;
 }
 
-/* Where `map`, over the elements of `term`, leads from `place`. If strides cannot say, the term has to be stored. */
-static bool follow(weft_draft *draft, int term, const weft_place *place, const weft_map *map, weft_place *result) {
-    weft_map outer = {draft->axis_count, draft->extents, place->strides, place->offset};
-    *result = (weft_place){0};
-    if (weft_map_compose(&outer, map, result->strides, &result->offset))
-        return true;
-    cut(draft, term, WEFT_STORED_FOR_STRIDES);
-    return false;
-}
-
-static weft_map window_of(const weft_formula *formula, int term) {
-    int rank = formula->terms[term].rank;
-    const int64_t *details = weft_term_details(formula, term);
-    return (weft_map){rank, weft_term_extents(formula, term), details, details[rank]};
-}
-
 static int add_value(weft_draft *draft, weft_instruction instruction, const int *args, int loop) {
     if (draft->verdict != WEFT_GO_ON || draft->value_count == WEFT_MAX_VALUES)
-        return stop(draft, WEFT_OVERFLOW, NONE);
+        return weft_draft_stop(draft, WEFT_OVERFLOW, NONE);
     int height = 0;
     for (int i = 0; i < instruction.arg_count; i++) {
         const weft_draft_value *arg = &draft->values[args[i]];
@@ -70,8 +42,9 @@ static int add_access(weft_draft *draft, weft_code code, int dtype, int term, co
                       int loop) {
     int interned = intern(draft, place);
     if (interned == NONE || draft->operand_count == WEFT_MAX_OPERANDS)
-        return stop(draft, WEFT_OVERFLOW, NONE);
-    draft->operands[draft->operand_count] = (weft_draft_operand){.term = term, .place = interned, .code = code};
+        return weft_draft_stop(draft, WEFT_OVERFLOW, NONE);
+    draft->operands[draft->operand_count] =
+        (weft_draft_operand){.term = term, .parameter = WEFT_NO_TERM, .place = interned, .code = code};
     weft_instruction instruction = {
         .code = code, .dtype = dtype, .slot = draft->operand_count++, .arg_count = arg != NONE};
     return add_value(draft, instruction, &arg, loop);
@@ -89,24 +62,36 @@ static int add_read(weft_draft *draft, weft_code code, int term, const weft_plac
 static int lower(weft_draft *draft, int term, const weft_place *place, int context);
 
 static bool is_result(const weft_draft *draft, int term) {
-    for (int i = 0; i < draft->result_count; i++)
-        if (draft->results[i] == term)
+    const weft_request *request = &draft->request;
+    for (int i = 0; i < request->result_count + request->inner_count; i++)
+        if ((i < request->result_count ? request->results[i] : request->inner[i - request->result_count]) == term)
             return true;
     return false;
 }
 
-/* Operand `which` of an element-wise term. */
-static int lower_operand(weft_draft *draft, int term, int which, const weft_place *place, int context) {
+static bool is_loaded(const weft_draft *draft, int term) {
+    return draft->analysis->kept[term] && !is_result(draft, term);
+}
+
+HAS_LARGE_FRAME static int lower_broadcast(weft_draft *draft, int term, int operand, const weft_place *place,
+                                           int context) {
     const weft_formula *formula = draft->analysis->formula;
-    int operand = formula->terms[term].operands[which], rank = formula->terms[term].rank;
-    if (draft->analysis->traits[operand].size == draft->analysis->traits[term].size)
-        return lower(draft, operand, place, context);
+    int rank = formula->terms[term].rank;
     int64_t strides[WEFT_MAX_RANK];
     weft_broadcast_strides(formula->terms[operand].rank, weft_term_extents(formula, operand), rank, strides);
     weft_place spread;
-    if (!follow(draft, term, place, &(weft_map){rank, weft_term_extents(formula, term), strides, 0}, &spread))
+    if (!weft_follow(draft, term, place, &(weft_map){rank, weft_term_extents(formula, term), strides, 0}, &spread))
         return NONE;
     return lower(draft, operand, &spread, context);
+}
+
+/* Operand `which` of an element-wise term. */
+static int lower_operand(weft_draft *draft, int term, int which, const weft_place *place, int context) {
+    int operand = draft->analysis->formula->terms[term].operands[which];
+    if (draft->analysis->traits[operand].size == draft->analysis->traits[term].size)
+        return lower(draft, operand, place, context);
+    return draft->analysis->traits[operand].size == 1 ? lower(draft, operand, &draft->places[0], context)
+                                                      : lower_broadcast(draft, term, operand, place, context);
 }
 
 static int lower_elementwise(weft_draft *draft, int term, const weft_place *place, int context, weft_code code) {
@@ -124,73 +109,57 @@ static int lower_elementwise(weft_draft *draft, int term, const weft_place *plac
         args, 0);
 }
 
-static int lower_view(weft_draft *draft, int term, const weft_place *place, int context) {
+/* A sliding view of memory gets a load of its own, whose offset each launch fills in. */
+HAS_LARGE_FRAME static int lower_view(weft_draft *draft, int term, const weft_place *place, int context) {
     const weft_analysis *analysis = draft->analysis;
     int operand = analysis->formula->terms[term].operands[0];
-    weft_map window = window_of(analysis->formula, term);
+    weft_map window = weft_term_window(analysis->formula, term);
     /* A bad index must be found even if the view leaves its element out. */
     if (!analysis->kept[operand] && analysis->traits[operand].checks &&
         weft_map_spread(&window) < analysis->traits[operand].size)
-        return cut(draft, operand, WEFT_STORED_FOR_CHECKS);
+        return weft_draft_cut(draft, operand, WEFT_STORED_FOR_CHECKS);
     weft_place inner;
-    return follow(draft, term, place, &window, &inner) ? lower(draft, operand, &inner, context) : NONE;
-}
-
-/* Adds to `read` the wrap-around of one rolled axis. `along` is the coordinate on that axis, and `step` its stride in
- * memory. Coordinate c reads c - shift, or c - shift + extent while that is negative. */
-static bool add_seam(const weft_draft *draft, const weft_place *along, int64_t shift, int64_t extent, int64_t step,
-                     weft_place *read, weft_draft_operand *seams) {
-    int moving = NONE;
-    for (int axis = 0; axis < draft->axis_count; axis++) {
-        if (along->strides[axis] != 0 && moving != NONE)
-            return false;
-        moving = along->strides[axis] != 0 ? axis : moving;
+    if (!weft_follow(draft, term, place, &window, &inner))
+        return NONE;
+    bool slides = analysis->formula->terms[term].op & WEFT_VIEW_SLIDES;
+    if (!slides || !is_loaded(draft, operand)) {
+        draft->fixes_offset[term] = slides && analysis->formula->terms[operand].kind != WEFT_TERM_CONSTANT;
+        return lower(draft, operand, &inner, context);
     }
-    bool wrapped = along->offset < shift;
-    read->offset += (wrapped ? extent - shift : -shift) * step;
-    if (moving == NONE || wrapped == (along->strides[moving] < 0))
-        return true;
-    int64_t speed = along->strides[moving];
-    int64_t from = wrapped ? (shift - along->offset + speed - 1) / speed : (along->offset - shift) / -speed + 1;
-    if (from >= draft->extents[moving])
-        return true;
-    if (seams->seam_count == WEFT_MAX_UNROLL)
-        return false;
-    seams->seams[seams->seam_count++] = (weft_seam){moving, from, (wrapped ? -extent : extent) * step};
-    return true;
+    int value = add_read(draft, WEFT_CODE_LOAD, operand, &inner, NONE, weft_place_loop(draft, &inner));
+    if (value != NONE)
+        draft->operands[draft->operand_count - 1].parameter = term;
+    return value;
 }
 
-static int lower_roll(weft_draft *draft, int term, const weft_place *place) {
-    const weft_analysis *analysis = draft->analysis;
-    const weft_formula *formula = analysis->formula;
+HAS_LARGE_FRAME static int lower_update(weft_draft *draft, int term, const weft_place *place, int context) {
+    weft_place inner;
+    int operand = weft_see_through_update(draft, term, place, &inner);
+    return operand == NONE ? NONE : lower(draft, operand, &inner, context);
+}
+
+HAS_LARGE_FRAME static int lower_roll(weft_draft *draft, int term, const weft_place *place) {
+    const weft_formula *formula = draft->analysis->formula;
     const weft_term *self = &formula->terms[term];
-    const int64_t *extents = weft_term_extents(formula, term), *shifts = weft_term_details(formula, term);
-    int source = self->operands[0];
+    int source = self->operands[0], view = WEFT_NO_TERM;
     int64_t strides[WEFT_MAX_RANK];
-    weft_row_major_strides(self->rank, extents, strides);
-    weft_map window = {self->rank, extents, strides, 0};
-    if (!analysis->kept[source] && formula->terms[source].kind == WEFT_TERM_VIEW) {
-        window = window_of(formula, source);
+    weft_row_major_strides(self->rank, weft_term_extents(formula, term), strides);
+    weft_map window = {self->rank, weft_term_extents(formula, term), strides, 0};
+    if (!draft->analysis->kept[source] && formula->terms[source].kind == WEFT_TERM_VIEW) {
+        window = weft_term_window(formula, view = source);
         source = formula->terms[source].operands[0];
     }
-    if (!analysis->kept[source] || is_result(draft, source))
-        return cut(draft, source, WEFT_STORED_FOR_ADDRESSING);
+    if (!is_loaded(draft, source))
+        return weft_draft_cut(draft, source, WEFT_STORED_FOR_ADDRESSING);
 
-    weft_place read, along;
+    weft_place read;
     weft_draft_operand seams = {0};
-    if (!follow(draft, term, place, &window, &read))
+    if (!weft_place_roll(draft, term, place, &window, &read, &seams))
         return NONE;
-    for (int axis = 0; axis < self->rank; axis++) {
-        int64_t unit[WEFT_MAX_RANK] = {0};
-        unit[axis] = 1;
-        if (shifts[axis] != 0 &&
-            !(follow(draft, term, place, &(weft_map){self->rank, extents, unit, 0}, &along) &&
-              add_seam(draft, &along, shifts[axis], extents[axis], window.strides[axis], &read, &seams)))
-            return cut(draft, term, WEFT_STORED_FOR_STRIDES);
-    }
     int value = add_read(draft, WEFT_CODE_LOAD, source, &read, NONE, weft_place_loop(draft, place));
     if (value != NONE) {
         weft_draft_operand *operand = &draft->operands[draft->operand_count - 1];
+        operand->parameter = view;
         operand->seam_count = seams.seam_count;
         memcpy(operand->seams, seams.seams, sizeof seams.seams);
     }
@@ -199,11 +168,11 @@ static int lower_roll(weft_draft *draft, int term, const weft_place *place) {
 
 static int lower_gather(weft_draft *draft, int term, const weft_place *place, int context) {
     const weft_term *self = &draft->analysis->formula->terms[term];
-    if (!draft->analysis->kept[self->operands[0]] || is_result(draft, self->operands[0]))
-        return cut(draft, self->operands[0], WEFT_STORED_FOR_ADDRESSING);
+    if (!is_loaded(draft, self->operands[0]))
+        return weft_draft_cut(draft, self->operands[0], WEFT_STORED_FOR_ADDRESSING);
     int position = lower_operand(draft, term, 1, place, context);
     return position == NONE ? NONE
-                            : add_read(draft, WEFT_CODE_GATHER, self->operands[0], &(weft_place){0}, position, 0);
+                            : add_read(draft, WEFT_CODE_GATHER, self->operands[0], &draft->places[0], position, 0);
 }
 
 /* The offset of point `number` of a small box. */
@@ -233,6 +202,13 @@ static int unroll_reduce(weft_draft *draft, int term, const weft_place *first, c
     return total;
 }
 
+/* Whether each iteration of loop 0 has an element of `term` to itself at `place`, and all have one. */
+static bool is_one_to_one(const weft_draft *draft, int term, const weft_place *place) {
+    weft_map rows = {draft->result_rank, draft->extents, place->strides, place->offset};
+    return !draft->staged && !draft->unrolled && weft_map_is_contiguous(&rows) &&
+           weft_product(rows.rank, rows.extents) == draft->analysis->traits[term].size;
+}
+
 /* Reductions of one height cannot depend on each other, so those over the same extents share a loop. */
 static int loop_for(weft_draft *draft, int term, int parent, const weft_map *reduced) {
     weft_draft_loop wanted = {parent,
@@ -241,7 +217,9 @@ static int loop_for(weft_draft *draft, int term, int parent, const weft_map *red
                               draft->axis_count,
                               reduced->rank,
                               weft_reduce_is_along(draft->analysis->formula, term),
-                              false};
+                              false,
+                              NONE,
+                              NONE};
     size_t bytes = (size_t)reduced->rank * sizeof(int64_t);
     for (int i = 1; i < draft->loop_count; i++) {
         const weft_draft_loop *loop = &draft->loops[i];
@@ -250,7 +228,7 @@ static int loop_for(weft_draft *draft, int term, int parent, const weft_map *red
             return i;
     }
     if (draft->loop_count == WEFT_MAX_LOOPS || draft->axis_count + reduced->rank > WEFT_MAX_AXES)
-        return cut(draft, term, WEFT_STORED_FOR_LOOPS);
+        return weft_draft_cut(draft, term, WEFT_STORED_FOR_LOOPS);
     memcpy(draft->extents + draft->axis_count, reduced->extents, bytes);
     memset(draft->axis_loops + draft->axis_count, draft->loop_count, (size_t)reduced->rank);
     draft->axis_count += reduced->rank;
@@ -258,7 +236,7 @@ static int loop_for(weft_draft *draft, int term, int parent, const weft_map *red
     return draft->loop_count++;
 }
 
-static int lower_reduce(weft_draft *draft, int term, const weft_place *place, int context) {
+HAS_LARGE_FRAME static int lower_reduce(weft_draft *draft, int term, const weft_place *place, int context) {
     const weft_formula *formula = draft->analysis->formula;
     const weft_term *self = &formula->terms[term];
     int operand = self->operands[0];
@@ -274,7 +252,7 @@ static int lower_reduce(weft_draft *draft, int term, const weft_place *place, in
         }
     }
     weft_place inner;
-    if (!follow(draft, term, place, &parts[0], &inner))
+    if (!weft_follow(draft, term, place, &parts[0], &inner))
         return NONE;
     if (!weft_reduce_loops(draft->analysis, term))
         return unroll_reduce(draft, term, &inner, reduced, context);
@@ -284,6 +262,10 @@ static int lower_reduce(weft_draft *draft, int term, const weft_place *place, in
         return NONE;
     draft->loops[loop].counts |= weft_fold_is_arg(self->op);
     memcpy(inner.strides + draft->loops[loop].first_axis, reduced->strides, (size_t)reduced->rank * sizeof(int64_t));
+    if (parent == 0 && is_one_to_one(draft, term, place)) {
+        draft->loops[loop].covered = operand;
+        draft->loops[loop].covered_place = intern(draft, &inner);
+    }
     int arg = lower(draft, operand, &inner, loop);
     weft_instruction instruction = {.code = WEFT_CODE_REDUCE, .dtype = self->dtype, .op = self->op, .arg_count = 1};
     int value = add_value(draft, instruction, &arg, loop);
@@ -291,7 +273,7 @@ static int lower_reduce(weft_draft *draft, int term, const weft_place *place, in
         return NONE;
     /* Heights count only what is not kept, so they miss a result of this very kernel below. */
     if (draft->values[value].height >= draft->loops[loop].height)
-        return cut(draft, term, WEFT_STORED_FOR_LOOPS);
+        return weft_draft_cut(draft, term, WEFT_STORED_FOR_LOOPS);
     draft->values[value].home = parent;
     draft->values[value].height = draft->loops[loop].height;
     return value;
@@ -301,7 +283,7 @@ static int compute(weft_draft *draft, int term, const weft_place *place, int con
     const weft_term *self = &draft->analysis->formula->terms[term];
     switch ((weft_term_kind)self->kind) {
     case WEFT_TERM_CONSTANT:
-        draft->scalar_terms[draft->scalar_count] = (uint16_t)term;
+        draft->scalar_terms[draft->scalar_count % WEFT_MAX_VALUES] = (uint16_t)term;
         return add_value(
             draft, (weft_instruction){.code = WEFT_CODE_SCALAR, .dtype = self->dtype, .slot = draft->scalar_count++},
             NULL, 0);
@@ -312,14 +294,14 @@ static int compute(weft_draft *draft, int term, const weft_place *place, int con
     case WEFT_TERM_ROLL: return lower_roll(draft, term, place);
     case WEFT_TERM_REDUCE: return lower_reduce(draft, term, place, context);
     case WEFT_TERM_GATHER: return lower_gather(draft, term, place, context);
-    case WEFT_TERM_WRITE: return lower_operand(draft, term, 1, place, context);
+    case WEFT_TERM_UPDATE: return lower_update(draft, term, place, context);
     default: return lower_elementwise(draft, term, place, context, weft_term_code(self->kind));
     }
 }
 
 static int lower(weft_draft *draft, int term, const weft_place *place, int context) {
     const weft_term *self = &draft->analysis->formula->terms[term];
-    bool loaded = draft->analysis->kept[term] && !is_result(draft, term);
+    bool loaded = is_loaded(draft, term);
     bool anywhere = !loaded && self->kind == WEFT_TERM_CONSTANT;
     int interned = draft->verdict != WEFT_GO_ON ? NONE : anywhere ? 0 : intern(draft, place);
     if (interned == NONE)
@@ -330,74 +312,126 @@ static int lower(weft_draft *draft, int term, const weft_place *place, int conte
 
     weft_verdict verdict = loaded ? WEFT_GO_ON : weft_decide_fusion(draft, term, place, context);
     if (verdict != WEFT_GO_ON)
-        return stop(draft, verdict, term);
+        return weft_draft_stop(draft, verdict, term);
+    if (draft->nesting == WEFT_MAX_NESTING)
+        return weft_draft_stop(draft, WEFT_OVERFLOW, NONE);
+    draft->nesting++;
     int value = loaded ? add_read(draft, WEFT_CODE_LOAD, term, place, NONE, weft_place_loop(draft, place))
                        : compute(draft, term, place, context);
+    draft->nesting--;
     if (value == NONE || draft->visit_count == WEFT_MAX_VISITS)
-        return stop(draft, WEFT_OVERFLOW, NONE);
+        return weft_draft_stop(draft, WEFT_OVERFLOW, NONE);
     draft->visits[draft->visit_count] = (weft_visit){interned, value, draft->first_visits[term]};
     draft->first_visits[term] = draft->visit_count++;
     return value;
 }
 
+/* The term whose elements the kernel's loops run over, to store `result`. */
+static int domain_of(const weft_draft *draft, int result) {
+    const weft_term *self = &draft->analysis->formula->terms[result];
+    if (draft->request.copies)
+        return draft->request.source;
+    return self->kind == WEFT_TERM_UPDATE && !draft->request.box ? self->operands[1] : result;
+}
+
 static void store(weft_draft *draft, int term, const weft_place *place, int loop) {
     const weft_formula *formula = draft->analysis->formula;
-    const weft_term *self = &formula->terms[term];
-    int value = lower(draft, term, place, loop);
+    int domain = domain_of(draft, term), value = lower(draft, domain, place, loop);
+    bool has_window = domain != term && !draft->request.copies;
     weft_place target = *place;
-    if (self->kind == WEFT_TERM_WRITE) {
-        weft_map window = window_of(formula, term);
-        follow(draft, term, place, &window, &target);
-        term = self->operands[0];
+    if (has_window) {
+        weft_map window = weft_term_window(formula, term);
+        weft_follow(draft, domain, place, &window, &target);
     }
-    if (value != NONE)
-        add_access(draft, WEFT_CODE_STORE, self->dtype, term, &target, value, loop);
+    if (value != NONE &&
+        add_access(draft, WEFT_CODE_STORE, formula->terms[term].dtype, term, &target, value, loop) != NONE)
+        draft->operands[draft->operand_count - 1].parameter = has_window ? term : WEFT_NO_TERM;
+}
+
+/* Stores `term` in a loop that reduces an array of its shape, if its value is known by then. */
+static void store_inside(weft_draft *draft, int term) {
+    for (int loop = 1; loop < draft->loop_count && draft->verdict == WEFT_GO_ON; loop++) {
+        const weft_draft_loop *own = &draft->loops[loop];
+        if (own->covered == NONE || !weft_same_term_shape(draft->analysis->formula, own->covered, term))
+            continue;
+        store(draft, term, &draft->places[own->covered_place], loop);
+        if (draft->verdict == WEFT_GO_ON && draft->values[draft->value_count - 1].height == 0)
+            return;
+        break;
+    }
+    weft_draft_stop(draft, WEFT_OVERFLOW, NONE);
 }
 
 static void attempt(weft_draft *draft) {
+    size_t term_count = (size_t)draft->analysis->formula->term_count;
     draft->verdict = WEFT_GO_ON;
     draft->checker = WEFT_NO_TERM;
-    draft->value_count = draft->visit_count = draft->operand_count = draft->scalar_count = 0;
-    memset(draft->first_visits, 0xff, (size_t)draft->analysis->formula->term_count * sizeof(int));
+    draft->value_count = draft->visit_count = draft->operand_count = draft->scalar_count = draft->nesting = 0;
+    memset(draft->first_visits, 0xff, term_count * sizeof(int));
+    memset(draft->fixes_offset, 0, term_count);
     draft->places[0] = (weft_place){0};
     draft->place_count = 1;
 
     int rank = draft->axis_count = draft->result_rank, staged = __builtin_popcountll(draft->staged);
     draft->loop_count = staged ? 2 : 1;
     draft->loops[0] = (weft_draft_loop){.axis_count = rank - staged};
-    draft->loops[1] =
-        (weft_draft_loop){.depth = 1, .height = WEFT_MAX_TERMS, .first_axis = rank - staged, .axis_count = staged};
-    int64_t strides[WEFT_MAX_RANK], copies[WEFT_MAX_RANK];
-    weft_row_major_strides(rank, draft->result_extents, strides);
+    draft->loops[1] = (weft_draft_loop){
+        .depth = 1, .height = WEFT_MAX_TERMS, .first_axis = rank - staged, .axis_count = staged, .covered = NONE};
+    int64_t copies[WEFT_MAX_RANK];
     weft_place whole = {0};
     for (int axis = 0; axis < rank; axis++) {
         bool unrolled = draft->unrolled >> axis & 1;
         draft->axis_loops[axis] = draft->staged >> axis & 1;
         draft->extents[axis] = unrolled ? 1 : draft->result_extents[axis];
         copies[axis] = unrolled ? draft->result_extents[axis] : 1;
-        whole.strides[axis] = unrolled ? 0 : strides[axis];
+        whole.strides[axis] = unrolled ? 0 : draft->result_strides[axis];
     }
-    for (int i = 0; i < draft->result_count; i++)
+    for (int i = 0; i < draft->request.result_count; i++)
         for (int64_t copy = 0; copy < weft_product(rank, copies); copy++) {
-            whole.offset = offset_of_point(copy, &(weft_map){rank, copies, strides, 0});
-            store(draft, draft->results[i], &whole, staged != 0);
+            whole.offset =
+                draft->result_offset + offset_of_point(copy, &(weft_map){rank, copies, draft->result_strides, 0});
+            store(draft, draft->request.results[i], &whole, staged != 0);
+        }
+    for (int i = 0; i < draft->request.inner_count; i++)
+        store_inside(draft, draft->request.inner[i]);
+}
+
+/* Takes the draft's first axes from the results. Those that `staged` names, in the results' own order, go last. */
+static void lay_out_results(weft_draft *draft, uint64_t staged) {
+    const weft_formula *formula = draft->analysis->formula;
+    const weft_box *box = draft->request.box;
+    int domain = domain_of(draft, draft->request.results[0]), rank = formula->terms[domain].rank;
+    const int64_t *extents = box ? box->extents : weft_term_extents(formula, domain);
+    int64_t strides[WEFT_MAX_RANK];
+    weft_row_major_strides(rank, weft_term_extents(formula, domain), strides);
+    draft->result_rank = 0;
+    draft->result_offset = 0;
+    draft->staged = 0;
+    for (int axis = 0; box && axis < rank; axis++)
+        draft->result_offset += box->starts[axis] * strides[axis];
+    for (uint64_t last = 0; last < 2; last++)
+        for (int axis = 0, number = 0; axis < rank; axis++) {
+            if (extents[axis] == 1 || (staged >> number++ & 1) != last)
+                continue;
+            draft->staged |= last << draft->result_rank;
+            draft->result_axes[draft->result_rank] = (uint8_t)axis;
+            draft->result_extents[draft->result_rank] = extents[axis];
+            draft->result_strides[draft->result_rank++] = strides[axis];
         }
 }
 
-weft_verdict weft_lower(weft_draft *draft, const weft_analysis *analysis, const uint16_t *results, int result_count) {
+weft_verdict weft_lower(weft_draft *draft, const weft_analysis *analysis, const weft_request *request) {
     draft->analysis = analysis;
-    draft->results = results;
-    draft->result_count = result_count;
-    draft->result_rank = 0;
-    const int64_t *extents = weft_term_extents(analysis->formula, results[0]);
-    for (int axis = 0; axis < analysis->formula->terms[results[0]].rank; axis++)
-        if (extents[axis] > 1)
-            draft->result_extents[draft->result_rank++] = extents[axis];
-    draft->unrolled = draft->staged = 0;
-    draft->may_unroll = !analysis->formula->plain;
-    draft->may_stage = true;
+    draft->request = *request;
+    draft->unrolled = 0;
+    draft->may_unroll = analysis->formula->style != WEFT_PLAN_PLAIN && !request->box;
+    draft->may_stage = !request->box;
+    lay_out_results(draft, 0);
     do {
+        uint64_t staged = draft->staged;
         attempt(draft);
+        if (draft->staged != staged)
+            lay_out_results(draft, draft->staged);
         if (draft->verdict == WEFT_OVERFLOW && draft->unrolled) {
             draft->unrolled = 0;
             draft->may_unroll = false;
@@ -405,10 +439,27 @@ weft_verdict weft_lower(weft_draft *draft, const weft_analysis *analysis, const 
         }
         /* A stage can leave a result's own reduction nested too deep, and storing a result cuts nothing. */
         if (draft->verdict == WEFT_CUT && draft->staged && is_result(draft, draft->cut)) {
-            draft->staged = 0;
+            lay_out_results(draft, 0);
+            draft->unrolled = 0;
             draft->may_stage = false;
             draft->verdict = WEFT_REARRANGE;
         }
     } while (draft->verdict == WEFT_REARRANGE);
     return draft->verdict;
+}
+
+bool weft_computes_results_once(const weft_draft *draft) {
+    int64_t copies = 1;
+    for (int axis = 0; axis < draft->result_rank; axis++)
+        copies *= draft->unrolled >> axis & 1 ? draft->result_extents[axis] : 1;
+    const weft_request *request = &draft->request;
+    for (int i = 0; i < request->result_count + request->inner_count; i++) {
+        int term = i < request->result_count ? request->results[i] : request->inner[i - request->result_count];
+        int64_t visits = 0;
+        for (int visit = draft->first_visits[term]; visit != NONE; visit = draft->visits[visit].next)
+            visits++;
+        if (visits > copies)
+            return false;
+    }
+    return true;
 }

@@ -103,3 +103,21 @@ bool weft_map_compose(const weft_map *outer, const weft_map *inner, int64_t *str
     *offset = first;
     return true;
 }
+
+bool weft_map_box(const weft_map *window, weft_dims shape, weft_box *box) {
+    int64_t stride = 1;
+    int own = window->rank - 1;
+    if (shape.count > 0)
+        unravel(window->offset, shape.count, shape.values, box->starts);
+    for (int axis = shape.count - 1;; axis--) {
+        while (own >= 0 && window->extents[own] == 1)
+            own--;
+        if (axis < 0)
+            return own < 0;
+        bool moves = own >= 0 && shape.values[axis] > 1 && window->strides[own] == stride;
+        box->extents[axis] = moves ? window->extents[own--] : 1;
+        if (box->starts[axis] + box->extents[axis] > shape.values[axis])
+            return false;
+        stride *= shape.values[axis];
+    }
+}

@@ -3,7 +3,7 @@
 #ifndef WEFT_PLAN_MAP_H
 #define WEFT_PLAN_MAP_H
 
-#include <weft/types.h>
+#include <weft/array.h>
 
 /* From the coordinates of a box to the number offset + the sum of coordinate * stride. The box is not empty. */
 typedef struct weft_map {
@@ -37,5 +37,13 @@ int64_t weft_map_spread(const weft_map *map);
  * `outer` straight to what `inner` gives there. False if there are none, as when a reshape joins axes that `inner`
  * keeps apart. */
 bool weft_map_compose(const weft_map *outer, const weft_map *inner, int64_t *strides, int64_t *offset);
+
+/* A range on each axis of an array. */
+typedef struct weft_box {
+    int64_t starts[WEFT_MAX_RANK], extents[WEFT_MAX_RANK];
+} weft_box;
+
+/* Whether `window` shows a box of an array of `shape`, in row-major order; if so, writes it. */
+bool weft_map_box(const weft_map *window, weft_dims shape, weft_box *box);
 
 #endif

@@ -1,259 +1,136 @@
-/* Decides which terms are kept in memory, which of those share a kernel, and in what order the kernels run. */
-#include "runtime/plan/plan.h"
-
-#include "kernels/cost.h"
+/* Puts a plan's steps in order. */
 #include "runtime/base/error.h"
-#include "runtime/plan/draft.h"
+#include "runtime/plan/planner.h"
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct planner {
-    weft_analysis analysis;
-    int levels[WEFT_MAX_TERMS]; /* how many kernels must have finished, one after another, before a term's can start */
-    int uses[WEFT_MAX_TERMS];   /* how many kernels compute a term that is not kept */
-    bool done[WEFT_MAX_TERMS];  /* in memory once the steps so far have run */
-    uint8_t reasons[WEFT_MAX_TERMS]; /* a weft_store_reason for each term that the plan stores */
-    weft_step *steps, **end;
-    weft_draft draft;
-} planner;
-
-static bool is_target(const planner *state, int term) {
-    return state->analysis.kept[term] && state->analysis.formula->terms[term].kind != WEFT_TERM_STORED;
+void weft_add_guard(weft_planner *planner, const weft_guard *guard) {
+    weft_plan *plan = planner->plan;
+    for (int i = plan->guard_count - 1; i >= 0 && i >= plan->guard_count - WEFT_MAX_BATCH; i--)
+        if (weft_guards_are_equal(&plan->guards[i], guard))
+            return;
+    if (plan->guard_count == planner->guard_room) {
+        weft_guard *guards = realloc(plan->guards, (size_t)(2 * planner->guard_room + 2) * sizeof *guards);
+        if (!guards) {
+            weft_fail(WEFT_ERROR_MEMORY, "out of host memory while planning");
+            planner->failed = true;
+            return;
+        }
+        plan->guards = guards;
+        planner->guard_room = 2 * planner->guard_room + 2;
+    }
+    plan->guards[plan->guard_count++] = *guard;
 }
 
-/* A term that someone still holds, and that is needed for the second time, will probably be needed again. */
-static bool is_reused(const weft_analysis *analysis, int term) {
-    const weft_term *self = &analysis->formula->terms[term];
-    const weft_traits *traits = &analysis->traits[term];
-    return self->flags & WEFT_TERM_SEEN && self->flags & WEFT_TERM_HELD && self->kind != WEFT_TERM_VIEW &&
-           !weft_expands(traits) && !weft_is_cheap_broadcast(traits) &&
-           (traits->height > 0 || traits->cost >= (traits->loads ? 1 : WEFT_COST_OF_STORING));
+static int compare_results(const void *a, const void *b) {
+    return ((const weft_result *)a)->term - ((const weft_result *)b)->term;
 }
 
-/* A kernel that writes into an existing array cannot be interrupted, so a long reduction gets a kernel of its own. */
-static bool takes_long(const weft_traits *traits) {
-    return traits->work >= 1 << 26 && traits->work / 16 >= traits->size;
+static void append_step(weft_planner *planner, weft_group *group, int call) {
+    size_t bytes = (size_t)group->result_count * sizeof(weft_result);
+    weft_step *step = planner->failed ? NULL : weft_allocate(sizeof *step + bytes);
+    if (!step) {
+        planner->failed = true;
+        weft_clear_group(planner, group);
+        return;
+    }
+    step->copy = group->copy;
+    step->call = (uint16_t)call;
+    step->result_count = group->result_count;
+    /* The group's list has the newest piece first. */
+    while (group->pieces) {
+        weft_piece *piece = group->pieces;
+        group->pieces = piece->next;
+        piece->next = step->pieces;
+        step->pieces = piece;
+    }
+    qsort(memcpy(step->results, group->results, bytes), (size_t)step->result_count, sizeof(weft_result),
+          compare_results);
+    *planner->end = step;
+    planner->end = &step->next;
 }
 
-static void keep(planner *state, int term, weft_store_reason reason) {
-    if (!state->analysis.kept[term])
-        state->reasons[term] = (uint8_t)reason;
-    state->analysis.kept[term] = true;
+/* A target that `term` reads, directly or through terms that are not kept; or WEFT_NO_TERM. */
+static int find_missing_input(weft_planner *planner, int term) {
+    const weft_formula *formula = planner->analysis.formula;
+    memset(planner->needed, 0, (size_t)term);
+    int missing = WEFT_NO_TERM;
+    for (int t = term; t >= 0; t--) {
+        if (t != term && planner->needed[t] && weft_is_target(planner, t))
+            missing = t;
+        bool is_computed = t == term || (planner->needed[t] && !planner->analysis.kept[t]);
+        for (int i = 0; is_computed && i < formula->terms[t].operand_count; i++)
+            planner->needed[formula->terms[t].operands[i]] = true;
+    }
+    return missing;
 }
 
-static void keep_the_given(planner *state) {
-    weft_analysis *analysis = &state->analysis;
-    memset(state->reasons, WEFT_STORED_ON_REQUEST, sizeof state->reasons);
-    const weft_formula *formula = analysis->formula;
+/* Adds the step that stores `first`, or returns a target that has to come before it. */
+static int try_step(weft_planner *planner, int first) {
+    const weft_formula *formula = planner->analysis.formula;
+    weft_group group = {0};
+    int call = formula->terms[first].kind == WEFT_TERM_RESULT ? formula->terms[first].operands[0] : WEFT_NO_TERM;
+    int earlier = find_missing_input(planner, first);
+    if (earlier != WEFT_NO_TERM)
+        return earlier;
+    if (call != WEFT_NO_TERM) {
+        for (int t = call + 1; t < formula->term_count; t++)
+            if (formula->terms[t].kind == WEFT_TERM_RESULT && formula->terms[t].operands[0] == call)
+                weft_add_member(planner, &group, t);
+        earlier = weft_assign_call_buffers(planner, &group, call);
+    } else if ((earlier = weft_begin_group(planner, &group, first)) == WEFT_NO_TERM && !planner->failed) {
+        weft_fill_batch(planner, &group);
+        earlier = weft_assign_buffers(planner, &group);
+    }
+    if (earlier == WEFT_NO_TERM)
+        append_step(planner, &group, call);
+    else
+        weft_clear_group(planner, &group);
+    return earlier;
+}
+
+static void add_steps(weft_planner *planner) {
+    const weft_formula *formula = planner->analysis.formula;
     for (int t = 0; t < formula->term_count; t++)
-        analysis->kept[t] = formula->terms[t].kind == WEFT_TERM_STORED || formula->terms[t].flags & WEFT_TERM_WANTED;
-    weft_analyse(analysis);
-    bool computed[WEFT_MAX_TERMS] = {false};
-    for (int t = formula->term_count - 1; t >= 0; t--) {
-        const weft_term *term = &formula->terms[t];
-        bool wanted = term->flags & WEFT_TERM_WANTED, reused = computed[t] && is_reused(analysis, t);
-        if (term->kind == WEFT_TERM_WRITE && takes_long(&analysis->traits[term->operands[1]]))
-            keep(state, term->operands[1], WEFT_STORED_FOR_INTERRUPTS);
-        if (reused || (formula->plain && term->kind == WEFT_TERM_REDUCE))
-            keep(state, t, reused ? WEFT_STORED_FOR_REUSE : WEFT_STORED_FOR_PLUGIN);
-        for (int i = 0; i < term->operand_count; i++)
-            computed[term->operands[i]] |= wanted ? !(term->flags & WEFT_TERM_SEEN) : computed[t] && !reused;
-    }
-}
-
-/* Where to cut a kernel that is too large: at the term that has about half of its nodes below it. */
-static int middle_of(const weft_analysis *analysis, int target) {
-    int term = target;
-    for (;;) {
-        const weft_term *self = &analysis->formula->terms[term];
-        int largest = -1;
-        for (int i = 0; i < self->operand_count; i++) {
-            int operand = self->operands[i];
-            if (!analysis->kept[operand] &&
-                (largest < 0 || analysis->traits[operand].node_count > analysis->traits[largest].node_count))
-                largest = operand;
+        for (int next = t; weft_is_target(planner, t) && !planner->failed;) {
+            next = try_step(planner, next);
+            next = next == WEFT_NO_TERM ? t : next;
         }
-        if (largest < 0 ||
-            (term != target && analysis->traits[largest].node_count < analysis->traits[target].node_count / 2))
-            return term;
-        term = largest;
-    }
-}
-
-static bool same_shape(const weft_formula *formula, int a, int b) {
-    const int64_t *first = weft_term_extents(formula, a), *second = weft_term_extents(formula, b);
-    for (int i = 0, j = 0;; i++, j++) {
-        while (i < formula->terms[a].rank && first[i] == 1)
-            i++;
-        while (j < formula->terms[b].rank && second[j] == 1)
-            j++;
-        if (i == formula->terms[a].rank || j == formula->terms[b].rank)
-            return i == formula->terms[a].rank && j == formula->terms[b].rank;
-        if (first[i] != second[j])
-            return false;
-    }
-}
-
-/* Whether an operand reads just the element that the kernel, which has one store, is storing. */
-static bool reads_in_step(const weft_draft *draft, const weft_draft_operand *operand) {
-    const weft_draft_operand *store = &draft->operands[draft->operand_count - 1];
-    return operand->code == WEFT_CODE_LOAD && operand->seam_count == 0 && operand->place == store->place &&
-           !draft->unrolled;
-}
-
-/* Lowers each target alone, lowest first, until all of them fit. That gives each its level. */
-static bool cut_until_whole(planner *state) {
-    weft_analysis *analysis = &state->analysis;
-    weft_analyse(analysis);
-    for (int t = 0; t < analysis->formula->term_count; t++) {
-        if (!is_target(state, t))
-            continue;
-        uint16_t target = (uint16_t)t;
-        weft_verdict verdict = weft_lower(&state->draft, analysis, &target, 1);
-        if (verdict != WEFT_GO_ON) {
-            int cut = verdict == WEFT_CUT ? state->draft.cut : middle_of(analysis, t);
-            if (analysis->kept[cut])
-                return weft_fail(WEFT_ERROR_LIMIT, "a formula cannot be cut into kernels that are small enough"), false;
-            keep(state, cut, verdict == WEFT_CUT ? state->draft.reason : WEFT_STORED_FOR_SIZE);
-            weft_analyse(analysis);
-            t = cut - 1;
-            continue;
-        }
-        state->levels[t] = 0;
-        for (int i = 0; i < state->draft.operand_count; i++) {
-            const weft_draft_operand *operand = &state->draft.operands[i];
-            if (operand->code == WEFT_CODE_STORE || operand->term == WEFT_NO_TERM || !is_target(state, operand->term))
-                continue;
-            bool alongside = reads_in_step(&state->draft, operand) && same_shape(analysis->formula, t, operand->term);
-            int level = state->levels[operand->term] + !alongside;
-            state->levels[t] = level > state->levels[t] ? level : state->levels[t];
-        }
-    }
-    return true;
-}
-
-/* A stored term that nothing will read after this kernel, and that the kernel reads only where it writes. */
-static int find_reusable_input(const planner *state) {
-    const weft_draft *draft = &state->draft;
-    const weft_formula *formula = state->analysis.formula;
-    int result = draft->results[0];
-    if (draft->result_count > 1 || draft->loop_count > 1 || formula->terms[result].kind == WEFT_TERM_WRITE)
-        return WEFT_NO_TERM;
-    bool needed[WEFT_MAX_TERMS] = {false};
-    for (int t = formula->term_count - 1; t >= 0; t--) {
-        needed[t] |= (formula->terms[t].flags & (WEFT_TERM_HELD | WEFT_TERM_WANTED)) != 0;
-        for (int i = 0; needed[t] && !state->done[t] && i < formula->terms[t].operand_count; i++)
-            needed[formula->terms[t].operands[i]] = true;
-    }
-    for (int i = 0; i < draft->operand_count; i++)
-        if (draft->operands[i].term != WEFT_NO_TERM && !reads_in_step(draft, &draft->operands[i]))
-            needed[draft->operands[i].term] = true;
-    for (int i = 0; i < draft->operand_count; i++) {
-        int term = draft->operands[i].term;
-        if (term != WEFT_NO_TERM && !needed[term] && !(formula->terms[term].flags & WEFT_TERM_BORROWED) &&
-            state->analysis.traits[term].size == state->analysis.traits[result].size &&
-            weft_dtypes[formula->terms[term].dtype].bytes == weft_dtypes[formula->terms[result].dtype].bytes)
-            return term;
-    }
-    return WEFT_NO_TERM;
-}
-
-/* Whether `term` could share the kernel of `first`. A fault spoils all of a kernel's results, so checks stand alone. */
-static bool may_join(const planner *state, int first, int term) {
-    const weft_analysis *analysis = &state->analysis;
-    return !analysis->formula->plain && !analysis->traits[first].checks && !analysis->traits[term].checks &&
-           analysis->formula->terms[term].kind != WEFT_TERM_WRITE;
-}
-
-/* One step for `first` and as many of the next targets of its level and shape as fit with it. */
-static bool add_step(planner *state, int first) {
-    const weft_formula *formula = state->analysis.formula;
-    uint16_t results[WEFT_MAX_OPERANDS + 1] = {(uint16_t)first};
-    int count = 1;
-    for (int t = first + 1; t < formula->term_count; t++) {
-        if (!is_target(state, t) || state->done[t] || state->levels[t] != state->levels[first] ||
-            !same_shape(formula, first, t))
-            continue;
-        results[count] = (uint16_t)t;
-        /* Later targets may read this one, so none can be taken past it. */
-        if (!may_join(state, first, t) || weft_lower(&state->draft, &state->analysis, results, count + 1) != WEFT_GO_ON)
-            break;
-        count++;
-    }
-    weft_lower(&state->draft, &state->analysis, results, count);
-    weft_step *step = weft_assemble(&state->draft);
-    if (!step)
-        return false;
-    *state->end = step;
-    state->end = &step->next;
-    for (int i = 0; i < count; i++) {
-        state->done[results[i]] = true;
-        step->reasons[i] = state->reasons[results[i]];
-    }
     for (int t = 0; t < formula->term_count; t++)
-        state->uses[t] += state->draft.first_visits[t] >= 0 && !state->analysis.kept[t];
-    step->reused_input = (uint16_t)find_reusable_input(state);
-    return true;
-}
-
-static bool add_steps(planner *state) {
-    int term_count = state->analysis.formula->term_count;
-    for (int t = 0; t < term_count; t++) {
-        state->uses[t] = 0;
-        state->done[t] = state->analysis.kept[t] && !is_target(state, t);
-    }
-    for (int level = 0, last = 0; level <= last; level++)
-        for (int t = 0; t < term_count; t++) {
-            if (!is_target(state, t) || state->done[t])
-                continue;
-            last = state->levels[t] > last ? state->levels[t] : last;
-            if (state->levels[t] == level && !add_step(state, t))
-                return false;
+        if (planner->fixes_offset[t]) {
+            weft_guard guard = weft_guard_offset(formula, t);
+            weft_add_guard(planner, &guard);
         }
-    return true;
 }
 
-/* Keeps the highest costly term that several kernels compute, if there is one. */
-static bool keep_a_repeat(planner *state) {
-    weft_analysis *analysis = &state->analysis;
-    for (int t = analysis->formula->term_count - 1; t >= 0; t--) {
-        const weft_traits *traits = &analysis->traits[t];
-        if (state->uses[t] > 1 && analysis->formula->terms[t].kind != WEFT_TERM_VIEW && !weft_expands(traits) &&
-            !weft_is_cheap_broadcast(traits) && (traits->height > 0 || traits->cost >= WEFT_COST_OF_STORING)) {
-            keep(state, t, WEFT_STORED_FOR_SEVERAL_KERNELS);
-            return true;
-        }
-    }
-    return false;
-}
-
-weft_step *weft_plan(const weft_formula *formula) {
+bool weft_plan_make(weft_plan *plan, const weft_formula *formula) {
+    *plan = (weft_plan){0};
     /* Not zeroed: it is large, and a small formula touches little of it. */
-    planner *state = malloc(sizeof *state);
-    if (!state)
-        return weft_fail_null(WEFT_ERROR_MEMORY, "out of host memory while planning");
-    state->analysis.formula = formula;
-    state->steps = NULL;
-    keep_the_given(state);
-    bool planned;
-    do {
-        weft_plan_free(state->steps);
-        state->steps = NULL;
-        state->end = &state->steps;
-        planned = cut_until_whole(state) && add_steps(state);
-    } while (planned && keep_a_repeat(state));
-    weft_step *steps = state->steps;
-    free(state);
-    if (planned)
-        return steps;
-    weft_plan_free(steps);
-    return NULL;
+    weft_planner *planner = malloc(sizeof *planner);
+    if (!planner)
+        return weft_fail(WEFT_ERROR_MEMORY, "out of host memory while planning"), false;
+    planner->analysis.formula = formula;
+    planner->failed = false;
+    planner->plan = plan;
+    planner->end = &plan->steps;
+    planner->guard_room = 0;
+    memset(planner->fixes_offset, 0, (size_t)formula->term_count);
+    weft_choose_cuts(planner);
+    add_steps(planner);
+    bool failed = planner->failed;
+    free(planner);
+    if (failed)
+        weft_plan_free(plan);
+    return !failed;
 }
 
-void weft_plan_free(weft_step *steps) {
-    while (steps) {
-        weft_step *next = steps->next;
-        free(steps);
-        steps = next;
+void weft_plan_free(weft_plan *plan) {
+    while (plan->steps) {
+        weft_step *step = plan->steps;
+        plan->steps = step->next;
+        weft_drop_pieces(&step->copy, WEFT_NO_TERM);
+        weft_drop_pieces(&step->pieces, WEFT_NO_TERM);
+        free(step);
     }
+    free(plan->guards);
 }

@@ -42,9 +42,11 @@ static double elements_at(const weft_draft *draft, const weft_place *place) {
     return volume(draft->extents, moving);
 }
 
-/* A kernel with stages cannot split a row among groups of threads, so its rows alone must fill the device. */
+/* A kernel with stages cannot split a row among groups of threads, so its rows alone must fill the device. Short rows
+ * would not be split anyway. */
 static bool stages_pay(const weft_traits *traits, double rows) {
-    return traits->work <= SMALL_WORK || rows >= (traits->across ? ENOUGH_COLUMNS : ENOUGH_ROWS);
+    return traits->work <= SMALL_WORK || (double)traits->work <= rows * SHORT_AXIS ||
+           rows >= (traits->across ? ENOUGH_COLUMNS : ENOUGH_ROWS);
 }
 
 /* Fusing a reduction as a stage saves reading a row twice. That gains little if the reduction's work is far greater
@@ -66,8 +68,9 @@ static weft_verdict decide_broadcast(weft_draft *draft, const weft_traits *trait
         draft->unrolled |= invariant;
         return WEFT_REARRANGE;
     }
-    bool trailing = (invariant | (invariant - 1)) == result_axes;
-    if (draft->may_stage && traits->height > 0 && loop == 0 && trailing && !draft->staged && !draft->unrolled &&
+    /* A stage along earlier axes reads far apart, so what it reads twice stays in the cache only if it is short. */
+    bool is_local = (invariant | (invariant - 1)) == result_axes || repeats <= SHORT_AXIS;
+    if (draft->may_stage && traits->height > 0 && loop == 0 && is_local && !draft->staged && !draft->unrolled &&
         !is_best_alone(traits, elements * repeats) && stages_pay(traits, elements) &&
         (elements >= ENOUGH_ROWS || elements * repeats <= SMALL_WORK)) {
         draft->staged = invariant;
@@ -122,10 +125,11 @@ weft_verdict weft_decide_fusion(weft_draft *draft, int term, const weft_place *p
     const weft_traits *traits = &draft->analysis->traits[term];
     int kind = draft->analysis->formula->terms[term].kind;
     /* A view, or a cheap broadcast of a reduction, is never stored itself. The decision falls on its smaller operand.
-     */
+     * An update likewise only chooses between its operands. */
     bool cheap_broadcast =
         traits->height > 0 && weft_is_cheap_broadcast(traits) && traits->cost < 2 * WEFT_COST_OF_A_LOAD;
-    if (kind == WEFT_TERM_VIEW || cheap_broadcast || (traits->height == 0 && traits->cost < 2))
+    if (kind == WEFT_TERM_VIEW || kind == WEFT_TERM_UPDATE || cheap_broadcast ||
+        (traits->height == 0 && traits->cost < 2))
         return WEFT_GO_ON;
     int loop = weft_place_loop(draft, place);
     uint64_t invariant = invariant_axes(draft, place, loop);

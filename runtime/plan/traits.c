@@ -23,6 +23,20 @@ bool weft_reduce_is_along(const weft_formula *formula, int term) {
     return weft_term_details(formula, term)[0] >> axis & 1;
 }
 
+bool weft_same_term_shape(const weft_formula *formula, int a, int b) {
+    const int64_t *first = weft_term_extents(formula, a), *second = weft_term_extents(formula, b);
+    for (int i = 0, j = 0;; i++, j++) {
+        while (i < formula->terms[a].rank && first[i] == 1)
+            i++;
+        while (j < formula->terms[b].rank && second[j] == 1)
+            j++;
+        if (i == formula->terms[a].rank || j == formula->terms[b].rank)
+            return i == formula->terms[a].rank && j == formula->terms[b].rank;
+        if (first[i] != second[j])
+            return false;
+    }
+}
+
 /* Terms that only say which element is meant cost nothing, and reductions are counted apart. */
 static int own_cost(const weft_term *term) {
     weft_code code = weft_term_code(term->kind);
@@ -43,9 +57,9 @@ static void absorb(weft_traits *traits, const weft_traits *operand, bool kept) {
     traits->across |= below->across;
 }
 
-void weft_analyse(weft_analysis *analysis) {
+void weft_analyse(weft_analysis *analysis, int first) {
     const weft_formula *formula = analysis->formula;
-    for (int t = 0; t < formula->term_count; t++) {
+    for (int t = first; t < formula->term_count; t++) {
         const weft_term *term = &formula->terms[t];
         int64_t size = weft_product(term->rank, weft_term_extents(formula, t));
         weft_traits *traits = &analysis->traits[t];
@@ -59,6 +73,8 @@ void weft_analyse(weft_analysis *analysis) {
             absorb(traits, &analysis->traits[term->operands[i]], analysis->kept[term->operands[i]]);
         if (term->kind == WEFT_TERM_IOTA || term->kind == WEFT_TERM_REDUCE || own_cost(term) > 1)
             traits->core = size;
+        if (term->kind == WEFT_TERM_UPDATE)
+            traits->source = traits->core = size;
         if (term->kind != WEFT_TERM_REDUCE)
             continue;
         int64_t length = weft_reduce_length(analysis, t);

@@ -28,7 +28,8 @@ typedef struct weft_analysis {
     weft_traits traits[WEFT_MAX_TERMS]; /* of computing the term, whether it is kept or not */
 } weft_analysis;
 
-void weft_analyse(weft_analysis *analysis);
+/* Works out the traits of the terms from `first` on. */
+void weft_analyse(weft_analysis *analysis, int first);
 
 /* Whether storing the term would take much more memory than the arrays that it comes from. */
 static inline bool weft_expands(const weft_traits *traits) { return traits->size / 2 > traits->source; }
@@ -36,6 +37,15 @@ static inline bool weft_expands(const weft_traits *traits) { return traits->size
 /* Whether the term only broadcasts much smaller ones and combines them cheaply. With a column `m = max(x, axis=1)` and
  * a row `r`, `m + r` is such a term. Storing `m` then saves as much work as storing `m + r`, in far less memory. */
 static inline bool weft_is_cheap_broadcast(const weft_traits *traits) { return traits->size / 2 > traits->core; }
+
+/* Whether the window of an update is half of its base or more. Writing all of a new buffer then costs little more than
+ * writing the window. */
+static inline bool weft_update_is_large(const weft_analysis *analysis, int update) {
+    return 2 * analysis->traits[analysis->formula->terms[update].operands[1]].size >= analysis->traits[update].size;
+}
+
+/* Whether two terms have the same shape, apart from extents of 1. */
+bool weft_same_term_shape(const weft_formula *formula, int a, int b);
 
 /* For a reduction: how many elements each result combines; whether it is a loop; whether it runs along rows. */
 int64_t weft_reduce_length(const weft_analysis *analysis, int term);

@@ -40,7 +40,8 @@ bool weft_offer_matvec(const weft_matrix *matrix, weft_input x, bool solve, weft
                               (form & WEFT_BLAS_UNIT) != 0,
                               transposed,
                               solve};
-    if (!weft_offer_stacks(WEFT_CALL_MATVEC, stacks, 2, params, NULL, weft_dtype_of(x), &shape, result))
+    if (!weft_offer_stacks(WEFT_CALL_MATVEC, stacks, 2, (weft_dims){sizeof params / sizeof *params, params}, NULL,
+                           weft_dtype_of(x), &shape, result))
         return false;
     *result = weft_squeeze(weft_conj_if(conjugate, *result), WEFT_DIMS(-2));
     return true;
@@ -55,7 +56,7 @@ bool weft_offer_trmm(const weft_matrix *matrix, weft_input b, weft_array **resul
         return false;
     weft_input triangles = weft_vendor_stack(weft_as_used(matrix, matrix->data), &shape);
     const int64_t params[] = {weft_acts_as_upper(matrix->form), (matrix->form & WEFT_BLAS_UNIT) != 0};
-    return weft_offer_stacks(WEFT_CALL_TRMM, &triangles, 1, params, b, WEFT_AUTO, &shape, result);
+    return weft_offer_stacks(WEFT_CALL_TRMM, &triangles, 1, (weft_dims){2, params}, b, WEFT_AUTO, &shape, result);
 }
 
 bool weft_offer_syrk(const weft_matrix *target, weft_input a, weft_array **result) {
@@ -69,5 +70,5 @@ bool weft_offer_syrk(const weft_matrix *target, weft_input a, weft_array **resul
     bool conjugate = target->structure == WEFT_STRUCTURE_HERMITIAN && weft_is_complex(weft_dtype_of(a));
     weft_input stack = conjugate ? stack_by_rows(a, &shape) : weft_vendor_stack(a, &shape);
     const int64_t params[] = {(target->form & WEFT_BLAS_UPPER) != 0, conjugate};
-    return weft_offer_stacks(WEFT_CALL_SYRK, &stack, 1, params, NULL, weft_dtype_of(a), &shape, result);
+    return weft_offer_stacks(WEFT_CALL_SYRK, &stack, 1, (weft_dims){2, params}, NULL, weft_dtype_of(a), &shape, result);
 }

@@ -69,7 +69,7 @@ static weft_array *compose(const weft_array *a, const weft_array *b, const weft_
     return weft_reshape(weft_sum_products(rows, columns, -1), weft_stack_dims(shape));
 }
 
-bool weft_offer_stacks(uint32_t op, const weft_array *const *stacks, int count, const int64_t *params,
+bool weft_offer_stacks(uint32_t op, const weft_array *const *stacks, int count, weft_dims params,
                        const weft_array *start, weft_dtype dtype, const weft_stack_shape *shape, weft_array **result) {
     const int64_t *matrix = shape->extents + shape->rank - 2;
     weft_array *output =
@@ -84,7 +84,7 @@ bool weft_offer_stacks(uint32_t op, const weft_array *const *stacks, int count, 
 static bool offer(const weft_array *a, const weft_array *b, const weft_stack_shape *shape, weft_dtype dtype,
                   weft_array **product) {
     const weft_array *stacks[] = {weft_vendor_stack(a, shape), weft_vendor_stack(b, shape)};
-    return weft_offer_stacks(WEFT_CALL_GEMM, stacks, 2, NULL, NULL, dtype, shape, product);
+    return weft_offer_stacks(WEFT_CALL_GEMM, stacks, 2, WEFT_NO_DIMS, NULL, dtype, shape, product);
 }
 
 enum { PIECE = 1024 };

@@ -44,7 +44,7 @@ weft_array *weft_vendor_stack(const weft_array *array, const weft_stack_shape *s
 /* Offers a call, whose inputs are such stacks, to the plugin. The output is `start`, as a flat stack, or if that is
  * NULL a new one of `dtype`. Unless the call is declined, `*result` becomes the output, at `shape`, or NULL after an
  * error. */
-bool weft_offer_stacks(uint32_t op, const weft_array *const *stacks, int count, const int64_t *params,
+bool weft_offer_stacks(uint32_t op, const weft_array *const *stacks, int count, weft_dims params,
                        const weft_array *start, weft_dtype dtype, const weft_stack_shape *shape, weft_array **result);
 
 static inline bool weft_is_on_host(const weft_array *array) {

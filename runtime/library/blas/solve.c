@@ -61,7 +61,7 @@ weft_array *weft_solve_triangle(const weft_array *a, const weft_array *b, bool u
     weft_array *x;
     /* A GPU's vendor takes launches for each matrix, and substitution one for each row of them all. */
     if ((shape.count <= weft_extent(a, -1) || weft_is_on_host(a)) &&
-        weft_offer_stacks(WEFT_CALL_TRSM, &triangles, 1, (const int64_t[]){upper, unit}, b, WEFT_AUTO, &shape, &x))
+        weft_offer_stacks(WEFT_CALL_TRSM, &triangles, 1, WEFT_DIMS(upper, unit), b, WEFT_AUTO, &shape, &x))
         return x;
     return weft_reshape(substitute(triangles, weft_flat_stack(b, &shape), upper, unit), weft_stack_dims(&shape));
 }

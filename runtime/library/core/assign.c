@@ -100,7 +100,7 @@ static weft_status scatter_region(weft_array *array, const weft_layout *layout, 
         values = weft_gather_along(values, weft_append_axes(order, 1), 1);
     }
     return weft_run_call(WEFT_CALL_SCATTER, (const weft_array *[]){positions, values}, 2, &array, 1,
-                         (const int64_t[]){kind == ADD});
+                         WEFT_DIMS(kind == ADD));
 }
 
 static weft_status write_verified(weft_array *array, const weft_layout *layout, const weft_array *value) {

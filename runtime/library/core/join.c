@@ -51,7 +51,7 @@ static weft_array *concat(const weft_array *const *arrays, size_t count, int axi
         if (!flat)
             layout.extents[axis] = weft_extent(arrays[i], axis);
         offset += flat ? weft_size(arrays[i]) : layout.extents[axis] * layout.strides[axis];
-        if (weft_write(result, &layout, arrays[i]) != WEFT_OK)
+        if (weft_write_part(result, &layout, arrays[i]) != WEFT_OK)
             return NULL;
     }
     return result;
@@ -81,7 +81,7 @@ static weft_array *stack(const weft_array *const *arrays, size_t count, int axis
     weft_layout_whole(&layout, shape);
     int64_t stride = weft_layout_remove_axis(&layout, axis);
     for (size_t i = 0; result && i < count; i++, layout.offset += stride)
-        if (weft_write(result, &layout, arrays[i]) != WEFT_OK)
+        if (weft_write_part(result, &layout, arrays[i]) != WEFT_OK)
             return NULL;
     return result;
 }

@@ -16,7 +16,7 @@ static weft_array *inclusive_scan(const weft_array *array, int axis, weft_fold f
     weft_dims blocks = {3, extents};
     const weft_array *input = weft_reshape(weft_astype(array, weft_working_dtype(dtype)), blocks);
     weft_array *output = weft_uninitialized(weft_device_of(array), weft_working_dtype(dtype), blocks);
-    if (weft_run_call(WEFT_CALL_SCAN, &input, 1, &output, 1, (const int64_t[]){fold}) != WEFT_OK)
+    if (weft_run_call(WEFT_CALL_SCAN, &input, 1, &output, 1, WEFT_DIMS(fold)) != WEFT_OK)
         return NULL;
     return weft_astype(weft_reshape(output, shape), dtype);
 }

@@ -23,7 +23,7 @@ static bool sort_real_rows(const weft_array *rows, bool descending, weft_array *
         return false;
     for (int i = 0; i < count; i++)
         outputs[i] = weft_uninitialized(weft_device_of(rows), i ? WEFT_I64 : weft_dtype_of(rows), weft_shape(rows));
-    return weft_run_call(WEFT_CALL_SORT, &rows, 1, outputs, count, (const int64_t[]){descending}) == WEFT_OK;
+    return weft_run_call(WEFT_CALL_SORT, &rows, 1, outputs, count, WEFT_DIMS(descending)) == WEFT_OK;
 }
 
 /* The same for any type, by one stable pass for each key. */

@@ -83,7 +83,7 @@ weft_array *weft_flat_nonzero(const weft_array *array) {
     const weft_array *inputs[] = {counts,
                                   weft_reshape(weft_add(weft_iota(device, size), weft_scalar(1)), WEFT_DIMS(1, -1, 1))};
     weft_array *positions = weft_full(weft_placed(weft_scalar(0), device), WEFT_I64, WEFT_DIMS(1, count + 1, 1));
-    if (weft_run_call(WEFT_CALL_SCATTER, inputs, 2, &positions, 1, (const int64_t[]){0}) != WEFT_OK)
+    if (weft_run_call(WEFT_CALL_SCATTER, inputs, 2, &positions, 1, WEFT_DIMS(0)) != WEFT_OK)
         return NULL;
     return weft_narrow(weft_flatten(positions), 0, 0, count);
 }

@@ -81,7 +81,7 @@ static const weft_array *resized(const weft_array *array, const int64_t *extents
 static weft_array *complex_call(const weft_array *input, bool inverse) {
     weft_array *output =
         input ? weft_uninitialized(weft_device_of(input), weft_dtype_of(input), weft_shape(input)) : NULL;
-    return weft_run_call(WEFT_CALL_FFT, &input, 1, &output, 1, (const int64_t[]){inverse}) == WEFT_OK ? output : NULL;
+    return weft_run_call(WEFT_CALL_FFT, &input, 1, &output, 1, WEFT_DIMS(inverse)) == WEFT_OK ? output : NULL;
 }
 
 /* All `length` terms of each row of a Hermitian spectrum, from the first half. */
@@ -103,8 +103,8 @@ static weft_array *real_call(const weft_array *input, weft_dtype dtype, int64_t 
         weft_uninitialized(weft_device_of(input), inverse ? part_dtype(dtype) : dtype, WEFT_DIMS(rows, width));
     if (!output || rows == 0)
         return output;
-    weft_status status =
-        weft_offer_call(WEFT_CALL_OPTIONAL, inverse ? WEFT_CALL_IRFFT : WEFT_CALL_RFFT, &input, 1, &output, 1, NULL);
+    weft_status status = weft_offer_call(WEFT_CALL_OPTIONAL, inverse ? WEFT_CALL_IRFFT : WEFT_CALL_RFFT, &input, 1,
+                                         &output, 1, WEFT_NO_DIMS);
     if (status != WEFT_ERROR_UNSUPPORTED)
         return status == WEFT_OK ? output : NULL;
     weft_release(output);

@@ -97,7 +97,7 @@ weft_array *weft_call_failures(const weft_matrices *of) {
 
 bool weft_factor(const weft_matrices *of, uint32_t op, weft_array *const *outputs, int count) {
     const weft_array *input = weft_call_input(of);
-    return is_empty(of) || weft_run_call(op, &input, 1, outputs, count, NULL) == WEFT_OK;
+    return is_empty(of) || weft_run_call(op, &input, 1, outputs, count, WEFT_NO_DIMS) == WEFT_OK;
 }
 
 weft_array *weft_from_call(const weft_matrices *of, const weft_array *output) {

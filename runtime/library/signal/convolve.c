@@ -38,7 +38,7 @@ static weft_status try_fft(weft_device *device) {
     weft_dims pair = WEFT_DIMS(1, 2, 1);
     const weft_array *input = weft_upload(device, (const float[4]){0}, WEFT_C64, pair);
     weft_array *output = weft_uninitialized(device, WEFT_C64, pair);
-    return weft_offer_call(WEFT_CALL_OPTIONAL, WEFT_CALL_FFT, &input, 1, &output, 1, (const int64_t[]){0});
+    return weft_offer_call(WEFT_CALL_OPTIONAL, WEFT_CALL_FFT, &input, 1, &output, 1, WEFT_DIMS(0));
 }
 
 static const weft_array *by_method(const weft_convolution *job, weft_convolve_method method) {

@@ -32,7 +32,7 @@ static const weft_array *recur(const weft_array *x, const weft_array *a) {
         return a ? x : NULL;
     weft_array *y = weft_uninitialized(weft_device_of(x), weft_dtype_of(x), weft_shape(x));
     weft_status status =
-        weft_offer_call(WEFT_CALL_OPTIONAL, WEFT_CALL_RECURRENCE, (const weft_array *[]){x, a}, 2, &y, 1, NULL);
+        weft_offer_call(WEFT_CALL_OPTIONAL, WEFT_CALL_RECURRENCE, (const weft_array *[]){x, a}, 2, &y, 1, WEFT_NO_DIMS);
     return status == WEFT_OK ? y : status == WEFT_ERROR_UNSUPPORTED ? recur_by_steps(x, a) : NULL;
 }
 

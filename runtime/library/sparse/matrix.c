@@ -66,7 +66,7 @@ static weft_array *count_up_to(const weft_array *sorted, int64_t count) {
     weft_array *marks = weft_filled(device, 0, WEFT_I64, WEFT_DIMS(count + 1));
     const weft_array *inputs[] = {
         sorted, weft_reshape(weft_add(weft_iota(device, length), weft_scalar(1)), WEFT_DIMS(1, length, 1))};
-    if (length > 0 && weft_run_call(WEFT_CALL_SCATTER, inputs, 2, &marks, 1, (const int64_t[]){0}) != WEFT_OK)
+    if (length > 0 && weft_run_call(WEFT_CALL_SCATTER, inputs, 2, &marks, 1, WEFT_DIMS(0)) != WEFT_OK)
         return NULL;
     return weft_narrow(weft_cumulative_max(marks, 0, WEFT_SCAN_INCLUSIVE), 0, 0, count);
 }
@@ -184,7 +184,7 @@ static weft_array *to_dense(const weft_sparse *matrix) {
     const weft_array *inputs[] = {
         weft_add(weft_mul(weft_astype(matrix->rows, WEFT_I64), weft_scalar(matrix->shape[1])), matrix->columns),
         weft_reshape(matrix->values, WEFT_DIMS(1, weft_size(matrix->values), 1))};
-    if (weft_size(matrix->values) > 0 && weft_run_call(WEFT_CALL_SCATTER, inputs, 2, &dense, 1, (const int64_t[]){0}))
+    if (weft_size(matrix->values) > 0 && weft_run_call(WEFT_CALL_SCATTER, inputs, 2, &dense, 1, WEFT_DIMS(0)))
         return NULL;
     return dense;
 }

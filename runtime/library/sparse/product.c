@@ -11,7 +11,7 @@ static weft_array *sum_rows(const weft_sparse *matrix, const weft_array *terms) 
     weft_array *sums =
         weft_filled(weft_device_of(terms), 0, weft_dtype_of(terms), WEFT_DIMS(matrix->shape[0], weft_extent(terms, 1)));
     const weft_array *inputs[] = {weft_astype(matrix->rows, WEFT_I64), weft_expand_dims(terms, WEFT_DIMS(0))};
-    return weft_run_call(WEFT_CALL_SCATTER, inputs, 2, &sums, 1, (const int64_t[]){true}) == WEFT_OK ? sums : NULL;
+    return weft_run_call(WEFT_CALL_SCATTER, inputs, 2, &sums, 1, WEFT_DIMS(true)) == WEFT_OK ? sums : NULL;
 }
 
 /* Stores a product for every entry and column, so wide operands go a strip of columns at a time. */
@@ -53,7 +53,7 @@ static weft_array *multiply(const weft_sparse *matrix, const weft_array *dense) 
     weft_status status =
         weft_dtype_kind(dtype) < WEFT_KIND_REAL
             ? WEFT_ERROR_UNSUPPORTED
-            : weft_offer_call(WEFT_CALL_OPTIONAL, WEFT_CALL_SPARSE_PRODUCT, inputs, 4, &result, 1, NULL);
+            : weft_offer_call(WEFT_CALL_OPTIONAL, WEFT_CALL_SPARSE_PRODUCT, inputs, 4, &result, 1, WEFT_NO_DIMS);
     if (status != WEFT_OK)
         result = status == WEFT_ERROR_UNSUPPORTED ? compose(matrix, inputs[2], inputs[3], result) : NULL;
     return weft_cast(weft_reshape(result, (weft_dims){rank, extents}), dtype);

@@ -35,7 +35,8 @@ weft_array *weft_count_bins(const weft_array *numbers, int64_t bins) {
     parts = parts < MOST_PARTS ? parts : MOST_PARTS;
     if (dtype != WEFT_I64 && length / parts < UINT32_MAX) {
         weft_array *counts = weft_uninitialized(device, WEFT_U32, WEFT_DIMS(parts, bins));
-        weft_status status = weft_offer_call(WEFT_CALL_OPTIONAL, WEFT_CALL_COUNT, &numbers, 1, &counts, 1, NULL);
+        weft_status status =
+            weft_offer_call(WEFT_CALL_OPTIONAL, WEFT_CALL_COUNT, &numbers, 1, &counts, 1, WEFT_NO_DIMS);
         if (status != WEFT_ERROR_UNSUPPORTED)
             return status == WEFT_OK ? weft_fold_axes(weft_astype(counts, WEFT_I64), WEFT_FOLD_SUM, 1, false) : NULL;
     }

@@ -86,7 +86,7 @@ static weft_array *sum_runs(const runs *of, int64_t count) {
                                   weft_reshape(of->values, WEFT_DIMS(outer, shape.extents[of->axis], -1))};
     shape.extents[of->axis] = count;
     weft_array *sums = weft_filled(weft_device_of(of->values), 0, weft_dtype_of(of->values), weft_layout_shape(&shape));
-    return weft_run_call(WEFT_CALL_SCATTER, inputs, 2, &sums, 1, (const int64_t[]){true}) == WEFT_OK ? sums : NULL;
+    return weft_run_call(WEFT_CALL_SCATTER, inputs, 2, &sums, 1, WEFT_DIMS(true)) == WEFT_OK ? sums : NULL;
 }
 
 weft_status weft_reduce_by_key(const weft_array *keys, const weft_array *values, int axis, weft_combiner combine,

@@ -1,6 +1,6 @@
-/* Changing stored values, which only the sole owner of a buffer may do. */
-#ifndef WEFT_GRAPH_WRITE_H
-#define WEFT_GRAPH_WRITE_H
+/* Memory for code outside the graph to read or write. */
+#ifndef WEFT_GRAPH_OWN_H
+#define WEFT_GRAPH_OWN_H
 
 #include "runtime/graph/handle.h"
 

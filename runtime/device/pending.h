@@ -1,0 +1,29 @@
+/* The lists of a device's lazy nodes. runtime/graph/pending.h has what is done with them. */
+#ifndef WEFT_DEVICE_PENDING_H
+#define WEFT_DEVICE_PENDING_H
+
+#include "platform/thread.h"
+#include <stdint.h>
+
+/* Each thread has a window, so that where its work is cut does not depend on what other threads do meanwhile. Nodes
+ * that a cut has passed and left lazy move to one more list. List 0 stands for none. */
+enum { WEFT_WINDOWS = 62, WEFT_AGED_LIST = WEFT_WINDOWS + 1 };
+
+typedef struct weft_node_list {
+    struct weft_node *oldest, *newest;
+    int count;
+    uint64_t result_bytes; /* of the results of calls among them */
+} weft_node_list;
+
+typedef struct weft_pending {
+    /* Guards the lists. It is taken after the device's lock, and no node is released while it is held. */
+    weft_spinlock lock;
+    _Atomic uint64_t serial; /* of the newest node */
+    int count;
+    weft_node_list lists[WEFT_AGED_LIST + 1];
+
+    /* For the memory budget: the least memory in use since it was last checked, and the newest node then. */
+    uint64_t low_water, checked_serial;
+} weft_pending;
+
+#endif

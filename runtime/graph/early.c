@@ -1,0 +1,83 @@
+#include "runtime/graph/early.h"
+
+#include "runtime/base/error.h"
+#include "runtime/graph/evaluate.h"
+
+/* A value that gains an operation only now and then is never needed across a cut, so its depth has a limit too. */
+enum { MOST_DEPTH = 2 * WEFT_WINDOW_NODES };
+
+/* The work may have nothing to do with the call that is in progress. So if it fails it stays pending, and fails again
+ * when it is read. Only what concerns every call is passed on. */
+static weft_status store_quietly(weft_device *device, weft_roots *roots) {
+    weft_saved_error earlier;
+    weft_error_save(&earlier);
+    weft_status status = weft_store_locked(device, roots->nodes, roots->count);
+    while (roots->count > 0)
+        weft_node_release(roots->nodes[--roots->count]);
+    if (status == WEFT_OK || status == WEFT_ERROR_INTERRUPTED || !weft_device_is_sound(device))
+        return status;
+    weft_error_restore(&earlier);
+    return WEFT_OK;
+}
+
+static weft_status relieve_window(weft_device *device, const weft_node *newest, unsigned due) {
+    weft_node_list *window = weft_own_window(device);
+    weft_roots roots;
+    roots.count = 0;
+    weft_spin_lock(&device->pending.lock);
+    if (window->count >= WEFT_WINDOW_NODES)
+        weft_cut_window(window, &roots);
+    else if (due & WEFT_RESULTS_ARE_LARGE)
+        weft_cut_at_calls(window, newest->serial, &roots);
+    weft_spin_unlock(&device->pending.lock);
+    return store_quietly(device, &roots);
+}
+
+static weft_status keep_to_budget(weft_device *device) {
+    weft_pending *pending = &device->pending;
+    weft_roots roots;
+    roots.count = 0;
+    weft_spin_lock(&pending->lock);
+    weft_find_hoarders(device, &roots);
+    weft_spin_unlock(&pending->lock);
+    weft_status status = store_quietly(device, &roots);
+    weft_spin_lock(&pending->lock);
+    pending->low_water = device->pool.in_use;
+    pending->checked_serial = pending->serial;
+    weft_spin_unlock(&pending->lock);
+    return status;
+}
+
+static weft_status limit_depth(weft_node *node) {
+    weft_status status = WEFT_OK;
+    for (int i = 0; status == WEFT_OK && i < node->operand_count; i++)
+        if (weft_node_depth(node->operands[i]) >= MOST_DEPTH / 2) {
+            weft_node *operand = weft_node_to_store(node->operands[i]);
+            status = weft_store_locked(node->device, &operand, 1);
+        }
+    return status;
+}
+
+__attribute__((noinline)) static weft_status evaluate_early(weft_node *const *nodes, int count, unsigned due) {
+    weft_device *device = nodes[0]->device;
+    weft_status status = weft_device_enter_briefly(device);
+    if (status != WEFT_OK)
+        return status;
+    if (due & (WEFT_WINDOW_IS_FULL | WEFT_RESULTS_ARE_LARGE))
+        status = relieve_window(device, nodes[0], due);
+    if (status == WEFT_OK && due & WEFT_MEMORY_HAS_GROWN)
+        status = keep_to_budget(device);
+    if (status == WEFT_OK && weft_node_depth(nodes[count - 1]) > MOST_DEPTH) {
+        status = limit_depth(nodes[0]);
+        for (int i = 0; i < count; i++)
+            if (nodes[i]->operand_count > 0)
+                weft_node_measure(nodes[i]);
+    }
+    weft_device_leave(device);
+    return status;
+}
+
+weft_status weft_submit(weft_node *const *nodes, int count) {
+    unsigned due = weft_pending_add(nodes, count);
+    return due || weft_node_depth(nodes[count - 1]) > MOST_DEPTH ? evaluate_early(nodes, count, due) : WEFT_OK;
+}

@@ -1,0 +1,21 @@
+/* Running a plan. All of this needs the device's lock. */
+#ifndef WEFT_GRAPH_EXECUTE_H
+#define WEFT_GRAPH_EXECUTE_H
+
+#include "runtime/graph/snapshot.h"
+
+/* Runs the steps in order, and stores the nodes of each as it succeeds. A step that fails has changed no value. If the
+ * plugin declines a batch or an optional call, the result is WEFT_ERROR_UNSUPPORTED and no error is set. */
+weft_status weft_execute(weft_device *device, const weft_snapshot *snapshot, weft_step *steps, bool *declined_batch);
+
+/* A call as a plugin gets it. */
+typedef struct weft_bound_call {
+    weft_call call;
+    weft_view views[2 * WEFT_MAX_CALL_VIEWS];
+    int64_t strides[2 * WEFT_MAX_CALL_VIEWS][WEFT_MAX_RANK];
+} weft_bound_call;
+
+/* Fills in all but the buffers. */
+void weft_bind_call(weft_bound_call *bound, weft_node *call);
+
+#endif

@@ -1,0 +1,114 @@
+#include "runtime/graph/pending.h"
+
+#define LEAST_BUDGET ((uint64_t)4 << 20)
+#define MOST_RESULT_BYTES ((uint64_t)256 << 20)
+
+/* Checking the budget visits every pending node, so a long list makes it rarer. */
+enum { BYTES_FOR_A_VISIT = 1024 };
+
+static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
+
+weft_node_list *weft_own_window(weft_device *device) {
+    static atomic_uint threads;
+    static _Thread_local unsigned own;
+    if (!own)
+        own = 1 + atomic_fetch_add_explicit(&threads, 1, memory_order_relaxed) % WEFT_WINDOWS;
+    return &device->pending.lists[own];
+}
+
+static uint64_t result_bytes(const weft_node *node) {
+    return weft_node_kind(node) == WEFT_TERM_RESULT ? weft_node_bytes(node) : 0;
+}
+
+static void append(weft_pending *pending, weft_node_list *list, weft_node *node) {
+    node->older = list->newest;
+    *(list->newest ? &list->newest->newer : &list->oldest) = node;
+    list->newest = node;
+    list->count++;
+    list->result_bytes += result_bytes(node);
+    pending->count++;
+    atomic_store_explicit(&node->list, (uint8_t)(list - pending->lists), memory_order_relaxed);
+}
+
+static void detach(weft_pending *pending, weft_node *node) {
+    weft_node_list *list = &pending->lists[atomic_load_explicit(&node->list, memory_order_relaxed)];
+    *(node->older ? &node->older->newer : &list->oldest) = node->newer;
+    *(node->newer ? &node->newer->older : &list->newest) = node->older;
+    node->older = node->newer = NULL;
+    list->count--;
+    list->result_bytes -= result_bytes(node);
+    pending->count--;
+}
+
+static void unlist(weft_pending *pending, weft_node *node) {
+    if (!atomic_load_explicit(&node->list, memory_order_relaxed))
+        return;
+    detach(pending, node);
+    if (weft_node_kind(node) == WEFT_TERM_RESULT)
+        weft_node_call(node->operands[0])->results[node->op] = NULL;
+    atomic_store_explicit(&node->list, 0, memory_order_release);
+}
+
+uint64_t weft_pending_budget(const weft_device *device, uint64_t in_use) {
+    return least(in_use / 4 > LEAST_BUDGET ? in_use / 4 : LEAST_BUDGET, device->pool.limit / 16);
+}
+
+static bool has_grown(weft_device *device) {
+    weft_pending *pending = &device->pending;
+    uint64_t in_use = atomic_load_explicit(&device->pool.in_use, memory_order_relaxed);
+    pending->low_water = least(pending->low_water, in_use);
+    uint64_t growth = in_use - pending->low_water;
+    return growth > weft_pending_budget(device, pending->low_water) &&
+           growth > (uint64_t)pending->count * BYTES_FOR_A_VISIT;
+}
+
+unsigned weft_pending_add(weft_node *const *nodes, int count) {
+    weft_device *device = nodes[0]->device;
+    weft_pending *pending = &device->pending;
+    weft_node_list *window = weft_own_window(device);
+    weft_spin_lock(&pending->lock);
+    unsigned due = weft_node_kind(nodes[0]) == WEFT_TERM_CALL &&
+                           window->result_bytes > least(MOST_RESULT_BYTES, device->pool.limit / 16)
+                       ? WEFT_RESULTS_ARE_LARGE
+                       : 0;
+    uint64_t serial = atomic_load_explicit(&pending->serial, memory_order_relaxed);
+    for (int i = 0; i < count; i++) {
+        nodes[i]->serial = ++serial;
+        append(pending, window, nodes[i]);
+    }
+    atomic_store_explicit(&pending->serial, serial, memory_order_relaxed);
+    due |= (window->count >= WEFT_WINDOW_NODES ? WEFT_WINDOW_IS_FULL : 0) |
+           (has_grown(device) ? WEFT_MEMORY_HAS_GROWN : 0);
+    weft_spin_unlock(&pending->lock);
+    return due;
+}
+
+void weft_pending_remove(weft_node *node) {
+    if (!atomic_load_explicit(&node->list, memory_order_relaxed))
+        return;
+    weft_spin_lock(&node->device->pending.lock);
+    unlist(&node->device->pending, node);
+    weft_spin_unlock(&node->device->pending.lock);
+}
+
+bool weft_pending_release(weft_node *node) {
+    int count = atomic_load_explicit(&node->references, memory_order_relaxed);
+    while (count > 1)
+        if (atomic_compare_exchange_weak_explicit(&node->references, &count, count - 1, memory_order_acq_rel,
+                                                  memory_order_relaxed))
+            return false;
+    weft_pending *pending = &node->device->pending;
+    weft_spin_lock(&pending->lock);
+    bool is_last = atomic_load_explicit(&node->references, memory_order_acquire) == 1 ||
+                   atomic_fetch_sub_explicit(&node->references, 1, memory_order_acq_rel) == 1;
+    if (is_last)
+        unlist(pending, node);
+    weft_spin_unlock(&pending->lock);
+    return is_last;
+}
+
+void weft_pending_age(weft_node *node) {
+    weft_pending *pending = &node->device->pending;
+    detach(pending, node);
+    append(pending, &pending->lists[WEFT_AGED_LIST], node);
+}

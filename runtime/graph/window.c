@@ -1,0 +1,148 @@
+/* Where to cut a thread's pending work.
+ *
+ * A cut stores the nodes before it that the nodes after it need. It goes where those take the fewest bytes, and well
+ * behind the newest node, where the temporaries of a loop's earlier rounds have all been dropped. Ties are settled by
+ * the operations just before the cut. So in a loop every cut falls at the same point of a round, the stretches between
+ * cuts are whole numbers of rounds, and all have the same plan. */
+#include "runtime/base/hash.h"
+#include "runtime/graph/early.h"
+
+enum {
+    EARLIEST_CUT = WEFT_WINDOW_NODES * 3 / 16,
+    LATEST_CUT = WEFT_WINDOW_NODES * 3 / 4,
+    COST_OF_A_RESULT = 4096, /* in bytes, besides its own */
+    CONTEXT_BITS = 8,        /* of the tie-breaker that each operation shifts out, so that the last eight count */
+    SMALL_SHARE = 8,
+    HELD = -1
+};
+
+/* The oldest nodes of a window. Each is marked with its number here, plus 1. */
+typedef struct stretch {
+    int count;
+    weft_node *nodes[WEFT_MAX_ROOTS];
+    int last_uses[WEFT_MAX_ROOTS]; /* the newest node that needs it, itself or through nodes that are never stored */
+} stretch;
+
+static void begin_stretch(stretch *part, const weft_node_list *window, uint64_t end) {
+    part->count = 0;
+    for (weft_node *node = window->oldest; node && node->serial < end && part->count < WEFT_MAX_ROOTS;
+         node = node->newer) {
+        weft_node_measure(node);
+        part->last_uses[part->count] = HELD;
+        part->nodes[part->count++] = node;
+        node->mark = (uint32_t)part->count;
+    }
+}
+
+/* A cut does not store these, but what they are made from. It does store a small part of a lazy array, which may be
+ * all that is left of one state of that array. */
+static bool is_transparent(const weft_node *node) {
+    weft_term_kind kind = weft_node_kind(node);
+    if (kind == WEFT_TERM_VIEW)
+        return !(node->op & WEFT_VIEW_SLIDES) || weft_node_depth(node) == 1;
+    return kind == WEFT_TERM_CALL || weft_node_expands(node);
+}
+
+static void find_last_uses(stretch *part) {
+    for (int i = part->count - 1; i >= 0; i--) {
+        const weft_node *node = part->nodes[i];
+        int use = is_transparent(node) && part->last_uses[i] > i ? part->last_uses[i] : i;
+        for (int k = 0; k < node->operand_count; k++) {
+            int operand = (int)node->operands[k]->mark - 1;
+            if (operand >= 0 && part->last_uses[operand] < use)
+                part->last_uses[operand] = use;
+        }
+    }
+}
+
+/* Whether `node` is an update that would share a launch with its base. */
+static bool continues_chain(const weft_node *node) {
+    return weft_node_kind(node) == WEFT_TERM_UPDATE && node->op & (WEFT_UPDATE_EDGE | WEFT_UPDATE_JOINS) &&
+           weft_node_kind(node->operands[0]) == WEFT_TERM_UPDATE && node->operands[0]->mark;
+}
+
+/* Charges storing `node` to the cuts after each of the nodes from `first` up to, but not including, `end`. */
+static void charge(double *changes, int first, int end, const weft_node *node) {
+    double bytes = (double)weft_node_bytes(node) + COST_OF_A_RESULT;
+    changes[first] += bytes;
+    changes[end] -= bytes;
+}
+
+/* Returns the number of the last node before the cut. */
+static int choose_cut(const stretch *part) {
+    double changes[WEFT_MAX_ROOTS] = {0};
+    for (int i = 0; i < part->count; i++) {
+        const weft_node *node = part->nodes[i];
+        if (!is_transparent(node) && part->last_uses[i] > i)
+            charge(changes, i, part->last_uses[i], node);
+        if (continues_chain(node))
+            charge(changes, (int)node->operands[0]->mark - 1, i, node);
+    }
+    int best = -1;
+    double cost = 0, least_cost = 0;
+    uint64_t context = 0, least_context = 0;
+    for (int i = 0; i < LATEST_CUT; i++) {
+        const weft_node *node = part->nodes[i];
+        uint64_t operation = (uint64_t)weft_node_kind(node) << 16 | (uint64_t)node->op << 8 | node->rank;
+        context = context >> CONTEXT_BITS |
+                  weft_hash_words(0, &operation, sizeof operation) >> (64 - CONTEXT_BITS) << (64 - CONTEXT_BITS);
+        cost += changes[i];
+        if (i >= EARLIEST_CUT && (best < 0 || cost < least_cost || (cost == least_cost && context <= least_context))) {
+            best = i;
+            least_cost = cost;
+            least_context = context;
+        }
+    }
+    return best;
+}
+
+/* Whether to store a node that only handles need. Left lazy, a small one would have its large operands computed again.
+ * A large formula may be a temporary that is never read. */
+static bool is_worth_storing(const weft_node *node) {
+    weft_term_kind kind = weft_node_kind(node);
+    if (kind == WEFT_TERM_CALL || (kind == WEFT_TERM_VIEW && weft_node_depth(node) == 1))
+        return false;
+    return weft_term_needs_memory(kind) || node->size * SMALL_SHARE <= node->source;
+}
+
+static void end_stretch(stretch *part, int aged) {
+    for (int i = 0; i < part->count; i++)
+        part->nodes[i]->mark = 0;
+    for (int i = 0; i < aged; i++)
+        weft_pending_age(part->nodes[i]);
+}
+
+void weft_cut_window(weft_node_list *window, weft_roots *roots) {
+    stretch part;
+    begin_stretch(&part, window, UINT64_MAX);
+    find_last_uses(&part);
+    int cut = choose_cut(&part);
+    for (int i = 0; i <= cut; i++) {
+        weft_node *node = part.nodes[i];
+        if (part.last_uses[i] == HELD ? is_worth_storing(node) : part.last_uses[i] > cut && !is_transparent(node))
+            roots->nodes[roots->count++] = weft_node_retain(node);
+    }
+    end_stretch(&part, cut + 1);
+}
+
+static bool is_small_formula(const weft_node *node) {
+    return weft_node_kind(node) != WEFT_TERM_VIEW && is_worth_storing(node);
+}
+
+/* Updates and results are stored in any case, and small values that come from them let them go. So this cut costs
+ * little fusion, wherever it falls. A node that another of these needs is left to that one. */
+void weft_cut_at_calls(weft_node_list *window, uint64_t serial, weft_roots *roots) {
+    stretch part;
+    begin_stretch(&part, window, serial);
+    bool is_below_root[WEFT_MAX_ROOTS] = {false};
+    for (int i = part.count - 1; i >= 0; i--) {
+        weft_node *node = part.nodes[i];
+        bool is_root = !is_below_root[i] && (weft_term_needs_memory(weft_node_kind(node)) || is_small_formula(node));
+        if (is_root)
+            roots->nodes[roots->count++] = weft_node_retain(node);
+        for (int k = 0; (is_root || is_below_root[i]) && k < node->operand_count; k++)
+            if (node->operands[k]->mark)
+                is_below_root[node->operands[k]->mark - 1] = true;
+    }
+    end_stretch(&part, 0);
+}

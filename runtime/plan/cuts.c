@@ -1,0 +1,186 @@
+/* Decides which terms are kept in memory. */
+#include "kernels/cost.h"
+#include "runtime/base/error.h"
+#include "runtime/plan/planner.h"
+#include <string.h>
+
+enum {
+    LONGEST_EDGE_CHAIN = 8, /* an interior and its faces, in three dimensions and one to spare */
+    LONG_FORMULA = 48       /* terms, from which on a formula is probably a loop */
+};
+
+static void mark(weft_planner *planner, int term, weft_store_reason reason) {
+    if (!planner->analysis.kept[term])
+        planner->reasons[term] = (uint8_t)reason;
+    planner->analysis.kept[term] = true;
+}
+
+int weft_keep_term(weft_planner *planner, int term, weft_store_reason reason) {
+    mark(planner, term, reason);
+    weft_analyse(&planner->analysis, term);
+    return term;
+}
+
+/* A term that someone still holds, and that is needed for the second time, will probably be needed again. */
+static bool is_reused(const weft_analysis *analysis, int term) {
+    const weft_term *self = &analysis->formula->terms[term];
+    const weft_traits *traits = &analysis->traits[term];
+    return self->flags & WEFT_TERM_SEEN && self->flags & WEFT_TERM_HELD && self->kind != WEFT_TERM_VIEW &&
+           !weft_expands(traits) && !weft_is_cheap_broadcast(traits) &&
+           (traits->height > 0 || traits->cost >= (traits->loads ? 1 : WEFT_COST_OF_STORING));
+}
+
+/* A kernel that writes into an existing array cannot be interrupted, so a long reduction gets a kernel of its own. */
+static bool takes_long(const weft_traits *traits) {
+    return traits->work >= 1 << 26 && traits->work / 16 >= traits->size;
+}
+
+static void keep_base(weft_planner *planner, int base) {
+    if (base != WEFT_NO_TERM && planner->analysis.formula->terms[base].kind != WEFT_TERM_CONSTANT)
+        mark(planner, base, WEFT_STORED_FOR_UPDATE);
+}
+
+static void keep_call_operands(weft_planner *planner, int call) {
+    const weft_formula *formula = planner->analysis.formula;
+    for (int i = 0; i < weft_term_signature(formula, call)->input_count; i++) {
+        const weft_term *input = &formula->terms[formula->terms[call].operands[i]];
+        mark(planner, input->kind == WEFT_TERM_VIEW ? input->operands[0] : formula->terms[call].operands[i],
+             WEFT_STORED_FOR_CALL);
+    }
+    keep_base(planner, weft_term_base(formula, call));
+}
+
+/* A chain is a run of updates that are stored together, box by box: one that rewrites most of an array and then those
+ * of its edges, or the parts of a concatenation. Returns the length of the chain that ends at `update`, or 0. */
+static int chain_length(const weft_planner *planner, int update, const uint8_t *lengths) {
+    const weft_formula *formula = planner->analysis.formula;
+    const weft_term *self = &formula->terms[update];
+    int base = self->operands[0],
+        earlier = formula->terms[base].flags & (WEFT_TERM_HELD | WEFT_TERM_WANTED) ? 0 : lengths[base];
+    if (!weft_may_split(planner, update))
+        return 0;
+    if (self->op & WEFT_UPDATE_JOINS)
+        return earlier % WEFT_MAX_BATCH + 1;
+    if (weft_update_is_large(&planner->analysis, update))
+        return 1;
+    return self->op & WEFT_UPDATE_EDGE && earlier > 0 && earlier < LONGEST_EDGE_CHAIN ? earlier + 1 : 0;
+}
+
+/* In a loop, a kernel that computed just one row of a lazy array would be planned again for each row. */
+static bool is_sliced_in_a_loop(const weft_analysis *analysis, int view, const uint16_t *uses) {
+    const weft_term *self = &analysis->formula->terms[view];
+    const weft_traits *traits = &analysis->traits[self->operands[0]];
+    return analysis->formula->term_count >= LONG_FORMULA && self->op & WEFT_VIEW_SLIDES &&
+           uses[self->operands[0]] > 1 && analysis->formula->terms[self->operands[0]].kind != WEFT_TERM_UPDATE &&
+           traits->loads && !weft_expands(traits);
+}
+
+/* Keeps the updates that end a chain, the results of calls, and what those two need in memory. */
+static void keep_for_updates_and_calls(weft_planner *planner) {
+    const weft_formula *formula = planner->analysis.formula;
+    uint16_t uses[WEFT_MAX_TERMS];
+    uint8_t lengths[WEFT_MAX_TERMS];
+    bool is_continued[WEFT_MAX_TERMS];
+    for (int t = 0; t < formula->term_count; t++) {
+        uses[t] = (formula->terms[t].flags & WEFT_TERM_HELD) != 0;
+        is_continued[t] = false;
+        for (int i = 0; i < formula->terms[t].operand_count; i++)
+            uses[formula->terms[t].operands[i]]++;
+    }
+    for (int t = 0; t < formula->term_count; t++) {
+        const weft_term *term = &formula->terms[t];
+        int first = term->operands[0];
+        lengths[t] = term->kind == WEFT_TERM_UPDATE ? (uint8_t)chain_length(planner, t, lengths) : 0;
+        if (term->kind == WEFT_TERM_CALL)
+            keep_call_operands(planner, t);
+        else if (term->kind == WEFT_TERM_VIEW && is_sliced_in_a_loop(&planner->analysis, t, uses))
+            mark(planner, first, WEFT_STORED_FOR_SLICING);
+        else if (lengths[t] > 1)
+            is_continued[first] = true;
+        else if (term->kind == WEFT_TERM_UPDATE &&
+                 (lengths[t] == 0 || uses[first] > 1 || formula->terms[first].kind == WEFT_TERM_UPDATE))
+            keep_base(planner, first);
+    }
+    for (int t = 0; t < formula->term_count; t++)
+        if (formula->terms[t].kind == WEFT_TERM_UPDATE && !is_continued[t])
+            mark(planner, t, WEFT_STORED_AS_UPDATE);
+}
+
+static void keep_the_given(weft_planner *planner) {
+    weft_analysis *analysis = &planner->analysis;
+    const weft_formula *formula = analysis->formula;
+    for (int t = 0; t < formula->term_count; t++) {
+        const weft_term *term = &formula->terms[t];
+        planner->done[t] = term->kind == WEFT_TERM_STORED;
+        analysis->kept[t] = planner->done[t] || term->kind == WEFT_TERM_RESULT || term->flags & WEFT_TERM_WANTED;
+        planner->reasons[t] = term->flags & WEFT_TERM_WANTED ? WEFT_STORED_ON_REQUEST : WEFT_STORED_AS_RESULT;
+    }
+    weft_analyse(analysis, 0);
+    keep_for_updates_and_calls(planner);
+    weft_analyse(analysis, 0);
+    bool computed[WEFT_MAX_TERMS] = {false};
+    for (int t = formula->term_count - 1; t >= 0; t--) {
+        const weft_term *term = &formula->terms[t];
+        bool given = analysis->kept[t], reused = computed[t] && is_reused(analysis, t);
+        if (term->kind == WEFT_TERM_UPDATE && takes_long(&analysis->traits[term->operands[1]]))
+            mark(planner, term->operands[1], WEFT_STORED_FOR_INTERRUPTS);
+        if (reused || (formula->style == WEFT_PLAN_PLAIN && term->kind == WEFT_TERM_REDUCE))
+            mark(planner, t, reused ? WEFT_STORED_FOR_REUSE : WEFT_STORED_FOR_PLUGIN);
+        for (int i = 0; i < term->operand_count; i++)
+            computed[term->operands[i]] |= given ? !(term->flags & WEFT_TERM_SEEN) : computed[t] && !reused;
+    }
+    weft_analyse(analysis, 0);
+}
+
+/* Where to cut a kernel that is too large: at the term that has about half of its nodes below it. */
+static int middle_of(const weft_analysis *analysis, int target) {
+    int term = target;
+    for (;;) {
+        const weft_term *self = &analysis->formula->terms[term];
+        int largest = -1;
+        for (int i = 0; i < self->operand_count; i++) {
+            int operand = self->operands[i];
+            if (!analysis->kept[operand] &&
+                (largest < 0 || analysis->traits[operand].node_count > analysis->traits[largest].node_count))
+                largest = operand;
+        }
+        if (largest < 0 ||
+            (term != target && analysis->traits[largest].node_count < analysis->traits[target].node_count / 2))
+            return term;
+        term = largest;
+    }
+}
+
+/* The base halfway down a chain of updates. */
+static int middle_link(const weft_analysis *analysis, int update) {
+    const weft_term *terms = analysis->formula->terms;
+    int middle = terms[update].operands[0];
+    bool moves = false;
+    for (int link = middle; terms[link].kind == WEFT_TERM_UPDATE && !analysis->kept[terms[link].operands[0]];
+         link = terms[link].operands[0], moves = !moves)
+        middle = moves ? terms[middle].operands[0] : middle;
+    return middle;
+}
+
+int weft_cut_draft(weft_planner *planner, int target) {
+    const weft_draft *draft = &planner->draft;
+    bool is_cut = draft->verdict == WEFT_CUT && !planner->analysis.kept[draft->cut];
+    int cut = is_cut                           ? draft->cut
+              : weft_is_split(planner, target) ? middle_link(&planner->analysis, target)
+                                               : middle_of(&planner->analysis, target);
+    if (planner->analysis.kept[cut] && !planner->failed) {
+        weft_fail(WEFT_ERROR_LIMIT, "a formula cannot be cut into kernels that are small enough");
+        planner->failed = true;
+    }
+    return weft_keep_term(planner, cut, is_cut ? draft->reason : WEFT_STORED_FOR_SIZE);
+}
+
+/* Drafts each target alone, lowest first, until all of them fit. */
+void weft_choose_cuts(weft_planner *planner) {
+    const weft_formula *formula = planner->analysis.formula;
+    keep_the_given(planner);
+    for (int t = 0; t < formula->term_count && !planner->failed; t++)
+        if (weft_is_target(planner, t) && formula->terms[t].kind != WEFT_TERM_RESULT &&
+            !weft_add_pieces(planner, t, NULL))
+            t = weft_cut_draft(planner, t) - 1;
+}

@@ -1,0 +1,205 @@
+/* Finds the targets that share a launch: as several stores of one program, as stores inside the loop of a reduction, or
+ * as separate pieces of a batch. */
+#include "kernels/cost.h"
+#include "runtime/plan/planner.h"
+#include <string.h>
+
+enum {
+    SMALL_RESULT = 1 << 16,     /* elements that may as well be stored early */
+    SHORTEST_STORING_LOOP = 64, /* along shorter rows, each thread has a row to itself and its stores are strided */
+    MOST_REFUSALS = 4           /* after which the search for further members ends */
+};
+
+/* What computing a term has to wait for. */
+typedef enum wait { NOTHING, THIS_GROUP, OTHER_STEPS } wait;
+
+/* Goes through the targets that wait for no other step, in order. */
+typedef struct search {
+    const weft_planner *planner;
+    const weft_group *group;
+    int term, refusals;
+    bool is_past_call;
+    uint8_t waits[WEFT_MAX_TERMS];
+} search;
+
+static void begin_search(search *ahead, const weft_planner *planner, const weft_group *group) {
+    ahead->planner = planner;
+    ahead->group = group;
+    ahead->term = -1;
+    ahead->refusals = 0;
+    ahead->is_past_call = false;
+}
+
+static wait wait_for(const search *ahead, int term) {
+    if (!ahead->planner->analysis.kept[term])
+        return ahead->waits[term];
+    for (int i = 0; ahead->planner->done[term] && i < ahead->group->result_count; i++)
+        if (ahead->group->results[i].term == term)
+            return THIS_GROUP;
+    return ahead->planner->done[term] ? NOTHING : OTHER_STEPS;
+}
+
+/* A large intermediate result is not brought forward past a call, or a loop of calls would hold all their inputs. */
+static bool find_next(search *ahead) {
+    const weft_analysis *analysis = &ahead->planner->analysis;
+    while (++ahead->term < analysis->formula->term_count && ahead->refusals < MOST_REFUSALS &&
+           ahead->group->result_count < WEFT_MAX_OPERANDS) {
+        int t = ahead->term;
+        const weft_term *term = &analysis->formula->terms[t];
+        wait longest = NOTHING;
+        for (int i = 0; !ahead->planner->done[t] && i < term->operand_count; i++) {
+            wait own = wait_for(ahead, term->operands[i]);
+            longest = own > longest ? own : longest;
+        }
+        ahead->waits[t] = (uint8_t)longest;
+        if (!weft_is_target(ahead->planner, t))
+            continue;
+        ahead->is_past_call |= term->kind == WEFT_TERM_RESULT;
+        bool is_early =
+            ahead->is_past_call && analysis->traits[t].size > SMALL_RESULT && !(term->flags & WEFT_TERM_WANTED);
+        /* A fault in a launch cannot be traced to one of several checks, so checks stand alone. */
+        if (longest != OTHER_STEPS && term->kind != WEFT_TERM_RESULT && !is_early && !analysis->traits[t].checks)
+            return true;
+    }
+    return false;
+}
+
+void weft_add_member(weft_planner *planner, weft_group *group, int term) {
+    group->results[group->result_count++] =
+        (weft_result){.term = (uint16_t)term, .donor = WEFT_NO_TERM, .reason = planner->reasons[term]};
+    planner->done[term] = true;
+}
+
+void weft_drop_member(weft_planner *planner, weft_group *group, int member) {
+    weft_result *result = &group->results[member];
+    weft_drop_pieces(&group->pieces, result->term);
+    planner->done[result->term] = false;
+    memmove(result, result + 1, (size_t)(--group->result_count - member) * sizeof *result);
+}
+
+void weft_clear_group(weft_planner *planner, weft_group *group) {
+    while (group->result_count > 0)
+        weft_drop_member(planner, group, group->result_count - 1);
+    weft_drop_pieces(&group->copy, WEFT_NO_TERM);
+}
+
+/* The terms that one program stores. */
+typedef struct stores {
+    uint16_t results[WEFT_MAX_OPERANDS], inner[WEFT_MAX_OPERANDS];
+    int result_count, inner_count;
+} stores;
+
+static bool draft(weft_planner *planner, const stores *kernel) {
+    weft_request request = {kernel->results, kernel->result_count, kernel->inner, kernel->inner_count, NULL, false, 0};
+    return weft_lower(&planner->draft, &planner->analysis, &request) == WEFT_GO_ON;
+}
+
+static bool stores_efficiently(const weft_draft *drafted) {
+    for (int loop = 1; loop < drafted->loop_count; loop++) {
+        const weft_draft_loop *own = &drafted->loops[loop];
+        if (own->parent != 0 || own->height > 1 ||
+            (own->along && weft_product(own->axis_count, drafted->extents + own->first_axis) < SHORTEST_STORING_LOOP))
+            return false;
+    }
+    return true;
+}
+
+/* Adds `term` to a copy of `kernel` where its shape allows. A reduction of the kernel's results takes their place, and
+ * they move into its loop. */
+static bool widen(const weft_planner *planner, stores *kernel, int term, wait waits) {
+    const weft_formula *formula = planner->analysis.formula;
+    if (formula->terms[term].kind == WEFT_TERM_UPDATE)
+        return false;
+    if (weft_same_term_shape(formula, kernel->results[0], term)) {
+        kernel->results[kernel->result_count++] = (uint16_t)term;
+    } else if (kernel->inner_count > 0 && weft_same_term_shape(formula, kernel->inner[0], term)) {
+        kernel->inner[kernel->inner_count++] = (uint16_t)term;
+    } else if (kernel->inner_count == 0 && waits == THIS_GROUP && planner->analysis.traits[term].height == 1 &&
+               formula->style == WEFT_PLAN_BATCHED) {
+        memcpy(kernel->inner, kernel->results, sizeof kernel->inner);
+        kernel->inner_count = kernel->result_count;
+        kernel->results[0] = (uint16_t)term;
+        kernel->result_count = 1;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* The highest costly term that the draft computes and that a later kernel would compute again; or WEFT_NO_TERM. */
+static int find_repeat(weft_planner *planner) {
+    const weft_analysis *analysis = &planner->analysis;
+    weft_find_needed(planner, WEFT_TERM_WANTED);
+    for (int t = analysis->formula->term_count - 1; t >= 0; t--) {
+        const weft_traits *traits = &analysis->traits[t];
+        if (planner->needed[t] && planner->draft.first_visits[t] >= 0 && !analysis->kept[t] &&
+            analysis->formula->terms[t].kind != WEFT_TERM_VIEW && !weft_expands(traits) &&
+            !weft_is_cheap_broadcast(traits) && (traits->height > 0 || traits->cost >= WEFT_COST_OF_STORING))
+            return t;
+    }
+    return WEFT_NO_TERM;
+}
+
+static void share_program(weft_planner *planner, weft_group *group, int first) {
+    stores kernel = {.results = {(uint16_t)first}, .result_count = 1};
+    search ahead;
+    begin_search(&ahead, planner, group);
+    bool is_drafted = true;
+    while (find_next(&ahead)) {
+        stores wider = kernel;
+        if (!widen(planner, &wider, ahead.term, ahead.waits[ahead.term]))
+            continue;
+        is_drafted = draft(planner, &wider) && weft_computes_results_once(&planner->draft) &&
+                     (wider.inner_count == 0 || stores_efficiently(&planner->draft));
+        ahead.refusals += !is_drafted;
+        if (is_drafted) {
+            kernel = wider;
+            weft_add_member(planner, group, ahead.term);
+        }
+    }
+    if (!is_drafted)
+        draft(planner, &kernel);
+}
+
+int weft_begin_group(weft_planner *planner, weft_group *group, int first) {
+    const weft_analysis *analysis = &planner->analysis;
+    bool is_split = weft_is_split(planner, first);
+    if (!weft_add_pieces(planner, first, is_split ? &group->pieces : NULL))
+        return weft_cut_draft(planner, first);
+    weft_add_member(planner, group, first);
+    if (is_split)
+        return WEFT_NO_TERM;
+    if (analysis->formula->terms[first].kind != WEFT_TERM_UPDATE && !analysis->traits[first].checks &&
+        analysis->formula->style != WEFT_PLAN_PLAIN)
+        share_program(planner, group, first);
+    int repeat = find_repeat(planner);
+    if (repeat == WEFT_NO_TERM) {
+        weft_add_piece(planner, &group->pieces);
+        return WEFT_NO_TERM;
+    }
+    weft_clear_group(planner, group);
+    return weft_keep_term(planner, repeat, WEFT_STORED_FOR_SEVERAL_KERNELS);
+}
+
+/* A large array that later targets read has more to gain from sharing a program with them. */
+static bool suits_a_batch(const weft_analysis *analysis, int term) {
+    return analysis->formula->terms[term].kind == WEFT_TERM_UPDATE ||
+           (analysis->traits[term].size <= SMALL_RESULT && analysis->traits[term].height == 0);
+}
+
+void weft_fill_batch(weft_planner *planner, weft_group *group) {
+    if (planner->analysis.formula->style != WEFT_PLAN_BATCHED || !weft_pieces_fit(group->pieces))
+        return;
+    search ahead;
+    begin_search(&ahead, planner, group);
+    while (find_next(&ahead)) {
+        if (ahead.waits[ahead.term] != NOTHING || !suits_a_batch(&planner->analysis, ahead.term))
+            continue;
+        weft_add_member(planner, group, ahead.term);
+        if (!weft_add_pieces(planner, ahead.term, &group->pieces) || !weft_pieces_fit(group->pieces) ||
+            find_repeat(planner) != WEFT_NO_TERM) {
+            weft_drop_member(planner, group, group->result_count - 1);
+            ahead.refusals++;
+        }
+    }
+}

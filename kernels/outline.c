@@ -41,12 +41,31 @@ static void note(weft_outline *outline, int i) {
         outline->loops[instruction->loop].cost += outline->loops[instruction->slot].cost;
     }
     outline->loops[instruction->loop].cost += weft_outline_cost(outline, i);
-    bool in_epilogue = instruction->code == WEFT_CODE_STORE;
+    outline->stores_in_stage |= instruction->code == WEFT_CODE_STORE && instruction->loop != 0;
+    bool in_epilogue = instruction->code == WEFT_CODE_STORE && instruction->loop == 0;
     for (int arg = 0; arg < instruction->arg_count; arg++)
         in_epilogue |= outline->in_epilogue[instruction->args[arg]];
     outline->splittable &= !in_epilogue || instruction->loop == 0;
     outline->in_epilogue[i] =
         in_epilogue || (instruction->code == WEFT_CODE_REDUCE && outline->loops[instruction->loop].parent == 0);
+}
+
+/* Moves each REDUCE ahead of the stores before it. It then follows the arithmetic that feeds it, and a backend can
+ * compile the two together. */
+static void put_stores_last(weft_instruction *instructions, int count) {
+    for (int i = 1; i < count; i++) {
+        weft_instruction reduce = instructions[i];
+        if (reduce.code != WEFT_CODE_REDUCE)
+            continue;
+        int place = i;
+        for (; instructions[place - 1].code == WEFT_CODE_STORE; place--)
+            instructions[place] = instructions[place - 1];
+        instructions[place] = reduce;
+        for (int user = i + 1; place != i && user < count; user++)
+            for (int arg = 0; arg < instructions[user].arg_count; arg++)
+                if (instructions[user].args[arg] == i)
+                    instructions[user].args[arg] = (uint16_t)place;
+    }
 }
 
 weft_outline *weft_outline_create(const weft_program *program) {
@@ -59,9 +78,11 @@ weft_outline *weft_outline_create(const weft_program *program) {
     outline->operand_count = (int)program->operand_count;
     outline->loop_count = (int)program->loop_count;
     outline->loops[0].is_leaf = true;
-    outline->splittable = program->loop_count > 1;
+    outline->splittable = true;
+    put_stores_last(outline->instructions, outline->instruction_count);
     for (int i = 0; i < outline->instruction_count; i++)
         note(outline, i);
+    outline->splittable &= weft_partial_bytes(outline, outline->instruction_count) > 0;
     return outline;
 }
 

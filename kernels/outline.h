@@ -14,8 +14,10 @@ enum { WEFT_OUTLINE_INSTRUCTIONS = 1024, WEFT_OUTLINE_OPERANDS = 96, WEFT_OUTLIN
 typedef struct weft_outline {
     int instruction_count, operand_count, loop_count;
     uint32_t dtypes; /* 1 << dtype for each type used */
-    /* No stage stores or needs another's result, so each can be run in parts that are combined afterwards. */
+    /* Some stage reduces, and none needs another's result, so each can be run in parts that are combined afterwards.
+     * What a stage stores is written by its parts. */
     bool splittable;
+    bool stores_in_stage;
     struct {
         int parent;
         int first, end; /* the instructions of its body */
@@ -23,7 +25,7 @@ typedef struct weft_outline {
         bool is_leaf;   /* has no loop inside */
     } loops[WEFT_OUTLINE_LOOPS];
     uint16_t accesses[WEFT_OUTLINE_OPERANDS]; /* the instruction of each operand */
-    /* Is a store, or needs a stage's result; so in split work it runs only once the parts are combined. */
+    /* Is a store of loop 0, or needs a stage's result; so in split work it runs only once the parts are combined. */
     bool in_epilogue[WEFT_OUTLINE_INSTRUCTIONS];
     weft_instruction instructions[];
 } weft_outline;
@@ -31,7 +33,7 @@ typedef struct weft_outline {
 /* Whether the program is within the limits, and has only instructions, operations and types of this release. */
 bool weft_outline_supports(const weft_program *program);
 
-/* From malloc; NULL if memory is short. */
+/* From malloc; NULL if memory is short. In its copy of the program, each loop reduces before it stores. */
 weft_outline *weft_outline_create(const weft_program *program);
 
 /* The cost of instruction `i` on one element. */

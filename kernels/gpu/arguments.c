@@ -26,6 +26,7 @@ uint64_t weft_gpu_word_value(const weft_gpu_layout *layout, weft_gpu_word word) 
     case WEFT_GPU_PARTS: return layout->parts;
     case WEFT_GPU_ROWS: return weft_loop_size(launch, 0);
     case WEFT_GPU_ROW_GROUPS: return weft_gpu_row_groups(layout);
+    case WEFT_GPU_FIRST_GROUP: return layout->first_group;
     case WEFT_GPU_OFFSET: return launch->operands[word.owner].offset;
     case WEFT_GPU_LENGTH: return launch->operands[word.owner].length;
     case WEFT_GPU_STRIDE: return launch->operands[word.owner].strides[word.axis];

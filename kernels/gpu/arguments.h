@@ -15,6 +15,7 @@ typedef enum weft_gpu_word_kind {
     WEFT_GPU_PARTS,
     WEFT_GPU_ROWS,
     WEFT_GPU_ROW_GROUPS,
+    WEFT_GPU_FIRST_GROUP,
     WEFT_GPU_OFFSET, /* of the operand `owner` */
     WEFT_GPU_LENGTH,
     WEFT_GPU_STRIDE,    /* on `axis` */
@@ -27,17 +28,28 @@ typedef enum weft_gpu_word_kind {
 
 typedef struct weft_gpu_word {
     uint16_t kind, owner, axis, nth;
+    uint16_t piece; /* whose launch it comes from */
 } weft_gpu_word;
 
-/* Buffers other than those of operands. */
-enum { WEFT_GPU_FAULTS = WEFT_OUTLINE_OPERANDS, WEFT_GPU_TOTALS, WEFT_GPU_SPILLED_WORDS };
+/* A kernel's buffers are numbered. Those of operands come first, and then these. */
+enum { WEFT_GPU_FAULTS = WEFT_OUTLINE_OPERANDS, WEFT_GPU_TOTALS, WEFT_GPU_SPILLED_WORDS, WEFT_GPU_BUFFER_NUMBERS };
+
+/* What one kernel runs: a program, or the programs of a batch. Each is a piece with a range of the groups. The first
+ * piece has the last range, and so on. The pieces agree in `group_size`, `fold_threads`, `along` and `narrow`. */
+typedef struct weft_gpu_work {
+    int piece_count;
+    const weft_gpu_layout *pieces;
+    int64_t groups;
+    uint8_t buffer_numbers[WEFT_OUTLINE_OPERANDS]; /* for the operands of each piece in turn */
+    weft_buffer *buffers[WEFT_GPU_BUFFER_NUMBERS]; /* by number */
+} weft_gpu_work;
 
 enum { WEFT_GPU_MAX_WORDS = 4096 };
 
 typedef struct weft_gpu_signature {
     int buffer_count, word_count;
     bool spills;                           /* the words do not fit among the parameters, and come in the last buffer */
-    uint8_t buffers[WEFT_GPU_MAX_BUFFERS]; /* each an operand or one of the above */
+    uint8_t buffers[WEFT_GPU_MAX_BUFFERS]; /* their numbers */
     weft_gpu_word words[WEFT_GPU_MAX_WORDS];
 } weft_gpu_signature;
 

@@ -13,7 +13,7 @@ static weft_status no_memory(const weft_gpu *gpu, const char *what) {
 
 weft_gpu_function *weft_gpu_steps_kernel(weft_gpu_steps *steps, const char *template_text, const char *const *headers,
                                          weft_dtype dtype, const char *defines, ...) {
-    if (steps->status != WEFT_OK)
+    if (steps->status != WEFT_OK || steps->is_dry_run)
         return NULL;
     weft_stream stream;
     FILE *out = weft_stream_open(&stream);
@@ -38,7 +38,7 @@ weft_buffer *weft_gpu_steps_scratch(weft_gpu_steps *steps, int64_t count, size_t
     const weft_host *host = steps->gpu->host;
     weft_buffer *buffer = NULL;
     size_t total;
-    if (steps->status == WEFT_OK)
+    if (steps->status == WEFT_OK && !steps->is_dry_run)
         steps->status = __builtin_mul_overflow(count, bytes, &total) ? no_memory(steps->gpu, "a scratch buffer")
                                                                      : host->scratch(host, total, &buffer);
     return buffer;
@@ -66,10 +66,11 @@ weft_status weft_gpu_steps_launch(weft_gpu_steps *steps) {
     return steps->status;
 }
 
-weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call) {
+static weft_status run_call(weft_gpu *gpu, const weft_call *call, bool is_dry_run) {
     weft_gpu_steps steps;
     steps.gpu = gpu;
     steps.status = WEFT_OK;
+    steps.is_dry_run = is_dry_run;
     steps.count = 0;
     switch (call->op) {
     case WEFT_CALL_SCAN:
@@ -84,5 +85,9 @@ weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call) {
     case WEFT_CALL_SPARSE_PRODUCT: weft_gpu_add_sparse_product(&steps, call); break;
     default: return WEFT_ERROR_UNSUPPORTED;
     }
-    return weft_gpu_steps_launch(&steps);
+    return is_dry_run ? steps.status : weft_gpu_steps_launch(&steps);
 }
+
+weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call) { return run_call(gpu, call, false); }
+
+bool weft_gpu_supports(weft_gpu *gpu, const weft_call *call) { return run_call(gpu, call, true) == WEFT_OK; }

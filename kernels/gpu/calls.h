@@ -23,6 +23,7 @@ enum { WEFT_GPU_MAX_STEPS = 8 * 16 };
 typedef struct weft_gpu_steps {
     weft_gpu *gpu;
     weft_status status;
+    bool is_dry_run; /* only finds out whether the call is declined: kernels and scratch buffers are NULL */
     int count;
     weft_gpu_step list[WEFT_GPU_MAX_STEPS];
 } weft_gpu_steps;

@@ -1,10 +1,5 @@
-/* The frame, loops and reductions of a program's kernel, in terms of device/program.h. */
+/* The rows, loops and reductions of one program in a kernel, in terms of device/program.h. */
 #include "kernels/gpu/emitter.h"
-#include "platform/stream.h"
-
-#include <stdlib.h>
-
-extern const char weft_source_program[];
 
 enum {
     /* A real sum adds this many values plainly, then adds their total to a compensated sum. */
@@ -251,7 +246,7 @@ static void write_loop(weft_emitter *emitter, int loop) {
 static void write_tile(weft_emitter *emitter) {
     int across = emitter->variant->first_axis[1] - 1, down = (uint8_t)emitter->variant->transposed_axis;
     int width = WEFT_GPU_TILE_WIDTH;
-    fputs("ix rest = GROUP;\n", emitter->out);
+    fputs("ix rest = group;\n", emitter->out);
     write_coordinates(emitter, 0);
     fprintf(emitter->out, "c%d = c%d * %d + (ix)(THREAD %% %d);\n", across, across, width, width);
     fprintf(emitter->out, "c%d = c%d * (GROUP_SIZE / %d) + (ix)(THREAD / %d);\n", down, down, width, width);
@@ -268,10 +263,10 @@ static void write_row(weft_emitter *emitter) {
     if (variant->transposed_axis >= 0) {
         write_tile(emitter);
     } else {
-        fputs("ix rest = GROUP;\n", out);
+        fputs("ix rest = group;\n", out);
         if (variant->phase == WEFT_GPU_PARTIAL) {
             int groups = WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_ROW_GROUPS);
-            fprintf(out, "const ix part = GROUP / (u32)WORD(%d);\nrest -= part * AT(%d);\n", groups, groups);
+            fprintf(out, "const ix part = group / (u32)WORD(%d);\nrest -= part * AT(%d);\n", groups, groups);
         }
         fprintf(out, "rest = rest * GROUP_ROWS + OWN_ROW;\nbool inside = rest < AT(%d);\n",
                 WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_STEPS));
@@ -296,7 +291,7 @@ static void write_finish(weft_emitter *emitter) {
     finish.lanes = finish.span = 1;
     int groups = WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_ROW_GROUPS);
     fprintf(emitter->out, "LASTING u32 arrivals[%d];\n", WEFT_GPU_FINISHED_ROWS);
-    fprintf(emitter->out, "if (arrives_last(arrivals + (GROUP - part * AT(%d)), (u32)WORD(%d))) {\n", groups,
+    fprintf(emitter->out, "if (arrives_last(arrivals + (group - part * AT(%d)), (u32)WORD(%d))) {\n", groups,
             WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_PARTS));
     emitter->variant = &finish;
     write_body(emitter, 0);
@@ -322,73 +317,14 @@ static void write_storage(weft_emitter *emitter) {
                     weft_scalar_type_name(instruction_at(emitter, outline->accesses[i])->dtype), i, variant->trips);
 }
 
-static void write_parameter(const weft_emitter *emitter, int buffer) {
-    static const char *const others[] = {"GLOBAL i64 *faults", "GLOBAL u8 *RESTRICT totals",
-                                         "GLOBAL const u64 *RESTRICT spilled"};
-    if (buffer >= WEFT_GPU_FAULTS) {
-        fprintf(emitter->out, "%s, ", others[buffer - WEFT_GPU_FAULTS]);
-        return;
-    }
-    const weft_instruction *access = instruction_at(emitter, emitter->outline->accesses[buffer]);
-    /* Only a program without loops may store where it has loaded. */
-    fprintf(emitter->out, "GLOBAL %s%s *%sp%d, ", access->code == WEFT_CODE_STORE ? "" : "const ",
-            weft_scalar_type_name(access->dtype), emitter->outline->loop_count > 1 ? "RESTRICT " : "", buffer);
-}
-
-static void write_head(weft_emitter *emitter) {
+void weft_emit_piece(weft_emitter *emitter) {
     const weft_gpu_variant *variant = emitter->variant;
-    const weft_gpu_signature *signature = emitter->signature;
-    FILE *out = emitter->out;
-    fprintf(out, "#define GROUP_SIZE %d\n#define FOLD_THREADS %d\n#define ALONG %d\n", variant->group_size,
-            variant->fold_threads, variant->along);
-    fprintf(out, "#define LANES %d\n#define SPAN %d\n#define NARROW %d\n", variant->lanes, variant->span,
-            variant->narrow);
-    fprintf(out, "#define WORD(number) %s[number]\n%s", signature->spills ? "spilled" : "words.at",
-            weft_source_program);
-    for (int id = 0; id < emitter->outline->instruction_count; id++) {
-        const weft_instruction *reduce = instruction_at(emitter, id);
-        if (reduce->code == WEFT_CODE_REDUCE)
-            fprintf(out, "%s_FOLD(%d, %s, %s)\n", weft_fold_is_arg(reduce->op) ? "ARG" : "PLAIN", id,
-                    folded_type(emitter, id), weft_fold_name(reduce->op));
-    }
-    fprintf(out, "typedef struct { u64 at[%d]; } Words;\nKERNEL(GROUP_SIZE)(",
-            signature->spills ? 1 : signature->word_count);
-    for (int i = 0; i < signature->buffer_count; i++)
-        write_parameter(emitter, signature->buffers[i]);
-    fputs("Words words)", out);
-}
-
-weft_status weft_gpu_emit(const weft_gpu *gpu, const weft_outline *outline, const weft_gpu_variant *variant,
-                          weft_gpu_signature *signature, char **text) {
-    weft_stream stream;
-    *text = NULL;
-    signature->buffer_count = signature->word_count = 0;
-    weft_emitter emitter = {
-        .out = weft_stream_open(&stream), .outline = outline, .variant = variant, .signature = signature};
-    if (!emitter.out)
-        return WEFT_ERROR_MEMORY;
-    weft_emit_find_varying(&emitter);
-    write_storage(&emitter);
-    write_row(&emitter);
-    write_body(&emitter, 0);
+    fprintf(emitter->out, "#define LANES %d\n#define SPAN %d\n", variant->lanes, variant->span);
+    weft_emit_find_varying(emitter);
+    write_storage(emitter);
+    write_row(emitter);
+    write_body(emitter, 0);
     if (variant->finishes)
-        write_finish(&emitter);
-
-    /* The head lists the arguments, which are known only now. */
-    signature->spills = (size_t)(signature->buffer_count + signature->word_count) * 8 > gpu->parameter_bytes;
-    if (signature->spills)
-        weft_emit_buffer(&emitter, WEFT_GPU_SPILLED_WORDS);
-    char *body = weft_stream_close(&stream);
-    if (body && (emitter.out = weft_stream_open(&stream))) {
-        write_head(&emitter);
-        fprintf(emitter.out, " {\n%s}\n", body);
-        *text = weft_stream_close(&stream);
-    }
-    free(body);
-    bool written = *text != NULL;
-    if (written && !emitter.overflowed)
-        return WEFT_OK;
-    free(*text);
-    *text = NULL;
-    return written ? WEFT_ERROR_UNSUPPORTED : WEFT_ERROR_MEMORY;
+        write_finish(emitter);
+    fputs("#undef LANES\n#undef SPAN\n", emitter->out);
 }

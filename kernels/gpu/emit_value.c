@@ -21,6 +21,15 @@ void weft_emit_buffer(weft_emitter *emitter, int buffer) {
         signature->buffers[signature->buffer_count++] = (uint8_t)buffer;
 }
 
+/* Adds the buffer of an instruction's operand to the signature, and returns its number. */
+static int operand_buffer(weft_emitter *emitter, const weft_instruction *instruction) {
+    int number = emitter->buffer_numbers[instruction->slot];
+    weft_emit_buffer(emitter, number);
+    emitter->buffer_dtypes[number] = instruction->dtype;
+    emitter->is_stored[number] |= instruction->code == WEFT_CODE_STORE;
+    return number;
+}
+
 /* The axis that has the lanes inside `loop`, or -1. */
 static int lane_axis(const weft_emitter *emitter, int loop) {
     int owner = emitter->variant->along ? weft_outer_loop(emitter->outline, loop) : 0;
@@ -99,7 +108,6 @@ static void write_load(weft_emitter *emitter, int index) {
         fprintf(emitter->out, "kept%d[trip][%s];", access->common_load - 1, lane);
         return;
     }
-    weft_emit_buffer(emitter, instruction->slot);
     if (access->packed) {
         fprintf(emitter->out, "%s v%d[LANES]; LOAD_PACKED(%s, %d, v%d, ", type, index, type,
                 packed_bytes(emitter, instruction), index);
@@ -107,7 +115,7 @@ static void write_load(weft_emitter *emitter, int index) {
         weft_emit_definition(emitter, index);
         fputs("*(", emitter->out);
     }
-    fprintf(emitter->out, "p%d + (", instruction->slot);
+    fprintf(emitter->out, "p%d + (", operand_buffer(emitter, instruction));
     write_position(emitter, index, "ix");
     fputs("));", emitter->out);
     if (access->common_load)
@@ -120,13 +128,12 @@ static void write_store(weft_emitter *emitter, int index) {
     weft_gpu_name value = weft_emit_name(emitter, instruction->args[0]);
     const char *writer = instruction->loop == 0 ? " && turn == 0" : "";
     bool packed = weft_gpu_access_of(emitter->variant, instruction->slot)->packed;
-    weft_emit_buffer(emitter, instruction->slot);
     if (packed)
         fprintf(emitter->out, "if (live[0]%s) STORE_PACKED(%s, %d, ", writer, type_of(emitter, index),
                 packed_bytes(emitter, instruction));
     else
         fprintf(emitter->out, "EACH(%s) if (live[l]%s) *(", emitter->varying[index] ? "LANES" : "1", writer);
-    fprintf(emitter->out, "p%d + (", instruction->slot);
+    fprintf(emitter->out, "p%d + (", operand_buffer(emitter, instruction));
     write_position(emitter, index, "ix");
     fprintf(emitter->out, packed ? "), %s)" : ")) = %s;", value.text);
 }
@@ -159,8 +166,7 @@ static void write_expression(weft_emitter *emitter, int index) {
     case WEFT_CODE_SCALAR: write_scalar(emitter, instruction); break;
     case WEFT_CODE_COORDINATE: write_position(emitter, index, "i64"); break;
     case WEFT_CODE_GATHER:
-        weft_emit_buffer(emitter, instruction->slot);
-        fprintf(out, "p%d[gather_position(%s, (i64)WORD(%d))]", instruction->slot, a,
+        fprintf(out, "p%d[gather_position(%s, (i64)WORD(%d))]", operand_buffer(emitter, instruction), a,
                 WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_LENGTH, .owner = instruction->slot));
         break;
     case WEFT_CODE_INDEX:

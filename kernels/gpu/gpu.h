@@ -64,12 +64,19 @@ typedef struct weft_gpu {
     bool is_processor; /* a CPU behind a GPU interface: few threads, and barriers are dear */
 
     struct weft_gpu_template *templates; /* the embedded kernels built so far; starts as NULL */
+    struct weft_gpu_batches *batches;    /* likewise, those of batches */
 } weft_gpu;
 
 weft_status weft_gpu_prepare(weft_gpu *gpu, const weft_program *program, weft_executable **kernel);
 weft_status weft_gpu_run(weft_gpu *gpu, weft_executable *kernel, const weft_launch *launch);
 void weft_gpu_discard(weft_gpu *gpu, weft_executable *kernel);
 weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call);
+
+/* The `run` of a weft_batch_extension, as one launch; and the `supports` of a weft_call_support_extension, for what
+ * weft_gpu_call takes. */
+weft_status weft_gpu_run_batch(weft_gpu *gpu, uint32_t count, weft_executable *const *kernels,
+                               const weft_launch *const *launches);
+bool weft_gpu_supports(weft_gpu *gpu, const weft_call *call);
 
 /* For checking a library's FFT along axis 1 of `extents`, in a complex `array` that starts its buffer. Fills the array
  * with a sample and clears the i32 `differs`; or, if it `compares`, sets that unless the array holds the sample's
@@ -94,10 +101,12 @@ typedef struct weft_gpu_tables {
     const weft_hardware_extension *hardware;
     const weft_order_extension *order;
     const weft_kernels_extension *kernels;
+    const weft_batch_extension *batch;               /* may be NULL */
+    const weft_call_support_extension *call_support; /* may be NULL */
 } weft_gpu_tables;
 const weft_table_header *weft_gpu_extension(const weft_gpu_tables *tables, const char *name);
 
-/* Unloads what `call` has built. */
+/* Unloads what calls and batches have built. */
 void weft_gpu_close(weft_gpu *gpu);
 
 /* The files of kernels/gpu/device/ and kernels/scalar/ are embedded as weft_source_NAME. */

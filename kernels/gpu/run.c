@@ -1,31 +1,9 @@
 /* Prepares and runs programs. A variant of a program is compiled when a launch first needs it. */
-#include "kernels/gpu/build.h"
-#include "kernels/gpu/emitter.h"
+#include "kernels/gpu/batch.h"
+#include "kernels/gpu/compiled.h"
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_VARIANTS = 48 };
-
-/* One block: this, then the signature's words, then the bytes of the variant. */
-typedef struct compiled {
-    struct compiled *next;
-    weft_gpu_function *function;
-    const void *variant;
-    size_t variant_bytes;
-    int buffer_count, word_count;
-    bool spills;
-    uint8_t buffers[WEFT_GPU_MAX_BUFFERS];
-    weft_gpu_word words[];
-} compiled;
-
-struct weft_executable {
-    weft_outline *outline;
-    compiled *variants; /* the latest used first */
-};
-
-static weft_status no_memory(const weft_gpu *gpu) {
-    return gpu->host->fail(gpu->host, WEFT_ERROR_MEMORY, "out of host memory for a kernel");
-}
 
 weft_status weft_gpu_prepare(weft_gpu *gpu, const weft_program *program, weft_executable **kernel) {
     if (!weft_outline_supports(program))
@@ -37,109 +15,45 @@ weft_status weft_gpu_prepare(weft_gpu *gpu, const weft_program *program, weft_ex
     if (*kernel && ((*kernel)->outline = weft_outline_create(program)))
         return WEFT_OK;
     free(*kernel);
-    return no_memory(gpu);
-}
-
-static void drop_variants(weft_gpu *gpu, compiled **from) {
-    while (*from) {
-        compiled *dropped = *from;
-        *from = dropped->next;
-        gpu->driver->unload(gpu->queue, dropped->function);
-        free(dropped);
-    }
+    return weft_gpu_no_memory_for_kernel(gpu);
 }
 
 void weft_gpu_discard(weft_gpu *gpu, weft_executable *kernel) {
-    drop_variants(gpu, &kernel->variants);
+    weft_gpu_drop_batches_of(gpu, kernel);
+    while (kernel->variants)
+        weft_gpu_drop_kernel(gpu, &kernel->variants);
     free(kernel->outline);
     free(kernel);
 }
 
-static compiled *record(const weft_gpu_layout *layout, const weft_gpu_signature *signature) {
-    size_t word_bytes = (size_t)signature->word_count * sizeof(weft_gpu_word);
-    size_t variant_bytes = weft_gpu_variant_bytes(&layout->variant, layout->outline);
-    compiled *made = malloc(sizeof *made + word_bytes + variant_bytes);
-    if (!made)
-        return NULL;
-    made->variant = memcpy(made->words + signature->word_count, &layout->variant, variant_bytes);
-    made->variant_bytes = variant_bytes;
-    made->buffer_count = signature->buffer_count;
-    made->word_count = signature->word_count;
-    made->spills = signature->spills;
-    memcpy(made->buffers, signature->buffers, (size_t)signature->buffer_count);
-    memcpy(made->words, signature->words, word_bytes);
-    return made;
-}
-
-static compiled *compile(weft_gpu *gpu, const weft_gpu_layout *layout, weft_status *status) {
-    weft_gpu_signature *signature = malloc(sizeof *signature);
-    compiled *made = NULL;
-    char *text = NULL;
-    *status = signature ? weft_gpu_emit(gpu, layout->outline, &layout->variant, signature, &text) : WEFT_ERROR_MEMORY;
-    if (*status == WEFT_OK && (made = record(layout, signature)))
-        *status = weft_gpu_build(gpu, layout->outline->dtypes, text, &made->function);
-    else if (*status != WEFT_ERROR_UNSUPPORTED)
-        *status = no_memory(gpu);
-    free(signature);
-    free(text);
-    if (*status == WEFT_OK)
-        return made;
-    free(made);
-    return NULL;
-}
-
-static compiled *find_variant(weft_gpu *gpu, weft_executable *kernel, const weft_gpu_layout *layout,
-                              weft_status *status) {
-    size_t bytes = weft_gpu_variant_bytes(&layout->variant, layout->outline);
-    compiled **link = &kernel->variants;
-    for (int seen = 0; *link; link = &(*link)->next) {
-        if ((*link)->variant_bytes == bytes && memcmp((*link)->variant, &layout->variant, bytes) == 0)
-            break;
-        if (++seen == MOST_VARIANTS) {
-            drop_variants(gpu, link);
-            break;
-        }
+static weft_status bind_phase(weft_gpu *gpu, weft_executable *kernel, const weft_gpu_layout *layout,
+                              weft_buffer *totals, weft_gpu_bound *bound) {
+    weft_gpu_work work;
+    work.piece_count = 1;
+    work.pieces = layout;
+    work.groups = weft_gpu_row_groups(layout) * (layout->variant.phase == WEFT_GPU_PARTIAL ? layout->parts : 1);
+    for (int i = 0; i < kernel->outline->operand_count; i++) {
+        work.buffer_numbers[i] = (uint8_t)i;
+        work.buffers[i] = layout->launch->operands[i].buffer;
     }
-    compiled *found = *link;
-    if (found)
-        *link = found->next;
-    else if (!(found = compile(gpu, layout, status)))
-        return NULL;
-    found->next = kernel->variants;
-    return kernel->variants = found;
+    work.buffers[WEFT_GPU_FAULTS] = layout->launch->faults;
+    work.buffers[WEFT_GPU_TOTALS] = totals;
+    const weft_gpu_compiled *variant;
+    weft_status status =
+        weft_gpu_find_kernel(gpu, &kernel->variants, MOST_VARIANTS, &layout->variant,
+                             weft_gpu_variant_bytes(&layout->variant, kernel->outline), &work, &variant);
+    return status == WEFT_OK ? weft_gpu_bind(gpu, variant, &work, bound) : status;
 }
 
-static weft_status run_phase(weft_gpu *gpu, weft_executable *kernel, const weft_gpu_layout *layout,
-                             weft_buffer *totals) {
-    int64_t groups = weft_gpu_row_groups(layout) * (layout->variant.phase == WEFT_GPU_PARTIAL ? layout->parts : 1);
-    weft_status status = WEFT_ERROR_UNSUPPORTED;
-    const compiled *variant = groups <= INT32_MAX ? find_variant(gpu, kernel, layout, &status) : NULL;
-    if (!variant)
+/* The partial phase may store, so its finish is made ready before it is launched. */
+static weft_status launch_with_finish(weft_gpu *gpu, weft_executable *kernel, weft_gpu_layout *layout,
+                                      weft_buffer *totals, const weft_gpu_bound *partial) {
+    weft_gpu_bound finish;
+    weft_gpu_lay_out_finish(gpu, layout);
+    weft_status status = bind_phase(gpu, kernel, layout, totals, &finish);
+    if (status != WEFT_OK || (status = weft_gpu_launch_bound(gpu, partial)) != WEFT_OK)
         return status;
-    uint64_t words[WEFT_GPU_MAX_WORDS];
-    for (int i = 0; i < variant->word_count; i++)
-        words[i] = weft_gpu_word_value(layout, variant->words[i]);
-
-    weft_buffer *others[] = {layout->launch->faults, totals, NULL}, *buffers[WEFT_GPU_MAX_BUFFERS];
-    if (variant->spills) {
-        weft_buffer **spilled = &others[WEFT_GPU_SPILLED_WORDS - WEFT_GPU_FAULTS];
-        size_t bytes = (size_t)variant->word_count * sizeof *words;
-        if ((status = gpu->host->scratch(gpu->host, bytes, spilled)) != WEFT_OK ||
-            (status = gpu->driver->upload(gpu->queue, *spilled, 0, words, bytes)) != WEFT_OK)
-            return status;
-    }
-    for (int i = 0; i < variant->buffer_count; i++) {
-        int buffer = variant->buffers[i];
-        buffers[i] =
-            buffer < WEFT_GPU_FAULTS ? layout->launch->operands[buffer].buffer : others[buffer - WEFT_GPU_FAULTS];
-    }
-    weft_gpu_launch launch = {.groups = (uint32_t)groups,
-                              .group_size = layout->variant.group_size,
-                              .buffer_count = (uint32_t)variant->buffer_count,
-                              .word_count = variant->spills ? 1 : (uint32_t)variant->word_count,
-                              .buffers = buffers,
-                              .words = words};
-    return gpu->driver->launch(gpu->queue, variant->function, &launch);
+    return weft_gpu_launch_bound(gpu, &finish);
 }
 
 weft_status weft_gpu_run(weft_gpu *gpu, weft_executable *kernel, const weft_launch *launch) {
@@ -148,15 +62,17 @@ weft_status weft_gpu_run(weft_gpu *gpu, weft_executable *kernel, const weft_laun
         return WEFT_ERROR_UNSUPPORTED;
     weft_gpu_layout layout;
     weft_gpu_lay_out(gpu, outline, launch, &layout);
-    if (layout.variant.phase == WEFT_GPU_WHOLE)
-        return run_phase(gpu, kernel, &layout, NULL);
-
-    weft_buffer *totals;
-    size_t bytes =
-        (size_t)(layout.parts * weft_loop_size(launch, 0) * weft_partial_bytes(outline, outline->instruction_count));
-    weft_status status = gpu->host->scratch(gpu->host, bytes, &totals);
-    if (status != WEFT_OK || (status = run_phase(gpu, kernel, &layout, totals)) != WEFT_OK || layout.variant.finishes)
+    bool is_split = layout.variant.phase == WEFT_GPU_PARTIAL;
+    weft_buffer *totals = NULL;
+    weft_status status = WEFT_OK;
+    if (is_split) {
+        int64_t cells = layout.parts * weft_loop_size(launch, 0);
+        status = gpu->host->scratch(gpu->host,
+                                    (size_t)(cells * weft_partial_bytes(outline, outline->instruction_count)), &totals);
+    }
+    weft_gpu_bound bound;
+    if (status != WEFT_OK || (status = bind_phase(gpu, kernel, &layout, totals, &bound)) != WEFT_OK)
         return status;
-    weft_gpu_lay_out_finish(gpu, &layout);
-    return run_phase(gpu, kernel, &layout, totals);
+    return is_split && !layout.variant.finishes ? launch_with_finish(gpu, kernel, &layout, totals, &bound)
+                                                : weft_gpu_launch_bound(gpu, &bound);
 }

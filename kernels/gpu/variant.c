@@ -65,21 +65,26 @@ static bool is_streamed(const weft_gpu_layout *layout, int operand) {
     return code == WEFT_CODE_LOAD || code == WEFT_CODE_STORE;
 }
 
-/* Records each operand's kinds of stride and its seams in the variant. Returns the most iterations that any loop
- * makes. */
-static double describe(weft_gpu_layout *layout) {
+/* The most iterations that any loop makes. */
+static double most_iterations(const weft_outline *outline, const weft_launch *launch) {
+    double iterations[WEFT_OUTLINE_LOOPS], most = 0;
+    for (int loop = 0; loop < outline->loop_count; loop++) {
+        iterations[loop] = (double)weft_loop_size(launch, loop) * (loop ? iterations[outline->loops[loop].parent] : 1);
+        most = iterations[loop] > most ? iterations[loop] : most;
+    }
+    return most;
+}
+
+/* Records each operand's kinds of stride and its seams in the variant. */
+static void describe(weft_gpu_layout *layout) {
     const weft_outline *outline = layout->outline;
     const weft_launch *launch = layout->launch;
     weft_gpu_variant *variant = &layout->variant;
     bool inner[WEFT_OUTLINE_AXES] = {false};
-    double iterations[WEFT_OUTLINE_LOOPS], work = 0;
     for (int loop = 0; loop < outline->loop_count; loop++) {
-        int64_t size = weft_loop_size(launch, loop);
         variant->first_axis[loop + 1] = (uint8_t)launch->first_axis[loop + 1];
-        variant->narrow &= size < NARROW_LIMIT;
+        variant->narrow &= weft_loop_size(launch, loop) < NARROW_LIMIT;
         inner[weft_inner_axis(launch, loop)] = true;
-        iterations[loop] = (double)size * (loop ? iterations[outline->loops[loop].parent] : 1);
-        work = iterations[loop] > work ? iterations[loop] : work;
     }
     for (int i = 0; i < outline->operand_count; i++) {
         const weft_operand *operand = &launch->operands[i];
@@ -93,7 +98,6 @@ static double describe(weft_gpu_layout *layout) {
         for (int64_t seam = 0; seam < operand->seam_count; seam++)
             access->axes[operand->seams[seam].axis].seams++;
     }
-    return work;
 }
 
 /* Whether neighbouring threads should take neighbouring steps of the loops, rather than neighbouring rows. */
@@ -208,13 +212,16 @@ static uint16_t threads_for(const weft_gpu_variant *variant, int64_t steps, int6
     return (uint16_t)weft_least(threads, variant->group_size);
 }
 
+/* Whether the stages only reduce, so that nothing but their loads needs to be contiguous. */
+static bool only_reduces(const weft_outline *outline) { return outline->splittable && !outline->stores_in_stage; }
+
 static void share_rows(const weft_gpu *gpu, weft_gpu_layout *layout, int longest) {
     weft_gpu_variant *variant = &layout->variant;
     int64_t rows = weft_gpu_steps_of(layout, 0), steps = weft_gpu_steps_of(layout, longest);
     int64_t wanted = weft_divide_up((int64_t)gpu->compute_units * THREADS_PER_UNIT, rows);
     if (variant->along) {
         /* Stores from one thread for each row would fill half of a memory sector at a time. */
-        if (!layout->outline->splittable)
+        if (!only_reduces(layout->outline))
             wanted = weft_most(wanted, 4);
         variant->fold_threads = (uint16_t)weft_most(threads_for(variant, steps, MOST_TRIPS),
                                                     threads_for(variant, weft_least(wanted, steps / 2), 1));
@@ -273,20 +280,27 @@ static void keep_rows(weft_gpu_layout *layout, int longest) {
     }
 }
 
-void weft_gpu_lay_out(const weft_gpu *gpu, const weft_outline *outline, const weft_launch *launch,
-                      weft_gpu_layout *layout) {
+void weft_gpu_lay_out_plainly(const weft_gpu *gpu, const weft_outline *outline, const weft_launch *launch,
+                              weft_gpu_layout *layout) {
     weft_gpu_variant *variant = &layout->variant;
     layout->outline = outline;
     layout->launch = launch;
     layout->parts = 1;
+    layout->first_group = 0;
     memset(variant, 0, offsetof(weft_gpu_variant, operands));
     variant->group_size = (uint16_t)gpu->group_size;
     variant->fold_threads = variant->lanes = variant->span = 1;
     variant->narrow = true;
     variant->transposed_axis = -1;
     variant->axis_count = (uint8_t)launch->axis_count;
+    describe(layout);
+}
 
-    bool small = describe(layout) < SMALL_WORK;
+void weft_gpu_lay_out(const weft_gpu *gpu, const weft_outline *outline, const weft_launch *launch,
+                      weft_gpu_layout *layout) {
+    weft_gpu_variant *variant = &layout->variant;
+    weft_gpu_lay_out_plainly(gpu, outline, launch, layout);
+    bool small = most_iterations(outline, launch) < SMALL_WORK;
     int longest = weft_longest_loop(outline, launch);
     int64_t length = longest ? weft_loop_size(launch, longest) : 0;
     if (small) {
@@ -297,7 +311,7 @@ void weft_gpu_lay_out(const weft_gpu *gpu, const weft_outline *outline, const we
     }
     if (longest) {
         /* A thread that has a short row to itself loads it well enough, but the stores of its warp are strided. */
-        bool is_shared = length > SHORT_LOOP || length % 4 == 0 || (length > 4 && !outline->splittable);
+        bool is_shared = length > SHORT_LOOP || length % 4 == 0 || (length > 4 && !only_reduces(outline));
         variant->along = is_shared && runs_along(layout);
         fix_short_loops(layout, longest);
     } else if (gpu->group_size >= 2 * WEFT_GPU_TILE_WIDTH) {

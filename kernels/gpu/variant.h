@@ -74,13 +74,18 @@ static inline bool weft_gpu_has_lanes(const weft_gpu_variant *variant, const wef
 typedef struct weft_gpu_layout {
     const weft_outline *outline;
     const weft_launch *launch;
-    int64_t parts; /* of each row; 1 unless the work is split */
+    int64_t parts;       /* of each row; 1 unless the work is split */
+    int64_t first_group; /* of those in the kernel that run this launch; 0 except in a batch */
     weft_gpu_variant variant;
 } weft_gpu_layout;
 
 /* Lays out a launch, as a whole or as the partial phase. */
 void weft_gpu_lay_out(const weft_gpu *gpu, const weft_outline *outline, const weft_launch *launch,
                       weft_gpu_layout *layout);
+
+/* The same, with one thread for each row. The variant does not depend on offsets or on the extents below 2^30. */
+void weft_gpu_lay_out_plainly(const weft_gpu *gpu, const weft_outline *outline, const weft_launch *launch,
+                              weft_gpu_layout *layout);
 
 /* Turns the layout of a partial phase into that of its finish. */
 void weft_gpu_lay_out_finish(const weft_gpu *gpu, weft_gpu_layout *layout);

@@ -209,7 +209,8 @@ void cpu_gather(cpu_frame *frame, int i) {
 char *cpu_destination(const cpu_frame *frame, int i) {
     const weft_operand *operand = operand_of(frame, i);
     cpu_patch patch = patch_of(frame, operand);
-    if (frame->job->pass == CPU_PARTIAL || !is_contiguous(&patch))
+    bool is_put_off = frame->job->pass == CPU_PARTIAL && frame->job->kernel->outline->in_epilogue[i];
+    if (is_put_off || !is_contiguous(&patch))
         return NULL;
     return operand->buffer->data + position_of(frame, operand) * frame->job->kernel->operations[i].bytes;
 }

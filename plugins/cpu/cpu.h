@@ -21,13 +21,17 @@ struct weft_queue {
     cpu_pool *pool;
     char *workspace; /* the interpreter's, for all threads */
     size_t workspace_bytes;
+    struct cpu_job *batch_jobs; /* WEFT_MAX_BATCH of them, too large for the stack; made on first use */
     weft_state states[WEFT_FAMILY_COUNT];
 };
 
 weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_executable **kernel);
 weft_status cpu_run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch);
+weft_status cpu_run_batch(weft_queue *queue, uint32_t count, weft_executable *const *kernels,
+                          const weft_launch *const *launches);
 void cpu_discard(weft_queue *queue, weft_executable *kernel);
 weft_status cpu_call(weft_queue *queue, const weft_call *call);
+bool cpu_supports(weft_queue *queue, const weft_call *call);
 void cpu_parallel_for(weft_queue *queue, int64_t count, int64_t grain, weft_range_function *function, void *context);
 
 #endif

@@ -8,7 +8,7 @@
 
 typedef enum cpu_pass {
     CPU_WHOLE,
-    CPU_PARTIAL, /* runs one part of each loop in loop 0, and stores partial results */
+    CPU_PARTIAL, /* runs one part of each loop in loop 0, with its stores, and keeps partial results */
     CPU_FINAL    /* combines the partial results, then runs the epilogue */
 } cpu_pass;
 

@@ -108,6 +108,7 @@ static void close_queue(weft_queue *queue) {
     weft_states_close(queue->states);
     cpu_pool_destroy(queue->pool);
     free(queue->workspace);
+    free(queue->batch_jobs);
     free(queue);
 }
 
@@ -179,6 +180,12 @@ static const weft_table_header *extension(const char *name) {
                                                      .open_part = open_part};
     static const weft_kernels_extension kernels = {WEFT_TABLE_HEADER(weft_kernels_extension),
                                                    .parallel_for = cpu_parallel_for};
+    static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), cpu_run_batch};
+    static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), cpu_supports};
+    if (strcmp(name, WEFT_EXTENSION_BATCH) == 0)
+        return &batch.header;
+    if (strcmp(name, WEFT_EXTENSION_CALL_SUPPORT) == 0)
+        return &support.header;
     if (strcmp(name, WEFT_EXTENSION_HARDWARE) == 0)
         return &hardware.header;
     if (strcmp(name, WEFT_EXTENSION_KERNELS) == 0)

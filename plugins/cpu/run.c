@@ -1,4 +1,5 @@
-/* One launch: its schedule, a frame for each thread, and its one or two passes over the pool. */
+/* A launch: its schedule, a frame for each thread, and its one or two passes over the pool. A batch is several
+ * launches, which are all planned before the first of them runs. */
 #include "plugins/cpu/frame.h"
 #include <stdlib.h>
 #include <string.h>
@@ -71,37 +72,61 @@ static weft_status reserve_workspace(weft_queue *queue, size_t bytes) {
     return WEFT_OK;
 }
 
-weft_status cpu_run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch) {
+/* Schedules a launch and takes all the memory that it needs. */
+static weft_status plan_job(weft_queue *queue, const weft_executable *kernel, const weft_launch *launch, cpu_job *job) {
     if (launch->axis_count > WEFT_OUTLINE_AXES)
         return WEFT_ERROR_UNSUPPORTED;
-    cpu_job job;
-    job.kernel = kernel;
-    job.launch = launch;
-    job.simd = queue->simd;
-    job.pass = CPU_WHOLE;
-    job.host = queue->host;
-    atomic_init(&job.abandoned, false);
-    cpu_schedule *schedule = &job.schedule;
+    job->kernel = kernel;
+    job->launch = launch;
+    job->simd = queue->simd;
+    job->pass = CPU_WHOLE;
+    job->host = queue->host;
+    atomic_init(&job->abandoned, false);
+    cpu_schedule *schedule = &job->schedule;
     cpu_plan(schedule, kernel, launch, queue->threads);
-    job.frame_bytes = lay_out(&job, NULL, NULL);
+    job->frame_bytes = lay_out(job, NULL, NULL);
     weft_status status = reserve_workspace(
-        queue, job.frame_bytes * (size_t)(schedule->ranges * schedule->parts > 1 ? queue->threads : 1));
-    job.frames = queue->workspace;
-    if (status == WEFT_OK && schedule->parts > 1) {
-        weft_buffer *partials = NULL;
-        job.partial_cells =
-            schedule->loops[0].tiles * schedule->parts * (schedule->lanes_on_rows ? schedule->block : 1);
-        int cell_bytes = weft_partial_bytes(kernel->outline, kernel->outline->instruction_count);
-        status = queue->host->scratch(queue->host, (size_t)(job.partial_cells * cell_bytes), &partials);
-        if (status != WEFT_OK)
-            return status;
-        job.partials = partials->data;
-        job.pass = CPU_PARTIAL;
-        cpu_pool_run_watched(queue->pool, schedule->ranges * schedule->parts, run_task, cpu_poll_interrupt, &job);
-        job.pass = CPU_FINAL;
+        queue, job->frame_bytes * (size_t)(schedule->ranges * schedule->parts > 1 ? queue->threads : 1));
+    if (status != WEFT_OK || schedule->parts == 1)
+        return status;
+    weft_buffer *partials = NULL;
+    job->partial_cells = schedule->loops[0].tiles * schedule->parts * (schedule->lanes_on_rows ? schedule->block : 1);
+    int cell_bytes = weft_partial_bytes(kernel->outline, kernel->outline->instruction_count);
+    status = queue->host->scratch(queue->host, (size_t)(job->partial_cells * cell_bytes), &partials);
+    if (status == WEFT_OK)
+        job->partials = partials->data;
+    return status;
+}
+
+static weft_status run_job(weft_queue *queue, cpu_job *job) {
+    cpu_schedule *schedule = &job->schedule;
+    job->frames = queue->workspace;
+    if (schedule->parts > 1) {
+        job->pass = CPU_PARTIAL;
+        cpu_pool_run_watched(queue->pool, schedule->ranges * schedule->parts, run_task, cpu_poll_interrupt, job);
+        job->pass = CPU_FINAL;
         schedule->ranges = schedule->lanes_on_rows ? schedule->loops[0].tiles : 1;
     }
-    if (status == WEFT_OK)
-        cpu_pool_run_watched(queue->pool, schedule->ranges, run_task, cpu_poll_interrupt, &job);
-    return job.abandoned ? WEFT_ERROR_INTERRUPTED : status;
+    cpu_pool_run_watched(queue->pool, schedule->ranges, run_task, cpu_poll_interrupt, job);
+    return job->abandoned ? WEFT_ERROR_INTERRUPTED : WEFT_OK;
+}
+
+weft_status cpu_run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch) {
+    cpu_job job;
+    weft_status status = plan_job(queue, kernel, launch, &job);
+    return status == WEFT_OK ? run_job(queue, &job) : status;
+}
+
+weft_status cpu_run_batch(weft_queue *queue, uint32_t count, weft_executable *const *kernels,
+                          const weft_launch *const *launches) {
+    if (count > WEFT_MAX_BATCH)
+        return WEFT_ERROR_UNSUPPORTED;
+    if (!queue->batch_jobs && !(queue->batch_jobs = malloc(WEFT_MAX_BATCH * sizeof *queue->batch_jobs)))
+        return queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory for a batch of launches");
+    weft_status status = WEFT_OK;
+    for (uint32_t i = 0; status == WEFT_OK && i < count; i++)
+        status = plan_job(queue, kernels[i], launches[i], &queue->batch_jobs[i]);
+    for (uint32_t i = 0; status == WEFT_OK && i < count; i++)
+        status = run_job(queue, &queue->batch_jobs[i]);
+    return status;
 }

@@ -113,17 +113,28 @@ static void plan_load_caches(cpu_schedule *schedule, const weft_executable *kern
     }
 }
 
-static bool should_stream(const weft_outline *outline, const weft_launch *launch) {
-    const weft_instruction *store = &outline->instructions[outline->accesses[outline->operand_count - 1]];
-    const weft_operand *output = &launch->operands[store->slot];
-    int64_t written = weft_loop_size(launch, 0) * (store->loop ? weft_loop_size(launch, store->loop) : 1);
-    if (written * weft_dtypes[store->dtype].bytes < STREAM_BYTES)
-        return false;
+static bool is_loaded(const weft_outline *outline, const weft_launch *launch, const weft_buffer *buffer) {
     for (int i = 0; i < outline->operand_count; i++)
-        if (launch->operands[i].buffer == output->buffer &&
-            outline->instructions[outline->accesses[i]].code == WEFT_CODE_LOAD)
+        if (launch->operands[i].buffer == buffer && outline->instructions[outline->accesses[i]].code == WEFT_CODE_LOAD)
+            return true;
+    return false;
+}
+
+/* Stores bypass the cache if some output is large, unless a large one lies in a buffer that is being read anyway. */
+static bool should_stream(const weft_outline *outline, const weft_launch *launch) {
+    bool streams = false;
+    for (int i = 0; i < outline->operand_count; i++) {
+        const weft_instruction *store = &outline->instructions[outline->accesses[i]];
+        if (store->code != WEFT_CODE_STORE)
+            continue;
+        double written = (double)weft_loop_size(launch, 0) * repeats_in(outline, launch, store->loop, 0);
+        if (written * weft_dtypes[store->dtype].bytes < STREAM_BYTES)
+            continue;
+        if (is_loaded(outline, launch, launch->operands[i].buffer))
             return false;
-    return true;
+        streams = true;
+    }
+    return streams;
 }
 
 /* How many bytes ahead a load should prefetch, or 0. While a loop reads data that is mostly cached, it has too few

@@ -104,22 +104,36 @@ static cublasStatus_t solve(const cublas *blas, const weft_blas_trsm *t, int ind
 #undef SOLVE
 }
 
-weft_status cuda_blas(weft_queue *queue, const weft_call *call) {
-    weft_blas_gemm gemm;
-    weft_blas_trsm trsm;
-    bool is_product = call->op == WEFT_CALL_GEMM;
-    if (!(is_product ? weft_blas_read_gemm(call, &gemm) : weft_blas_read_trsm(call, &trsm)))
+/* Declines the call, or starts the library for it. */
+static weft_status admit(weft_queue *queue, const weft_call *call, cublas **blas) {
+    if (!weft_blas_fits(call))
         return WEFT_ERROR_UNSUPPORTED;
-    cublas *blas = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_BLAS], sizeof *blas, close_library);
-    weft_status status = blas ? open_library(queue, blas) : WEFT_ERROR_MEMORY;
+    *blas = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_BLAS], sizeof **blas, close_library);
+    return *blas ? open_library(queue, *blas) : WEFT_ERROR_MEMORY;
+}
+
+/* Before sm_80, cuBLAS itself may refuse a 16-bit type. */
+bool cuda_supports_blas(weft_queue *queue, const weft_call *call) {
+    cublas *blas;
+    return (!weft_is_half(call->inputs[0].dtype) || queue->target.architecture >= 80) &&
+           admit(queue, call, &blas) == WEFT_OK;
+}
+
+weft_status cuda_blas(weft_queue *queue, const weft_call *call) {
+    cublas *blas;
+    weft_status status = admit(queue, call, &blas);
     if (status != WEFT_OK)
         return status;
-    if (is_product) {
+    if (call->op == WEFT_CALL_GEMM) {
+        weft_blas_gemm gemm;
+        weft_blas_read_gemm(call, &gemm);
         cublasStatus_t code = multiply(blas, &gemm);
         /* Older devices lack bf16. */
         bool declined = code == CUBLAS_STATUS_NOT_SUPPORTED || code == CUBLAS_STATUS_ARCH_MISMATCH;
         return declined ? WEFT_ERROR_UNSUPPORTED : check(queue->host, blas, code, "multiply");
     }
+    weft_blas_trsm trsm;
+    weft_blas_read_trsm(call, &trsm);
     for (int i = 0; status == WEFT_OK && i < trsm.batch; i++)
         status = check(queue->host, blas, solve(blas, &trsm, i), "solve");
     /* The output has changed by now, so the call must not be tried again. */

@@ -89,14 +89,17 @@ weft_status cuda_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, c
 
 /* WEFT_CALL_GEMM and WEFT_CALL_TRSM. */
 weft_status cuda_blas(weft_queue *queue, const weft_call *call);
+bool cuda_supports_blas(weft_queue *queue, const weft_call *call);
 extern const weft_vendor cuda_cublas;
 
 /* The calls of <weft/call_fft.h>. */
 extern const weft_vendor cuda_cufft;
 weft_status cuda_fft(weft_queue *queue, const weft_call *call);
+bool cuda_supports_fft(weft_queue *queue, const weft_call *call);
 
 /* WEFT_CALL_SPARSE_PRODUCT. */
 weft_status cuda_sparse_product(weft_queue *queue, const weft_call *call);
+bool cuda_supports_sparse_product(weft_queue *queue, const weft_call *call);
 extern const weft_vendor cuda_cusparse;
 
 /* All of <weft/call_linalg.h>, in a build that defines CUDA_SOLVER. */

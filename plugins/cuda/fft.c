@@ -152,15 +152,30 @@ static weft_status make_real(weft_queue *queue, const weft_view *half, CUdevicep
     return cuda_check(queue->host, code, "clear imaginary parts");
 }
 
+/* False for a real transform that cuFFT must not be given. */
+static bool lay_out_real(const weft_call *call, layout *wanted) {
+    static const cufftType types[2][2] = {{CUFFT_R2C, CUFFT_D2Z}, {CUFFT_C2R, CUFFT_Z2D}};
+    const weft_view *in = call->inputs;
+    bool inverse = call->op == WEFT_CALL_IRFFT;
+    int64_t length = (inverse ? call->outputs : in)->extents[1];
+    *wanted = (layout){.type = types[inverse][weft_needs_f64(in->dtype)],
+                       .rank = 1,
+                       .lengths = {length},
+                       .stride = 1,
+                       .batch = in->extents[0]};
+    /* cuFFT transforms two rows of odd length as one, so each would get the other's rounding errors and NaN. */
+    return length % 2 == 0 || in->extents[0] == 1;
+}
+
 /* The inverse overwrites its input, and is undefined for one that is not Hermitian. The forward transform needs its
  * input aligned as a complex element is. Either may therefore work on a copy. */
 static weft_status real_transform(weft_queue *queue, const weft_call *call) {
     const weft_view *in = call->inputs, *out = call->outputs;
-    bool inverse = call->op == WEFT_CALL_IRFFT, wide = weft_needs_f64(in->dtype);
-    int64_t length = (inverse ? out : in)->extents[1];
-    /* cuFFT transforms two rows of odd length as one, so each would get the other's rounding errors and NaN. */
-    if (length % 2 != 0 && in->extents[0] > 1)
+    layout wanted;
+    if (!lay_out_real(call, &wanted))
         return WEFT_ERROR_UNSUPPORTED;
+    bool inverse = call->op == WEFT_CALL_IRFFT;
+    int64_t length = wanted.lengths[0];
     size_t element = weft_dtypes[in->dtype].bytes, bytes = in->extents[0] * in->extents[1] * element;
     CUdeviceptr source = address_of(in);
     weft_status status = WEFT_OK;
@@ -176,15 +191,27 @@ static weft_status real_transform(weft_queue *queue, const weft_call *call) {
         status = make_real(queue, in, source, 0);
     if (status == WEFT_OK && inverse && length % 2 == 0)
         status = make_real(queue, in, source, length / 2);
-    static const cufftType types[2][2] = {{CUFFT_R2C, CUFFT_D2Z}, {CUFFT_C2R, CUFFT_Z2D}};
-    layout wanted = {
-        .type = types[inverse][wide], .rank = 1, .lengths = {length}, .stride = 1, .batch = in->extents[0]};
     return status == WEFT_OK ? execute(queue, &wanted, source, address_of(out), inverse, 1, 0) : status;
 }
 
-weft_status cuda_fft(weft_queue *queue, const weft_call *call) {
+static weft_status load_library(const weft_queue *queue) {
     static weft_library library;
-    weft_status status = cuda_load_library(queue, &cuda_cufft, &library, &cufft);
+    return cuda_load_library(queue, &cuda_cufft, &library, &cufft);
+}
+
+/* A complex transform can fall back on the shared kernels. A real one is certain only once cuFFT has planned it. */
+bool cuda_supports_fft(weft_queue *queue, const weft_call *call) {
+    if (load_library(queue) != WEFT_OK)
+        return false;
+    if (call->op == WEFT_CALL_FFT)
+        return weft_gpu_supports(&queue->gpu, call);
+    layout wanted;
+    const plan *found;
+    return lay_out_real(call, &wanted) && find_plan(queue, &wanted, &found) == WEFT_OK;
+}
+
+weft_status cuda_fft(weft_queue *queue, const weft_call *call) {
+    weft_status status = load_library(queue);
     if (status == WEFT_OK)
         status = call->op == WEFT_CALL_FFT ? complex_transform(queue, call) : real_transform(queue, call);
     return status == WEFT_ERROR_UNSUPPORTED ? weft_gpu_call(&queue->gpu, call) : status;

@@ -69,6 +69,12 @@ static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_la
     return cuda_leave(weft_gpu_run(&queue->gpu, kernel, launch));
 }
 
+static weft_status run_batch(weft_queue *queue, uint32_t count, weft_executable *const *kernels,
+                             const weft_launch *const *launches) {
+    cuda_enter(queue);
+    return cuda_leave(weft_gpu_run_batch(&queue->gpu, count, kernels, launches));
+}
+
 static void discard(weft_queue *queue, weft_executable *kernel) {
     cuda_enter(queue);
     weft_gpu_discard(&queue->gpu, kernel);
@@ -101,6 +107,25 @@ static weft_status run_call(weft_queue *queue, const weft_call *call) {
     return cuda_leave(choose_call(queue, call));
 }
 
+static bool is_supported(weft_queue *queue, const weft_call *call) {
+    switch (call->op) {
+    case WEFT_CALL_GEMM:
+    case WEFT_CALL_TRSM: return cuda_supports_blas(queue, call);
+    case WEFT_CALL_FFT:
+    case WEFT_CALL_RFFT:
+    case WEFT_CALL_IRFFT: return cuda_supports_fft(queue, call);
+    case WEFT_CALL_SPARSE_PRODUCT: return cuda_supports_sparse_product(queue, call);
+    default: return weft_gpu_supports(&queue->gpu, call);
+    }
+}
+
+static bool supports(weft_queue *queue, const weft_call *call) {
+    cuda_enter(queue);
+    bool supported = is_supported(queue, call);
+    cuda_leave(WEFT_OK);
+    return supported;
+}
+
 static void unwrap(weft_queue *queue, weft_buffer *buffer, void **handle, void **native_queue, void **context) {
     memcpy(handle, &buffer->address, sizeof *handle);
     *native_queue = queue->stream;
@@ -128,7 +153,10 @@ static weft_status wrap(weft_queue *queue, void *handle, size_t bytes, weft_buff
 
 static const weft_table_header *extension(const char *name) {
     static const weft_memory_extension memory = {WEFT_TABLE_HEADER(weft_memory_extension), unwrap, wrap};
-    static const weft_gpu_tables tables = {&memory, &cuda_libraries, &cuda_hardware, &cuda_order, &cuda_routines};
+    static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
+    static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), supports};
+    static const weft_gpu_tables tables = {&memory,        &cuda_libraries, &cuda_hardware, &cuda_order,
+                                           &cuda_routines, &batch,          &support};
     return strcmp(name, WEFT_EXTENSION_DEVICE_CHECK) == 0 ? &cuda_device_check.header
                                                           : weft_gpu_extension(&tables, name);
 }

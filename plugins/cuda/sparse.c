@@ -134,11 +134,22 @@ static bool is_within_reach(const weft_call *call) {
     return call->inputs->dtype != WEFT_I32 || rows * result->extents[1] <= INT32_MAX;
 }
 
+static weft_status find_library(weft_queue *queue, cusparse **sparse) {
+    *sparse = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_SPARSE], sizeof **sparse, close_library);
+    return *sparse ? open_library(queue, *sparse) : WEFT_ERROR_MEMORY;
+}
+
+/* What cuSPARSE declines goes to the shared kernel, so that decides. */
+bool cuda_supports_sparse_product(weft_queue *queue, const weft_call *call) {
+    cusparse *sparse;
+    return find_library(queue, &sparse) == WEFT_OK && weft_gpu_supports(&queue->gpu, call);
+}
+
 weft_status cuda_sparse_product(weft_queue *queue, const weft_call *call) {
     if (!is_within_reach(call))
         return weft_gpu_call(&queue->gpu, call);
-    cusparse *sparse = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_SPARSE], sizeof *sparse, close_library);
-    weft_status status = sparse ? open_library(queue, sparse) : WEFT_ERROR_MEMORY;
+    cusparse *sparse;
+    weft_status status = find_library(queue, &sparse);
     if (status == WEFT_OK) {
         product p = {.dtype = call->outputs->dtype};
         status = check(queue->host, sparse, describe(sparse, call, &p), "describe the operands");

@@ -39,6 +39,14 @@ bool weft_blas_read_trsm(const weft_call *call, weft_blas_trsm *trsm) {
     return fits;
 }
 
+bool weft_blas_fits(const weft_call *call) {
+    weft_blas_stack stack;
+    bool fits = weft_blas_read_stack(call->outputs, &stack);
+    for (uint32_t i = 0; fits && i < call->input_count; i++)
+        fits = weft_blas_read_stack(&call->inputs[i], &stack);
+    return fits;
+}
+
 const void *weft_blas_one(weft_dtype dtype) {
     static const _Alignas(16) float narrow[2] = {1};
     static const _Alignas(16) double wide[2] = {1};

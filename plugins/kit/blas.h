@@ -36,6 +36,9 @@ bool weft_blas_read_stack(const weft_view *view, weft_blas_stack *stack);
 bool weft_blas_read_gemm(const weft_call *call, weft_blas_gemm *gemm);
 bool weft_blas_read_trsm(const weft_call *call, weft_blas_trsm *trsm);
 
+/* Whether those succeed on every view of the call. */
+bool weft_blas_fits(const weft_call *call);
+
 /* Where matrix `index` starts in the buffer. */
 static inline int64_t weft_blas_offset(const weft_blas_stack *stack, int index) {
     return stack->offset + index * stack->step;

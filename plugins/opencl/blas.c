@@ -1,5 +1,6 @@
 /* Products and triangular solves through CLBlast. */
 #include "plugins/kit/blas.h"
+#include "kernels/tables.h"
 #include "plugins/opencl/opencl.h"
 #include <limits.h>
 #include <pthread.h>
@@ -110,26 +111,45 @@ static bool is_within_reach(const weft_call *call) {
     return padded < INT_MAX;
 }
 
+typedef struct blas_state {
+    clblast functions;
+    weft_library library;
+    bool has_run;
+} blas_state;
+
+/* Declines the call, or loads the library for it. */
+static weft_status admit(weft_queue *queue, const weft_call *call, blas_state **state) {
+    const weft_view *output = call->outputs;
+    double work = (double)(output->extents[0] * output->strides[0]) * (double)call->inputs[0].extents[2];
+    bool narrow = call->op == WEFT_CALL_GEMM && (output->extents[1] < LEAST_SIDE || output->extents[2] < LEAST_SIDE);
+    if (work < LEAST_WORK || narrow || weft_blas_type(call->inputs[0].dtype) < 0 || !is_within_reach(call) ||
+        !weft_blas_fits(call))
+        return WEFT_ERROR_UNSUPPORTED;
+    *state = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_BLAS], sizeof **state, NULL);
+    return *state ? weft_vendor_load(queue->host, &opencl_clblast, &(*state)->library, &(*state)->functions)
+                  : WEFT_ERROR_MEMORY;
+}
+
+/* The call may come again at any offsets. Those are sure to be within reach only if no buffer is too long for it. */
+bool opencl_supports_blas(weft_queue *queue, const weft_call *call) {
+    blas_state *state;
+    return queue->largest_buffer / weft_dtypes[call->inputs[0].dtype].bytes <= INT_MAX &&
+           admit(queue, call, &state) == WEFT_OK;
+}
+
 weft_status opencl_blas(weft_queue *queue, const weft_call *call) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    blas_state *state;
+    weft_status status = admit(queue, call, &state);
+    if (status != WEFT_OK)
+        return status;
     weft_blas_gemm gemm;
     weft_blas_trsm trsm;
     bool is_product = call->op == WEFT_CALL_GEMM;
-    const weft_view *output = call->outputs;
-    double work = (double)(output->extents[0] * output->strides[0]) * (double)call->inputs[0].extents[2];
-    bool narrow = is_product && (output->extents[1] < LEAST_SIDE || output->extents[2] < LEAST_SIDE);
-    if (work < LEAST_WORK || narrow || weft_blas_type(call->inputs[0].dtype) < 0 || !is_within_reach(call) ||
-        !(is_product ? weft_blas_read_gemm(call, &gemm) : weft_blas_read_trsm(call, &trsm)))
-        return WEFT_ERROR_UNSUPPORTED;
-    struct {
-        clblast functions;
-        weft_library library;
-        bool has_run;
-    } *state = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_BLAS], sizeof *state, NULL);
-    weft_status status =
-        state ? weft_vendor_load(queue->host, &opencl_clblast, &state->library, &state->functions) : WEFT_ERROR_MEMORY;
-    if (status != WEFT_OK)
-        return status;
+    if (is_product)
+        weft_blas_read_gemm(call, &gemm);
+    else
+        weft_blas_read_trsm(call, &trsm);
     /* The first call compiles, and may be the first to use the driver's compiler. */
     weft_signals signals;
     if (!state->has_run)

@@ -87,6 +87,7 @@ weft_status opencl_download(weft_queue *queue, weft_buffer *buffer, size_t offse
 
 /* WEFT_CALL_GEMM and WEFT_CALL_TRSM. */
 weft_status opencl_blas(weft_queue *queue, const weft_call *call);
+bool opencl_supports_blas(weft_queue *queue, const weft_call *call);
 extern const weft_vendor opencl_clblast;
 
 /* Reads the setting `vkfft`. */

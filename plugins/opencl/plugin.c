@@ -57,6 +57,11 @@ static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_la
     return weft_gpu_run(&queue->gpu, kernel, launch);
 }
 
+static weft_status run_batch(weft_queue *queue, uint32_t count, weft_executable *const *kernels,
+                             const weft_launch *const *launches) {
+    return weft_gpu_run_batch(&queue->gpu, count, kernels, launches);
+}
+
 static void discard(weft_queue *queue, weft_executable *kernel) { weft_gpu_discard(&queue->gpu, kernel); }
 
 static weft_status synchronize(weft_queue *queue) {
@@ -85,6 +90,12 @@ static weft_status run_call(weft_queue *queue, const weft_call *call) {
     }
 }
 
+/* A transform that VkFFT declines goes to the shared kernels, so those decide. */
+static bool supports(weft_queue *queue, const weft_call *call) {
+    bool is_blas = call->op == WEFT_CALL_GEMM || call->op == WEFT_CALL_TRSM;
+    return is_blas ? opencl_supports_blas(queue, call) : weft_gpu_supports(&queue->gpu, call);
+}
+
 static void unwrap(weft_queue *queue, weft_buffer *buffer, void **handle, void **native_queue, void **context) {
     *handle = opencl_memory(buffer);
     *native_queue = queue->commands;
@@ -107,8 +118,10 @@ static weft_status wrap(weft_queue *queue, void *handle, size_t bytes, weft_buff
 
 static const weft_table_header *extension(const char *name) {
     static const weft_memory_extension memory = {WEFT_TABLE_HEADER(weft_memory_extension), unwrap, wrap};
-    static const weft_gpu_tables tables = {&memory, &opencl_libraries, &opencl_hardware, &opencl_order,
-                                           &opencl_routines};
+    static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
+    static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), supports};
+    static const weft_gpu_tables tables = {
+        &memory, &opencl_libraries, &opencl_hardware, &opencl_order, &opencl_routines, &batch, &support};
     return strcmp(name, WEFT_EXTENSION_DEVICE_CHECK) == 0 ? &opencl_device_check.header
                                                           : weft_gpu_extension(&tables, name);
 }

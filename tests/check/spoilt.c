@@ -147,8 +147,30 @@ static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_la
     return status;
 }
 
+/* Each program of a batch gets the faults that it would get alone. */
+static weft_status run_batch(weft_queue *queue, uint32_t count, weft_executable *const *kernels,
+                             const weft_launch *const *launches) {
+    weft_status status = WEFT_OK;
+    for (uint32_t i = 0; status == WEFT_OK && i < count; i++)
+        status = run(queue, kernels[i], launches[i]);
+    return status;
+}
+
 static weft_status call(weft_queue *queue, const weft_call *work) {
     return planted("declines_calls") ? WEFT_ERROR_UNSUPPORTED : cpu->call(queue, work);
+}
+
+static bool supports(weft_queue *queue, const weft_call *work) {
+    const weft_table_header *inner = cpu->extension(WEFT_EXTENSION_CALL_SUPPORT);
+    return !planted("declines_calls") && ((const weft_call_support_extension *)inner)->supports(queue, work);
+}
+
+static const weft_table_header *extension(const char *name) {
+    static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
+    static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), supports};
+    if (strcmp(name, WEFT_EXTENSION_BATCH) == 0)
+        return &batch.header;
+    return strcmp(name, WEFT_EXTENSION_CALL_SUPPORT) == 0 ? &support.header : cpu->extension(name);
 }
 
 const weft_plugin *weft_plugin_entry(void) {
@@ -169,5 +191,6 @@ const weft_plugin *weft_plugin_entry(void) {
     table.discard = discard;
     table.run = run;
     table.call = call;
+    table.extension = extension;
     return &table;
 }

@@ -7,6 +7,8 @@
 
 static const weft_plugin *cpu;
 static const weft_memory_extension *cpu_memory;
+static const weft_batch_extension *cpu_batch;
+static const weft_call_support_extension *cpu_support;
 
 struct weft_queue {
     weft_queue *inner;
@@ -163,10 +165,26 @@ static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_la
     return status == WEFT_OK ? cpu->run(queue->inner, kernel->on_cpu, work) : status;
 }
 
-/* What kernels/gpu declines is for a vendor library, which the CPU plugin stands for. */
+static weft_status run_batch(weft_queue *queue, uint32_t count, weft_executable *const *kernels,
+                             const weft_launch *const *launches) {
+    weft_executable *on_cpu[WEFT_MAX_BATCH], *on_gpu[WEFT_MAX_BATCH];
+    for (uint32_t i = 0; i < count; i++) {
+        on_cpu[i] = kernels[i]->on_cpu;
+        on_gpu[i] = kernels[i]->on_gpu;
+    }
+    weft_status status = UNLESS(queue->gpu.host, PLUGIN_WORK, weft_gpu_run_batch(&queue->gpu, count, on_gpu, launches));
+    return status == WEFT_OK ? cpu_batch->run(queue->inner, count, on_cpu, launches) : status;
+}
+
+static bool supports(weft_queue *queue, const weft_call *work) { return cpu_support->supports(queue->inner, work); }
+
+/* What kernels/gpu declines is for a vendor library, which the CPU plugin stands for. A planted fault may make a
+ * supported call fail, but not decline. */
 static weft_status call(weft_queue *queue, const weft_call *work) {
     weft_status status =
         flaky.manner == FLAKY_MINIMAL ? WEFT_ERROR_UNSUPPORTED : fault_in(queue->gpu.host, PLUGIN_WORK);
+    if (status == WEFT_ERROR_UNSUPPORTED && flaky.manner != FLAKY_MINIMAL && supports(queue, work))
+        status = WEFT_OK;
     if (status != WEFT_OK)
         return status;
     status = weft_gpu_call(&queue->gpu, work);
@@ -244,7 +262,9 @@ static const weft_table_header *extension(const char *name) {
     /* clang-format on */
     static const weft_kernels_extension kernels = {WEFT_TABLE_HEADER(weft_kernels_extension), build_routine,
                                                    launch_routine, discard_routine, NULL};
-    static const weft_gpu_tables tables = {&memory, &libraries, &hardware, &order, &kernels};
+    static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
+    static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), supports};
+    static const weft_gpu_tables tables = {&memory, &libraries, &hardware, &order, &kernels, &batch, &support};
     return flaky.manner == FLAKY_MINIMAL ? NULL : weft_gpu_extension(&tables, name);
 }
 
@@ -257,5 +277,7 @@ const weft_plugin *weft_plugin_entry(void) {
     *(void **)&entry = dlsym(dlopen(CPU_PLUGIN, RTLD_NOW | RTLD_LOCAL), "weft_plugin_entry");
     cpu = entry();
     cpu_memory = (const weft_memory_extension *)cpu->extension(WEFT_EXTENSION_MEMORY);
+    cpu_batch = (const weft_batch_extension *)cpu->extension(WEFT_EXTENSION_BATCH);
+    cpu_support = (const weft_call_support_extension *)cpu->extension(WEFT_EXTENSION_CALL_SUPPORT);
     return &plugin;
 }

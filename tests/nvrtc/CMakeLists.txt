@@ -11,6 +11,7 @@ target_include_directories(weft-rehearsal SYSTEM PRIVATE ${WEFT_CUDA_INCLUDE})
 target_link_libraries(weft-rehearsal PRIVATE weft_kernels Threads::Threads ${CMAKE_DL_LIBS})
 
 weft_add_test(nvrtc COMMAND $<TARGET_FILE:weft_cli> check --no-host --shard 1/4 $<TARGET_FILE:weft-rehearsal>)
+weft_add_test(nvrtc.extensions COMMAND $<TARGET_FILE:test_extensions> $<TARGET_FILE:weft-rehearsal>)
 
 # weft_add_cuda_mock(TARGET FILE SOURCE...) builds a stand-in for one of NVIDIA's libraries, as FILE below this folder.
 function(weft_add_cuda_mock target file)

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { OLDEST_ARCHITECTURE = 75 };
 
@@ -50,6 +51,11 @@ static weft_status open_queue(const weft_host *host, int index, weft_queue **que
     return status;
 }
 
+static void close_queue(weft_queue *queue) {
+    weft_gpu_close(&gpu);
+    cpu->close(queue);
+}
+
 typedef struct pair {
     weft_executable *on_cpu, *on_gpu;
 } pair;
@@ -68,6 +74,18 @@ static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_la
     return status == WEFT_OK ? cpu->run(queue, ((pair *)kernel)->on_cpu, work) : status;
 }
 
+static weft_status run_batch(weft_queue *queue, uint32_t count, weft_executable *const *kernels,
+                             const weft_launch *const *launches) {
+    weft_executable *on_cpu[WEFT_MAX_BATCH], *on_gpu[WEFT_MAX_BATCH];
+    for (uint32_t i = 0; i < count; i++) {
+        on_cpu[i] = ((pair *)kernels[i])->on_cpu;
+        on_gpu[i] = ((pair *)kernels[i])->on_gpu;
+    }
+    const weft_batch_extension *inner = (const weft_batch_extension *)cpu->extension(WEFT_EXTENSION_BATCH);
+    weft_status status = weft_gpu_run_batch(&gpu, count, on_gpu, launches);
+    return status == WEFT_OK ? inner->run(queue, count, on_cpu, launches) : status;
+}
+
 static void discard(weft_queue *queue, weft_executable *kernel) {
     weft_gpu_discard(&gpu, ((pair *)kernel)->on_gpu);
     cpu->discard(queue, ((pair *)kernel)->on_cpu);
@@ -80,15 +98,23 @@ static weft_status call(weft_queue *queue, const weft_call *work) {
     return status == WEFT_OK || status == WEFT_ERROR_UNSUPPORTED ? cpu->call(queue, work) : status;
 }
 
+/* The CPU plugin's other extensions take no executables, so they serve as they are. */
+static const weft_table_header *extension(const char *name) {
+    static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
+    return strcmp(name, WEFT_EXTENSION_BATCH) == 0 ? &batch.header : cpu->extension(name);
+}
+
 const weft_plugin *weft_plugin_entry(void) {
     static weft_plugin plugin;
     const weft_plugin *(*entry)(void);
     *(void **)&entry = dlsym(dlopen(CPU_PLUGIN, RTLD_NOW | RTLD_LOCAL), "weft_plugin_entry");
     plugin = *(cpu = entry());
     plugin.open = open_queue;
+    plugin.close = close_queue;
     plugin.prepare = prepare;
     plugin.run = run;
     plugin.discard = discard;
     plugin.call = call;
+    plugin.extension = extension;
     return &plugin;
 }

@@ -1,5 +1,6 @@
 /* The macros and functions that generated kernels are written in. Before them come the variant's GROUP_SIZE,
- * FOLD_THREADS, ALONG, LANES, SPAN and NARROW, which kernels/gpu/variant.h explains. */
+ * FOLD_THREADS, ALONG and NARROW, which kernels/gpu/variant.h explains. Each program in a kernel defines its own LANES
+ * and SPAN, so only macros may use those here. */
 
 #if NARROW
 typedef i32 ix;

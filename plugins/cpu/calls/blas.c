@@ -102,11 +102,9 @@ static void multiply(const void *context, const weft_blas_gemm *g) {
 
 typedef void square_routine(int, int, int, int, int, data, int, void *, int);
 
-/* This and the other functions of a call give false to decline. */
-static bool triangular(const cblas *blas, int type, const weft_call *call) {
+static void triangular(const cblas *blas, int type, const weft_call *call) {
     weft_blas_trsm t;
-    if (!weft_blas_read_trsm(call, &t))
-        return false;
+    weft_blas_read_trsm(call, &t);
     bool solves = call->op == WEFT_CALL_TRSM;
     for (int i = 0; i < t.batch; i++) {
         if (t.m == 1)
@@ -119,15 +117,17 @@ static bool triangular(const cblas *blas, int type, const weft_call *call) {
                    triangle(t.upper), transposition(t.a.transposed), diagonal(t.unit), t.m, t.n, one, matrix(&t.a, i),
                    t.a.leading, matrix(&t.b, i), t.b.leading);
     }
-    return true;
 }
 
-static bool syrk(const cblas *blas, int type, const weft_call *call) {
+static bool is_hermitian_product(const weft_call *call) {
+    return call->params[1] && weft_is_complex(call->inputs[0].dtype);
+}
+
+static void syrk(const cblas *blas, int type, const weft_call *call) {
     weft_blas_stack a, c;
-    bool hermitian = call->params[1] && weft_is_complex(call->inputs[0].dtype);
-    if (!weft_blas_read_stack(&call->inputs[0], &a) || !weft_blas_read_stack(&call->outputs[0], &c) ||
-        (hermitian && a.transposed))
-        return false;
+    bool hermitian = is_hermitian_product(call);
+    weft_blas_read_stack(&call->inputs[0], &a);
+    weft_blas_read_stack(&call->outputs[0], &c);
     const int64_t *extents = call->inputs[0].extents;
     weft_dtype factors = hermitian ? weft_part_dtype(a.dtype) : a.dtype;
     for (int i = 0; i < extents[0]; i++)
@@ -135,7 +135,6 @@ static bool syrk(const cblas *blas, int type, const weft_call *call) {
                (int, int, int, int, int, scalar, data, int, scalar, void *, int), ROW_MAJOR, triangle(call->params[0]),
                transposition(a.transposed), (int)extents[1], (int)extents[2], one, matrix(&a, i), a.leading, zero,
                matrix(&c, i), c.leading);
-    return true;
 }
 
 /* One matrix of a WEFT_CALL_MATVEC, and its vectors. */
@@ -183,13 +182,12 @@ static void other_matvec(const cblas *blas, int type, const matvec *m) {
                half, m->rows, one, m->a, m->x, 1, zero, m->y, 1);
 }
 
-static bool structured(const cblas *blas, int type, const weft_call *call) {
+static void structured(const cblas *blas, int type, const weft_call *call) {
     weft_blas_stack a, x, y;
     const int64_t *params = call->params, *extents = call->inputs[0].extents;
-    if (!weft_blas_read_stack(&call->inputs[0], &a) || !weft_blas_read_stack(&call->inputs[1], &x) ||
-        !weft_blas_read_stack(&call->outputs[0], &y) ||
-        (params[WEFT_MATVEC_STRUCTURE] == WEFT_STRUCTURE_SYMMETRIC && weft_is_complex(a.dtype)))
-        return false;
+    weft_blas_read_stack(&call->inputs[0], &a);
+    weft_blas_read_stack(&call->inputs[1], &x);
+    weft_blas_read_stack(&call->outputs[0], &y);
     matvec m = {.params = params,
                 .dtype = a.dtype,
                 .layout = a.transposed ? COLUMN_MAJOR : ROW_MAJOR,
@@ -202,24 +200,22 @@ static bool structured(const cblas *blas, int type, const weft_call *call) {
         m.y = cleared(&y, i, call->outputs[0].extents[2]);
         (params[WEFT_MATVEC_STRUCTURE] == WEFT_STRUCTURE_TRIANGULAR ? triangular_matvec : other_matvec)(blas, type, &m);
     }
-    return true;
 }
 
 /* A call other than a general product. */
 typedef struct single_call {
     const cblas *blas;
     const weft_call *call;
-    bool taken;
 } single_call;
 
 static void run_single_call(void *context, int64_t task, int worker) {
     (void)task, (void)worker;
-    single_call *job = context;
+    const single_call *job = context;
     const weft_call *call = job->call;
-    bool (*run)(const cblas *, int, const weft_call *) = call->op == WEFT_CALL_SYRK     ? syrk
+    void (*run)(const cblas *, int, const weft_call *) = call->op == WEFT_CALL_SYRK     ? syrk
                                                          : call->op == WEFT_CALL_MATVEC ? structured
                                                                                         : triangular;
-    job->taken = run(job->blas, weft_blas_type(call->inputs[0].dtype), call);
+    run(job->blas, weft_blas_type(call->inputs[0].dtype), call);
 }
 
 /* Roughly how many multiplications one matrix takes. */
@@ -229,28 +225,55 @@ static double work_of(const weft_call *call) {
            (double)(call->op == WEFT_CALL_MATVEC ? 1 : call->outputs[0].extents[2]);
 }
 
-weft_status cpu_blas(weft_queue *queue, const weft_call *call) {
-    if (weft_blas_type(call->inputs[0].dtype) < 0)
+/* Whether CBLAS has a routine for the call, and its 32-bit arguments can describe the operands. */
+static bool has_routine(const weft_call *call) {
+    weft_blas_stack first;
+    if (weft_blas_type(call->inputs[0].dtype) < 0 || !weft_blas_fits(call))
+        return false;
+    weft_blas_read_stack(&call->inputs[0], &first);
+    switch (call->op) {
+    case WEFT_CALL_SYRK: return !(is_hermitian_product(call) && first.transposed);
+    case WEFT_CALL_MATVEC:
+        return !(call->params[WEFT_MATVEC_STRUCTURE] == WEFT_STRUCTURE_SYMMETRIC && weft_is_complex(first.dtype));
+    default: return true;
+    }
+}
+
+typedef struct blas_state {
+    cblas functions;
+    cpu_library_link link;
+} blas_state;
+
+/* Declines the call, or loads the library for it. */
+static weft_status admit(weft_queue *queue, const weft_call *call, blas_state **state) {
+    if (!has_routine(call))
         return WEFT_ERROR_UNSUPPORTED;
-    struct {
-        cblas functions;
-        cpu_library_link link;
-    } *state = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_BLAS], sizeof *state, NULL);
-    weft_status status =
-        state ? cpu_library_load(queue, &cpu_blas_vendor, &state->link, &state->functions) : WEFT_ERROR_MEMORY;
+    *state = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_BLAS], sizeof **state, NULL);
+    return *state ? cpu_library_load(queue, &cpu_blas_vendor, &(*state)->link, &(*state)->functions)
+                  : WEFT_ERROR_MEMORY;
+}
+
+bool cpu_supports_blas(weft_queue *queue, const weft_call *call) {
+    blas_state *state;
+    return admit(queue, call, &state) == WEFT_OK;
+}
+
+weft_status cpu_blas(weft_queue *queue, const weft_call *call) {
+    blas_state *state;
+    weft_status status = admit(queue, call, &state);
     if (status != WEFT_OK)
         return status;
-    weft_blas_gemm product;
-    if (call->op == WEFT_CALL_GEMM)
-        return weft_blas_read_gemm(call, &product)
-                   ? cpu_share_product(queue, state->link.library, &product, multiply, &state->functions)
-                   : WEFT_ERROR_UNSUPPORTED;
+    if (call->op == WEFT_CALL_GEMM) {
+        weft_blas_gemm product;
+        weft_blas_read_gemm(call, &product);
+        return cpu_share_product(queue, state->link.library, &product, multiply, &state->functions);
+    }
     cpu_visit visit;
     if ((status = cpu_library_enter(queue, state->link.library, 1, &visit)) != WEFT_OK)
         return status;
-    single_call job = {&state->functions, call, false};
+    single_call job = {&state->functions, call};
     cpu_library_use_threads(&visit, work_of(call));
     cpu_library_run(&visit, 1, run_single_call, &job);
     cpu_library_leave(&visit);
-    return job.taken ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
+    return WEFT_OK;
 }

@@ -32,6 +32,26 @@ weft_status cpu_call(weft_queue *queue, const weft_call *call) {
     }
 }
 
+bool cpu_supports(weft_queue *queue, const weft_call *call) {
+    switch (call->op) {
+    case WEFT_CALL_SCAN: return cpu_supports_scan(call);
+    case WEFT_CALL_SORT: return cpu_supports_sort(call);
+    case WEFT_CALL_SCATTER: return cpu_supports_scatter(call);
+    case WEFT_CALL_GEMM:
+    case WEFT_CALL_TRSM:
+    case WEFT_CALL_TRMM:
+    case WEFT_CALL_SYRK:
+    case WEFT_CALL_MATVEC: return cpu_supports_blas(queue, call);
+    case WEFT_CALL_FFT:
+    case WEFT_CALL_RFFT:
+    case WEFT_CALL_IRFFT:
+    case WEFT_CALL_COUNT:
+    case WEFT_CALL_RECURRENCE:
+    case WEFT_CALL_SPARSE_PRODUCT: return true;
+    default: return false;
+    }
+}
+
 weft_status cpu_call_scratch(weft_queue *queue, int64_t count, size_t bytes, char **memory) {
     size_t total;
     if (__builtin_mul_overflow(count, bytes, &total))

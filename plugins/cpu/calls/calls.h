@@ -18,6 +18,12 @@ weft_status cpu_blas(weft_queue *queue, const weft_call *call);
 weft_status cpu_linalg(weft_queue *queue, const weft_call *call); /* all of <weft/call_linalg.h> */
 weft_status cpu_fft(weft_queue *queue, const weft_call *call);    /* all of <weft/call_fft.h> */
 
+/* Whether the function of the same name takes the call. The last loads the library. */
+bool cpu_supports_scan(const weft_call *call);
+bool cpu_supports_sort(const weft_call *call);
+bool cpu_supports_scatter(const weft_call *call);
+bool cpu_supports_blas(weft_queue *queue, const weft_call *call);
+
 extern const weft_vendor cpu_blas_vendor, cpu_lapack_vendor;
 
 /* On Fedora the last of these is the serial build, and the first two have threads. */

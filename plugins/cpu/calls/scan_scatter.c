@@ -62,11 +62,20 @@ static weft_status fill_totals(weft_queue *queue, cpu_partition *partition, weft
     return status;
 }
 
+/* A complex sum is two real ones. */
+static weft_dtype scanned_dtype(const weft_call *call) {
+    return call->params[0] == WEFT_FOLD_SUM ? weft_part_dtype(call->inputs->dtype) : call->inputs->dtype;
+}
+
+bool cpu_supports_scan(const weft_call *call) {
+    return cpu_fold_loops_for((weft_fold)call->params[0], scanned_dtype(call)) != NULL;
+}
+
 weft_status cpu_scan(weft_queue *queue, const weft_call *call) {
     weft_fold fold = (weft_fold)call->params[0];
-    weft_dtype dtype = call->inputs->dtype, part = fold == WEFT_FOLD_SUM ? weft_part_dtype(dtype) : dtype;
+    weft_dtype dtype = call->inputs->dtype, part = scanned_dtype(call);
     const cpu_fold_loops *loops = cpu_fold_loops_for(fold, part);
-    if (!loops)
+    if (!cpu_supports_scan(call))
         return WEFT_ERROR_UNSUPPORTED;
     /* A segment's own product may overflow where no running product does: after a 0, say. */
     bool may_cut = fold != WEFT_FOLD_PROD || dtype == WEFT_BOOL || weft_is_integer(dtype);
@@ -106,12 +115,16 @@ static void put(const cpu_partition *partition, const cpu_piece *piece) {
     }
 }
 
+bool cpu_supports_scatter(const weft_call *call) {
+    return call->params[0] == 0 || cpu_fold_loops_for(WEFT_FOLD_SUM, weft_part_dtype(call->inputs[1].dtype));
+}
+
 weft_status cpu_scatter(weft_queue *queue, const weft_call *call) {
     const weft_view *values = &call->inputs[1];
     weft_dtype part = weft_part_dtype(values->dtype);
     const cpu_fold_loops *loops = cpu_fold_loops_for(WEFT_FOLD_SUM, part);
     bool adds = call->params[0] != 0;
-    if (adds && !loops)
+    if (!cpu_supports_scatter(call))
         return WEFT_ERROR_UNSUPPORTED;
     cpu_partition partition =
         plan_call(call, values, weft_dtypes[values->dtype].bytes / (adds ? weft_dtypes[part].bytes : 1), true);

@@ -232,6 +232,8 @@ static weft_status find_memory(sorter *sort) {
     return status;
 }
 
+bool cpu_supports_sort(const weft_call *call) { return cpu_sort_codec_for(call->inputs->dtype) != NULL; }
+
 weft_status cpu_sort(weft_queue *queue, const weft_call *call) {
     const weft_view *input = call->inputs;
     sorter sort = {.queue = queue,
@@ -243,7 +245,7 @@ weft_status cpu_sort(weft_queue *queue, const weft_call *call) {
                            .output = cpu_view_data(&call->outputs[0]),
                            .length = input->extents[1],
                            .flip = call->params[0] ? UINT64_MAX : 0}};
-    if (!sort.codec)
+    if (!cpu_supports_sort(call))
         return WEFT_ERROR_UNSUPPORTED;
     if (call->output_count > 1) {
         sort.row.positions = (int64_t *)cpu_view_data(&call->outputs[1]);

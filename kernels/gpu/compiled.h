@@ -1,0 +1,50 @@
+/* Lists of compiled kernels, and the arguments with which they are launched. */
+#ifndef WEFT_KERNELS_GPU_COMPILED_H
+#define WEFT_KERNELS_GPU_COMPILED_H
+
+#include "kernels/gpu/arguments.h"
+
+/* One block: this, then the signature's words, then the bytes of the key. */
+typedef struct weft_gpu_compiled {
+    struct weft_gpu_compiled *next; /* the latest used come first */
+    weft_gpu_function *function;
+    const void *key; /* all that the text depends on, among the kernels of its list */
+    size_t key_bytes;
+    int buffer_count, word_count;
+    bool spills;
+    uint8_t buffers[WEFT_GPU_MAX_BUFFERS];
+    weft_gpu_word words[];
+} weft_gpu_compiled;
+
+struct weft_executable {
+    weft_outline *outline;
+    weft_gpu_compiled *variants;
+};
+
+/* Finds the kernel with this key in a list, or compiles it for the work. The list keeps the `most` latest used. */
+weft_status weft_gpu_find_kernel(weft_gpu *gpu, weft_gpu_compiled **list, int most, const void *key, size_t key_bytes,
+                                 const weft_gpu_work *work, const weft_gpu_compiled **kernel);
+
+/* Unloads the kernel that `link` points to, and takes it out of its list. */
+void weft_gpu_drop_kernel(weft_gpu *gpu, weft_gpu_compiled **link);
+
+/* A kernel with its arguments. Nothing is left to compile or allocate for it. */
+typedef struct weft_gpu_bound {
+    weft_gpu_function *function;
+    weft_gpu_launch launch;
+    weft_buffer *buffers[WEFT_GPU_MAX_BUFFERS];
+    uint64_t words[WEFT_GPU_MAX_WORDS];
+} weft_gpu_bound;
+
+weft_status weft_gpu_bind(weft_gpu *gpu, const weft_gpu_compiled *kernel, weft_gpu_work *work, weft_gpu_bound *bound);
+
+static inline weft_status weft_gpu_launch_bound(weft_gpu *gpu, const weft_gpu_bound *bound) {
+    return gpu->driver->launch(gpu->queue, bound->function, &bound->launch);
+}
+
+static inline weft_status weft_gpu_no_memory_for_kernel(const weft_gpu *gpu) {
+    gpu->host->fail(gpu->host, WEFT_ERROR_MEMORY, "out of host memory for a kernel");
+    return WEFT_ERROR_MEMORY;
+}
+
+#endif

@@ -120,8 +120,11 @@ static bool is_loaded(const weft_outline *outline, const weft_launch *launch, co
     return false;
 }
 
-/* Stores bypass the cache if some output is large, unless a large one lies in a buffer that is being read anyway. */
-static bool should_stream(const weft_outline *outline, const weft_launch *launch) {
+/* Stores bypass the cache if some output is large, unless a large one lies in a buffer that is being read anyway. A
+ * loop down the columns of a narrow matrix stores only a few cache lines at a time, which is too little to pay. */
+static bool should_stream(const cpu_schedule *schedule, const weft_outline *outline, const weft_launch *launch) {
+    if (outline->stores_in_stage && schedule->lanes_on_rows && schedule->block < SHORT_ROW)
+        return false;
     bool streams = false;
     for (int i = 0; i < outline->operand_count; i++) {
         const weft_instruction *store = &outline->instructions[outline->accesses[i]];
@@ -284,7 +287,7 @@ void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_
         cpu_plan_subexpressions(schedule, kernel, launch);
     int64_t tasks = work / TASK_WORK < 16.0 * threads ? (int64_t)(work / TASK_WORK) : 16 * (int64_t)threads;
     schedule->ranges = threads == 1 ? 1 : weft_least(schedule->loops[0].tiles, weft_divide_up(tasks, schedule->parts));
-    schedule->streams = should_stream(outline, launch);
+    schedule->streams = should_stream(schedule, outline, launch);
     if (work * 4 >= STREAM_BYTES)
         plan_prefetches(schedule, outline, launch);
 }

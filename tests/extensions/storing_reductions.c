@@ -35,7 +35,7 @@ typedef struct shape {
     int64_t offset; /* of the stored arrays */
 } shape;
 
-/* While `lacks_scratch` is set, the launch must be one that is split, so it fails and leaves everything as it was. */
+/* With `lacks_scratch` set, the launch is expected to fail and to leave everything as it was. */
 static void check(weft_executable *executable, weft_dtype dtype, bool has_second_stage, shape of) {
     int64_t size = of.rows * of.length, across = of.by_columns ? 1 : of.length, along = of.by_columns ? of.rows : 1;
     array x = make_array(dtype, size), y = make_array(dtype, size);

@@ -4,6 +4,7 @@ All prepare a workload side by side, and then take turns, batch by batch, while 
 A time is that of one call, in microseconds: the median of 7 batches of 40 ms or more, each with one wait. Results are
 compared with those of NumPy (on a GPU, CuPy) in f64. The exit status is 1 if one of Weft's is wrong or missing.
 Where NumPy uses AVX-512 it also races without, as numpy.avx2, since that is faster on some processors.
+With --programs a call is a whole loop, which jax.jit compiles as one and torch.graph replays as one CUDA graph.
 """
 
 import argparse
@@ -15,13 +16,16 @@ import statistics
 import subprocess
 import sys
 import time
+import traceback
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from libraries import Library, Step, environment, load, numpy_avx512_targets, processor
+from programs import programs
 from workloads import Array, Arrays, Workload, workloads
 
 NUMPY = "numpy,numpy.avx2" if numpy_avx512_targets() else "numpy"
@@ -29,16 +33,20 @@ RACERS = {
     "cpu": f"weft,{NUMPY},torch,torch.compile,jax.jit",
     "gpu": "weft,weft.opencl,cupy,torch,torch.compile,jax.jit",
 }
+GRAPH_RACER = "torch.graph"  # only for whole programs on a GPU
 BATCHES = 7
 Times = dict[str, dict[str, float]]  # by library and workload; wrong results have none
 
 
 def bind(library: Library, work: Workload) -> Step:
+    """The function from a workload's inputs to the results of its last step."""
     step, xp = work.step, library.xp
-    return library.prepare(lambda *arrays: step(xp, *arrays))
+    if work.carried:
+        return library.loop(lambda t, *arrays: step(xp, t, *arrays), work.steps, work.carried)
+    return partial(repeat, library.prepare(lambda *arrays: step(xp, *arrays)), work.steps)
 
 
-def run(step: Step, inputs: Arrays, steps: int) -> Arrays:
+def repeat(step: Step, steps: int, *inputs: Array) -> Arrays:
     results = step(*inputs)
     for _ in range(1, steps):
         results = step(*results, *inputs[len(results) :])
@@ -49,23 +57,29 @@ def right_results(judge: Library, work: Workload, host: Arrays) -> list[Array]:
     """Unfused and in f64 this takes up to 13 GB, so the processes take turns."""
     with Path(__file__).open() as turn:
         fcntl.flock(turn, fcntl.LOCK_EX)
-        exact = tuple(judge.upload(array.astype(float) if array.dtype == np.float32 else array) for array in host)
-        results = [judge.download(result) for result in run(bind(judge, work), exact, work.steps)]
+        exact = tuple(
+            judge.upload(a.astype(np.result_type(a, np.float64)) if a.dtype.kind in "fc" else a) for a in host
+        )
+        results = [judge.download(result) for result in bind(judge, work)(*exact)]
         del exact
         judge.trim()
     return results
+
+
+def no_time() -> float | None:
+    return None
 
 
 def prepare(library: Library, judge: Library, work: Workload) -> Callable[[], float | None]:
     """Compiles a workload, checks it, and gives the function that times one batch."""
     host = work.inputs()
     wanted = right_results(judge, work, host)
-    step, inputs = bind(library, work), tuple(map(library.upload, host))
+    run, inputs = bind(library, work), tuple(map(library.upload, host))
 
     def batch(calls: int) -> float:
         began = time.perf_counter()
         for _ in range(calls):
-            results = run(step, inputs, work.steps)
+            results = run(*inputs)
         library.wait(results)
         return time.perf_counter() - began
 
@@ -85,8 +99,8 @@ def prepare(library: Library, judge: Library, work: Workload) -> Callable[[], fl
         return got.shape == right.shape and bool(np.abs(got - right).max() <= work.tolerance * np.abs(right).max())
 
     batch(1)
-    results = zip(run(step, inputs, work.steps), wanted, strict=True)
-    return measure if all(is_right(*pair) for pair in results) else lambda: None
+    results = zip(run(*inputs), wanted, strict=True)
+    return measure if all(is_right(*pair) for pair in results) else no_time
 
 
 def serve(name: str, gpu: bool) -> None:
@@ -95,7 +109,11 @@ def serve(name: str, gpu: bool) -> None:
     library, judge = load(name, gpu), load("cupy" if gpu else "numpy", gpu)
     print(name, library.version)
     for line in sys.stdin:
-        measure = prepare(library, judge, workloads(gpu)[line.strip()])
+        try:
+            measure = prepare(library, judge, (workloads(gpu) | programs(gpu))[line.strip()])
+        except Exception:  # A library that fails on one workload still runs the others.
+            traceback.print_exc()
+            measure = no_time
         print("null", file=answers, flush=True)
         for _ in range(BATCHES):
             sys.stdin.readline()
@@ -195,17 +213,19 @@ def draw(shares: dict[str, float], file: Path) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="bench/race", description=__doc__)
     parser.add_argument("device", choices=RACERS)
+    parser.add_argument("--programs", action="store_true", help="race whole programs instead of formulas")
     parser.add_argument("--only", help="workloads, separated by commas")
-    parser.add_argument("--libraries", help=f"some of {RACERS['gpu']},{NUMPY}")
+    parser.add_argument("--libraries", help=f"some of {RACERS['gpu']},{GRAPH_RACER},{NUMPY}")
     parser.add_argument("--chart", type=Path, help="draw the ratios to this file, with Matplotlib")
     parser.add_argument("--save", type=Path, help="write the times to this JSON file")
     parser.add_argument("--load", type=Path, help="show saved times, and run nothing")
     parser.add_argument("--serve", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    known = workloads(options.device == "gpu")
+    known = (programs if options.programs else workloads)(options.device == "gpu")
+    extra = [GRAPH_RACER] if options.programs and options.device == "gpu" else []
     names = options.only.split(",") if options.only else list(known)
-    racers = (options.libraries or RACERS[options.device]).split(",")
-    if unknown := (set(names) - set(known)) | (set(racers) - set(",".join(RACERS.values()).split(","))):
+    racers = options.libraries.split(",") if options.libraries else RACERS[options.device].split(",") + extra
+    if unknown := (set(names) - set(known)) | (set(racers) - {*",".join(RACERS.values()).split(","), *extra}):
         parser.error(f"there is no workload or library named {', '.join(sorted(unknown))}")
     if options.serve:
         serve(options.serve, options.device == "gpu")

@@ -105,6 +105,7 @@ class Workload:
     inputs: Callable[[], Arrays]
     steps: int = 1  # each one's results take the place of the first inputs
     tolerance: float = 2e-3  # of the largest right value
+    carried: int = 0  # in a whole program, how many of the first inputs each step changes
 
 
 def workloads(gpu: bool) -> dict[str, Workload]:

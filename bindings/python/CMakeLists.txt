@@ -49,6 +49,9 @@ if(WEFT_BUILD_TESTS)
   set_property(TEST python.cpu python.opencl python.cuda APPEND PROPERTY
     ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 
+  weft_add_test(bench.costs.python ENVIRONMENT WEFT_BACKEND=cpu PYTHONPATH=${PROJECT_BINARY_DIR}/python
+    COMMAND ${Python_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/bench/costs.py 10)
+
   # What the runtime composes must run on a plugin that knows nothing of it.
   file(GLOB example_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/plugin/*.c)
   add_library(weft_example_plugin MODULE ${example_sources})

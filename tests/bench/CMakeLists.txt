@@ -1,3 +1,8 @@
+add_executable(costs ${PROJECT_SOURCE_DIR}/bench/costs.c ${PROJECT_SOURCE_DIR}/bench/cost_loops.c)
+set_target_properties(costs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(costs PRIVATE weft)
+weft_add_test(bench.costs ENVIRONMENT WEFT_BACKEND=cpu COMMAND costs 10)
+
 if(NOT WEFT_BUILD_TOOLS)
   return()
 endif()

@@ -123,6 +123,18 @@ static weft_status ask_support(weft_node *call, bool *is_supported) {
     return WEFT_OK;
 }
 
+/* The handle lets go of the call's base meanwhile, or the base would count as held, and be copied. */
+static weft_status run_now(weft_node *result, weft_array *output) {
+    weft_node *base = output->node;
+    if (is_undefined(base) || weft_node_is_exposed(base))
+        return weft_store(result);
+    weft_rebind(output, weft_node_retain(result));
+    weft_status status = weft_store(result);
+    if (status != WEFT_OK)
+        weft_rebind(output, weft_node_retain(base));
+    return status;
+}
+
 static weft_status make_call(const request *wanted) {
     bool urgent = false, is_supported = false;
     weft_node *nodes[1 + WEFT_MAX_CALL_VIEWS] = {create_call(wanted, &urgent)}, *call = nodes[0];
@@ -140,7 +152,8 @@ static weft_status make_call(const request *wanted) {
     }
     if (call && status == WEFT_OK) {
         weft_node_call(call)->is_optional &= urgent || !is_supported;
-        status = urgent || !is_supported ? weft_store(nodes[1]) : weft_submit(nodes, 1 + wanted->output_count);
+        status = urgent || !is_supported ? run_now(nodes[1], wanted->outputs[0])
+                                         : weft_submit(nodes, 1 + wanted->output_count);
     }
     for (int i = 0; call && i < wanted->output_count; i++) {
         if (status == WEFT_OK && !(call->op & WEFT_WRITES_THROUGH))

@@ -60,8 +60,9 @@ static void an_interrupted_call_can_be_made_again(void **state) {
     listener heard = {0};
     assert_ok(weft_set_wait_hooks(&(weft_wait_hooks){sizeof(weft_wait_hooks), count_wait, has_lost_patience, &heard}));
     weft_array *total = weft_sum(weft_mul(weft_reshape(x, WEFT_DIMS(-1, 1)), x), WEFT_ALL_AXES, false);
+    assert_ok(weft_assign(a, WEFT_INDEX(WEFT_AT(0)), total));
     assert_int_equal(heard.waits, 0);
-    assert_error(weft_assign(a, WEFT_INDEX(WEFT_AT(0)), total), WEFT_ERROR_INTERRUPTED, "interrupted");
+    assert_error(weft_eval(a), WEFT_ERROR_INTERRUPTED, "interrupted");
     assert_true(heard.waits > 0);
     if (backend_is("cpu")) { /* the second question comes from inside the kernel */
         test_use_queue("cpu", "threads", "1");
@@ -74,7 +75,7 @@ static void an_interrupted_call_can_be_made_again(void **state) {
         assert_values(own, 4498500.0 * 4498500);
     }
     assert_ok(weft_set_wait_hooks(&(weft_wait_hooks){.size = sizeof(weft_wait_hooks)}));
-    assert_values(a, 1, 2);
+    assert_values(a, 4498500.0 * 4498500, 2);
     assert_values(total, 4498500.0 * 4498500);
 }
 

@@ -126,6 +126,7 @@ static void assigning_a_few_elements_does_not_copy_the_array(void **state) {
     uint64_t before = test_stats().bytes_peak;
     assert_ok(weft_assign(a, WEFT_INDEX(BY(7, 3), BY(1, 2)), weft_scalar(-1)));
     assert_ok(weft_assign(a, WEFT_INDEX(WEFT_AT(7), WEFT_AT(2)), weft_scalar(-2)));
+    assert_ok(weft_eval(a));
     assert_in_range(test_stats().bytes_peak - before, 0, 512 * 512);
     assert_values(weft_slice(a, WEFT_INDEX(WEFT_AT(7), WEFT_RANGE(0, 3))), 7 * 512, -1, -2);
 }

@@ -89,14 +89,14 @@ static void a_failure_part_way_through_a_plan_loses_nothing(void **state) {
     assert_all(a, 3);
 }
 
-static void a_failed_assignment_keeps_the_old_value(void **state) {
+static void an_assignment_that_finds_no_memory_loses_nothing(void **state) {
     (void)state;
     limit_memory("1500K");
     weft_array *a = test_filled(3, WEFT_F32, WEFT_DIMS(FLOATS_IN_A_MEGABYTE)), *copy = weft_copy(a);
-    assert_error(weft_assign(a, WEFT_INDEX(WEFT_AT(-1)), weft_scalar(7)) != WEFT_OK, WEFT_ERROR_MEMORY, "assign");
-    assert_all(a, 3);
-    weft_release(copy);
     assert_ok(weft_assign(a, WEFT_INDEX(WEFT_AT(-1)), weft_scalar(7)));
+    assert_error(weft_eval(a) != WEFT_OK, WEFT_ERROR_MEMORY, "out of memory");
+    assert_all(copy, 3);
+    weft_release(copy);
     assert_values(last_of(a), 7);
 }
 
@@ -158,7 +158,7 @@ int main(void) {
         SCOPED_TEST(an_array_that_is_still_wanted_is_not_overwritten),
         SCOPED_TEST(a_failed_evaluation_can_be_repeated),
         SCOPED_TEST(a_failure_part_way_through_a_plan_loses_nothing),
-        SCOPED_TEST(a_failed_assignment_keeps_the_old_value),
+        SCOPED_TEST(an_assignment_that_finds_no_memory_loses_nothing),
         SCOPED_TEST(more_than_any_device_has_is_refused),
         SCOPED_TEST(two_totals_that_are_never_read_let_go_of_their_terms),
         SCOPED_TEST(a_total_of_small_terms_lets_go_of_them_too),

@@ -40,6 +40,11 @@ static inline weft_dtype weft_part_dtype(weft_dtype dtype) {
     return dtype == WEFT_C64 ? WEFT_F32 : dtype == WEFT_C128 ? WEFT_F64 : dtype;
 }
 
+/* The unsigned integer type of 1, 2, 4 or 8 bytes. */
+static inline weft_dtype weft_unsigned_dtype(size_t bytes) {
+    return bytes == 1 ? WEFT_U8 : bytes == 2 ? WEFT_U16 : bytes == 4 ? WEFT_U32 : WEFT_U64;
+}
+
 /* The result type of `op` when it computes in `dtype`. */
 weft_dtype weft_op_result(weft_op op, weft_dtype dtype);
 

@@ -134,10 +134,9 @@ void weft_gpu_add_scan(weft_gpu_steps *steps, weft_fold fold, weft_dtype dtype, 
 
 /* A scatter that adds nothing moves bits, so one kernel serves all types of a width. */
 static folding moving(weft_dtype dtype) {
-    static const weft_dtype of_width[] = {
-        [1] = WEFT_U8, [2] = WEFT_U16, [4] = WEFT_U32, [8] = WEFT_U64, [16] = WEFT_U64};
-    folding how = choose_folding(WEFT_FOLD_MAX, of_width[weft_dtypes[dtype].bytes]);
-    how.parts = dtype == WEFT_C128 ? 2 : 1;
+    int parts = dtype == WEFT_C128 ? 2 : 1;
+    folding how = choose_folding(WEFT_FOLD_MAX, weft_unsigned_dtype(weft_dtypes[dtype].bytes / parts));
+    how.parts = parts;
     return how;
 }
 

@@ -78,6 +78,7 @@ weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call) {
         break;
     case WEFT_CALL_SORT: weft_gpu_add_sort(&steps, call); break;
     case WEFT_CALL_SCATTER: weft_gpu_add_scatter(&steps, call); break;
+    case WEFT_CALL_SCATTER_UNSORTED: weft_gpu_add_scatter_unsorted(&steps, call); break;
     case WEFT_CALL_FFT: weft_gpu_add_fft(&steps, call); break;
     case WEFT_CALL_COUNT: weft_gpu_add_count(&steps, call); break;
     case WEFT_CALL_RECURRENCE: weft_gpu_add_recurrence(&steps, call); break;

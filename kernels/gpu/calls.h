@@ -45,11 +45,15 @@ weft_status weft_gpu_steps_launch(weft_gpu_steps *steps);
 void weft_gpu_add_scan(weft_gpu_steps *steps, weft_fold fold, weft_dtype dtype, weft_gpu_place input,
                        weft_gpu_place output, const int64_t extents[3]);
 void weft_gpu_add_scatter(weft_gpu_steps *steps, const weft_call *call);
+void weft_gpu_add_scatter_unsorted(weft_gpu_steps *steps, const weft_call *call);
 void weft_gpu_add_sort(weft_gpu_steps *steps, const weft_call *call);
 void weft_gpu_add_fft(weft_gpu_steps *steps, const weft_call *call);
 void weft_gpu_add_count(weft_gpu_steps *steps, const weft_call *call);
 void weft_gpu_add_recurrence(weft_gpu_steps *steps, const weft_call *call);
 void weft_gpu_add_sparse_product(weft_gpu_steps *steps, const weft_call *call);
+
+/* Whether a WEFT_CALL_SCATTER_UNSORTED will be taken. It looks at no buffer. */
+bool weft_gpu_takes_scatter_unsorted(const weft_gpu *gpu, const weft_call *call);
 
 static inline weft_gpu_place weft_gpu_place_of(const weft_view *view) {
     return (weft_gpu_place){view->buffer, view->offset};

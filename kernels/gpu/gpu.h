@@ -62,6 +62,10 @@ typedef struct weft_gpu {
     /* The prelude has warp functions and atomic counters, and a group may wait for another that has already started. */
     bool has_sync_primitives;
     bool is_processor; /* a CPU behind a GPU interface: few threads, and barriers are dear */
+    /* The prelude has SHARED_ADD and the atomics beside it, and the device puts the low half of a 64-bit integer first.
+     */
+    bool has_atomics;
+    uint32_t shared_bytes; /* the most shared memory that a kernel may declare; needed only with those */
 
     struct weft_gpu_template *templates; /* the embedded kernels built so far; starts as NULL */
 } weft_gpu;

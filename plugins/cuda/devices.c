@@ -116,7 +116,9 @@ weft_status cuda_choose_device(weft_queue *queue, int index) {
                             .group_size = 256,
                             .parameter_bytes = 4096,
                             .has_f64 = true,
-                            .has_sync_primitives = true};
+                            .has_sync_primitives = true,
+                            .has_atomics = true,
+                            .shared_bytes = 48 << 10};
     cuda_describe_target(&queue->target, queue->gpu.identity, sizeof queue->gpu.identity);
     return WEFT_OK;
 }

@@ -167,11 +167,15 @@ weft_status opencl_study_device(weft_queue *queue) {
     weft_device_info info = {.size = sizeof info};
     cl_device_fp_config single = 0;
     size_t largest_group = 1, parameter_bytes = 256;
+    cl_ulong shared_bytes = 0;
+    cl_bool is_little_endian = CL_FALSE;
     char release[TEXT_BYTES] = "";
     fill_info(queue->device, &info);
     ASK(queue->device, DEVICE_SINGLE_FP_CONFIG, single);
     ASK(queue->device, DEVICE_MAX_WORK_GROUP_SIZE, largest_group);
     ASK(queue->device, DEVICE_MAX_PARAMETER_SIZE, parameter_bytes);
+    ASK(queue->device, DEVICE_LOCAL_MEM_SIZE, shared_bytes);
+    ASK(queue->device, DEVICE_ENDIAN_LITTLE, is_little_endian);
     ASK(queue->device, DEVICE_MAX_MEM_ALLOC_SIZE, queue->largest_buffer);
     clGetPlatformInfo(queue->platform, CL_PLATFORM_VERSION, sizeof release, release, NULL);
     weft_status status = opencl_avoid_pocl_fault(queue->host, release, &queue->driver_options);
@@ -189,7 +193,9 @@ weft_status opencl_study_device(weft_queue *queue) {
                       .compute_units = info.compute_units ? info.compute_units : 1,
                       .group_size = 256,
                       .parameter_bytes = parameter_bytes < 4096 ? (uint32_t)parameter_bytes : 4096,
-                      .has_f64 = info.features & WEFT_FEATURE_F64};
+                      .has_f64 = info.features & WEFT_FEATURE_F64,
+                      .has_atomics = is_little_endian,
+                      .shared_bytes = shared_bytes < UINT32_MAX ? (uint32_t)shared_bytes : UINT32_MAX};
     while (gpu->group_size > 1 && gpu->group_size > largest_group)
         gpu->group_size /= 2;
     snprintf(gpu->identity, sizeof gpu->identity, "%s; %s; %.160s; %.56s%.32s", info.name, info.driver, release,

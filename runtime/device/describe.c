@@ -45,9 +45,11 @@ weft_text weft_describe_program(const weft_program *program) {
 }
 
 const char *weft_describe_call(const weft_call *call) {
-    static const char *const names[] = {
-        [WEFT_CALL_SCAN] = "a scan", [WEFT_CALL_SORT] = "a sort", [WEFT_CALL_SCATTER] = "a scatter"};
-    if (call->op <= WEFT_CALL_SCATTER)
+    static const char *const names[] = {[WEFT_CALL_SCAN] = "a scan",
+                                        [WEFT_CALL_SORT] = "a sort",
+                                        [WEFT_CALL_SCATTER] = "a scatter",
+                                        [WEFT_CALL_SCATTER_UNSORTED] = "an unsorted scatter"};
+    if (call->op <= WEFT_CALL_SCATTER_UNSORTED)
         return names[call->op];
     return weft_operation_name ? weft_operation_name : "a call";
 }

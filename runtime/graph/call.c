@@ -50,6 +50,8 @@ static weft_status dispatch(weft_device *device, weft_call *call, weft_node *con
     return status;
 }
 
+static bool is_scatter(uint32_t op) { return op == WEFT_CALL_SCATTER || op == WEFT_CALL_SCATTER_UNSORTED; }
+
 static weft_status call_in_place(unsigned flags, uint32_t op, const weft_array *const *inputs, int input_count,
                                  weft_array *const *outputs, int output_count, const int64_t *params) {
     enum { VIEWS = 2 * WEFT_MAX_CALL_VIEWS };
@@ -74,7 +76,7 @@ static weft_status call_in_place(unsigned flags, uint32_t op, const weft_array *
             status = weft_failed();
             break;
         }
-        if (op == WEFT_CALL_SCATTER && i == 2) {
+        if (is_scatter(op) && i == 2) {
             int64_t outer = layouts[1].extents[0], inner = layouts[1].extents[2];
             weft_layout_whole(layout, WEFT_DIMS(outer, node->size / (outer * inner), inner));
         }
@@ -96,7 +98,7 @@ weft_status weft_offer_call(unsigned flags, uint32_t op, const weft_array *const
             return weft_failed();
     /* A scatter may change a few elements of much memory, which others may be using. */
     weft_node *output = outputs[0]->node;
-    if (!weft_node_writes_through(output) || (op == WEFT_CALL_SCATTER && weft_node_kind(output) == WEFT_TERM_STORED))
+    if (!weft_node_writes_through(output) || (is_scatter(op) && weft_node_kind(output) == WEFT_TERM_STORED))
         return call_in_place(flags, op, inputs, input_count, outputs, output_count, params);
     weft_layout whole;
     weft_layout_whole(&whole, weft_shape(outputs[0]));

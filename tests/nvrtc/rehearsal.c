@@ -42,7 +42,9 @@ static weft_status open_queue(const weft_host *host, int index, weft_queue **que
                      .group_size = 256,
                      .parameter_bytes = 4096,
                      .has_f64 = true,
-                     .has_sync_primitives = true};
+                     .has_sync_primitives = true,
+                     .has_atomics = true,
+                     .shared_bytes = 48 << 10};
     weft_status status = cuda_choose_target(host, OLDEST_ARCHITECTURE, INT_MAX, &target);
     cuda_describe_target(&target, gpu.identity, sizeof gpu.identity);
     if (status == WEFT_OK && (status = cpu->open(host, index, queue)) == WEFT_OK)

@@ -52,6 +52,13 @@ SCALAR u16 narrow_f16(f32 a) {
 /* A KERNEL that should spare registers, so that `groups` can share a compute unit. */
 #define LEAN_KERNEL(group_size, groups) extern "C" __global__ void __launch_bounds__(group_size, groups) weft_main
 
+/* Optional. Atomics on a u32 in shared or global memory, which give what it held. */
+#define SHARED_ADD(word, value) atomicAdd(word, value)
+#define SHARED_MAX(word, value) atomicMax(word, value)
+#define SHARED_SWAP_IF(word, expected, value) atomicCAS(word, expected, value)
+#define GLOBAL_ADD(word, value) atomicAdd(word, value)
+#define GLOBAL_MAX(word, value) atomicMax(word, value)
+
 /* Optional, for hardware that runs warps of 32 threads. The whole warp must take part in these. */
 #define WARP_BARRIER() __syncwarp()
 #define WARP_READ(value, lane) __shfl_sync(~0U, value, (int)(lane))

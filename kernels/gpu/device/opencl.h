@@ -43,3 +43,10 @@ typedef double f64;
 #define GROUP_FUNCTION static inline __attribute__((always_inline))
 /* A KERNEL that should spare registers, so that `groups` can share a compute unit. */
 #define LEAN_KERNEL(group_size, groups) KERNEL(group_size)
+
+/* Optional. Atomics on a u32 in shared or global memory, which give what it held. */
+#define SHARED_ADD(word, value) atomic_add((volatile __local u32 *)(word), value)
+#define SHARED_MAX(word, value) atomic_max((volatile __local u32 *)(word), value)
+#define SHARED_SWAP_IF(word, expected, value) atomic_cmpxchg((volatile __local u32 *)(word), expected, value)
+#define GLOBAL_ADD(word, value) atomic_add((volatile __global u32 *)(word), value)
+#define GLOBAL_MAX(word, value) atomic_max((volatile __global u32 *)(word), value)

@@ -10,6 +10,7 @@ weft_status cpu_call(weft_queue *queue, const weft_call *call) {
     case WEFT_CALL_SCAN: return cpu_scan(queue, call);
     case WEFT_CALL_SORT: return cpu_sort(queue, call);
     case WEFT_CALL_SCATTER: return cpu_scatter(queue, call);
+    case WEFT_CALL_SCATTER_UNSORTED: return cpu_scatter_unsorted(queue, call);
     case WEFT_CALL_GEMM:
     case WEFT_CALL_TRSM:
     case WEFT_CALL_TRMM:

@@ -11,12 +11,16 @@
 weft_status cpu_scan(weft_queue *queue, const weft_call *call);
 weft_status cpu_sort(weft_queue *queue, const weft_call *call);
 weft_status cpu_scatter(weft_queue *queue, const weft_call *call);
+weft_status cpu_scatter_unsorted(weft_queue *queue, const weft_call *call);
 weft_status cpu_count(weft_queue *queue, const weft_call *call);
 weft_status cpu_recurrence(weft_queue *queue, const weft_call *call);
 weft_status cpu_sparse_product(weft_queue *queue, const weft_call *call);
 weft_status cpu_blas(weft_queue *queue, const weft_call *call);
 weft_status cpu_linalg(weft_queue *queue, const weft_call *call); /* all of <weft/call_linalg.h> */
 weft_status cpu_fft(weft_queue *queue, const weft_call *call);    /* all of <weft/call_fft.h> */
+
+/* Whether a WEFT_CALL_SCATTER_UNSORTED will be taken. It looks at no buffer. */
+bool cpu_takes_scatter_unsorted(const weft_call *call);
 
 extern const weft_vendor cpu_blas_vendor, cpu_lapack_vendor;
 

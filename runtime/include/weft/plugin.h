@@ -91,7 +91,13 @@ typedef enum weft_call_op {
      * slice i goes to slice positions[i]. Input 0: `count` i64 positions from 0 to length - 1, in ascending order.
      * params[0]: 0 if the last of equal positions wins; 1 if all are added to what is there, in a fixed order, and then
      * the type is never f16 or bf16. */
-    WEFT_CALL_SCATTER = 3
+    WEFT_CALL_SCATTER = 3,
+
+    /* Since 1.1. WEFT_CALL_SCATTER with the positions in any order. Sums must have the same bits on every run, and each
+     * must be as accurate as if its element were the only one. The call is optional: if a plugin declines it, the
+     * runtime sorts the positions and sends WEFT_CALL_SCATTER. So decline it where that is faster, such as where your
+     * time would follow `length` and not `count`. */
+    WEFT_CALL_SCATTER_UNSORTED = 4
 } weft_call_op;
 
 /* An input or output of a call. */

@@ -68,7 +68,7 @@ static weft_status verify_picks(const weft_region *region) {
 typedef enum scatter_kind { ASSIGN, PUT, ADD } scatter_kind;
 
 /* The region is of what `layout` selects in `array`, or of the array itself if that is NULL. Then axes that are taken
- * whole at either end stay out of the positions, so that moving rows sorts one position a row. */
+ * whole at either end stay out of the positions, so that moving rows takes one position a row. */
 static weft_status scatter_region(weft_array *array, const weft_layout *layout, const weft_region *region,
                                   const weft_array *values, scatter_kind kind) {
     weft_dims shape = weft_region_shape(region);
@@ -92,15 +92,19 @@ static weft_status scatter_region(weft_array *array, const weft_layout *layout, 
     values = weft_reshape(values, WEFT_DIMS(outer_size, -1, inner_size));
 
     bool ascending = !layout && region->mask_count == 1 && region->array_count == 1 && outer + inner + 1 == shape.count;
+    const int64_t adds = kind == ADD;
     if (!ascending) {
+        weft_status status = weft_offer_call(WEFT_CALL_OPTIONAL, WEFT_CALL_SCATTER_UNSORTED,
+                                             (const weft_array *[]){positions, values}, 2, &array, 1, &adds);
+        if (status != WEFT_ERROR_UNSUPPORTED)
+            return status;
         weft_array *sorted, *order;
         if (weft_sort_with_order(positions, 0, false, &sorted, &order) != WEFT_OK)
             return weft_failed();
         positions = sorted;
         values = weft_gather_along(values, weft_append_axes(order, 1), 1);
     }
-    return weft_run_call(WEFT_CALL_SCATTER, (const weft_array *[]){positions, values}, 2, &array, 1,
-                         (const int64_t[]){kind == ADD});
+    return weft_run_call(WEFT_CALL_SCATTER, (const weft_array *[]){positions, values}, 2, &array, 1, &adds);
 }
 
 static weft_status write_verified(weft_array *array, const weft_layout *layout, const weft_array *value) {

@@ -292,6 +292,30 @@ static void scatters_match_a_loop_however_positions_repeat(void **state) {
     check_scatter(WEFT_I16, (block){2, 50, 1}, 9, false);
 }
 
+/* Sums by key are a scatter with ascending positions. Long runs of equal ones cross many segments. */
+static void sums_of_runs_match_a_loop(void **state) {
+    (void)state;
+    const block shapes[] = {{1, 17, 1}, {3, 257, 2}, {2, 99999, 1}, {1, 9000, 5}, {2, 130, 1025}};
+    for (size_t i = 0; i < COUNT(shapes); i++)
+        for (int64_t run = 1; run < 40 * shapes[i].length; run *= 40) {
+            block shape = shapes[i], sums = {shape.outer, (shape.length - 1) / run + 1, shape.inner};
+            double *values = random_numbers(size_of(shape), 0, 9), *wanted = calloc(size_of(sums), sizeof *wanted);
+            double *keys = malloc((size_t)shape.length * sizeof *keys);
+            for (int64_t at = 0; at < (int64_t)size_of(shape); at++) {
+                int64_t slab = at / shape.inner / shape.length, row = at / shape.inner % shape.length, key = row / run;
+                keys[row] = (double)key;
+                wanted[(slab * sums.length + key) * shape.inner + at % shape.inner] += values[at];
+            }
+            weft_array *run_keys, *totals;
+            assert_ok(weft_reduce_by_key(test_array(WEFT_I64, WEFT_DIMS(shape.length), keys, (size_t)shape.length),
+                                         array_of(values, WEFT_F32, shape), 1, WEFT_COMBINE_SUM, &run_keys, &totals));
+            assert_elements(totals, 0, wanted, size_of(sums));
+            free(values);
+            free(wanted);
+            free(keys);
+        }
+}
+
 static void a_long_scattered_sum_of_f32_stays_accurate(void **state) {
     (void)state;
     enum { LENGTH = 500000 };
@@ -359,6 +383,7 @@ int main(void) {
         SCOPED_TEST(sorts_are_stable_and_keep_bits_at_every_length),
         SCOPED_TEST(every_real_type_is_sorted),
         SCOPED_TEST(scatters_match_a_loop_however_positions_repeat),
+        SCOPED_TEST(sums_of_runs_match_a_loop),
         SCOPED_TEST(a_long_scattered_sum_of_f32_stays_accurate),
         SCOPED_TEST(complex_values_are_scattered),
         SCOPED_TEST(results_have_the_same_bits_on_any_number_of_threads),

@@ -1,6 +1,8 @@
 /* The work that reaches a plugin through `call`: scans, sorts and scatters. */
 #include "cli/check/suite.h"
 
+#include <math.h>
+
 static int64_t length_of(const check_case *test) { return test->shape.extents[test->axis]; }
 
 static const checked_array *source(trial *run, const check_case *test, samples kind, int64_t period) {
@@ -36,6 +38,49 @@ static void build_scatter(trial *run, const check_case *test) {
     result->tolerance = test->which ? scratch(result->want.size, sizeof *result->tolerance) : NULL;
     expect(result);
     expect(source(run, test, kind, 0));
+}
+
+/* The terms of each bin are small whole numbers times a power of two that is the bin's own, from the subnormals to near
+ * the largest number. So every sum is exact, unless bins share a scale. Bins 1 to 3 get +inf, both infinities and NaN.
+ */
+static void build_scatter_scales(trial *run, const check_case *test) {
+    const real_format *format = format_of(test->dtype);
+    int64_t count = length_of(test), bins = test->which;
+    int least = format->min_exponent - (run->features & WEFT_FEATURE_EXACT ? format->digits - 1 : 0);
+    int exponents = format->max_exponent - 24 - least;
+    tensor places = samples_make((recipe){WEFT_U32, SAMPLES_INDICES, 1, bins}, test->shape, true);
+    tensor terms = samples_make((recipe){test->dtype, SAMPLES_SMALL, 2, 0}, test->shape, true);
+    for (int64_t i = 0; i < count; i++)
+        terms.at[i].re = ldexpl(terms.at[i].re, least + (int)((int64_t)places.at[i].re * 37 % exponents));
+    static const struct {
+        int bin;
+        float term;
+    } specials[] = {{1, INFINITY}, {2, INFINITY}, {2, -INFINITY}, {3, NAN}};
+    for (int i = 0; i < COUNT_OF(specials); i++) {
+        places.at[count * i / COUNT_OF(specials)] = number_of(specials[i].bin);
+        terms.at[count * i / COUNT_OF(specials)] = number_of(specials[i].term);
+    }
+    checked_array *result = checked_scatter(checked_upload(run, tensor_zeros(test->dtype, SHAPE(bins))),
+                                            checked_upload(run, places), checked_upload(run, terms), 0, true);
+    result->tolerance = scratch(bins, sizeof *result->tolerance);
+    expect(result);
+}
+
+/* Sums by key are a scatter with ascending positions, which a plugin gets even if it takes unsorted ones. */
+static void build_scatter_runs(trial *run, const check_case *test) {
+    const checked_array *values = source(run, test, SAMPLES_SMALL, 0);
+    tensor keys = tensor_zeros(WEFT_I64, test->shape);
+    tensor want = tensor_zeros(test->dtype, SHAPE((length_of(test) - 1) / test->which + 1));
+    for (int64_t i = 0; i < keys.size; i++) {
+        int64_t key = i / test->which;
+        keys.at[i] = number_of((long double)key);
+        want.at[key].re += values->want.at[i].re;
+    }
+    weft_array *run_keys = NULL, *sums = NULL;
+    weft_reduce_by_key(checked_upload(run, keys)->array, values->array, 0, WEFT_COMBINE_SUM, &run_keys, &sums);
+    checked_array *result = checked_new(run, sums, want);
+    result->tolerance = scratch(want.size, sizeof *result->tolerance);
+    expect(result);
 }
 
 static const struct {
@@ -75,6 +120,21 @@ static void add(suite *list, int kind, weft_dtype dtype, int line, int turn, for
         suite_add(list, test, "axis%d-%s-%s", test.axis, kinds[kind].modes[test.seed], form_name(first));
 }
 
+static void add_scatter_sums(suite *list, weft_dtype dtype) {
+    static const int bins[] = {5, 4096, 30011, 1000003}, runs[] = {3, 40009};
+    check_case test = {.family = "calls", .operation = "scatter_add", .dtype = dtype};
+    test.build = build_scatter_scales, test.shape = SHAPE(20011);
+    for (int i = 0; i < COUNT_OF(bins); i++) {
+        test.which = bins[i];
+        suite_add(list, test, "scales-%d-bins", test.which);
+    }
+    test.build = build_scatter_runs, test.shape = SHAPE(65537);
+    for (int i = 0; i < COUNT_OF(runs); i++) {
+        test.which = runs[i];
+        suite_add(list, test, "runs-of-%d", test.which);
+    }
+}
+
 void add_call_cases(suite *list) {
     static const weft_dtype second_types[COUNT_OF(kinds)] = {WEFT_I32, WEFT_C64, WEFT_U8,  WEFT_I64,
                                                              WEFT_F16, WEFT_I64, WEFT_I16, WEFT_F64};
@@ -92,4 +152,7 @@ void add_call_cases(suite *list) {
                 add(list, kind, dtype, 6 + turn % 3, turn + 1, FORM_STORED);
         }
     }
+    add_scatter_sums(list, WEFT_F32);
+    if (full)
+        add_scatter_sums(list, WEFT_F64);
 }

@@ -65,7 +65,7 @@ WEFT_API weft_array *weft_take_along_axis(const weft_array *array, const weft_ar
 
 /* The inverses of weft_take: a copy of `array` with `values` put at, or added to, `indices` along `axis` or WEFT_FLAT.
  * `values` broadcasts to the shape that weft_take would give. Where indices repeat, the last value wins, or all are
- * added in a fixed order. */
+ * added, with the same bits on every run. */
 WEFT_API weft_array *weft_scatter(const weft_array *array, const weft_array *indices, const weft_array *values,
                                   int axis);
 WEFT_API weft_array *weft_scatter_add(const weft_array *array, const weft_array *indices, const weft_array *values,

@@ -43,7 +43,7 @@ static weft_node *input_for(weft_node *node, weft_device *device, bool may_be_st
     return is_readable ? weft_node_retain(node) : weft_node_copy(node);
 }
 
-static bool is_scatter(uint32_t op) { return op == WEFT_CALL_SCATTER; }
+static bool is_scatter(uint32_t op) { return op == WEFT_CALL_SCATTER || op == WEFT_CALL_SCATTER_UNSORTED; }
 
 typedef struct request {
     unsigned flags;

@@ -10,6 +10,7 @@ weft_status cpu_call(weft_queue *queue, const weft_call *call) {
     case WEFT_CALL_SCAN: return cpu_scan(queue, call);
     case WEFT_CALL_SORT: return cpu_sort(queue, call);
     case WEFT_CALL_SCATTER: return cpu_scatter(queue, call);
+    case WEFT_CALL_SCATTER_UNSORTED: return cpu_scatter_unsorted(queue, call);
     case WEFT_CALL_GEMM:
     case WEFT_CALL_TRSM:
     case WEFT_CALL_TRMM:
@@ -37,6 +38,7 @@ bool cpu_supports(weft_queue *queue, const weft_call *call) {
     case WEFT_CALL_SCAN: return cpu_supports_scan(call);
     case WEFT_CALL_SORT: return cpu_supports_sort(call);
     case WEFT_CALL_SCATTER: return cpu_supports_scatter(call);
+    case WEFT_CALL_SCATTER_UNSORTED: return cpu_supports_scatter_unsorted(call);
     case WEFT_CALL_GEMM:
     case WEFT_CALL_TRSM:
     case WEFT_CALL_TRMM:

@@ -11,6 +11,7 @@
 weft_status cpu_scan(weft_queue *queue, const weft_call *call);
 weft_status cpu_sort(weft_queue *queue, const weft_call *call);
 weft_status cpu_scatter(weft_queue *queue, const weft_call *call);
+weft_status cpu_scatter_unsorted(weft_queue *queue, const weft_call *call);
 weft_status cpu_count(weft_queue *queue, const weft_call *call);
 weft_status cpu_recurrence(weft_queue *queue, const weft_call *call);
 weft_status cpu_sparse_product(weft_queue *queue, const weft_call *call);
@@ -22,6 +23,7 @@ weft_status cpu_fft(weft_queue *queue, const weft_call *call);    /* all of <wef
 bool cpu_supports_scan(const weft_call *call);
 bool cpu_supports_sort(const weft_call *call);
 bool cpu_supports_scatter(const weft_call *call);
+bool cpu_supports_scatter_unsorted(const weft_call *call);
 bool cpu_supports_blas(weft_queue *queue, const weft_call *call);
 
 extern const weft_vendor cpu_blas_vendor, cpu_lapack_vendor;

@@ -7,6 +7,7 @@ target_link_libraries(test_extensions PRIVATE weft_headers PkgConfig::CMOCKA ${C
 
 weft_add_test(extensions.cpu COMMAND test_extensions $<TARGET_FILE:weft-cpu> threads=3)
 weft_add_test(extensions.interpreted.cpu COMMAND test_extensions $<TARGET_FILE:weft-cpu> jit=off blas=off)
+# CLBlast is off, since on a device with large buffers the plugin takes products that it cannot promise at every offset.
 if(TARGET weft-opencl)
   foreach(schedule gpu cpu)
     weft_add_test(extensions.${schedule}_schedule.opencl ENVIRONMENT ${WEFT_QUICK_POCL}

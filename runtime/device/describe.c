@@ -99,9 +99,11 @@ weft_traffic weft_pieces_traffic(const weft_piece *pieces) {
 }
 
 uint64_t weft_call_bytes(const weft_call *call) {
+    /* A scatter writes as much as it reads of its values, wherever that lands. */
+    const weft_view *outputs = weft_call_is_scatter(call->op) ? &call->inputs[1] : call->outputs;
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < call->input_count + call->output_count; i++) {
-        const weft_view *view = i < call->input_count ? &call->inputs[i] : &call->outputs[i - call->input_count];
+        const weft_view *view = i < call->input_count ? &call->inputs[i] : &outputs[i - call->input_count];
         bytes += (uint64_t)weft_product((int)view->rank, view->extents) * weft_dtypes[view->dtype].bytes;
     }
     return bytes;

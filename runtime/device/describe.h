@@ -18,7 +18,11 @@ typedef struct weft_traffic {
 weft_traffic weft_launch_traffic(const weft_program *program, const weft_launch *launch);
 weft_traffic weft_pieces_traffic(const weft_piece *pieces);
 
-/* The sizes of all of a call's views. */
+static inline bool weft_call_is_scatter(uint32_t op) {
+    return op == WEFT_CALL_SCATTER || op == WEFT_CALL_SCATTER_UNSORTED;
+}
+
+/* The least that a call moves to and from memory. */
 uint64_t weft_call_bytes(const weft_call *call);
 
 #endif

@@ -1,4 +1,5 @@
 /* Calls, as a node for the call and one for each of its results. */
+#include "runtime/device/describe.h"
 #include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
 #include "runtime/graph/early.h"
@@ -43,8 +44,6 @@ static weft_node *input_for(weft_node *node, weft_device *device, bool may_be_st
     return is_readable ? weft_node_retain(node) : weft_node_copy(node);
 }
 
-static bool is_scatter(uint32_t op) { return op == WEFT_CALL_SCATTER || op == WEFT_CALL_SCATTER_UNSORTED; }
-
 typedef struct request {
     unsigned flags;
     uint32_t op;
@@ -62,11 +61,11 @@ static void sign(weft_call_signature *signature, const request *wanted) {
     for (int i = 0; i < wanted->output_count; i++) {
         const weft_node *output = wanted->outputs[i]->node;
         signature->outputs[i].dtype = output->dtype;
-        signature->outputs[i].rank = is_scatter(wanted->op) ? 3 : output->rank;
-        if (!is_scatter(wanted->op))
+        signature->outputs[i].rank = weft_call_is_scatter(wanted->op) ? 3 : output->rank;
+        if (!weft_call_is_scatter(wanted->op))
             memcpy(signature->outputs[i].extents, output->numbers, output->rank * sizeof(int64_t));
     }
-    if (is_scatter(wanted->op)) {
+    if (weft_call_is_scatter(wanted->op)) {
         const int64_t *values = wanted->inputs[1]->node->numbers;
         int64_t extents[] = {values[0], wanted->outputs[0]->node->size / (values[0] * values[2]), values[2]};
         memcpy(signature->outputs[0].extents, extents, sizeof extents);
@@ -173,7 +172,7 @@ weft_status weft_offer_call(unsigned flags, uint32_t op, const weft_array *const
     request wanted = {flags, op, inputs, outputs, input_count, output_count, params};
     /* A scatter may change a few elements of much memory, which others may be using. */
     weft_node *output = outputs[0]->node;
-    if (!weft_node_writes_through(output) || (is_scatter(op) && weft_node_kind(output) == WEFT_TERM_STORED))
+    if (!weft_node_writes_through(output) || (weft_call_is_scatter(op) && weft_node_kind(output) == WEFT_TERM_STORED))
         return make_call(&wanted);
     weft_layout whole;
     weft_layout_whole(&whole, weft_shape(outputs[0]));

@@ -43,6 +43,8 @@ foreach(source ${backend_tests})
   weft_add_backend_test(${name} test_${name})
 endforeach()
 
+target_sources(test_costs PRIVATE ${PROJECT_SOURCE_DIR}/bench/cost_loops.c)
+
 weft_add_backend_test(laziness.in_german bash ${CMAKE_CURRENT_SOURCE_DIR}/io/in_german.sh $<TARGET_FILE:test_laziness>)
 # A driver may still be compiling when the process exits.
 if(WEFT_BUILD_TOOLS)

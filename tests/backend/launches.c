@@ -1,0 +1,171 @@
+/* How many launches a step of a long loop takes. The test `programs` checks the values of such loops. */
+#include "tests/support/operands.h"
+
+enum { STEPS = 200, SPARE_LAUNCHES = 12, ROWS = STEPS + 1, COLUMNS = 173 };
+
+#define INNER WEFT_RANGE(1, -1)
+#define FROM(start) WEFT_RANGE(start, WEFT_OPEN)
+#define UNTIL(stop) WEFT_RANGE(0, stop)
+#define PART(array, ...) weft_slice(array, WEFT_INDEX(__VA_ARGS__))
+#define ASSIGN(array, value, ...) assert_ok(weft_assign(array, WEFT_INDEX(__VA_ARGS__), value))
+
+typedef void step_function(weft_array *const *arrays, int64_t t);
+
+/* Each step has a scope of its own, and the arrays are evaluated after the last. */
+static void assert_launches_a_step(step_function *step, weft_array *const *arrays, size_t count, int most) {
+    uint64_t before = test_stats().launches;
+    for (int64_t t = 0; t < STEPS; t++) {
+        weft_scope scope = weft_scope_begin();
+        step(arrays, t);
+        weft_scope_end(scope);
+    }
+    assert_ok(weft_eval_many((const weft_array *const *)arrays, count));
+    assert_in_range(test_stats().launches - before, 1, most * STEPS + SPARE_LAUNCHES);
+}
+
+static weft_array *grid(void) { return test_counting(WEFT_F32, WEFT_DIMS(ROWS, COLUMNS)); }
+static weft_array *scaled(const weft_array *array, double factor) { return weft_mul(array, weft_scalar(factor)); }
+
+static void smooth(weft_array *const *arrays, int64_t t) {
+    (void)t;
+    weft_array *u = arrays[0], *sum = weft_scalar(0);
+    int rank = weft_rank(u);
+    for (int side = 0; side < 2 * rank; side++) {
+        weft_index moved[] = {INNER, INNER, INNER};
+        moved[side / 2] = side % 2 ? FROM(2) : UNTIL(-2);
+        sum = weft_add(sum, weft_slice(u, (weft_subscript){rank, moved}));
+    }
+    assert_ok(weft_assign(u, (weft_subscript){rank, (weft_index[]){INNER, INNER, INNER}}, scaled(sum, 0.5 / rank)));
+}
+
+static void a_stencil_in_two_dimensions_is_one_launch(void **state) {
+    (void)state;
+    assert_launches_a_step(smooth, (weft_array *[]){grid()}, 1, 1);
+}
+
+static void a_stencil_in_three_dimensions_is_one_launch(void **state) {
+    (void)state;
+    assert_launches_a_step(smooth, (weft_array *[]){test_counting(WEFT_F32, WEFT_DIMS(29, 31, 37))}, 1, 1);
+}
+
+static void smooth_and_copy_edges(weft_array *const *arrays, int64_t t) {
+    weft_array *u = arrays[0];
+    smooth(arrays, t);
+    ASSIGN(u, PART(u, WEFT_AT(1)), WEFT_AT(0));
+    ASSIGN(u, PART(u, WEFT_AT(-2)), WEFT_AT(-1));
+    ASSIGN(u, weft_scalar(1), WEFT_ALL, WEFT_AT(0));
+    ASSIGN(u, PART(u, WEFT_ALL, WEFT_AT(-2)), WEFT_ALL, WEFT_AT(-1));
+}
+
+static void a_stencil_and_four_copied_or_constant_edges_are_two_launches(void **state) {
+    (void)state;
+    assert_launches_a_step(smooth_and_copy_edges, (weft_array *[]){grid()}, 1, 2);
+}
+
+static void smooth_and_wrap_edges(weft_array *const *arrays, int64_t t) {
+    weft_array *u = arrays[0];
+    smooth(arrays, t);
+    ASSIGN(u, PART(u, WEFT_AT(-2)), WEFT_AT(0));
+    ASSIGN(u, PART(u, WEFT_AT(1)), WEFT_AT(-1));
+    ASSIGN(u, PART(u, WEFT_ALL, WEFT_AT(-2)), WEFT_ALL, WEFT_AT(0));
+    ASSIGN(u, PART(u, WEFT_ALL, WEFT_AT(1)), WEFT_ALL, WEFT_AT(-1));
+}
+
+static void a_stencil_and_four_periodic_edges_are_two_launches(void **state) {
+    (void)state;
+    assert_launches_a_step(smooth_and_wrap_edges, (weft_array *[]){grid()}, 1, 2);
+}
+
+static void collide_and_stream(weft_array *const *arrays, int64_t t) {
+    (void)t;
+    weft_array *cells = arrays[0], *links = arrays[1];
+    weft_array *mass = weft_sum(cells, WEFT_DIMS(0), false);
+    weft_array *speed = weft_div(weft_sum(weft_mul(cells, links), WEFT_DIMS(0), false), mass);
+    weft_array *balance = weft_mul(scaled(mass, 1.0 / 9), weft_add(weft_mul(links, speed), weft_scalar(1)));
+    weft_array *relaxed = weft_add(scaled(cells, 0.25), scaled(balance, 0.75));
+    const weft_array *streamed[9];
+    for (int i = 0; i < 9; i++)
+        streamed[i] = weft_roll(PART(relaxed, WEFT_AT(i)), WEFT_DIMS(i / 3 - 1, i % 3 - 1), WEFT_DIMS(0, 1));
+    assert_ok(weft_set(cells, weft_stack(streamed, 9, 0)));
+}
+
+static void a_lattice_step_is_two_launches(void **state) {
+    (void)state;
+    weft_array *links = ARRAY(WEFT_F32, WEFT_DIMS(9, 1, 1), -1, 0, 1, -1, 0, 1, -1, 0, 1);
+    weft_array *cells = test_filled(1, WEFT_F32, WEFT_DIMS(9, 131, 139));
+    assert_launches_a_step(collide_and_stream, (weft_array *[]){cells, links}, 2, 2);
+}
+
+static void eliminate_a_row(weft_array *const *arrays, int64_t t) {
+    weft_array *diagonal = arrays[0], *right = arrays[1], *beside = arrays[2];
+    weft_index above = WEFT_AT(t), row = WEFT_AT(t + 1);
+    weft_array *factor = weft_div(PART(beside, row), PART(diagonal, above));
+    ASSIGN(diagonal, weft_sub(PART(diagonal, row), weft_mul(factor, PART(beside, above))), row);
+    ASSIGN(right, weft_sub(PART(right, row), weft_mul(factor, PART(right, above))), row);
+}
+
+static void a_row_of_a_tridiagonal_sweep_is_two_launches(void **state) {
+    (void)state;
+    weft_dims shape = WEFT_DIMS(ROWS, COLUMNS);
+    weft_array *arrays[] = {test_filled(4, WEFT_F32, shape), grid(), test_filled(1, WEFT_F32, shape)};
+    assert_launches_a_step(eliminate_a_row, arrays, 3, 2);
+}
+
+static void subtract_from(weft_array *array, weft_subscript where, const weft_array *change) {
+    assert_ok(weft_assign(array, where, weft_sub(weft_slice(array, where), scaled(change, 0.25))));
+}
+
+static void advance_staggered_fields(weft_array *const *arrays, int64_t t) {
+    weft_array *level = arrays[0], *east = arrays[1], *north = arrays[2], *source = arrays[3];
+    ASSIGN(north, PART(source, WEFT_AT(t)), WEFT_AT(0));
+    subtract_from(north, WEFT_INDEX(FROM(1)), weft_diff(level, 0, 1));
+    subtract_from(east, WEFT_INDEX(WEFT_ALL, FROM(1)), weft_diff(level, 1, 1));
+    weft_array *outflow =
+        weft_add(weft_diff(PART(east, UNTIL(-1)), 1, 1), weft_diff(PART(north, WEFT_ALL, UNTIL(-1)), 0, 1));
+    subtract_from(level, WEFT_INDEX(UNTIL(-1), UNTIL(-1)), outflow);
+}
+
+static void three_staggered_fields_and_a_source_row_are_three_launches(void **state) {
+    (void)state;
+    weft_array *arrays[] = {grid(), grid(), grid(), test_counting(WEFT_F32, WEFT_DIMS(STEPS))};
+    assert_launches_a_step(advance_staggered_fields, arrays, 4, 3);
+}
+
+static weft_array *inner_product(const weft_array *a, const weft_array *b) {
+    return weft_sum(weft_mul(a, b), WEFT_ALL_AXES, false);
+}
+
+static void improve_by_conjugate_gradients(weft_array *const *arrays, int64_t t) {
+    (void)t;
+    weft_array *solution = arrays[0], *residual = arrays[1], *direction = arrays[2];
+    weft_array *image = scaled(direction, 4.001);
+    for (int side = 0; side < 4; side++)
+        image = weft_sub(image, weft_roll(direction, WEFT_DIMS(side % 2 ? 1 : -1), WEFT_DIMS(side / 2)));
+    weft_array *norm = inner_product(residual, residual), *length = weft_div(norm, inner_product(direction, image));
+    assert_ok(weft_set(solution, weft_add(solution, weft_mul(length, direction))));
+    assert_ok(weft_set(residual, weft_sub(residual, weft_mul(length, image))));
+    weft_array *turn = weft_div(inner_product(residual, residual), norm);
+    assert_ok(weft_set(direction, weft_add(residual, weft_mul(turn, direction))));
+    assert_ok(weft_eval_many((const weft_array *const *)arrays, 3));
+}
+
+static void a_step_of_conjugate_gradients_is_three_launches(void **state) {
+    (void)state;
+    weft_array *arrays[] = {test_filled(0, WEFT_F32, WEFT_DIMS(ROWS, COLUMNS)), grid(), grid()};
+    assert_launches_a_step(improve_by_conjugate_gradients, arrays, 3, 3);
+}
+
+int main(void) {
+    require_backend();
+    const struct CMUnitTest tests[] = {
+        SCOPED_TEST(a_stencil_in_two_dimensions_is_one_launch),
+        SCOPED_TEST(a_stencil_in_three_dimensions_is_one_launch),
+        SCOPED_TEST(a_stencil_and_four_copied_or_constant_edges_are_two_launches),
+        SCOPED_TEST(a_stencil_and_four_periodic_edges_are_two_launches),
+        SCOPED_TEST(a_lattice_step_is_two_launches),
+        SCOPED_TEST(a_row_of_a_tridiagonal_sweep_is_two_launches),
+        SCOPED_TEST(three_staggered_fields_and_a_source_row_are_three_launches),
+        SCOPED_TEST(a_step_of_conjugate_gradients_is_three_launches),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

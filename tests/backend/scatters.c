@@ -64,7 +64,7 @@ static bool device_has(weft_dtype dtype) {
 
 static unsigned char *random_elements(weft_dtype dtype, int64_t count) {
     size_t bytes = (size_t)count * weft_dtype_size(dtype);
-    unsigned char *data = malloc(bytes);
+    unsigned char *data = calloc(bytes, 1);
     for (size_t i = 0; i < bytes; i++)
         data[i] = (unsigned char)(dtype == WEFT_BOOL ? random_bits() % 8 == 0 : random_bits());
     return data;

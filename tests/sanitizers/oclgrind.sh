@@ -23,7 +23,8 @@ says 'data race'
 
 cases=(
     'cumulative_sum/f32/*/5x257' 'cumulative_sum/f32/*/4099x3' 'argsort/f32/*/7' 'sort/f32/*/5x257' 'argsort/f32/*/4097'
-    'scatter_add/f32/*/5x257' 'softmax/*/*/130x256' 'sum/f32/*-guarded/20011x3' 'inertia' 'stencil'
+    'scatter_add/f32/*/5x257' 'scatter_add/f32/scales-30011-bins/*' 'scatter/f32/*/5x257'
+    'softmax/*/*/130x256' 'sum/f32/*-guarded/20011x3' 'inertia' 'stencil'
 )
 if (($# > 2)); then
     simulated weft check opencl --no-host "${@:3}"

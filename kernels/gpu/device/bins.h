@@ -22,7 +22,11 @@ typedef struct Sum {
     u32 word[SUM_WORDS];
 } Sum;
 
-SCALAR Sum sum_of_integer(u64 a) {
+/* A function that returns a Sum is always inlined. If only some are, the compiler leaves hints that Oclgrind refuses.
+ */
+#define SUM_FUNCTION GROUP_FUNCTION
+
+SUM_FUNCTION Sum sum_of_integer(u64 a) {
     Sum sum;
     UNROLL
     for (int k = 0; k < SUM_WORDS; k++)
@@ -30,7 +34,7 @@ SCALAR Sum sum_of_integer(u64 a) {
     return sum;
 }
 
-SCALAR Sum sum_add(Sum a, Sum b) {
+SUM_FUNCTION Sum sum_add(Sum a, Sum b) {
     u64 carry = 0;
     UNROLL
     for (int k = 0; k < SUM_WORDS; k++) {

@@ -37,11 +37,11 @@ typedef struct Words {
 #define TERM(value, item, scale) sum_of_integer(scale_of(value))
 #endif
 
-SCALAR Sum merge(Sum a, Sum b) { return a.word[0] > b.word[0] ? a : b; }
+SUM_FUNCTION Sum merge(Sum a, Sum b) { return a.word[0] > b.word[0] ? a : b; }
 
-GROUP_FUNCTION Sum merge_into_slot(SHARED_POINTER u32 *slot, Sum term) {
-    SHARED_MAX(slot, term.word[0]);
-    return sum_of_integer(0);
+GROUP_FUNCTION void merge_into_slot(SHARED_POINTER u32 *slot, Sum *term) {
+    SHARED_MAX(slot, term->word[0]);
+    term->word[0] = 0;
 }
 
 GROUP_FUNCTION void merge_into_table(GLOBAL u32 *table, Words words, const u32 *bins, Sum *terms) {
@@ -60,7 +60,7 @@ GROUP_FUNCTION void merge_into_table(GLOBAL u32 *table, Words words, const u32 *
 #define merge sum_add
 
 /* Moves the carry that word k made, when it was added to `before`, into the words above. Word k is then done with. */
-SCALAR Sum carry_on(Sum term, int k, u32 before) {
+SUM_FUNCTION Sum carry_on(Sum term, int k, u32 before) {
     u64 carry = ((u64)before + term.word[k]) >> 32;
     UNROLL
     for (int above = 0; above < SUM_WORDS; above++) {
@@ -74,13 +74,12 @@ SCALAR Sum carry_on(Sum term, int k, u32 before) {
     return term;
 }
 
-/* Returns what the slot has no words for. */
-GROUP_FUNCTION Sum merge_into_slot(SHARED_POINTER u32 *slot, Sum term) {
+/* Leaves in `term` what the slot has no words for. */
+GROUP_FUNCTION void merge_into_slot(SHARED_POINTER u32 *slot, Sum *term) {
     UNROLL
     for (int k = 0; k < SLOT_WORDS; k++)
-        if (term.word[k] != 0)
-            term = carry_on(term, k, SHARED_ADD(slot + k * SLOTS, term.word[k]));
-    return term;
+        if (term->word[k] != 0)
+            *term = carry_on(*term, k, SHARED_ADD(slot + k * SLOTS, term->word[k]));
 }
 
 GROUP_FUNCTION void merge_into_table(GLOBAL u32 *table, Words words, const u32 *bins, Sum *terms) {
@@ -97,7 +96,7 @@ GROUP_FUNCTION void merge_into_table(GLOBAL u32 *table, Words words, const u32 *
 }
 #endif
 
-GROUP_FUNCTION Sum read_slot(SHARED_POINTER const u32 *slot) {
+GROUP_FUNCTION void merge_from_slot(Sum *total, SHARED_POINTER const u32 *slot) {
     Sum sum = sum_of_integer(0);
     UNROLL
     for (int k = 0; k < SLOT_WORDS; k++)
@@ -105,7 +104,7 @@ GROUP_FUNCTION Sum read_slot(SHARED_POINTER const u32 *slot) {
 #ifdef HAS_SCALES
     sum.word[HEAD + 1] = sum.word[HEAD] >> 31 != 0 ? ~0U : 0U;
 #endif
-    return sum;
+    *total = merge(*total, sum);
 }
 
 GROUP_FUNCTION u32 bin_of(GLOBAL const i64 *positions, Words words, u32 item) {
@@ -172,9 +171,9 @@ KERNEL(GROUP_SIZE)(GLOBAL const T *values, GLOBAL const i64 *positions, GLOBAL u
 #ifdef CACHED
             u32 slot = MUL_HIGH(bins[b] * 0x9e3779b1U, SLOTS), owner = SHARED_SWAP_IF(&owners[slot], NO_BIN, bins[b]);
             if (owner == NO_BIN || owner == bins[b])
-                terms[b] = merge_into_slot(&slots[slot], terms[b]);
+                merge_into_slot(&slots[slot], &terms[b]);
 #else
-            terms[b] = merge_into_slot(&slots[bins[b] * copies + (THREAD & (copies - 1))], terms[b]);
+            merge_into_slot(&slots[bins[b] * copies + (THREAD & (copies - 1))], &terms[b]);
 #endif
             is_any_left |= !sum_is_zero(terms[b]);
         }
@@ -189,7 +188,7 @@ KERNEL(GROUP_SIZE)(GLOBAL const T *values, GLOBAL const i64 *positions, GLOBAL u
             u32 at = first + b * GROUP_SIZE;
             terms[b] = sum_of_integer(0);
             for (u32 copy = 0; at < used && copy < copies; copy++)
-                terms[b] = merge(terms[b], read_slot(&slots[at * copies + ((copy + THREAD) & (copies - 1))]));
+                merge_from_slot(&terms[b], &slots[at * copies + ((copy + THREAD) & (copies - 1))]);
 #ifdef CACHED
             bins[b] = at < used ? owners[at] : NO_BIN;
 #else

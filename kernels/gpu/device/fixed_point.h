@@ -19,14 +19,14 @@ SCALAR u32 scale_of(T a) {
     return exponent > 0 ? exponent : a != SIGN_BIT ? 1U : 0U;
 }
 
-SCALAR Sum sum_negate_if(Sum a, bool negates) {
+SUM_FUNCTION Sum sum_negate_if(Sum a, bool negates) {
     UNROLL
     for (int k = 0; k < SUM_WORDS; k++)
         a.word[k] ^= negates ? ~0U : 0U;
     return sum_add(a, sum_of_integer(negates ? 1U : 0U));
 }
 
-SCALAR Sum sum_of_real(T a, u32 scale) {
+SUM_FUNCTION Sum sum_of_real(T a, u32 scale) {
     T size = a & ~SIGN_BIT;
     if (scale == NOT_FINITE)
         return sum_of_integer(size > INFINITE_BITS   ? ((u64)1 << 32) + 1
@@ -44,17 +44,6 @@ SCALAR Sum sum_of_real(T a, u32 scale) {
     return sum_negate_if(sum, a != size);
 }
 
-/* Halves a Sum that is not negative. Its lowest bit remembers whether any bit was lost. */
-SCALAR Sum sum_halve(Sum a) {
-    u32 lost = a.word[0] & 1;
-    UNROLL
-    for (int k = 0; k <= HEAD; k++)
-        a.word[k] = a.word[k] >> 1 | a.word[k + 1] << 31;
-    a.word[HEAD + 1] >>= 1;
-    a.word[0] |= lost;
-    return a;
-}
-
 /* Rounds to nearest, with ties to even. */
 SCALAR T real_of_sum(Sum a, u32 scale) {
     if (scale == NOT_FINITE)
@@ -63,11 +52,16 @@ SCALAR T real_of_sum(Sum a, u32 scale) {
         return 0;
     bool negative = a.word[HEAD + 1] >> 31 != 0;
     a = sum_negate_if(a, negative);
-    for (; a.word[HEAD + 1] != 0 || a.word[HEAD] >> 24 != 0; scale++)
-        a = sum_halve(a);
-    for (; a.word[HEAD] >> 23 == 0 && scale > 1; scale--)
-        a = sum_add(a, a);
-    u64 top = (u64)a.word[HEAD] << 32 | a.word[HEAD - 1] | (HEAD > 1 && a.word[0] != 0 ? 1U : 0U);
+    /* The top two words hold at most 56 bits. Bits move up from the rest until there are just so many, or the result is
+     * subnormal. Then the lowest bit also tells whether any are left. */
+    u64 top = (u64)a.word[HEAD + 1] << 32 | a.word[HEAD];
+    u64 rest = (u64)a.word[HEAD - 1] << 32 | (HEAD > 1 ? a.word[0] : 0);
+    scale += 32;
+    for (u64 bit = (u64)1 << 63; top >> 55 == 0 && scale > 1; bit >>= 1, scale--) {
+        top = 2 * top + ((rest & bit) != 0 ? 1 : 0);
+        rest &= ~bit;
+    }
+    top |= rest != 0 ? 1 : 0;
     u64 significand = (top + ((u64)1 << (55 - DIGITS)) - 1 + (top >> (56 - DIGITS) & 1)) >> (56 - DIGITS);
     /* The leading bit adds one to the exponent, and so does a rounding that overflows the significand. */
     T size = scale >= NOT_FINITE ? INFINITE_BITS : ((T)(scale - 1) << (DIGITS - 1)) + (T)significand;

@@ -196,6 +196,15 @@ static int64_t check_indices(int64_t count, int64_t *out, const cpu_block *args)
     for (int64_t done = 0; done < count; done += CPU_CHUNK) {
         const i64 *a = (const i64 *)(args[0].data + (size_t)done / CPU_CHUNK * args[0].step);
         const i64 *b = (const i64 *)(args[1].data + (size_t)done / CPU_CHUNK * args[1].step);
+        /* Most indices are positions already. Any other, being negative or too large, sets the top bit here. */
+        u64 signs = 0;
+#pragma omp simd reduction(| : signs)
+        for (int j = 0; j < CPU_CHUNK; j++) {
+            signs |= (u64)a[j] | ((u64)b[j] - 1 - (u64)a[j]);
+            out[done + j] = a[j];
+        }
+        if (signs >> 63 == 0)
+            continue;
         i64 any = 0;
 #pragma omp simd reduction(| : any)
         for (int j = 0; j < CPU_CHUNK; j++) {

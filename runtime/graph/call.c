@@ -138,6 +138,8 @@ static weft_status make_call(const request *wanted) {
     bool urgent = false, is_supported = false;
     weft_node *nodes[1 + WEFT_MAX_CALL_VIEWS] = {create_call(wanted, &urgent)}, *call = nodes[0];
     weft_status status = call ? ask_support(call, &is_supported) : weft_failed();
+    if (status == WEFT_OK && !is_supported && (wanted->flags & WEFT_CALL_IF_SUPPORTED) == WEFT_CALL_IF_SUPPORTED)
+        status = WEFT_ERROR_UNSUPPORTED;
     for (int i = 0; call && status == WEFT_OK && i < wanted->output_count; i++) {
         const weft_node *like = wanted->outputs[i]->node;
         weft_node *result = nodes[1 + i] =

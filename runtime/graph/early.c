@@ -20,17 +20,32 @@ static weft_status store_quietly(weft_device *device, weft_roots *roots) {
     return WEFT_OK;
 }
 
+/* The nodes that a cut has left lazy are not as deep as they were. */
+static void measure_from(const weft_node_list *list, uint64_t serial) {
+    weft_node *first = NULL;
+    for (weft_node *node = list->newest; node && node->serial >= serial; node = node->older)
+        first = node;
+    for (; first; first = first->newer)
+        weft_node_measure(first);
+}
+
 static weft_status relieve_window(weft_device *device, const weft_node *newest, unsigned due) {
     weft_node_list *window = weft_own_window(device);
     weft_roots roots;
     roots.count = 0;
     weft_spin_lock(&device->pending.lock);
+    uint64_t first = window->oldest ? window->oldest->serial : UINT64_MAX;
     if (window->count >= WEFT_WINDOW_NODES)
         weft_cut_window(window, &roots);
     else if (due & WEFT_RESULTS_ARE_LARGE)
         weft_cut_at_calls(window, newest->serial, &roots);
     weft_spin_unlock(&device->pending.lock);
-    return store_quietly(device, &roots);
+    weft_status status = store_quietly(device, &roots);
+    weft_spin_lock(&device->pending.lock);
+    measure_from(&device->pending.lists[WEFT_AGED_LIST], first);
+    measure_from(window, first);
+    weft_spin_unlock(&device->pending.lock);
+    return status;
 }
 
 static weft_status keep_to_budget(weft_device *device) {

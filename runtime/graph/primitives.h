@@ -79,7 +79,9 @@ enum {
     WEFT_CALL_STRIDED = 1,
     /* If the plugin declines, the result is WEFT_ERROR_UNSUPPORTED, the last error stays as it was and nothing is
      * counted: the operation goes on to compose the work. */
-    WEFT_CALL_OPTIONAL = 2
+    WEFT_CALL_OPTIONAL = 2,
+    /* The same, except that the call counts as declined unless the plugin says beforehand that it supports it. */
+    WEFT_CALL_IF_SUPPORTED = WEFT_CALL_OPTIONAL | 4
 };
 
 /* weft_run_call with any of those flags. */

@@ -23,11 +23,9 @@ typedef struct stretch {
     int last_uses[WEFT_MAX_ROOTS]; /* the newest node that needs it, itself or through nodes that are never stored */
 } stretch;
 
-static void begin_stretch(stretch *part, const weft_node_list *window, uint64_t end) {
+static void begin_stretch(stretch *part, const weft_node_list *window) {
     part->count = 0;
-    for (weft_node *node = window->oldest; node && node->serial < end && part->count < WEFT_MAX_ROOTS;
-         node = node->newer) {
-        weft_node_measure(node);
+    for (weft_node *node = window->oldest; node && part->count < WEFT_MAX_ROOTS; node = node->newer) {
         part->last_uses[part->count] = HELD;
         part->nodes[part->count++] = node;
         node->mark = (uint32_t)part->count;
@@ -114,7 +112,7 @@ static void end_stretch(stretch *part, int aged) {
 
 void weft_cut_window(weft_node_list *window, weft_roots *roots) {
     stretch part;
-    begin_stretch(&part, window, UINT64_MAX);
+    begin_stretch(&part, window);
     find_last_uses(&part);
     int cut = choose_cut(&part);
     for (int i = 0; i <= cut; i++) {
@@ -125,19 +123,18 @@ void weft_cut_window(weft_node_list *window, weft_roots *roots) {
     end_stretch(&part, cut + 1);
 }
 
-static bool is_small_formula(const weft_node *node) {
-    return weft_node_kind(node) != WEFT_TERM_VIEW && is_worth_storing(node);
-}
-
 /* Updates and results are stored in any case, and small values that come from them let them go. So this cut costs
  * little fusion, wherever it falls. A node that another of these needs is left to that one. */
 void weft_cut_at_calls(weft_node_list *window, uint64_t serial, weft_roots *roots) {
     stretch part;
-    begin_stretch(&part, window, serial);
+    begin_stretch(&part, window);
+    find_last_uses(&part);
     bool is_below_root[WEFT_MAX_ROOTS] = {false};
     for (int i = part.count - 1; i >= 0; i--) {
         weft_node *node = part.nodes[i];
-        bool is_root = !is_below_root[i] && (weft_term_needs_memory(weft_node_kind(node)) || is_small_formula(node));
+        bool is_root =
+            node->serial < serial && !is_below_root[i] &&
+            (weft_term_needs_memory(weft_node_kind(node)) || (part.last_uses[i] == HELD && is_worth_storing(node)));
         if (is_root)
             roots->nodes[roots->count++] = weft_node_retain(node);
         for (int k = 0; (is_root || is_below_root[i]) && k < node->operand_count; k++)

@@ -36,8 +36,8 @@ def run(program):
     [
         "float(weft.sum(terms))",
         "weft.eval(weft.sum(terms, axis=0))",
-        "x[1:] = weft.max(terms, axis=1)[1:]",
-        "weft.sort(weft.sum(terms, axis=1))",
+        "y = x * 1; y[1:] = weft.max(terms, axis=1)[1:]; weft.eval(y)",
+        "weft.eval(weft.sort(weft.sum(terms, axis=1)))",
     ],
 )
 def test_ctrl_c_ends_a_kernel_and_leaves_the_arrays_usable(statement):

@@ -140,6 +140,15 @@ void cpu_openblas_forget_lost_threads(cpu_openblas *blas) {
         *blas->pool_is_up = blas->inspected = 0;
 }
 
+/* Some of OpenBLAS's kernels prefetch past the panels that they have packed. While those pages are not mapped, each
+ * such prefetch walks the page tables in vain, and a product of 256 x 256 matrices takes three times as long (0.3.21 on
+ * Zen, in a virtual machine). Reading a page maps it without using memory. */
+static void map_start_of(const volatile char *buffer) {
+    enum { PAGE = 4096, BYTES = 2 << 20 };
+    for (int at = 0; at < BYTES; at += PAGE)
+        (void)buffer[at];
+}
+
 /* Taking several buffers at once makes OpenBLAS map them now, while there is known to be room. Any but the first must
  * leave room for as much again. */
 int cpu_openblas_reserve(cpu_openblas *blas, int wanted, int inside) {
@@ -157,7 +166,7 @@ int cpu_openblas_reserve(cpu_openblas *blas, int wanted, int inside) {
     int count = 0;
     while (count < wanted && weft_can_map((size_t)(inside + 1 + (count > 0)) * BUFFER + MARGIN, 0) &&
            (taken[count] = blas->allocate(0)))
-        count++;
+        map_start_of(taken[count++]);
     blas->buffers = (int)weft_most(blas->buffers, count);
     while (count > 0)
         blas->release(taken[--count]);

@@ -94,9 +94,9 @@ typedef enum weft_call_op {
     WEFT_CALL_SCATTER = 3,
 
     /* Since 1.1. WEFT_CALL_SCATTER with the positions in any order. Sums must have the same bits on every run, and each
-     * must be as accurate as if its element were the only one. The call is optional: if a plugin declines it, the
-     * runtime sorts the positions and sends WEFT_CALL_SCATTER. So decline it where that is faster, such as where your
-     * time would follow `length` and not `count`. */
+     * must be as accurate as if its element were the only one. It is sent only if WEFT_EXTENSION_CALL_SUPPORT
+     * says that it is supported. Otherwise the runtime sorts the positions and sends WEFT_CALL_SCATTER. So say no where
+     * that is faster, such as where your time would follow `length` and not `count`. */
     WEFT_CALL_SCATTER_UNSORTED = 4
 } weft_call_op;
 
@@ -213,6 +213,39 @@ typedef struct weft_batch_extension {
     weft_status (*run)(weft_queue *queue, uint32_t count, weft_executable *const *executables,
                        const weft_launch *const *launches);
 } weft_batch_extension;
+
+/* Since 1.1: the extension by which a plugin sees many launches before it must run one, such as the steps of a loop. It
+ * can then run several steps on one part of the arrays while that is in a cache. It needs WEFT_EXTENSION_BATCH too. */
+#define WEFT_EXTENSION_SEQUENCE "weft.sequence"
+enum { WEFT_MAX_SEQUENCE = 256, WEFT_MAX_SEQUENCE_BUFFERS = 64 };
+
+/* One program, or a batch of them. None has an INDEX, or any loop but loop 0. */
+typedef struct weft_sequence_step {
+    uint32_t count;
+    weft_executable *const *executables;
+    const weft_launch *const *launches;
+} weft_sequence_step;
+
+/* Valid only during the extension's `run`. */
+typedef struct weft_sequence {
+    uint32_t size;       /* of this struct, which grows only at its end */
+    uint32_t step_count; /* from 2 to WEFT_MAX_SEQUENCE */
+    const weft_sequence_step *steps;
+    /* Every buffer that a launch uses, once. Each is always used with one element size and one `length`. Those that
+     * are written come first. Of them, only the first `kept_count` are read afterwards; the others may be left with any
+     * values. */
+    uint32_t buffer_count, written_count, kept_count;
+    weft_buffer *const *buffers;
+} weft_sequence;
+
+typedef struct weft_sequence_extension {
+    weft_table_header header;
+
+    /* Gives the kept buffers the bits that running the steps in order would. Or declines, where that gains nothing, and
+     * the runtime runs them one by one. Like any failure but that of the device, this must come before anything is
+     * written. Every long loop comes here, so declining should be quick. */
+    weft_status (*run)(weft_queue *queue, const weft_sequence *sequence);
+} weft_sequence_extension;
 
 /* Since 1.1: the extension by which the runtime learns beforehand that a call will not be declined, so that it can
  * put the call off and plan it with the work around it. Any other call runs as soon as the program asks for it. */

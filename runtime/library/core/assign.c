@@ -94,8 +94,8 @@ static weft_status scatter_region(weft_array *array, const weft_layout *layout, 
     bool ascending = !layout && region->mask_count == 1 && region->array_count == 1 && outer + inner + 1 == shape.count;
     if (!ascending) {
         weft_status status =
-            weft_offer_call(WEFT_CALL_OPTIONAL, WEFT_CALL_SCATTER_UNSORTED, (const weft_array *[]){positions, values},
-                            2, &array, 1, WEFT_DIMS(kind == ADD));
+            weft_offer_call(WEFT_CALL_IF_SUPPORTED, WEFT_CALL_SCATTER_UNSORTED,
+                            (const weft_array *[]){positions, values}, 2, &array, 1, WEFT_DIMS(kind == ADD));
         if (status != WEFT_ERROR_UNSUPPORTED)
             return status;
         weft_array *sorted, *order;

@@ -14,13 +14,17 @@ static void begin(attempt *state) {
     weft_error_save(&state->earlier);
 }
 
-/* Ends one try, and tells whether to make another. */
-static bool try_again(weft_device *device, attempt *state) {
+void weft_return_scratch(weft_device *device) {
     while (device->scratch) {
         weft_storage *storage = device->scratch;
         device->scratch = storage->next;
         weft_storage_release(device, storage);
     }
+}
+
+/* Ends one try, and tells whether to make another. */
+static bool try_again(weft_device *device, attempt *state) {
+    weft_return_scratch(device);
     if (state->status == WEFT_OK && state->retried)
         weft_error_restore(&state->earlier);
     if (state->status != WEFT_ERROR_MEMORY || state->retried)

@@ -52,6 +52,9 @@ weft_device *weft_device_create_by(const weft_selection *selection, weft_opener 
     device->memory = weft_backend_extension(selection->backend, WEFT_EXTENSION_MEMORY, sizeof *device->memory);
     device->order = weft_backend_extension(selection->backend, WEFT_EXTENSION_ORDER, sizeof *device->order);
     device->batch = weft_backend_extension(selection->backend, WEFT_EXTENSION_BATCH, sizeof *device->batch);
+    device->sequence =
+        device->batch ? weft_backend_extension(selection->backend, WEFT_EXTENSION_SEQUENCE, sizeof *device->sequence)
+                      : NULL;
     device->call_support =
         weft_backend_extension(selection->backend, WEFT_EXTENSION_CALL_SUPPORT, sizeof *device->call_support);
     device->index = selection->index;

@@ -179,7 +179,8 @@ static weft_text name_batch(const weft_piece *pieces) {
             weft_launch_traffic(&largest->program, &largest->launch).written)
             largest = piece;
     weft_text text = name_launch(&largest->program, &largest->launch);
-    weft_append(text.text, sizeof text.text, ", and %d more", others);
+    if (others > 0)
+        weft_append(text.text, sizeof text.text, ", and %d more", others);
     return text;
 }
 
@@ -193,6 +194,43 @@ weft_status weft_dispatch_batch(weft_device *device, const weft_piece *pieces) {
         weft_traffic traffic = weft_pieces_traffic(pieces);
         weft_end_timing(device, &timing, "kernel", name_batch(pieces).text, traffic.read + traffic.written);
     }
+    return status;
+}
+
+/* A sequence goes by the name of a step in its middle. */
+static weft_text name_sequence(const weft_sequence *sequence, const weft_step *step) {
+    for (uint32_t count = 0; count < sequence->step_count / 2 || !step->pieces; step = step->next)
+        count += step->pieces != NULL;
+    weft_text text = {"steps such as "};
+    weft_append(text.text, sizeof text.text, "%s", name_batch(step->pieces).text);
+    return text;
+}
+
+/* If memory is short, the steps run one by one, which needs less. */
+weft_status weft_dispatch_sequence(weft_device *device, const weft_sequence *sequence, const weft_step *steps) {
+    weft_saved_error earlier;
+    weft_error_save(&earlier);
+    weft_timing timing = weft_begin_timing(device);
+    weft_status status = device->sequence->run(device->queue, sequence);
+    weft_return_scratch(device);
+    if (status == WEFT_ERROR_UNSUPPORTED || status == WEFT_ERROR_MEMORY) {
+        weft_error_restore(&earlier);
+        return WEFT_ERROR_UNSUPPORTED;
+    }
+    if (weft_log_enabled(WEFT_LOG_TRACE))
+        weft_note(WEFT_LOG_TRACE, "launch on %s: %u %s", device->backend->name, sequence->step_count,
+                  name_sequence(sequence, steps).text);
+    device->stats.launches++;
+    if (!timing.start || status != WEFT_OK)
+        return status;
+    uint64_t bytes = 0;
+    const weft_step *step = steps;
+    for (uint32_t count = 0; count < sequence->step_count; step = step->next) {
+        weft_traffic traffic = weft_pieces_traffic(step->pieces);
+        bytes += traffic.read + traffic.written;
+        count += step->pieces != NULL;
+    }
+    weft_end_timing(device, &timing, "kernel", name_sequence(sequence, steps).text, bytes);
     return status;
 }
 

@@ -10,12 +10,18 @@ weft_status weft_dispatch_program(weft_device *device, const weft_prepared *prep
 /* Two or more pieces as one launch. If the plugin declines, the result is WEFT_ERROR_UNSUPPORTED with no error. */
 weft_status weft_dispatch_batch(weft_device *device, const weft_piece *pieces);
 
+/* The same for a sequence, which is made of the steps from `steps` on. */
+weft_status weft_dispatch_sequence(weft_device *device, const weft_sequence *sequence, const weft_step *steps);
+
 weft_status weft_dispatch_upload(weft_device *device, weft_buffer *buffer, const void *data, size_t bytes);
 
 /* An `optional` call that is declined does not go to the host: it gives WEFT_ERROR_UNSUPPORTED and sets no error. */
 weft_status weft_dispatch_call(weft_device *device, const weft_call *call, bool optional);
 
-/* The same work on the device's plugin alone; it may be declined. */
+/* Takes back the memory that the plugin has borrowed for a launch. */
+void weft_return_scratch(weft_device *device);
+
+/* Work on the device's plugin alone; it may be declined. */
 weft_status weft_attempt_program(weft_device *device, const weft_prepared *prepared, const weft_launch *launch);
 weft_status weft_attempt_batch(weft_device *device, const weft_piece *pieces);
 weft_status weft_attempt_call(weft_device *device, const weft_call *call);

@@ -62,6 +62,11 @@ void weft_storage_hold(weft_device *device, weft_storage *storage, int locks, in
 /* Needs no lock. NULL is ignored. */
 void weft_storage_release(weft_device *device, weft_storage *storage);
 
+/* Whether its values may have come from a bad index. Needs the device's lock. */
+static inline bool weft_storage_is_suspect(const weft_storage *storage) {
+    return storage->suspect_slots || storage->fault.raised;
+}
+
 static inline bool weft_storage_is_borrowed(const weft_storage *storage) { return storage->size_class < 0; }
 
 #endif

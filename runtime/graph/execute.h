@@ -8,6 +8,18 @@
  * plugin declines a batch or an optional call, the result is WEFT_ERROR_UNSUPPORTED and no error is set. */
 weft_status weft_execute(weft_device *device, const weft_snapshot *snapshot, weft_step *steps, bool *declined_batch);
 
+/* Fills in a piece's launch from the nodes, which have their buffers. It can fail only for a piece that checks indices.
+ */
+weft_status weft_bind_piece(weft_device *device, weft_piece *piece, const weft_snapshot *snapshot);
+
+/* Offers the plugin as many steps from `first` on as can form a sequence, and writes their number. If it takes them,
+ * their nodes are stored. Otherwise the result is WEFT_ERROR_UNSUPPORTED, with no error set. */
+weft_status weft_execute_sequence(weft_device *device, const weft_snapshot *snapshot, const weft_step *first,
+                                  int *count);
+
+/* Runs a call whose results in the plan have their buffers. Any other of its results that is alive is stored here. */
+weft_status weft_execute_call(weft_device *device, weft_node *call);
+
 /* A call as a plugin gets it. */
 typedef struct weft_bound_call {
     weft_call call;

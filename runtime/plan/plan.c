@@ -26,14 +26,33 @@ static int compare_results(const void *a, const void *b) {
     return ((const weft_result *)a)->term - ((const weft_result *)b)->term;
 }
 
+static int find_ended(weft_planner *planner, const weft_group *group, uint16_t *ended) {
+    const weft_formula *formula = planner->analysis.formula;
+    for (int i = 0; i < group->result_count; i++)
+        if (group->results[i].donor != WEFT_NO_TERM)
+            planner->ended[group->results[i].donor] = true;
+    weft_find_needed(planner, WEFT_TERM_HELD | WEFT_TERM_WANTED | WEFT_TERM_BORROWED);
+    int count = 0;
+    for (int t = 0; t < formula->term_count; t++)
+        if (planner->done[t] && !planner->needed[t] && !planner->ended[t]) {
+            planner->ended[t] = true;
+            ended[count++] = (uint16_t)t;
+        }
+    return count;
+}
+
 static void append_step(weft_planner *planner, weft_group *group, int call) {
-    size_t bytes = (size_t)group->result_count * sizeof(weft_result);
-    weft_step *step = planner->failed ? NULL : weft_allocate(sizeof *step + bytes);
+    uint16_t ended[WEFT_MAX_TERMS];
+    int ended_count = find_ended(planner, group, ended);
+    size_t bytes = (size_t)group->result_count * sizeof(weft_result), ended_bytes = (size_t)ended_count * sizeof *ended;
+    weft_step *step = planner->failed ? NULL : weft_allocate(sizeof *step + bytes + ended_bytes);
     if (!step) {
         planner->failed = true;
         weft_clear_group(planner, group);
         return;
     }
+    step->ended_count = ended_count;
+    step->ended = memcpy(step->results + group->result_count, ended, ended_bytes);
     step->copy = group->copy;
     step->call = (uint16_t)call;
     step->result_count = group->result_count;
@@ -115,6 +134,7 @@ bool weft_plan_make(weft_plan *plan, const weft_formula *formula) {
     planner->end = &plan->steps;
     planner->guard_room = 0;
     memset(planner->fixes_offset, 0, (size_t)formula->term_count);
+    memset(planner->ended, 0, (size_t)formula->term_count);
     weft_choose_cuts(planner);
     add_steps(planner);
     bool failed = planner->failed;

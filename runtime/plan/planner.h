@@ -13,6 +13,7 @@
 typedef struct weft_planner {
     weft_analysis analysis;
     bool done[WEFT_MAX_TERMS];         /* in memory once the steps so far, and the one in the making, have run */
+    bool ended[WEFT_MAX_TERMS];        /* its buffer has gone to another term, or back to the pool */
     bool needed[WEFT_MAX_TERMS];       /* see weft_find_needed */
     bool fixes_offset[WEFT_MAX_TERMS]; /* the plan is right only for the present offset of this view or update */
     uint8_t reasons[WEFT_MAX_TERMS];   /* a weft_store_reason for each kept term */

@@ -3,6 +3,7 @@
 #define WEFT_CPU_FRAME_H
 
 #include "plugins/cpu/chain/code.h"
+#include "plugins/cpu/direct.h"
 #include "plugins/cpu/schedule.h"
 #include <stdatomic.h>
 
@@ -17,6 +18,8 @@ typedef struct cpu_job {
     const weft_executable *kernel;
     const weft_launch *launch;
     const cpu_simd *simd;
+    bool is_direct; /* then it has no schedule, but for the number of its `ranges` */
+    cpu_direct direct;
     cpu_schedule schedule;
     cpu_pass pass;
     char *frames;

@@ -32,12 +32,16 @@ typedef struct cpu_import {
 
 enum { CPU_MOST_IMPORTS = 24 };
 
+/* How a program without inner loops can run straight on the arrays, with no blocks in between. */
+typedef enum cpu_direct_kind { CPU_INDIRECT, CPU_DIRECT_COPY, CPU_DIRECT_FILL, CPU_DIRECT_CHAIN } cpu_direct_kind;
+
 struct weft_executable {
     weft_outline *outline;
     int lane_bytes; /* of all registers together */
     int busy_bytes; /* of those that hold computed values; a load seldom needs its own */
     int total_count;
-    bool is_one_chain;              /* a single chain does all the program's computing */
+    struct cpu_chain *only_chain; /* if a single chain does all the program's computing; else NULL */
+    cpu_direct_kind direct;
     int import_count, import_bytes; /* the count is -1 if loops nest, or imports are too many */
     cpu_import imports[CPU_MOST_IMPORTS];
     int costs[WEFT_OUTLINE_LOOPS];  /* of one iteration of each loop's own instructions, in additions */

@@ -1,4 +1,5 @@
 #include "plugins/cpu/chain/chain.h"
+#include "plugins/cpu/direct.h"
 #include "plugins/cpu/schedule.h"
 #include <stdlib.h>
 
@@ -152,6 +153,7 @@ weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_exe
     if (queue->chains && queue->simd->chain_vector_bytes)
         cpu_form_chains(prepared, queue->simd->chain_vector_bytes);
     assign_registers(prepared);
+    prepared->direct = cpu_direct_kind_of(prepared);
     *kernel = prepared;
     return WEFT_OK;
 }

@@ -43,6 +43,12 @@ static void run_task(void *context, int64_t task, int worker) {
         cpu_poll_interrupt(job);
     if (atomic_load_explicit(&job->abandoned, memory_order_relaxed))
         return;
+    if (job->is_direct) {
+        int64_t extent = job->launch->extents[0], ranges = job->schedule.ranges;
+        cpu_run_direct(&job->direct, job->kernel, job->launch, cpu_share(extent, ranges, task),
+                       cpu_share(extent, ranges, task + 1));
+        return;
+    }
     int64_t tiles = job->schedule.loops[0].tiles, ranges = job->schedule.ranges,
             range = ranges == 1 ? 0 : task % ranges;
     cpu_frame frame;
@@ -83,6 +89,10 @@ static weft_status plan_job(weft_queue *queue, const weft_executable *kernel, co
     job->host = queue->host;
     atomic_init(&job->abandoned, false);
     cpu_schedule *schedule = &job->schedule;
+    job->is_direct = cpu_plan_ranges(schedule, kernel, launch, queue->threads) &&
+                     cpu_plan_direct(&job->direct, queue->simd, kernel, launch);
+    if (job->is_direct)
+        return WEFT_OK;
     cpu_plan(schedule, kernel, launch, queue->threads);
     job->frame_bytes = lay_out(job, NULL, NULL);
     weft_status status = reserve_workspace(

@@ -238,6 +238,24 @@ static void tile_loops(cpu_schedule *schedule, const weft_outline *outline, cons
     }
 }
 
+static int64_t tasks_for(double work, int threads) {
+    return work / TASK_WORK < 16.0 * threads ? (int64_t)(work / TASK_WORK) : 16 * (int64_t)threads;
+}
+
+bool cpu_plan_ranges(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch, int threads) {
+    if (kernel->direct == CPU_INDIRECT)
+        return false;
+    double work = (double)weft_loop_size(launch, 0) * kernel->costs[0];
+    schedule->parts = schedule->ranges = 1;
+    if (work < 2 * TASK_WORK)
+        return true;
+    if (should_stream(schedule, kernel->outline, launch))
+        return false;
+    int64_t most = launch->axis_count == 1 ? launch->extents[0] / SHORTEST_BLOCK : launch->extents[0];
+    schedule->ranges = weft_most(1, weft_least(tasks_for(work, threads), most));
+    return schedule->ranges >= weft_least(tasks_for(work, threads), 4 * (int64_t)threads);
+}
+
 void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch, int threads) {
     const weft_outline *outline = kernel->outline;
     int64_t block = CPU_LONGEST_BLOCK, rows = weft_loop_size(launch, 0);
@@ -253,7 +271,7 @@ void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_
     int lane_loop = schedule->lanes_on_rows ? 0 : longest;
     int64_t size = weft_loop_size(launch, lane_loop), width = launch->extents[weft_inner_axis(launch, lane_loop)];
     if (size * 4 >= STREAM_BYTES && (width == size || width <= STREAMING_BLOCK) && (lane_loop || !longest) &&
-        !(kernel->is_one_chain && busy_bytes == kernel->busy_bytes))
+        !(kernel->only_chain && busy_bytes == kernel->busy_bytes))
         block = weft_least(block, STREAMING_BLOCK);
     double work = 0;
     for (int loop = 0; loop < outline->loop_count; loop++)
@@ -285,7 +303,7 @@ void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_
         plan_parts(schedule, outline, longest, work);
     else if (!schedule->lanes_on_rows)
         cpu_plan_subexpressions(schedule, kernel, launch);
-    int64_t tasks = work / TASK_WORK < 16.0 * threads ? (int64_t)(work / TASK_WORK) : 16 * (int64_t)threads;
+    int64_t tasks = tasks_for(work, threads);
     schedule->ranges = threads == 1 ? 1 : weft_least(schedule->loops[0].tiles, weft_divide_up(tasks, schedule->parts));
     schedule->streams = should_stream(schedule, outline, launch);
     if (work * 4 >= STREAM_BYTES)

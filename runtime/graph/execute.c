@@ -75,11 +75,6 @@ static weft_status launch(weft_device *device, const weft_step *step, const weft
                                       : weft_execute_call(device, snapshot->nodes[step->call]);
 }
 
-static bool writes_through(const weft_step *step, const weft_formula *formula) {
-    const weft_term *writer = &formula->terms[step->call == WEFT_NO_TERM ? step->results[0].term : step->call];
-    return (writer->kind == WEFT_TERM_UPDATE || writer->kind == WEFT_TERM_CALL) && writer->op & WEFT_WRITES_THROUGH;
-}
-
 /* The results hold their buffers from the start, but become stored only if the launch succeeds. */
 static weft_status run_step(weft_device *device, const weft_step *step, const weft_snapshot *snapshot) {
     weft_node *const *nodes = snapshot->nodes;
@@ -95,7 +90,7 @@ static weft_status run_step(weft_device *device, const weft_step *step, const we
     }
     if (status == WEFT_OK)
         status = launch(device, step, snapshot);
-    if (status != WEFT_OK || writes_through(step, &snapshot->formula)) {
+    if (status != WEFT_OK || weft_step_writes_through(step, &snapshot->formula)) {
         while (result-- > step->results) {
             weft_storage_release(device, result->donor == WEFT_NO_TERM ? nodes[result->term]->storage : NULL);
             nodes[result->term]->storage = NULL;

@@ -31,8 +31,8 @@ typedef struct assembly {
     const weft_launch *launches[MOST_PIECES];
 } assembly;
 
-static bool may_follow(const weft_step *step) {
-    bool is_simple = step && step->call == WEFT_NO_TERM && !step->copy;
+static bool may_follow(const weft_step *step, const weft_formula *formula) {
+    bool is_simple = step && step->call == WEFT_NO_TERM && !step->copy && !weft_step_writes_through(step, formula);
     for (const weft_piece *piece = is_simple ? step->pieces : NULL; piece; piece = piece->next)
         is_simple &= piece->program.loop_count == 1 && piece->checker == WEFT_NO_TERM && !piece->prepared->declined;
     return is_simple;
@@ -124,7 +124,7 @@ static double work_of(const weft_step *step) {
 static bool assemble(assembly *work, const weft_step *first, int *count) {
     bool is_on_host = work->device->info.type == WEFT_DEVICE_CPU;
     double total = 0;
-    for (const weft_step *step = first; may_follow(step); step = step->next) {
+    for (const weft_step *step = first; may_follow(step, &work->snapshot->formula); step = step->next) {
         if (work->step_count == WEFT_MAX_SEQUENCE || work->piece_count + WEFT_MAX_BATCH > MOST_PIECES ||
             work->spare_count > MOST_SPARE || (is_on_host && (total += work_of(step)) > MOST_HOST_WORK) ||
             !add_inputs(work, step))
@@ -175,7 +175,7 @@ weft_status weft_execute_sequence(weft_device *device, const weft_snapshot *snap
                                   int *count) {
     const weft_step *step = first;
     for (int i = 0; i < LEAST_STEPS; i++, step = step->next)
-        if (!may_follow(step))
+        if (!may_follow(step, &snapshot->formula))
             return WEFT_ERROR_UNSUPPORTED;
     assembly work;
     work.device = device;

@@ -85,6 +85,11 @@ typedef struct weft_step {
     weft_result results[]; /* in ascending order of their terms */
 } weft_step;
 
+static inline bool weft_step_writes_through(const weft_step *step, const weft_formula *formula) {
+    const weft_term *writer = &formula->terms[step->call == WEFT_NO_TERM ? step->results[0].term : step->call];
+    return (writer->kind == WEFT_TERM_UPDATE || writer->kind == WEFT_TERM_CALL) && writer->op & WEFT_WRITES_THROUGH;
+}
+
 typedef struct weft_plan {
     weft_step *steps;
     weft_guard *guards;

@@ -24,10 +24,15 @@ typedef struct cpu_chain {
     uint16_t inputs[CPU_CHAIN_INPUTS];
     cpu_chain_output outputs[CPU_CHAIN_OUTPUTS];
     cpu_code code;
+    int first;                     /* its first member */
+    cpu_row_variant *row_variants; /* made on first use */
 } cpu_chain;
 
-/* Sets `is_one_chain`, and `chain`, `is_internal` and `may_be_strided` in the operations, where code can be made. */
+/* Sets `only_chain`, and `chain`, `is_internal` and `may_be_strided` in the operations, where code can be made. */
 void cpu_form_chains(weft_executable *kernel, int vector_bytes);
 void cpu_free_chains(weft_executable *kernel);
+
+/* The row code of a kernel's only chain, for the inputs that are `uniform`; NULL if it cannot be made. */
+cpu_row_code *cpu_chain_row_code(const weft_executable *kernel, uint64_t uniform, int vector_bytes);
 
 #endif

@@ -33,4 +33,33 @@ typedef struct cpu_code {
 bool cpu_code_make(cpu_code *code, const cpu_steps *list, int vector_bytes, bool jams);
 void cpu_code_free(cpu_code *code);
 
+/* For row code, whose streams are whole rows in memory. */
+typedef struct cpu_row_streams {
+    struct {
+        const char *data; /* of row 0 */
+        ptrdiff_t step;   /* in bytes, from one row to the next */
+        const char *row;  /* the code's own */
+    } streams[CPU_STREAMS];
+    _Alignas(64) char vectors[CPU_STREAMS][128]; /* the code's own */
+} cpu_row_streams;
+
+/* Computes all `width` lanes of one row, and touches no memory beyond them. A result may replace an input. */
+typedef void cpu_row_code(int64_t row, int64_t width, cpu_row_streams *streams);
+
+typedef struct cpu_row_variant {
+    struct cpu_row_variant *next;
+    uint64_t uniform; /* a bit for each input of which the whole row is one element */
+    cpu_row_code *run;
+    void *pages;
+    size_t bytes;
+} cpu_row_variant;
+
+/* The least width of a row. */
+static inline int cpu_row_lanes(int vector_bytes, int lane_bytes) {
+    return (vector_bytes == 64 ? 128 : 32) / lane_bytes;
+}
+
+/* Makes the code for `variant->uniform`, of a list that reads and writes no bytes. False as for cpu_code_make. */
+bool cpu_row_code_make(cpu_row_variant *variant, const cpu_steps *list, int vector_bytes);
+
 #endif

@@ -2,6 +2,7 @@
 #include "plugins/cpu/chain/chain.h"
 #include "plugins/cpu/chain/lower.h"
 
+#include "platform/executable.h"
 #include <stdlib.h>
 
 enum { MOST_MEMBERS = 96 };
@@ -13,7 +14,7 @@ typedef struct member {
 } member;
 
 typedef struct builder {
-    weft_executable *kernel;
+    const weft_executable *kernel;
     const weft_instruction *instructions;
     cpu_chain *chain;
     int count;
@@ -142,19 +143,24 @@ static bool is_whole_loop(const builder *work) {
     return loop != 0 && others == work->count;
 }
 
-static void form_chain(builder *work, int first, int vector_bytes) {
-    cpu_chain *chain = work->chain = malloc(sizeof *chain);
-    if (!chain)
-        return;
+static void lower_from(builder *work, int first) {
     int most = MOST_MEMBERS;
     do
         gather_members(work, first, most);
     while ((most = lower(work)) < work->count);
+}
+
+static void form_chain(builder *work, cpu_operation *operations, int first, int vector_bytes) {
+    cpu_chain *chain = work->chain = malloc(sizeof *chain);
+    if (!chain)
+        return;
+    chain->first = first;
+    chain->row_variants = NULL;
+    lower_from(work, first);
     if (!cpu_code_make(&chain->code, &work->list, vector_bytes, is_whole_loop(work))) {
         free(chain);
         return;
     }
-    cpu_operation *operations = work->kernel->operations;
     for (int i = 0; i < work->count; i++) {
         operations[work->members[i].value].chain = chain;
         operations[work->members[i].value].is_internal = true;
@@ -163,16 +169,16 @@ static void form_chain(builder *work, int first, int vector_bytes) {
         operations[chain->outputs[output].value].is_internal = false;
 }
 
-static bool is_one_chain(const weft_executable *kernel) {
-    const cpu_chain *only = NULL;
+static cpu_chain *only_chain(const weft_executable *kernel) {
+    cpu_chain *only = NULL;
     for (int i = 0; i < kernel->outline->instruction_count; i++) {
-        const cpu_chain *chain = kernel->operations[i].chain;
+        cpu_chain *chain = kernel->operations[i].chain;
         only = only ? only : chain;
         int code = kernel->outline->instructions[i].code;
         if (kernel->outline->instructions[i].arg_count > 0 && code != WEFT_CODE_STORE && (!chain || chain != only))
-            return false;
+            return NULL;
     }
-    return only != NULL;
+    return only;
 }
 
 void cpu_form_chains(weft_executable *kernel, int vector_bytes) {
@@ -186,13 +192,36 @@ void cpu_form_chains(weft_executable *kernel, int vector_bytes) {
         const weft_instruction *instruction = &outline->instructions[i];
         cpu_operation *operation = &kernel->operations[i];
         if (!operation->chain && cpu_lane_size(outline, instruction) > CPU_ANY_SIZE)
-            form_chain(work, i, vector_bytes);
+            form_chain(work, kernel->operations, i, vector_bytes);
         operation->may_be_strided = instruction->code == WEFT_CODE_LOAD;
         for (int arg = 0; !operation->chain && arg < instruction->arg_count; arg++)
             kernel->operations[instruction->args[arg]].may_be_strided = false;
     }
-    kernel->is_one_chain = is_one_chain(kernel);
+    kernel->only_chain = only_chain(kernel);
     free(work);
+}
+
+/* The steps take much room, so they are not kept, but lowered again for each variant. */
+cpu_row_code *cpu_chain_row_code(const weft_executable *kernel, uint64_t uniform, int vector_bytes) {
+    cpu_chain *chain = kernel->only_chain, again;
+    for (const cpu_row_variant *known = chain->row_variants; known; known = known->next)
+        if (known->uniform == uniform)
+            return known->run;
+    builder *work = malloc(sizeof *work);
+    cpu_row_variant *variant = work ? malloc(sizeof *variant) : NULL;
+    if (variant) {
+        work->kernel = kernel;
+        work->instructions = kernel->outline->instructions;
+        work->chain = &again;
+        lower_from(work, chain->first);
+        *variant = (cpu_row_variant){.next = chain->row_variants, .uniform = uniform};
+    }
+    bool is_made = variant && cpu_row_code_make(variant, &work->list, vector_bytes);
+    free(work);
+    if (is_made)
+        return (chain->row_variants = variant)->run;
+    free(variant);
+    return NULL;
 }
 
 void cpu_free_chains(weft_executable *kernel) {
@@ -200,6 +229,12 @@ void cpu_free_chains(weft_executable *kernel) {
         cpu_chain *chain = kernel->operations[i].chain;
         if (chain && chain->last == i) {
             cpu_code_free(&chain->code);
+            while (chain->row_variants) {
+                cpu_row_variant *variant = chain->row_variants;
+                chain->row_variants = variant->next;
+                weft_executable_free(variant->pages, variant->bytes);
+                free(variant);
+            }
             free(chain);
         }
     }

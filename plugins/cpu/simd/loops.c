@@ -31,6 +31,26 @@
         } \
     }
 
+/* Division by one positive number is a multiplication (Granlund and Montgomery, 1994), which is several times as fast.
+ * That holds for dividends below 2^63. A negative one is complemented before and after, which rounds it down. */
+#define DEFINE_DIVISION(name, result) \
+    static void FN(fast_##name)(int64_t chunks, void *out, const cpu_block *args) { \
+        T first = *(const T *)args[1].data; \
+        if (args[1].step || !args[0].step || first < 2 || DTYPE_OF(T) == WEFT_U64) { \
+            PASTE(loop_, FN(name))(chunks, out, args); \
+            return; \
+        } \
+        u64 divisor = (u64)first; \
+        int shift = 63 - __builtin_clzll(divisor - 1); \
+        u64 inverse = (u64)(((wide)1 << (64 + shift)) / divisor) + 1; \
+        for (int64_t i = 0; i < chunks * CPU_CHUNK; i++) { \
+            u64 value = (u64)(i64)((const T *)args[0].data)[i], sign = (u64)((i64)value >> 63); \
+            u64 quotient = ((u64)((wide)(value ^ sign) * inverse >> 64) >> shift) ^ sign; \
+            ((T *)out)[i] = (T)(result); \
+        } \
+    }
+__extension__ typedef unsigned __int128 wide;
+
 #define DEFINE_CAST(From) DEFINE_LOOP(FN(cast_##From##_to), T, From, From, CAST(T, From, a[j]))
 #ifdef __F16C__
 /* The compiler does not find these instructions by itself. */

@@ -55,6 +55,7 @@ typedef struct cpu_sized_loops {
     void (*spread)(void *lanes, const void *memory, const cpu_patch *patch);
     void (*read)(void *lanes, int64_t pitch, const void *memory, const cpu_patch *patch);
     void (*write)(void *memory, const void *lanes, const cpu_patch *patch);
+    void (*copy)(void *to, int64_t to_stride, const void *from, int64_t stride, int64_t count);
     void (*gather)(int64_t count, void *out, const void *memory, int64_t length, const int64_t *positions);
 } cpu_sized_loops;
 

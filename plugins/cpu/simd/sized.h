@@ -48,6 +48,10 @@ static inline void FN(copy_row)(T *restrict to, int64_t to_stride, const T *rest
     }
 }
 
+static void FN(copy)(void *to, int64_t to_stride, const void *from, int64_t stride, int64_t count) {
+    FN(copy_row)(to, to_stride, from, stride, count);
+}
+
 /* Copies column by column if memory is contiguous that way, or if the rows are too short to be worth a loop each. */
 static inline bool FN(by_columns)(const cpu_patch *patch) {
     return patch->rows > 4 && (patch->width < 8 || (llabs(patch->row_stride) == 1 && llabs(patch->stride) > 1));
@@ -94,4 +98,4 @@ static void FN(gather)(int64_t count, void *out, const void *memory, int64_t len
     }
 }
 
-static const cpu_sized_loops FN(moves) = {FN(select), FN(fill), FN(spread), FN(read), FN(write), FN(gather)};
+static const cpu_sized_loops FN(moves) = {FN(select), FN(fill), FN(spread), FN(read), FN(write), FN(copy), FN(gather)};

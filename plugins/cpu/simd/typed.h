@@ -6,6 +6,15 @@
 WEFT_OP_TABLE(OP_OF_T)
 #undef OP
 
+#if T_IS_INTEGER
+DEFINE_DIVISION(floor_divide, quotient)
+DEFINE_DIVISION(remainder, value - quotient * divisor)
+#define DIVISION_OR(op, other) \
+    ((op) == WEFT_OP_FLOOR_DIVIDE ? FN(fast_floor_divide) : (op) == WEFT_OP_REMAINDER ? FN(fast_remainder) : (other))
+#else
+#define DIVISION_OR(op, other) (other)
+#endif
+
 #if !T_IS_COMPLEX
 CAST_SOURCES(DEFINE_CAST)
 #endif
@@ -53,7 +62,8 @@ static void FN(flush_sums)(int64_t chunks, double *totals, const void *lanes, bo
 static const cpu_typed_loops FN(loops) = {
 #if !T_IS_HALF
 #define OP(NAME, function, ...) \
-    [WEFT_OP_##NAME] = CPU_DOUBLE_LOOP_OR(WEFT_OP_##NAME, DTYPE_OF(T), PASTE(loop_, function)),
+    [WEFT_OP_##NAME] = \
+        CPU_DOUBLE_LOOP_OR(WEFT_OP_##NAME, DTYPE_OF(T), DIVISION_OR(WEFT_OP_##NAME, PASTE(loop_, function))),
     .apply = {WEFT_OP_TABLE(OP_OF_T)},
 #undef OP
     .fold[WEFT_FOLD_PROD] = FN(across_prod),
@@ -74,3 +84,4 @@ static const cpu_typed_loops FN(loops) = {
     .flush_sums = FN(flush_sums),
 #endif
 };
+#undef DIVISION_OR

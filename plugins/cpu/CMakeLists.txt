@@ -1,6 +1,6 @@
 include(CheckCSourceCompiles)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c calls/*.c chain/*.c fft/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c calls/*.c chain/*.c fft/*.c sequence/*.c)
 weft_add_plugin(cpu ${sources})
 
 set(instruction_sets baseline)

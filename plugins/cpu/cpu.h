@@ -29,6 +29,7 @@ weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_exe
 weft_status cpu_run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch);
 weft_status cpu_run_batch(weft_queue *queue, uint32_t count, weft_executable *const *kernels,
                           const weft_launch *const *launches);
+weft_status cpu_run_sequence(weft_queue *queue, const weft_sequence *sequence);
 void cpu_discard(weft_queue *queue, weft_executable *kernel);
 weft_status cpu_call(weft_queue *queue, const weft_call *call);
 bool cpu_supports(weft_queue *queue, const weft_call *call);

@@ -26,7 +26,7 @@ typedef struct cpu_job {
     size_t frame_bytes;
     char *partials; /* for each REDUCE, `partial_cells` values, and for an arg-reduction then as many positions */
     int64_t partial_cells;
-    const weft_host *host;
+    const weft_host *host; /* NULL if the job cannot be interrupted */
     atomic_bool abandoned; /* the program has interrupted the launch, so every loop ends after its current tile */
 } cpu_job;
 
@@ -77,6 +77,16 @@ static inline ptrdiff_t *cpu_chunk_offsets(const cpu_frame *frame, int operand) 
 
 /* Asks whether the program wants the job given up. Only the caller's thread, which is worker 0, may. */
 void cpu_poll_interrupt(void *job);
+
+/* run.c, for sequences. Makes the queue's workspace at least so large. */
+weft_status cpu_reserve_workspace(weft_queue *queue, size_t bytes);
+
+/* Runs the part of a launch from `first` to `end` along its first axis, on the calling thread. No seam on that axis
+ * lies within the part. The program has no inner loops, and `frame` has cpu_most_frame_bytes. */
+enum { CPU_MOST_SEAMS = 8 };
+size_t cpu_most_frame_bytes(const weft_executable *kernel);
+void cpu_run_part(const weft_queue *queue, const weft_executable *kernel, const weft_launch *launch, int64_t first,
+                  int64_t end, char *frame);
 
 /* Runs some tiles of loop 0. */
 void cpu_interpret(cpu_frame *frame, int64_t first_tile, int64_t end_tile);

@@ -182,6 +182,9 @@ static const weft_table_header *extension(const char *name) {
                                                    .parallel_for = cpu_parallel_for};
     static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), cpu_run_batch};
     static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), cpu_supports};
+    static const weft_sequence_extension sequence = {WEFT_TABLE_HEADER(weft_sequence_extension), cpu_run_sequence};
+    if (strcmp(name, WEFT_EXTENSION_SEQUENCE) == 0)
+        return &sequence.header;
     if (strcmp(name, WEFT_EXTENSION_BATCH) == 0)
         return &batch.header;
     if (strcmp(name, WEFT_EXTENSION_CALL_SUPPORT) == 0)

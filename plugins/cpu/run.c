@@ -32,7 +32,7 @@ static size_t lay_out(const cpu_job *job, cpu_frame *frame, char *memory) {
 
 void cpu_poll_interrupt(void *context) {
     cpu_job *job = context;
-    if (job->host->header.size > offsetof(weft_host, is_interrupted) && !job->abandoned &&
+    if (job->host && job->host->header.size > offsetof(weft_host, is_interrupted) && !job->abandoned &&
         job->host->is_interrupted(job->host))
         job->abandoned = true;
 }
@@ -65,7 +65,7 @@ static void run_task(void *context, int64_t task, int worker) {
         job->simd->fence();
 }
 
-static weft_status reserve_workspace(weft_queue *queue, size_t bytes) {
+weft_status cpu_reserve_workspace(weft_queue *queue, size_t bytes) {
     if (bytes <= queue->workspace_bytes)
         return WEFT_OK;
     char *workspace = aligned_alloc(LINE, bytes);
@@ -78,16 +78,20 @@ static weft_status reserve_workspace(weft_queue *queue, size_t bytes) {
     return WEFT_OK;
 }
 
-/* Schedules a launch and takes all the memory that it needs. */
-static weft_status plan_job(weft_queue *queue, const weft_executable *kernel, const weft_launch *launch, cpu_job *job) {
-    if (launch->axis_count > WEFT_OUTLINE_AXES)
-        return WEFT_ERROR_UNSUPPORTED;
+static void begin_job(cpu_job *job, const weft_queue *queue, const weft_executable *kernel, const weft_launch *launch) {
     job->kernel = kernel;
     job->launch = launch;
     job->simd = queue->simd;
     job->pass = CPU_WHOLE;
     job->host = queue->host;
     atomic_init(&job->abandoned, false);
+}
+
+/* Schedules a launch and takes all the memory that it needs. */
+static weft_status plan_job(weft_queue *queue, const weft_executable *kernel, const weft_launch *launch, cpu_job *job) {
+    if (launch->axis_count > WEFT_OUTLINE_AXES)
+        return WEFT_ERROR_UNSUPPORTED;
+    begin_job(job, queue, kernel, launch);
     cpu_schedule *schedule = &job->schedule;
     job->is_direct = cpu_plan_ranges(schedule, kernel, launch, queue->threads) &&
                      cpu_plan_direct(&job->direct, queue->simd, kernel, launch);
@@ -95,7 +99,7 @@ static weft_status plan_job(weft_queue *queue, const weft_executable *kernel, co
         return WEFT_OK;
     cpu_plan(schedule, kernel, launch, queue->threads);
     job->frame_bytes = lay_out(job, NULL, NULL);
-    weft_status status = reserve_workspace(
+    weft_status status = cpu_reserve_workspace(
         queue, job->frame_bytes * (size_t)(schedule->ranges * schedule->parts > 1 ? queue->threads : 1));
     if (status != WEFT_OK || schedule->parts == 1)
         return status;
@@ -125,6 +129,53 @@ weft_status cpu_run(weft_queue *queue, weft_executable *kernel, const weft_launc
     cpu_job job;
     weft_status status = plan_job(queue, kernel, launch, &job);
     return status == WEFT_OK ? run_job(queue, &job) : status;
+}
+
+size_t cpu_most_frame_bytes(const weft_executable *kernel) {
+    cpu_job job;
+    job.kernel = kernel;
+    job.schedule.block = CPU_LONGEST_BLOCK;
+    job.schedule.strided_loads = true;
+    job.schedule.cache_slots = 0;
+    /* Without inner loops, a load keeps at most one block. */
+    job.schedule.scratch_bytes = 0;
+    for (int i = 0; i < kernel->outline->operand_count; i++)
+        job.schedule.scratch_bytes +=
+            (size_t)CPU_LONGEST_BLOCK * kernel->operations[kernel->outline->accesses[i]].bytes;
+    return lay_out(&job, NULL, NULL);
+}
+
+void cpu_run_part(const weft_queue *queue, const weft_executable *kernel, const weft_launch *launch, int64_t first,
+                  int64_t end, char *frame) {
+    weft_operand operands[WEFT_OUTLINE_OPERANDS];
+    weft_seam seams[WEFT_OUTLINE_OPERANDS][CPU_MOST_SEAMS];
+    int64_t extents[WEFT_OUTLINE_AXES];
+    memcpy(extents, launch->extents, launch->axis_count * sizeof *extents);
+    extents[0] = end - first;
+    for (int i = 0; i < kernel->outline->operand_count; i++) {
+        const weft_operand *whole = &launch->operands[i];
+        weft_operand *part = &operands[i];
+        *part = (weft_operand){
+            whole->buffer, whole->offset + first * whole->strides[0], whole->strides, whole->length, 0, seams[i]};
+        for (const weft_seam *seam = whole->seams; seam < whole->seams + whole->seam_count; seam++) {
+            if (seam->axis != 0)
+                seams[i][part->seam_count++] = *seam;
+            else if (seam->from <= first)
+                part->offset += seam->jump;
+        }
+    }
+    weft_launch part = *launch;
+    part.extents = extents;
+    part.operands = operands;
+    cpu_job job;
+    begin_job(&job, queue, kernel, &part);
+    job.is_direct = false;
+    job.host = NULL;
+    job.frames = frame;
+    job.frame_bytes = 0;
+    cpu_plan(&job.schedule, kernel, &part, 1);
+    job.schedule.streams = false;
+    run_task(&job, 0, 0);
 }
 
 weft_status cpu_run_batch(weft_queue *queue, uint32_t count, weft_executable *const *kernels,

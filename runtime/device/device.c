@@ -32,6 +32,15 @@ static weft_status open_by_index(weft_device *device, const void *context) {
     return device->plugin.open(&device->host.table, device->index, &device->queue);
 }
 
+static void find_planning_extensions(weft_device *device) {
+    const weft_backend *backend = device->backend;
+    device->batch = weft_backend_own_extension(backend, WEFT_EXTENSION_BATCH, sizeof *device->batch);
+    device->call_support =
+        weft_backend_own_extension(backend, WEFT_EXTENSION_CALL_SUPPORT, sizeof *device->call_support);
+    if (device->batch)
+        device->sequence = weft_backend_own_extension(backend, WEFT_EXTENSION_SEQUENCE, sizeof *device->sequence);
+}
+
 weft_device *weft_device_create(const weft_selection *selection) {
     return weft_device_create_by(selection, open_by_index, NULL);
 }
@@ -51,12 +60,7 @@ weft_device *weft_device_create_by(const weft_selection *selection, weft_opener 
     device->plugin = selection->backend->plugin;
     device->memory = weft_backend_extension(selection->backend, WEFT_EXTENSION_MEMORY, sizeof *device->memory);
     device->order = weft_backend_extension(selection->backend, WEFT_EXTENSION_ORDER, sizeof *device->order);
-    device->batch = weft_backend_extension(selection->backend, WEFT_EXTENSION_BATCH, sizeof *device->batch);
-    device->sequence =
-        device->batch ? weft_backend_extension(selection->backend, WEFT_EXTENSION_SEQUENCE, sizeof *device->sequence)
-                      : NULL;
-    device->call_support =
-        weft_backend_extension(selection->backend, WEFT_EXTENSION_CALL_SUPPORT, sizeof *device->call_support);
+    find_planning_extensions(device);
     device->index = selection->index;
     device->info = selection->info;
     device->fallback = settings.fallback;

@@ -47,10 +47,11 @@ static const char *missing_slot(const weft_plugin *plugin) {
     return NULL;
 }
 
-static weft_status shake_hands(void *library, weft_attempt *attempt, weft_plugin *plugin) {
+static weft_status shake_hands(void *library, weft_attempt *attempt, weft_backend *backend) {
+    weft_plugin *plugin = &backend->plugin;
     static const char tell_author[] = "This is a fault in the plugin: report it to its author.";
     const weft_plugin *(*entry)(void);
-    *(void **)&entry = weft_shared_symbol(library, "weft_plugin_entry");
+    backend->entry = *(void **)&entry = weft_shared_symbol(library, "weft_plugin_entry");
     if (!entry)
         return refuse(attempt, "Check that this is the right file. A plugin defines the function from <weft/plugin.h>.",
                       "is not a Weft plugin: it does not export weft_plugin_entry");
@@ -71,7 +72,7 @@ static weft_status shake_hands(void *library, weft_attempt *attempt, weft_plugin
     return slot ? refuse(attempt, tell_author, "leaves the required slot '%s' NULL", slot) : WEFT_OK;
 }
 
-static weft_status open_plugin(weft_attempt *attempt, weft_plugin *plugin) {
+static weft_status open_plugin(weft_attempt *attempt, weft_backend *backend) {
     static const char reinstall[] = "Install the plugin again, from a build for this system.";
     char danger[WEFT_MESSAGE_BYTES / 2];
     if (!weft_is_trusted(attempt->path, weft_library_folder(), danger, sizeof danger))
@@ -92,7 +93,7 @@ static weft_status open_plugin(weft_attempt *attempt, weft_plugin *plugin) {
                           "needs a library that cannot be loaded: %s", cause);
         return refuse(attempt, reinstall, "cannot be loaded%s", cause + strlen(attempt->path));
     }
-    weft_status status = shake_hands(library, attempt, plugin);
+    weft_status status = shake_hands(library, attempt, backend);
     if (status != WEFT_OK)
         weft_shared_close(library);
     return status;
@@ -105,15 +106,15 @@ static loaded *find_loaded(loaded *list, const char *request) {
 }
 
 static loaded *load(weft_attempt *attempt, bool by_path) {
-    weft_plugin plugin = {0};
-    if ((!by_path && weft_find_plugin(attempt) != WEFT_OK) || open_plugin(attempt, &plugin) != WEFT_OK)
+    weft_backend opened = {0};
+    if ((!by_path && weft_find_plugin(attempt) != WEFT_OK) || open_plugin(attempt, &opened) != WEFT_OK)
         return NULL;
     loaded *fresh = weft_allocate(sizeof *fresh + strlen(attempt->path) + 1);
     if (!fresh)
         return NULL;
     stpcpy(fresh->name, attempt->name);
     stpcpy(fresh->path, attempt->path);
-    fresh->backend = (weft_backend){fresh->name, fresh->path, plugin};
+    fresh->backend = (weft_backend){fresh->name, fresh->path, opened.entry, opened.plugin};
     fresh->request = by_path ? fresh->path : fresh->name;
     weft_host_init(&fresh->host, &fresh->backend);
     fresh->next = all_loaded;
@@ -124,8 +125,8 @@ static loaded *load(weft_attempt *attempt, bool by_path) {
             return rival;
         }
     } while (!atomic_compare_exchange_weak(&all_loaded, &fresh->next, fresh));
-    weft_note(WEFT_LOG_INFO, "%s: loaded %s, ABI %d.%d", fresh->name, fresh->path, plugin.header.major,
-              plugin.header.minor);
+    weft_note(WEFT_LOG_INFO, "%s: loaded %s, ABI %d.%d", fresh->name, fresh->path, opened.plugin.header.major,
+              opened.plugin.header.minor);
     return fresh;
 }
 
@@ -193,4 +194,9 @@ weft_status weft_backend_describe(const weft_backend *backend, int index, weft_d
 const void *weft_backend_extension(const weft_backend *backend, const char *name, size_t size) {
     const weft_table_header *table = backend->plugin.extension ? backend->plugin.extension(name) : NULL;
     return table && table->major == WEFT_ABI_MAJOR && table->size >= size ? table : NULL;
+}
+
+const void *weft_backend_own_extension(const weft_backend *backend, const char *name, size_t size) {
+    const void *table = weft_backend_extension(backend, name, size);
+    return table && weft_shared_count_before(table) == weft_shared_count_before(backend->entry) ? table : NULL;
 }

@@ -9,6 +9,7 @@
 typedef struct weft_backend {
     const char *name;
     const char *path;
+    const void *entry;  /* the address of its weft_plugin_entry */
     weft_plugin plugin; /* a full-size copy of its table; optional slots that it lacks are NULL */
 } weft_backend;
 
@@ -38,5 +39,10 @@ void weft_host_init(weft_host_context *host, const weft_backend *backend);
 
 /* The plugin's extension table if it has one of our major version and at least `size` bytes, else NULL. */
 const void *weft_backend_extension(const weft_backend *backend, const char *name, size_t size);
+
+/* The same, for a table that stands in for the plugin's own slots. A plugin that wraps another may pass on tables that
+ * it does not know, and those would go round the slots that it has replaced. So this one must lie in the plugin's file.
+ */
+const void *weft_backend_own_extension(const weft_backend *backend, const char *name, size_t size);
 
 #endif

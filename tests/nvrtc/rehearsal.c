@@ -100,9 +100,15 @@ static weft_status call(weft_queue *queue, const weft_call *work) {
     return status == WEFT_OK || status == WEFT_ERROR_UNSUPPORTED ? cpu->call(queue, work) : status;
 }
 
-/* The CPU plugin's other extensions take no executables, so they serve as they are. */
+static bool supports(weft_queue *queue, const weft_call *work) {
+    return ((const weft_call_support_extension *)cpu->extension(WEFT_EXTENSION_CALL_SUPPORT))->supports(queue, work);
+}
+
 static const weft_table_header *extension(const char *name) {
     static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
+    static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), supports};
+    if (strcmp(name, WEFT_EXTENSION_CALL_SUPPORT) == 0)
+        return &support.header;
     return strcmp(name, WEFT_EXTENSION_BATCH) == 0 ? &batch.header : cpu->extension(name);
 }
 

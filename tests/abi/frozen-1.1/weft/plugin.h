@@ -199,6 +199,9 @@ typedef struct weft_device_check_extension {
     weft_status (*check)(const weft_host *host, int index, bool try_kernel);
 } weft_device_check_extension;
 
+/* The next three tables count only if they lie in the plugin's own file. So a plugin that wraps another, and passes on
+ * the names that it does not know, is still called through its own slots. */
+
 /* Since 1.1: the extension by which several programs share one launch, such as the interior of a grid and its edges.
  * A plugin that has it is also given reductions whose loop stores as well, and should share that loop among its
  * threads as it does any other. Without it, the runtime plans one program for each launch and no such loops. */

@@ -1,6 +1,7 @@
 #include "runtime/graph/snapshot.h"
 
 #include "runtime/base/error.h"
+#include "runtime/graph/merge.h"
 
 typedef struct weft_found found;
 
@@ -164,10 +165,8 @@ static void add_terms(weft_snapshot *snapshot) {
     }
 }
 
-weft_snapshot *weft_snapshot_of(weft_device *device, weft_node *const *roots, size_t count, size_t *next) {
-    if (!device->snapshot && !(device->snapshot = weft_allocate(sizeof *device->snapshot)))
-        return NULL;
-    weft_snapshot *snapshot = device->snapshot;
+static void take(weft_snapshot *snapshot, const weft_device *device, weft_node *const *roots, size_t count,
+                 size_t *next) {
     snapshot->formula.term_count = snapshot->formula.number_count = 0;
     snapshot->formula.style = device->batch ? WEFT_PLAN_BATCHED : WEFT_PLAN_COMPOUND;
     weft_node *excess = NULL;
@@ -179,7 +178,19 @@ weft_snapshot *weft_snapshot_of(weft_device *device, weft_node *const *roots, si
     add_readers(snapshot);
     add_terms(snapshot);
     forget(snapshot, 0);
-    return snapshot;
+}
+
+weft_snapshot *weft_snapshot_of(weft_device *device, weft_node *const *roots, size_t count, size_t *next) {
+    if (!device->snapshot && !(device->snapshot = weft_allocate(sizeof *device->snapshot)))
+        return NULL;
+    size_t first = *next;
+    take(device->snapshot, device, roots, count, next);
+    if (weft_merge_equal_nodes(device->snapshot)) {
+        weft_snapshot_release(device->snapshot);
+        *next = first;
+        take(device->snapshot, device, roots, count, next);
+    }
+    return device->snapshot;
 }
 
 void weft_snapshot_release(weft_snapshot *snapshot) {

@@ -73,6 +73,9 @@ static int choose_cut(const stretch *part) {
         const weft_node *node = part->nodes[i];
         if (!is_transparent(node) && part->last_uses[i] > i)
             charge(changes, i, part->last_uses[i], node);
+        /* The kernels that read a join may not need it stored. */
+        if (weft_node_kind(node) == WEFT_TERM_UPDATE && node->op & WEFT_UPDATE_JOINS && part->last_uses[i] > i)
+            charge(changes, i, part->last_uses[i], node);
         if (continues_chain(node))
             charge(changes, (int)node->operands[0]->mark - 1, i, node);
     }

@@ -4,10 +4,8 @@
 #include "runtime/plan/planner.h"
 #include <string.h>
 
-enum {
-    LONGEST_EDGE_CHAIN = 8, /* an interior and its faces, in three dimensions and one to spare */
-    LONG_FORMULA = 48       /* terms, from which on a formula is probably a loop */
-};
+/* An interior and its faces, in three dimensions, and one to spare. */
+enum { LONGEST_EDGE_CHAIN = 8 };
 
 static void mark(weft_planner *planner, int term, weft_store_reason reason) {
     if (!planner->analysis.kept[term])
@@ -70,13 +68,20 @@ static int chain_length(const weft_planner *planner, int update, const uint8_t *
 static bool is_sliced_in_a_loop(const weft_analysis *analysis, int view, const uint16_t *uses) {
     const weft_term *self = &analysis->formula->terms[view];
     const weft_traits *traits = &analysis->traits[self->operands[0]];
-    return analysis->formula->term_count >= LONG_FORMULA && self->op & WEFT_VIEW_SLIDES &&
+    return analysis->formula->term_count >= WEFT_LONG_FORMULA && self->op & WEFT_VIEW_SLIDES &&
            uses[self->operands[0]] > 1 && analysis->formula->terms[self->operands[0]].kind != WEFT_TERM_UPDATE &&
            traits->loads && !weft_expands(traits);
 }
 
-/* Keeps the updates that end a chain, the results of calls, and what those two need in memory. */
-static void keep_for_updates_and_calls(weft_planner *planner) {
+/* The kernels that read a short stack can write its axis out, and take each part from where it comes. */
+static bool may_stay_lazy(const weft_analysis *analysis, int update, int length) {
+    const weft_traits *traits = &analysis->traits[update];
+    return length > 1 && length == weft_stack_parts(analysis->formula, update) && !traits->checks &&
+           !(analysis->formula->terms[update].flags & WEFT_TERM_HELD);
+}
+
+/* Keeps the updates that end a chain, and what those need in memory. */
+static void keep_for_updates(weft_planner *planner) {
     const weft_formula *formula = planner->analysis.formula;
     uint16_t uses[WEFT_MAX_TERMS];
     uint8_t lengths[WEFT_MAX_TERMS];
@@ -91,9 +96,7 @@ static void keep_for_updates_and_calls(weft_planner *planner) {
         const weft_term *term = &formula->terms[t];
         int first = term->operands[0];
         lengths[t] = term->kind == WEFT_TERM_UPDATE ? (uint8_t)chain_length(planner, t, lengths) : 0;
-        if (term->kind == WEFT_TERM_CALL)
-            keep_call_operands(planner, t);
-        else if (term->kind == WEFT_TERM_VIEW && is_sliced_in_a_loop(&planner->analysis, t, uses))
+        if (term->kind == WEFT_TERM_VIEW && is_sliced_in_a_loop(&planner->analysis, t, uses))
             mark(planner, first, WEFT_STORED_FOR_SLICING);
         else if (lengths[t] > 1)
             is_continued[first] = true;
@@ -102,7 +105,8 @@ static void keep_for_updates_and_calls(weft_planner *planner) {
             keep_base(planner, first);
     }
     for (int t = 0; t < formula->term_count; t++)
-        if (formula->terms[t].kind == WEFT_TERM_UPDATE && !is_continued[t])
+        if (formula->terms[t].kind == WEFT_TERM_UPDATE && !is_continued[t] &&
+            !may_stay_lazy(&planner->analysis, t, lengths[t]))
             mark(planner, t, WEFT_STORED_AS_UPDATE);
 }
 
@@ -115,8 +119,11 @@ static void keep_the_given(weft_planner *planner) {
         analysis->kept[t] = planner->done[t] || term->kind == WEFT_TERM_RESULT || term->flags & WEFT_TERM_WANTED;
         planner->reasons[t] = term->flags & WEFT_TERM_WANTED ? WEFT_STORED_ON_REQUEST : WEFT_STORED_AS_RESULT;
     }
+    for (int t = 0; t < formula->term_count; t++)
+        if (formula->terms[t].kind == WEFT_TERM_CALL)
+            keep_call_operands(planner, t);
     weft_analyse(analysis, 0);
-    keep_for_updates_and_calls(planner);
+    keep_for_updates(planner);
     weft_analyse(analysis, 0);
     bool computed[WEFT_MAX_TERMS] = {false};
     for (int t = formula->term_count - 1; t >= 0; t--) {

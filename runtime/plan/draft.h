@@ -136,6 +136,9 @@ static inline int weft_place_loop(const weft_draft *draft, const weft_place *pla
     return loop;
 }
 
+/* Has the results' `axes` written out at the next attempt, unless that would make more than `most` copies. */
+bool weft_unroll(weft_draft *draft, uint64_t axes, int most);
+
 /* Whether `term` may be computed at `place`, for a consumer in loop `context`. May change `unrolled` or `staged`. */
 weft_verdict weft_decide_fusion(weft_draft *draft, int term, const weft_place *place, int context);
 

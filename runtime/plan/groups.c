@@ -126,6 +126,12 @@ static bool widen(const weft_planner *planner, stores *kernel, int term, wait wa
     return true;
 }
 
+/* In a loop, a running total is not computed again either: each round would need a longer program than the last. */
+static bool is_costly(const weft_analysis *analysis, const weft_traits *traits) {
+    return traits->height > 0 || traits->cost >= WEFT_COST_OF_STORING ||
+           (traits->combines && traits->cost > 0 && analysis->formula->term_count >= WEFT_LONG_FORMULA);
+}
+
 /* The highest costly term that the draft computes and that a later kernel would compute again; or WEFT_NO_TERM. */
 static int find_repeat(weft_planner *planner) {
     const weft_analysis *analysis = &planner->analysis;
@@ -134,7 +140,7 @@ static int find_repeat(weft_planner *planner) {
         const weft_traits *traits = &analysis->traits[t];
         if (planner->needed[t] && planner->draft.first_visits[t] >= 0 && !analysis->kept[t] &&
             analysis->formula->terms[t].kind != WEFT_TERM_VIEW && !weft_expands(traits) &&
-            !weft_is_cheap_broadcast(traits) && (traits->height > 0 || traits->cost >= WEFT_COST_OF_STORING))
+            !weft_is_cheap_broadcast(traits) && is_costly(analysis, traits))
             return t;
     }
     return WEFT_NO_TERM;

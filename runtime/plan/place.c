@@ -102,14 +102,16 @@ static int64_t first_crossing(const weft_place *along, int moving, int64_t start
 }
 
 /* The kernel's box must lie wholly inside the window or wholly outside it. Otherwise it is split at the window's face,
- * on the outermost axis first, so that rows stay whole. No load is then masked or out of bounds. */
+ * on the outermost axis first, so that rows stay whole. A kernel that only reads a stack writes out that axis instead.
+ * No load is then masked or out of bounds. */
 int weft_see_through_update(weft_draft *draft, int update, const weft_place *place, weft_place *result) {
     const weft_formula *formula = draft->analysis->formula;
     const weft_term *self = &formula->terms[update];
     weft_dims shape = {self->rank, weft_term_extents(formula, update)};
     weft_map window = weft_term_window(formula, update);
     weft_box box;
-    if (!is_in_chain(draft, update) || !weft_map_box(&window, shape, &box))
+    bool splits = is_in_chain(draft, update);
+    if (!(splits || weft_stack_parts(formula, update) > 0) || !weft_map_box(&window, shape, &box))
         return weft_draft_cut(draft, update, WEFT_STORED_AS_UPDATE);
     draft->fixes_offset[update] = true;
     *result = (weft_place){0};
@@ -138,6 +140,10 @@ int weft_see_through_update(weft_draft *draft, int update, const weft_place *pla
         return self->operands[1];
     if (straddled == SEVERAL_AXES || straddled >= draft->result_rank)
         return weft_draft_cut(draft, update, WEFT_STORED_AS_UPDATE);
+    if (!splits && !weft_unroll(draft, (uint64_t)1 << straddled, WEFT_MAX_UNROLLED_STACK))
+        return weft_draft_cut(draft, update, WEFT_STORED_AS_UPDATE);
+    if (!splits)
+        return weft_draft_stop(draft, WEFT_REARRANGE, update);
     draft->split_axis = draft->result_axes[straddled];
     draft->split_at = crossing;
     return weft_draft_stop(draft, WEFT_SPLIT, update);

@@ -56,18 +56,23 @@ static bool is_best_alone(const weft_traits *traits, double written) {
     return traits->work > SMALL_WORK && traits->work / 8 > traits->source && (double)traits->work / 8 > written;
 }
 
+bool weft_unroll(weft_draft *draft, uint64_t axes, int most) {
+    uint64_t outermost = (((uint64_t)1 << draft->result_rank) - 1) & ~draft->staged;
+    bool fits =
+        draft->may_unroll && !(axes & ~outermost) && volume(draft->result_extents, axes | draft->unrolled) <= most;
+    draft->unrolled |= fits ? axes : 0;
+    return fits;
+}
+
 static weft_verdict decide_broadcast(weft_draft *draft, const weft_traits *traits, const weft_place *place, int loop,
                                      uint64_t invariant) {
-    uint64_t result_axes = ((uint64_t)1 << draft->result_rank) - 1, outermost = result_axes & ~draft->staged;
+    uint64_t result_axes = ((uint64_t)1 << draft->result_rank) - 1;
     double repeats = volume(draft->extents, invariant), elements = elements_at(draft, place);
     if (traits->height == 0 &&
         (traits->cost < WEFT_COST_OF_A_LOAD || (traits->size == 1 && traits->cost < 8 * WEFT_COST_OF_A_LOAD)))
         return WEFT_GO_ON;
-    if (draft->may_unroll && !(invariant & ~outermost) &&
-        volume(draft->result_extents, invariant | draft->unrolled) <= WEFT_MAX_UNROLL) {
-        draft->unrolled |= invariant;
+    if (weft_unroll(draft, invariant, traits->parts > WEFT_MAX_UNROLL ? traits->parts : WEFT_MAX_UNROLL))
         return WEFT_REARRANGE;
-    }
     /* A stage along earlier axes reads far apart, so what it reads twice stays in the cache only if it is short. */
     bool is_local = (invariant | (invariant - 1)) == result_axes || repeats <= SHORT_AXIS;
     if (draft->may_stage && traits->height > 0 && loop == 0 && is_local && !draft->staged && !draft->unrolled &&

@@ -8,6 +8,12 @@
  * that is this short, where that lets its elements share work. */
 enum { WEFT_MAX_UNROLL = 4 };
 
+/* The same for the axis along which a lazy stack has its parts. Each step along it is another formula. */
+enum { WEFT_MAX_UNROLLED_STACK = 16 };
+
+/* From so many terms on, a formula is probably a loop. */
+enum { WEFT_LONG_FORMULA = 48 };
+
 /* "Below" a term is what would be computed with it: everything down to the terms in memory. */
 typedef struct weft_traits {
     int64_t size;   /* elements */
@@ -17,6 +23,9 @@ typedef struct weft_traits {
     int cost;       /* of one element, in additions, leaving out reduction loops; capped */
     int node_count; /* terms below, counted once for each path; capped */
     int height;     /* the most reduction loops on one path down */
+    int parts;      /* of the longest stack below, or its own; 0 if there is none */
+    int input;      /* a term in memory below that has the size `source`, or -1 */
+    bool combines;  /* there are several of those */
     bool loads;     /* memory is read below */
     bool checks;    /* an index is checked below */
     bool across;    /* a loop below steps over rows, not along them */
@@ -43,6 +52,9 @@ static inline bool weft_is_cheap_broadcast(const weft_traits *traits) { return t
 static inline bool weft_update_is_large(const weft_analysis *analysis, int update) {
     return 2 * analysis->traits[analysis->formula->terms[update].operands[1]].size >= analysis->traits[update].size;
 }
+
+/* If an update puts one slice into a stack that is short enough to write out, the number of its slices; else 0. */
+int weft_stack_parts(const weft_formula *formula, int update);
 
 /* Whether two terms have the same shape, apart from extents of 1. */
 bool weft_same_term_shape(const weft_formula *formula, int a, int b);

@@ -33,7 +33,7 @@
 
 /* Division by one positive number is a multiplication (Granlund and Montgomery, 1994), which is several times as fast.
  * That holds for dividends below 2^63. A negative one is complemented before and after, which rounds it down. */
-#define DEFINE_DIVISION(name, result) \
+#define DEFINE_DIVISION(name, result, by_power_of_two) \
     static void FN(fast_##name)(int64_t chunks, void *out, const cpu_block *args) { \
         T first = *(const T *)args[1].data; \
         if (args[1].step || !args[0].step || first < 2 || DTYPE_OF(T) == WEFT_U64) { \
@@ -42,6 +42,13 @@
         } \
         u64 divisor = (u64)first; \
         int shift = 63 - __builtin_clzll(divisor - 1); \
+        if ((divisor & (divisor - 1)) == 0) { \
+            _Pragma("omp simd") for (int64_t i = 0; i < chunks * CPU_CHUNK; i++) { \
+                u64 value = (u64)(i64)((const T *)args[0].data)[i]; \
+                ((T *)out)[i] = (T)(by_power_of_two); \
+            } \
+            return; \
+        } \
         u64 inverse = (u64)(((wide)1 << (64 + shift)) / divisor) + 1; \
         for (int64_t i = 0; i < chunks * CPU_CHUNK; i++) { \
             u64 value = (u64)(i64)((const T *)args[0].data)[i], sign = (u64)((i64)value >> 63); \
@@ -52,6 +59,30 @@
 __extension__ typedef unsigned __int128 wide;
 
 #define DEFINE_CAST(From) DEFINE_LOOP(FN(cast_##From##_to), T, From, From, CAST(T, From, a[j]))
+
+/* Before AVX-512, vectors convert only to 32-bit integers. Those serve for a chunk whose values all fit in them. */
+#define DEFINE_TRUNCATION(From) \
+    static void truncate_##From(int64_t chunks, void *out, const cpu_block *args) { \
+        const char *from = args->data; \
+        for (i64 *lanes = out; chunks > 0; chunks--, lanes += CPU_CHUNK, from += args->step) { \
+            const From *a = (const From *)from; \
+            int is_large = 0; \
+            _Pragma("omp simd reduction(| : is_large)") for (int j = 0; j < CPU_CHUNK; j++) is_large |= \
+                !(a[j] < 0x1p31F && a[j] > -0x1p31F); \
+            if (is_large) \
+                EACH_LANE(lanes[j] = CAST(i64, From, a[j]);) \
+            else \
+                EACH_LANE(lanes[j] = (i32)a[j];) \
+        } \
+    }
+DEFINE_TRUNCATION(f32)
+DEFINE_TRUNCATION(f64)
+#define CAST_LOOP(From) \
+    (DTYPE_OF(T) != WEFT_I64      ? FN(cast_##From##_to) \
+     : DTYPE_OF(From) == WEFT_F32 ? truncate_f32 \
+     : DTYPE_OF(From) == WEFT_F64 ? truncate_f64 \
+                                  : FN(cast_##From##_to))
+
 #ifdef __F16C__
 /* The compiler does not find these instructions by itself. */
 static void widen_halves(int64_t chunks, void *out, const cpu_block *args) {
@@ -72,9 +103,9 @@ static void narrow_to_halves(int64_t chunks, void *out, const cpu_block *args) {
 #define CAST_ROW(From) \
     [DTYPE_OF(From)] = DTYPE_OF(From) == WEFT_F16 && DTYPE_OF(T) == WEFT_F32   ? widen_halves \
                        : DTYPE_OF(From) == WEFT_F32 && DTYPE_OF(T) == WEFT_F16 ? narrow_to_halves \
-                                                                               : FN(cast_##From##_to),
+                                                                               : CAST_LOOP(From),
 #else
-#define CAST_ROW(From) [DTYPE_OF(From)] = FN(cast_##From##_to),
+#define CAST_ROW(From) [DTYPE_OF(From)] = CAST_LOOP(From),
 #endif
 
 /* Combines `count` values, no fewer than `width`, in that many lanes. The last ones are read back from the end. */

@@ -7,8 +7,8 @@ WEFT_OP_TABLE(OP_OF_T)
 #undef OP
 
 #if T_IS_INTEGER
-DEFINE_DIVISION(floor_divide, quotient)
-DEFINE_DIVISION(remainder, value - quotient * divisor)
+DEFINE_DIVISION(floor_divide, quotient, (i64)value >> (shift + 1))
+DEFINE_DIVISION(remainder, value - quotient * divisor, value &(divisor - 1))
 #define DIVISION_OR(op, other) \
     ((op) == WEFT_OP_FLOOR_DIVIDE ? FN(fast_floor_divide) : (op) == WEFT_OP_REMAINDER ? FN(fast_remainder) : (other))
 #else

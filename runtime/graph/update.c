@@ -79,12 +79,20 @@ static weft_node *in_order_of(const weft_node *target, const weft_map *window, w
     return shaped;
 }
 
+/* An array that a program changes again and again, as in `v += a * dt`, is stored whenever it is computed. Otherwise
+ * each round of a loop would need a longer program than the last. */
+static weft_node *as_next_value(const weft_node *base, weft_node *value) {
+    if (value && (weft_node_kind(base) == WEFT_TERM_STORED || base->seen))
+        atomic_store_explicit(&value->seen, true, memory_order_relaxed);
+    return value;
+}
+
 static weft_status write_window(weft_array *array, const weft_map *window, weft_node *value, int op) {
     weft_node *base = array->node;
     if (weft_node_writes_through(base))
         return write_through(base, window, value);
     if (value->size == base->size)
-        return weft_rebind(array, in_order_of(base, window, value));
+        return weft_rebind(array, as_next_value(base, in_order_of(base, window, value)));
     return weft_rebind(array, weft_node_finish(create_update(base, window, op | classify(base, window)),
                                                (weft_node *[]){base, value}, 2));
 }

@@ -46,7 +46,7 @@ enum {
 enum {
     WEFT_TERM_WANTED = 1,        /* must be stored */
     WEFT_TERM_HELD = 2,          /* something outside the formula refers to it */
-    WEFT_TERM_SEEN = 4,          /* an earlier evaluation computed it and did not store it */
+    WEFT_TERM_SEEN = 4,          /* it was computed before and not stored, or it replaces a stored value */
     WEFT_TERM_BORROWED = 8,      /* its buffer is not the pool's */
     WEFT_TERM_FOREIGN_BOOLS = 16 /* it is stored, and any of its bytes but 0 is true */
 };
@@ -123,6 +123,10 @@ static inline weft_map weft_term_window(const weft_formula *formula, int term) {
 
 static inline const weft_call_signature *weft_term_signature(const weft_formula *formula, int call) {
     return (const weft_call_signature *)weft_term_details(formula, call);
+}
+
+static inline bool weft_term_is_undefined(const weft_formula *formula, int term) {
+    return formula->terms[term].kind == WEFT_TERM_CONSTANT && formula->terms[term].op & WEFT_CONSTANT_UNDEFINED;
 }
 
 /* The term that an update or a call changes a part of; WEFT_NO_TERM if there is none. */

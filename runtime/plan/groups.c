@@ -173,7 +173,7 @@ int weft_begin_group(weft_planner *planner, weft_group *group, int first) {
     if (!weft_add_pieces(planner, first, is_split ? &group->pieces : NULL))
         return weft_cut_draft(planner, first);
     weft_add_member(planner, group, first);
-    if (is_split)
+    if (is_split || weft_term_is_undefined(analysis->formula, first))
         return WEFT_NO_TERM;
     if (analysis->formula->terms[first].kind != WEFT_TERM_UPDATE && !analysis->traits[first].checks &&
         analysis->formula->style != WEFT_PLAN_PLAIN)

@@ -25,13 +25,9 @@ void weft_add_piece(weft_planner *planner, weft_piece **list) {
         planner->fixes_offset[t] |= planner->draft.fixes_offset[t];
 }
 
-static bool is_undefined(const weft_formula *formula, int term) {
-    return formula->terms[term].kind == WEFT_TERM_CONSTANT && formula->terms[term].op & WEFT_CONSTANT_UNDEFINED;
-}
-
 static bool stores_nothing_defined(const weft_draft *draft) {
     return draft->value_count == 2 && draft->scalar_count == 1 &&
-           is_undefined(draft->analysis->formula, draft->scalar_terms[0]);
+           weft_term_is_undefined(draft->analysis->formula, draft->scalar_terms[0]);
 }
 
 typedef struct splitting {
@@ -97,7 +93,7 @@ bool weft_add_pieces(weft_planner *planner, int target, weft_piece **list) {
 
 void weft_add_copy(weft_planner *planner, int result, int base, weft_piece **list) {
     uint16_t term = (uint16_t)result;
-    if (is_undefined(planner->analysis.formula, base))
+    if (weft_term_is_undefined(planner->analysis.formula, base))
         return;
     weft_lower(&planner->draft, &planner->analysis,
                &(weft_request){.results = &term, .result_count = 1, .copies = true, .source = base});

@@ -137,6 +137,10 @@ weft_verdict weft_decide_fusion(weft_draft *draft, int term, const weft_place *p
         (traits->height == 0 && traits->cost < 2))
         return WEFT_GO_ON;
     int loop = weft_place_loop(draft, place);
+    /* An inner loop cannot be written out for a stack below. Storing this term instead still saves storing the stack.
+     */
+    if (traits->parts > 0 && loop != 0 && !weft_expands(traits))
+        return cut(draft, WEFT_STORED_FOR_LOOPS);
     uint64_t invariant = invariant_axes(draft, place, loop);
     weft_verdict verdict = invariant ? decide_broadcast(draft, traits, place, loop, invariant) : WEFT_GO_ON;
     if (verdict != WEFT_GO_ON)

@@ -12,7 +12,7 @@
 
 static const char *const reasons[] = {
     [WEFT_STORED_ON_REQUEST] = "it was asked for",
-    [WEFT_STORED_FOR_REUSE] = "the program still holds it, and needs it for the second time",
+    [WEFT_STORED_FOR_REUSE] = "the program still holds it, and has needed or changed it before",
     [WEFT_STORED_FOR_SEVERAL_KERNELS] = "it is costly, and several kernels need it",
     [WEFT_STORED_FOR_BROADCAST] = "it is broadcast, so each of its elements would be computed many times",
     [WEFT_STORED_FOR_OFFSETS] = "it is read at several offsets, so each of its elements would be computed again",

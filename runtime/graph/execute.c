@@ -120,7 +120,7 @@ static void hold_readers(const weft_step *step, const weft_snapshot *snapshot, b
 
 weft_status weft_execute(weft_device *device, const weft_snapshot *snapshot, weft_step *steps, bool *declined_batch) {
     for (int t = 0; t < snapshot->formula.term_count; t++)
-        atomic_store_explicit(&snapshot->nodes[t]->seen, true, memory_order_relaxed);
+        snapshot->nodes[t]->seen = true;
     for (const weft_step *step = steps; step; step = step->next)
         hold_readers(step, snapshot, true);
     weft_status status = WEFT_OK;

@@ -19,8 +19,9 @@ typedef struct weft_node {
     atomic_bool exposed;    /* others can write its memory, so no lazy node may be left depending on it */
     atomic_bool in_doubt;   /* if it is lazy, an index below it may not have been checked yet */
     uint8_t dtype, rank, op, operand_count, number_count;
-    atomic_bool seen; /* it has been computed and not stored, or it is the next value of an array in memory */
-    uint32_t mark;    /* for a walk under the device's lock; 0 between walks */
+    bool seen;
+    atomic_bool is_state; /* it has replaced the stored value of an array, or the state before it */
+    uint32_t mark;        /* for a walk under the device's lock; 0 between walks */
     int64_t size;
     int64_t source;        /* the size of the largest array that it was made from, or its own */
     uint64_t serial;       /* the order in which the device's nodes were made */

@@ -106,7 +106,7 @@ static uint8_t flags_of(weft_snapshot *snapshot, const weft_node *node) {
     int flags = (found_of(snapshot, node)->is_root ? WEFT_TERM_WANTED : 0) |
                 (outside_references(snapshot, node) > 0 ? WEFT_TERM_HELD : 0);
     if (weft_node_kind(node) != WEFT_TERM_STORED)
-        return (uint8_t)(flags | (node->seen ? WEFT_TERM_SEEN : 0));
+        return (uint8_t)(flags | (node->seen ? WEFT_TERM_SEEN : 0) | (node->is_state ? WEFT_TERM_STATE : 0));
     return (uint8_t)(flags | (weft_storage_is_borrowed(node->storage) ? WEFT_TERM_BORROWED : 0) |
                      (weft_node_has_foreign_bools(node) ? WEFT_TERM_FOREIGN_BOOLS : 0));
 }

@@ -82,8 +82,8 @@ static weft_node *in_order_of(const weft_node *target, const weft_map *window, w
 /* An array that a program changes again and again, as in `v += a * dt`, is stored whenever it is computed. Otherwise
  * each round of a loop would need a longer program than the last. */
 static weft_node *as_next_value(const weft_node *base, weft_node *value) {
-    if (value && (weft_node_kind(base) == WEFT_TERM_STORED || base->seen))
-        atomic_store_explicit(&value->seen, true, memory_order_relaxed);
+    if (value && (weft_node_kind(base) == WEFT_TERM_STORED || base->is_state))
+        atomic_store_explicit(&value->is_state, true, memory_order_relaxed);
     return value;
 }
 

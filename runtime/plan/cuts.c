@@ -19,11 +19,11 @@ int weft_keep_term(weft_planner *planner, int term, weft_store_reason reason) {
     return term;
 }
 
-/* A term that someone still holds, and that is needed for the second time, will probably be needed again. */
-static bool is_reused(const weft_analysis *analysis, int term) {
+/* A term that someone still holds will probably be needed again, if it is needed for the second time or is a state. */
+static bool is_reused(const weft_analysis *analysis, int term, int flags) {
     const weft_term *self = &analysis->formula->terms[term];
     const weft_traits *traits = &analysis->traits[term];
-    return self->flags & WEFT_TERM_SEEN && self->flags & WEFT_TERM_HELD && self->kind != WEFT_TERM_VIEW &&
+    return self->flags & flags && self->flags & WEFT_TERM_HELD && self->kind != WEFT_TERM_VIEW &&
            !weft_expands(traits) && !weft_is_cheap_broadcast(traits) &&
            (traits->height > 0 || traits->cost >= (traits->loads ? 1 : WEFT_COST_OF_STORING));
 }
@@ -128,7 +128,8 @@ static void keep_the_given(weft_planner *planner) {
     bool computed[WEFT_MAX_TERMS] = {false};
     for (int t = formula->term_count - 1; t >= 0; t--) {
         const weft_term *term = &formula->terms[t];
-        bool given = analysis->kept[t], reused = computed[t] && is_reused(analysis, t);
+        bool given = analysis->kept[t],
+             reused = is_reused(analysis, t, WEFT_TERM_STATE | (computed[t] ? WEFT_TERM_SEEN : 0));
         if (term->kind == WEFT_TERM_UPDATE && takes_long(&analysis->traits[term->operands[1]]))
             mark(planner, term->operands[1], WEFT_STORED_FOR_INTERRUPTS);
         if (reused || (formula->style == WEFT_PLAN_PLAIN && term->kind == WEFT_TERM_REDUCE))

@@ -46,9 +46,10 @@ enum {
 enum {
     WEFT_TERM_WANTED = 1,        /* must be stored */
     WEFT_TERM_HELD = 2,          /* something outside the formula refers to it */
-    WEFT_TERM_SEEN = 4,          /* it was computed before and not stored, or it replaces a stored value */
-    WEFT_TERM_BORROWED = 8,      /* its buffer is not the pool's */
-    WEFT_TERM_FOREIGN_BOOLS = 16 /* it is stored, and any of its bytes but 0 is true */
+    WEFT_TERM_SEEN = 4,          /* an earlier evaluation computed it and did not store it */
+    WEFT_TERM_STATE = 8,         /* it was assigned to an array that the program changes again and again */
+    WEFT_TERM_BORROWED = 16,     /* its buffer is not the pool's */
+    WEFT_TERM_FOREIGN_BOOLS = 32 /* it is stored, and any of its bytes but 0 is true */
 };
 
 typedef struct weft_term {

@@ -114,3 +114,62 @@ def test_a_trace_that_cannot_be_written_leaves_the_earlier_one(tmp_path):
     done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
     assert "cannot write the trace" in done.stderr
     assert trace.read_text() == "earlier"
+
+
+def assign_apart(x):
+    x[5] = x[4] * 2
+
+
+def assign_across(x):
+    x[5, 1:] = x[5, :-1] * 2
+
+
+def assign_interior(x):
+    x[1:-1] = x[2:] + x[:-2]
+
+
+def assign_while_held(x):
+    old = weft.asarray(x, copy=True)
+    x[5] = 0
+    return old
+
+
+def assign_while_read(x):
+    element = x[5, 5]
+    x[5] = 0
+    return element
+
+
+@pytest.mark.parametrize(
+    ("change", "phrases"),
+    [
+        (assign_apart, ["in place of"]),
+        (assign_across, ["assigned to elements that it reads at other offsets", "in place of"]),
+        (assign_interior, ["in a new buffer: the new values read the old ones"]),
+        (assign_while_held, ["a copy", "in a new buffer: the program still holds the old values"]),
+        (assign_while_read, ["in place of"]),
+    ],
+)
+def test_explain_tells_how_an_assignment_gets_its_memory(capsys, change, phrases):
+    x = weft.asarray(np.ones((301, 300), np.float32))
+    before = weft.stats()["launches"]
+    held = change(x)
+    text = explained(capsys, x)
+    assert weft.stats()["launches"] == before
+    assert all(phrase in text for phrase in phrases), text
+    assert held is None or float(weft.min(held)) == 1
+
+
+def test_explain_lists_calls_between_kernels(capsys):
+    x = weft.asarray(np.ones((301, 300), np.float32))
+    text = explained(capsys, weft.sort(x * 2) + 1)
+    assert re.findall(r"^\w+ \d: .*", text, re.MULTILINE) == ["kernel 1: mul f32", "call 2: a sort", "kernel 3: add f32"]
+    assert "a call reads it" in text
+
+
+def test_work_that_each_round_repeats_on_unchanged_arrays_is_done_once(capsys):
+    keys, total = weft.asarray(np.arange(5000.0, 0, -1, dtype=np.float32)), 0
+    for round_number in range(5):
+        total = total + weft.sort(keys * 2) * round_number
+    assert explained(capsys, total).count("a sort") == 1
+    assert np.array_equal(np.asarray(total), np.arange(1, 5001) * 20)

@@ -1,6 +1,6 @@
 /* Discrete Fourier transforms of any length.
  *
- * A transform runs at the call. f32, c64 and the 16-bit floats are computed in single precision, f64 and c128 in
+ * f32, c64 and the 16-bit floats are computed in single precision, f64 and c128 in
  * double, bool and integers in the device's default. Each axis is first cut or padded with zeros to its `length`. */
 #ifndef WEFT_FFT_H
 #define WEFT_FFT_H

@@ -40,7 +40,7 @@ WEFT_API weft_array *weft_sparse_offsets(const weft_sparse *matrix);
 /* The matrix with its zeros. */
 WEFT_API weft_array *weft_sparse_to_dense(const weft_sparse *matrix);
 
-/* matrix @ dense, for a dense vector or matrix, in the promoted type. It runs at the call. */
+/* matrix @ dense, for a dense vector or matrix, in the promoted type. */
 WEFT_API weft_array *weft_sparse_matmul(const weft_sparse *matrix, const weft_array *dense);
 
 #endif

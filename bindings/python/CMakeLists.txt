@@ -32,6 +32,7 @@ target_include_directories(weft_python PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CUR
 target_link_libraries(weft_python PRIVATE weft Threads::Threads m)
 # Each operator makes several calls into the two libraries and touches thread-local state. Neither may go through a stub.
 target_compile_options(weft_python PRIVATE -fno-plt -ftls-model=initial-exec)
+set_source_files_properties(src/subscript.c src/views.c PROPERTIES COMPILE_OPTIONS "${WEFT_SHORT_LOOPS}")
 weft_optimise_across_files(weft_python)
 
 # A wheel holds the package, with the library in weft/lib and its plugins in weft/lib/weft. It cannot hold links, so the

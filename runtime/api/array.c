@@ -37,17 +37,27 @@ weft_array *weft_contiguous(const weft_array *array) {
                     node && weft_node_kind(node) == WEFT_TERM_VIEW ? weft_handle(weft_node_copy(node)) : array);
 }
 
+static weft_node *strided_view(weft_node *base, const weft_layout *layout) {
+    weft_layout own;
+    if (!base || !weft_read_layout(layout, base->size, &own))
+        return NULL;
+    return weft_node_alias_view(base, &(weft_map){own.rank, own.extents, own.strides, own.offset});
+}
+
 /* It does without weft_end, which would copy memory that others can write. */
 weft_array *weft_as_strided(const weft_array *array, const weft_layout *layout) {
     if (!array)
         return weft_failed(), NULL;
-    weft_operation operation = weft_begin("as_strided");
-    weft_layout own;
-    weft_node *base = weft_read_layout(layout, weft_size(array), &own) ? weft_node_strong(array->node, NULL) : NULL;
-    weft_node *view =
-        base ? weft_node_alias_view(base, &(weft_map){own.rank, own.extents, own.strides, own.offset}) : NULL;
-    weft_node_release(base);
-    weft_end_status(operation, WEFT_OK);
+    weft_node *view;
+    if (weft_node_is_weak(array->node)) {
+        weft_operation operation = weft_begin("as_strided");
+        view = strided_view(weft_node_of(weft_strong(array, NULL)), layout);
+        weft_end_status(operation, WEFT_OK);
+    } else {
+        const char *outer_name = weft_begin_name("as_strided");
+        view = strided_view(array->node, layout);
+        weft_end_name(outer_name);
+    }
     return weft_handle(view);
 }
 

@@ -127,8 +127,7 @@ static weft_array *apply_promoted(weft_op op, const weft_array *const *operands)
 }
 
 static weft_array *apply_named(weft_op op, const weft_array *const *operands) {
-    const char *outer_name = weft_operation_name;
-    weft_operation_name = outer_name ? outer_name : weft_ops[op].name;
+    const char *outer_name = weft_begin_name(weft_ops[op].name);
     weft_node *nodes[3] = {NULL, NULL, NULL};
     weft_array *result;
     if (take_as_they_are(&weft_ops[op], operands, nodes)) {
@@ -139,7 +138,7 @@ static weft_array *apply_named(weft_op op, const weft_array *const *operands) {
         result = apply_promoted(op, operands);
         weft_restore_float_mode(callers);
     }
-    weft_operation_name = outer_name;
+    weft_end_name(outer_name);
     return result;
 }
 

@@ -25,25 +25,44 @@ void weft_copy_layout(weft_layout *target, const weft_layout *source) {
     }
 }
 
-bool weft_read_layout(const weft_layout *given, int64_t size, weft_layout *layout) {
+/* No array is as large as this, and below it no edit of a stride can overflow. */
+#define MOST_REACH (INT64_MAX / 4)
+
+/* For a layout that does not select elements of the array. That is right only if it selects none at all. */
+__attribute__((noinline)) static bool read_empty_layout(const weft_layout *given, weft_layout *layout) {
     if (!weft_check_pointer(given, 1, "the layout") || !weft_check_shape(weft_layout_shape(given)))
         return false;
-    bool empty = weft_is_empty_shape(weft_layout_shape(given)), inside = true;
-    int64_t lowest = empty ? 0 : given->offset, highest = lowest, reach = 0;
+    if (!weft_is_empty_shape(weft_layout_shape(given)))
+        return refuse(WEFT_ERROR_INDEX, "the offset %" PRId64 " and strides %s of shape %s reach outside the array",
+                      given->offset, weft_dims_text((weft_dims){given->rank, given->strides}).text,
+                      shape_text(given).text);
+    layout->rank = given->rank;
+    layout->offset = 0;
+    for (int axis = 0; axis < given->rank; axis++) {
+        layout->extents[axis] = given->extents[axis];
+        layout->strides[axis] = 0;
+    }
+    return true;
+}
+
+bool weft_read_layout(const weft_layout *given, int64_t size, weft_layout *layout) {
+    if (!given || given->rank < 0 || given->rank > WEFT_MAX_RANK)
+        return read_empty_layout(given, layout);
+    int64_t lowest = given->offset, highest = lowest, count = 1;
     layout->rank = given->rank;
     layout->offset = lowest;
-    for (int axis = 0; inside && axis < given->rank; axis++) {
-        layout->extents[axis] = given->extents[axis];
-        layout->strides[axis] = empty || given->extents[axis] == 1 ? 0 : given->strides[axis];
-        inside = !__builtin_mul_overflow(layout->strides[axis], given->extents[axis] - 1, &reach) &&
-                 !__builtin_add_overflow(reach < 0 ? lowest : highest, reach, reach < 0 ? &lowest : &highest);
+    for (int axis = 0; axis < given->rank; axis++) {
+        int64_t extent = given->extents[axis], stride = extent == 1 ? 0 : given->strides[axis], reach;
+        layout->extents[axis] = extent;
+        layout->strides[axis] = stride;
+        if (extent <= 0 || __builtin_mul_overflow(count, extent, &count) ||
+            __builtin_mul_overflow(stride, extent - 1, &reach) ||
+            (reach < 0 ? __builtin_add_overflow(lowest, reach, &lowest)
+                       : __builtin_add_overflow(highest, reach, &highest)))
+            return read_empty_layout(given, layout);
     }
-    /* No array is as large as this, and below it no edit of a stride can overflow. */
-    const int64_t limit = INT64_MAX / 4;
-    if (empty || (inside && lowest >= 0 && highest < size && highest < limit))
-        return true;
-    return refuse(WEFT_ERROR_INDEX, "the offset %" PRId64 " and strides %s of shape %s reach outside the array",
-                  given->offset, weft_dims_text((weft_dims){given->rank, given->strides}).text, shape_text(given).text);
+    return (count <= WEFT_MOST_ELEMENTS && lowest >= 0 && highest < size && highest < MOST_REACH) ||
+           read_empty_layout(given, layout);
 }
 
 bool weft_check_writable(const weft_layout *layout) {

@@ -20,6 +20,16 @@ typedef struct weft_operation {
 
 weft_operation weft_begin(const char *name);
 
+/* A lighter frame, with only the name. It is for work that makes no temporary handle, does no floating-point
+ * arithmetic and calls no other operation. The first function returns what to give to the second. */
+static inline const char *weft_begin_name(const char *name) {
+    const char *outer_name = weft_operation_name;
+    weft_operation_name = outer_name ? outer_name : name;
+    return outer_name;
+}
+
+static inline void weft_end_name(const char *outer_name) { weft_operation_name = outer_name; }
+
 /* Ends an operation. `result` may be NULL, a temporary or an operand; the caller gets a new handle on its value. */
 weft_array *weft_end(weft_operation operation, const weft_array *result);
 

@@ -42,7 +42,9 @@ bool weft_same_shape(weft_dims a, weft_dims b) {
 }
 
 uint64_t weft_range_count(int64_t start, int64_t stop, int64_t step) {
-    if (step > 0)
-        return start < stop ? ((uint64_t)stop - (uint64_t)start - 1) / (uint64_t)step + 1 : 0;
-    return start > stop ? ((uint64_t)start - (uint64_t)stop - 1) / (0 - (uint64_t)step) + 1 : 0;
+    if (step > 0 ? start >= stop : start <= stop)
+        return 0;
+    uint64_t distance = step > 0 ? (uint64_t)stop - (uint64_t)start : (uint64_t)start - (uint64_t)stop;
+    /* Most ranges have step 1, and a division is slow. */
+    return step == 1 ? distance : (distance - 1) / (step > 0 ? (uint64_t)step : 0 - (uint64_t)step) + 1;
 }

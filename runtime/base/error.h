@@ -11,7 +11,7 @@ enum { WEFT_MESSAGE_BYTES = 4096 };
 
 /* Sets the thread's last error and returns `status`. The message starts with the name of the operation in progress, if
  * there is one. An argument may be weft_last_error(). */
-weft_status weft_fail(weft_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+weft_status weft_fail(weft_status status, const char *format, ...) __attribute__((cold, format(printf, 2, 3)));
 weft_status weft_vfail(weft_status status, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 
 /* The same, as a null pointer to return. */
@@ -19,7 +19,7 @@ weft_status weft_vfail(weft_status status, const char *format, va_list arguments
 
 /* For a call that was given NULL: the code of the error that made it, which is kept; or a new error if there was none.
  */
-weft_status weft_failed(void);
+weft_status weft_failed(void) __attribute__((cold));
 
 #ifdef __clang_analyzer__
 /* The analyser sees one file at a time, so it must be told that neither function returns WEFT_OK. */
@@ -59,6 +59,6 @@ void weft_error_restore(const weft_saved_error *saved);
 typedef struct weft_text {
     char text[WEFT_MAX_RANK * 22 + 4];
 } weft_text;
-weft_text weft_dims_text(weft_dims dims);
+weft_text weft_dims_text(weft_dims dims) __attribute__((cold, noinline));
 
 #endif

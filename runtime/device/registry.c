@@ -2,6 +2,7 @@
 #include "platform/fork.h"
 #include "platform/thread.h"
 #include "runtime/base/error.h"
+#include "runtime/base/recycle.h"
 #include "runtime/base/waits.h"
 #include "runtime/device/device.h"
 
@@ -132,6 +133,7 @@ void weft_device_close(weft_device *device) {
     *link = device->next;
     pthread_mutex_unlock(&listing);
     weft_device_destroy(device);
+    weft_blocks_trim();
 }
 
 weft_device *weft_current_device(void) {

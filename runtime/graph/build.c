@@ -118,13 +118,6 @@ static weft_node *fail_shapes(weft_node *const *operands, int count) {
                           weft_dims_text(weft_node_shape(operands[count - 1])).text);
 }
 
-static bool leaves_alone(const weft_node *operand, weft_dims shape) {
-    bool same = operand->rank == shape.count || operand->rank == 0;
-    for (int axis = 0; same && axis < operand->rank; axis++)
-        same = operand->numbers[axis] == shape.values[axis];
-    return same;
-}
-
 weft_node *weft_node_elementwise(weft_term_kind kind, int op, weft_dtype dtype, weft_node *const *operands, int count) {
     int64_t extents[WEFT_MAX_RANK];
     for (int i = 0; i < count; i++)
@@ -132,7 +125,7 @@ weft_node *weft_node_elementwise(weft_term_kind kind, int op, weft_dtype dtype, 
             return NULL;
     weft_dims shape = weft_node_shape(operands[0]);
     for (int i = 1; i < count; i++) {
-        if (leaves_alone(operands[i], shape))
+        if (operands[i]->rank == 0 || weft_node_has_shape(operands[i], shape))
             continue;
         memmove(extents, shape.values, (size_t)shape.count * sizeof *extents);
         shape.values = extents;
@@ -148,8 +141,8 @@ weft_node *weft_node_elementwise(weft_term_kind kind, int op, weft_dtype dtype, 
 }
 
 static bool shows_all_of(const weft_node *node, const weft_map *window) {
-    return window->rank == node->rank && window->offset == 0 && weft_map_is_contiguous(window) &&
-           (node->rank == 0 || memcmp(window->extents, node->numbers, (size_t)node->rank * sizeof(int64_t)) == 0);
+    return window->offset == 0 && weft_node_has_shape(node, (weft_dims){window->rank, window->extents}) &&
+           weft_map_is_contiguous(window);
 }
 
 static weft_node *view_of(weft_node *base, const weft_map *window) {

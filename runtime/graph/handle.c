@@ -1,6 +1,6 @@
 #include "runtime/graph/handle.h"
 
-#include <stdlib.h>
+#include "runtime/base/recycle.h"
 
 /* A scope is only a depth: its handles are the newest ones of the thread. */
 static _Thread_local weft_scope depth;
@@ -14,7 +14,7 @@ static void count_handle(weft_node *node, int change) {
 weft_array *weft_handle(weft_node *node) {
     if (!node)
         return NULL;
-    weft_array *array = malloc(sizeof *array);
+    weft_array *array = weft_block_take(WEFT_BLOCK_HANDLE, sizeof *array);
     if (!array) {
         weft_node_release(node);
         return weft_fail_null(WEFT_ERROR_MEMORY, "out of host memory for a handle");
@@ -57,7 +57,7 @@ void weft_release(weft_array *array) {
     if (!array)
         return;
     weft_node *node = weft_keep(array)->node;
-    free(array);
+    weft_block_give(WEFT_BLOCK_HANDLE, array);
     count_handle(node, -1);
     weft_node_release(node);
 }

@@ -1,36 +1,49 @@
 #include "runtime/graph/node.h"
 
 #include "runtime/base/error.h"
+#include "runtime/base/recycle.h"
 #include "runtime/graph/pending.h"
 #include <stdlib.h>
 
-int64_t weft_shape_size(weft_dims shape) {
-    const int64_t limit = (int64_t)1 << 56;
+/* Nodes with no more numbers than a view of three axes all have one size, so that any can be recycled for any other. */
+enum { COMMON_NUMBERS = 7 };
+
+static size_t bytes_for(int number_count) { return sizeof(weft_node) + (size_t)number_count * sizeof(int64_t); }
+
+__attribute__((cold, noinline)) static void fail_size(weft_dims shape) {
+    weft_fail(WEFT_ERROR_LIMIT, "the shape %s has more than the limit of 2^56 elements", weft_dims_text(shape).text);
+}
+
+static inline int64_t size_of(weft_dims shape) {
     int64_t product = 1;
     bool empty = false;
     for (int axis = 0; axis < shape.count; axis++) {
-        empty |= shape.values[axis] == 0;
-        if (shape.values[axis] != 0 &&
-            (__builtin_mul_overflow(product, shape.values[axis], &product) || product > limit))
-            return weft_fail(WEFT_ERROR_LIMIT, "the shape %s has more than the limit of 2^56 elements",
-                             weft_dims_text(shape).text),
-                   -1;
+        if (shape.values[axis] == 0)
+            empty = true;
+        else if (__builtin_mul_overflow(product, shape.values[axis], &product) || product > WEFT_MOST_ELEMENTS)
+            return fail_size(shape), -1;
     }
     return empty ? 0 : product;
 }
 
+int64_t weft_shape_size(weft_dims shape) { return size_of(shape); }
+
 weft_node *weft_node_create(weft_term_kind kind, weft_device *device, weft_dtype dtype, weft_dims shape, int details) {
-    int64_t size = weft_shape_size(shape);
+    int64_t size = size_of(shape);
     if (size < 0 || (device && !weft_device_is_sound(device) && weft_device_check(device) != WEFT_OK))
         return NULL;
-    weft_node *node = malloc(sizeof *node + (size_t)(shape.count + details) * sizeof(int64_t));
+    int count = shape.count + details;
+    bool is_recyclable = count <= COMMON_NUMBERS;
+    weft_node *node =
+        is_recyclable ? weft_block_take(WEFT_BLOCK_NODE, bytes_for(COMMON_NUMBERS)) : malloc(bytes_for(count));
     if (!node)
         return weft_fail_null(WEFT_ERROR_MEMORY, "out of host memory for an array's description");
     *node = (weft_node){.references = 1,
                         .kind = kind,
                         .dtype = dtype,
                         .rank = shape.count,
-                        .number_count = shape.count + details,
+                        .number_count = count,
+                        .is_recyclable = is_recyclable,
                         .size = size,
                         .source = size,
                         .serial = device ? atomic_load_explicit(&device->pending.serial, memory_order_relaxed) : 0,
@@ -42,29 +55,36 @@ weft_node *weft_node_create(weft_term_kind kind, weft_device *device, weft_dtype
     return node;
 }
 
-static bool is_last_reference(weft_node *node) {
+/* For a node that had one reference a moment ago. Through its list, another thread may have taken one since. */
+static bool dies(weft_node *node) {
     if (atomic_load_explicit(&node->list, memory_order_acquire))
         return weft_pending_release(node);
     return atomic_load_explicit(&node->references, memory_order_acquire) == 1 ||
            atomic_fetch_sub_explicit(&node->references, 1, memory_order_acq_rel) == 1;
 }
 
-void weft_node_release(weft_node *node) {
-    if (!node || !is_last_reference(node))
+void weft_node_release_last(weft_node *node) {
+    if (!dies(node))
         return;
     /* A dead node is in no list, so its links are free to chain those that are left to end. */
     while (node) {
         weft_node *next = node->newer;
-        for (int i = 0; i < node->operand_count; i++)
-            if (is_last_reference(node->operands[i])) {
-                node->operands[i]->newer = next;
-                next = node->operands[i];
+        for (int i = 0; i < node->operand_count; i++) {
+            weft_node *operand = node->operands[i];
+            if (!weft_node_release_shared(operand) && dies(operand)) {
+                operand->newer = next;
+                next = operand;
             }
+        }
+        weft_device *device = node->device;
         if (node->storage)
-            weft_storage_release(node->device, node->storage);
-        if (node->device && !node->device->shared)
-            weft_device_close(node->device);
-        free(node);
+            weft_storage_release(device, node->storage);
+        if (node->is_recyclable)
+            weft_block_give(WEFT_BLOCK_NODE, node);
+        else
+            free(node);
+        if (device && !device->shared)
+            weft_device_close(device);
         node = next;
     }
 }

@@ -20,7 +20,8 @@ typedef struct weft_node {
     atomic_bool in_doubt;   /* if it is lazy, an index below it may not have been checked yet */
     uint8_t dtype, rank, op, operand_count, number_count;
     bool seen;
-    uint32_t mark; /* for a walk under the device's lock; 0 between walks */
+    bool is_recyclable; /* it has the size of the blocks in the free list */
+    uint32_t mark;      /* for a walk under the device's lock; 0 between walks */
     int64_t size;
     int64_t source;        /* the size of the largest array that it was made from, or its own */
     uint64_t serial;       /* the order in which the device's nodes were made */
@@ -53,8 +54,24 @@ static inline weft_node *weft_node_retain(weft_node *node) {
     return node;
 }
 
+/* Gives up a reference that others share. False, with nothing done, if it may be the last. */
+static inline bool weft_node_release_shared(weft_node *node) {
+    int count = atomic_load_explicit(&node->references, memory_order_acquire);
+    while (count > 1)
+        if (atomic_compare_exchange_weak_explicit(&node->references, &count, count - 1, memory_order_acq_rel,
+                                                  memory_order_acquire))
+            return true;
+    return false;
+}
+
+/* Gives up the reference that weft_node_release_shared would not. */
+void weft_node_release_last(weft_node *node);
+
 /* NULL is ignored. */
-void weft_node_release(weft_node *node);
+static inline void weft_node_release(weft_node *node) {
+    if (node && !weft_node_release_shared(node))
+        weft_node_release_last(node);
+}
 
 /* Makes a lazy node a stored one, which owns `storage`. */
 void weft_node_store(weft_node *node, weft_storage *storage);
@@ -80,6 +97,13 @@ static inline bool weft_node_has_foreign_bools(const weft_node *node) {
 }
 
 static inline weft_dims weft_node_shape(const weft_node *node) { return (weft_dims){node->rank, node->numbers}; }
+static inline bool weft_node_has_shape(const weft_node *node, weft_dims shape) {
+    bool same = node->rank == shape.count;
+    for (int axis = 0; same && axis < shape.count; axis++)
+        same = node->numbers[axis] == shape.values[axis];
+    return same;
+}
+
 static inline size_t weft_node_bytes(const weft_node *node) {
     return (size_t)node->size * weft_dtype_size(node->dtype);
 }

@@ -58,8 +58,8 @@ static bool has_grown(weft_device *device) {
     uint64_t in_use = atomic_load_explicit(&device->pool.in_use, memory_order_relaxed);
     pending->low_water = least(pending->low_water, in_use);
     uint64_t growth = in_use - pending->low_water;
-    return growth > weft_pending_budget(device, pending->low_water) &&
-           growth > (uint64_t)pending->count * BYTES_FOR_A_VISIT;
+    return growth > (uint64_t)pending->count * BYTES_FOR_A_VISIT &&
+           growth > weft_pending_budget(device, pending->low_water);
 }
 
 unsigned weft_pending_add(weft_node *const *nodes, int count) {
@@ -92,11 +92,6 @@ void weft_pending_remove(weft_node *node) {
 }
 
 bool weft_pending_release(weft_node *node) {
-    int count = atomic_load_explicit(&node->references, memory_order_relaxed);
-    while (count > 1)
-        if (atomic_compare_exchange_weak_explicit(&node->references, &count, count - 1, memory_order_acq_rel,
-                                                  memory_order_relaxed))
-            return false;
     weft_pending *pending = &node->device->pending;
     weft_spin_lock(&pending->lock);
     bool is_last = atomic_load_explicit(&node->references, memory_order_acquire) == 1 ||

@@ -6,7 +6,10 @@
 #include <weft/layout.h>
 #include <weft/plugin.h>
 
-/* The number of elements. -1, with an error, past a limit that keeps sizes in bytes and strides far from overflow. */
+/* It keeps sizes in bytes and strides far from overflow. */
+#define WEFT_MOST_ELEMENTS ((int64_t)1 << 56)
+
+/* The number of elements. -1, with an error, past that limit. */
 int64_t weft_shape_size(weft_dims shape);
 
 /* The most bytes that arrays on the device may take. */
@@ -18,6 +21,9 @@ void weft_layout_whole(weft_layout *layout, weft_dims shape);
 /* Whether `from` broadcasts to just `to`; if not, with an error. */
 bool weft_check_broadcast(weft_dims from, weft_dims to);
 
+/* The same for a value that is assigned. As in NumPy, it may have further leading axes of extent 1. */
+bool weft_check_assigned_shape(weft_dims from, weft_dims to);
+
 /* The elements that `layout` selects, which must all exist. */
 weft_array *weft_window(const weft_array *array, const weft_layout *layout);
 
@@ -25,7 +31,11 @@ weft_array *weft_window(const weft_array *array, const weft_layout *layout);
  * unless others can see the memory of `array`. */
 weft_status weft_write(weft_array *array, const weft_layout *layout, const weft_array *value);
 
-/* The same, for one of the parts that together fill a new array. */
+/* The same for a value that a caller gave. It waits for the checks of any indices that the value comes from, since a
+ * bad one must not spoil the array. */
+weft_status weft_write_checked(weft_array *array, const weft_layout *layout, const weft_array *value);
+
+/* weft_write for one of the parts that together fill a new array. */
 weft_status weft_write_part(weft_array *array, const weft_layout *layout, const weft_array *value);
 
 /* An array whose values do not matter, to be filled by assignments or by a call. It costs no memory until then. */

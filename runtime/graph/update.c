@@ -5,18 +5,34 @@
 #include "runtime/graph/handle.h"
 #include "runtime/graph/primitives.h"
 
-/* `value` at the shape of `window`. As in NumPy, it may have further leading axes of extent 1. */
-static weft_node *spread_over(weft_node *value, const weft_map *window) {
-    if (!value)
-        return NULL;
-    weft_dims own = weft_node_shape(value);
-    while (own.count > window->rank && own.values[0] == 1)
-        own = (weft_dims){own.count - 1, own.values + 1};
-    int64_t strides[WEFT_MAX_RANK];
-    if (!weft_check_broadcast(own, (weft_dims){window->rank, window->extents}))
-        return NULL;
-    weft_broadcast_strides(own.count, own.values, window->rank, strides);
-    return weft_node_view(value, &(weft_map){window->rank, window->extents, strides, 0});
+bool weft_check_assigned_shape(weft_dims from, weft_dims to) {
+    int surplus = from.count - to.count;
+    for (int axis = 0; axis < from.count; axis++)
+        if (from.values[axis] != 1 && (axis < surplus || from.values[axis] != to.values[axis - surplus])) {
+            weft_fail(WEFT_ERROR_SHAPE, "a value of shape %s does not broadcast to the selected shape %s",
+                      weft_dims_text(from).text, weft_dims_text(to).text);
+            return false;
+        }
+    return true;
+}
+
+/* `value` in the type and on the device of `target`, at `shape`. */
+static weft_node *spread_over(const weft_node *target, weft_node *value, weft_dims shape) {
+    weft_value element;
+    if (weft_node_is_weak(value))
+        return weft_weak_value(value, target->dtype, &element)
+                   ? weft_node_constant(target->device, target->dtype, shape, element)
+                   : NULL;
+    weft_node *converted = weft_node_convert(value, target->device, target->dtype), *spread = NULL;
+    if (!converted || weft_node_has_shape(converted, shape))
+        return converted;
+    if (weft_check_assigned_shape(weft_node_shape(converted), shape)) {
+        int64_t strides[WEFT_MAX_RANK];
+        weft_broadcast_strides(converted->rank, converted->numbers, shape.count, strides);
+        spread = weft_node_view(converted, &(weft_map){shape.count, shape.values, strides, 0});
+    }
+    weft_node_release(converted);
+    return spread;
 }
 
 /* The bits of `op` that say where a window lies. */
@@ -83,33 +99,43 @@ static weft_status write_window(weft_array *array, const weft_map *window, weft_
     weft_node *base = array->node;
     if (weft_node_writes_through(base))
         return write_through(base, window, value);
-    if (value->size == base->size)
-        return weft_rebind(array, in_order_of(base, window, value));
+    if (value->size == base->size) {
+        bool is_in_order = weft_map_is_contiguous(window) && weft_node_has_shape(value, weft_node_shape(base));
+        return weft_rebind(array, is_in_order ? weft_node_retain(value) : in_order_of(base, window, value));
+    }
     return weft_rebind(array, weft_node_finish(create_update(base, window, op | classify(base, window)),
                                                (weft_node *[]){base, value}, 2));
 }
 
-static weft_status assign(weft_array *array, const weft_layout *layout, const weft_array *value, int op) {
+static weft_status assign(weft_array *array, const weft_layout *layout, const weft_array *value, int op, bool verify) {
     if (!array || !value)
         return weft_failed();
     if (weft_node_is_weak(array->node) &&
         weft_rebind(array, weft_node_strong(array->node, value->node->device)) != WEFT_OK)
         return weft_failed();
-    weft_map window = {layout->rank, layout->extents, layout->strides, layout->offset};
-    weft_node *converted = weft_node_convert(value->node, array->node->device, array->node->dtype);
-    weft_node *spread = spread_over(converted, &window);
-    weft_node_release(converted);
-    weft_status status = !spread             ? weft_failed()
-                         : spread->size == 0 ? WEFT_OK
-                                             : write_window(array, &window, spread, op);
+    weft_node *spread = spread_over(array->node, value->node, (weft_dims){layout->rank, layout->extents});
+    if (spread && weft_node_is_exposed(spread)) {
+        /* The target may lie in the same memory. */
+        weft_node *exposed = spread;
+        spread = weft_node_copy(exposed);
+        weft_node_release(exposed);
+    }
+    weft_status status = !spread ? weft_failed() : verify ? weft_node_verify(value->node) : WEFT_OK;
+    if (status == WEFT_OK && spread->size > 0)
+        status = write_window(array, &(weft_map){layout->rank, layout->extents, layout->strides, layout->offset},
+                              spread, op);
     weft_node_release(spread);
     return status;
 }
 
 weft_status weft_write(weft_array *array, const weft_layout *layout, const weft_array *value) {
-    return assign(array, layout, value, 0);
+    return assign(array, layout, value, 0, false);
+}
+
+weft_status weft_write_checked(weft_array *array, const weft_layout *layout, const weft_array *value) {
+    return assign(array, layout, value, 0, true);
 }
 
 weft_status weft_write_part(weft_array *array, const weft_layout *layout, const weft_array *value) {
-    return assign(array, layout, value, WEFT_UPDATE_JOINS);
+    return assign(array, layout, value, WEFT_UPDATE_JOINS, false);
 }

@@ -6,14 +6,21 @@
 
 PyTypeObject *py_array_type;
 
+py_array *py_new_array(size_t extra_bytes) {
+    py_array *self = PyObject_Malloc(sizeof *self + extra_bytes);
+    if (!self)
+        return (py_array *)PyErr_NoMemory();
+    *self = (py_array){.kind = PY_ARRAY};
+    return (py_array *)PyObject_Init(&self->base, py_array_type);
+}
+
 PyObject *py_wrap_array(weft_array *handle) {
-    py_array *self = PyObject_New(py_array, py_array_type);
-    if (!self) {
+    py_array *self = py_new_array(0);
+    if (self)
+        self->handle = weft_keep(handle);
+    else
         weft_release(handle);
-        return NULL;
-    }
-    *self = (py_array){.base = self->base, .handle = weft_keep(handle)};
-    return &self->base;
+    return (PyObject *)self;
 }
 
 PyObject *py_wrap_result(weft_array *handle) {

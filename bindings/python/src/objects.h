@@ -16,7 +16,7 @@ typedef enum py_array_kind {
 typedef struct py_array {
     PyObject base;
     weft_array *handle;   /* a view may have none */
-    struct py_view *view; /* NULL for a base */
+    struct py_view *view; /* NULL for a base. It lies right behind the object */
     PyObject *weak_references;
     uint8_t kind; /* a py_array_kind */
     bool read_only;
@@ -47,6 +47,9 @@ bool py_add_dtypes(PyObject *module);
 bool py_add_operations(PyObject *module);
 
 static inline bool py_is_array(PyObject *object) { return Py_IS_TYPE(object, py_array_type); }
+
+/* An array with no handle yet, and `extra_bytes` of room behind it; or NULL with an exception. */
+py_array *py_new_array(size_t extra_bytes);
 
 /* These return a new reference, or NULL with an exception. The first takes `handle` over, whichever happens. */
 PyObject *py_wrap_array(weft_array *handle);

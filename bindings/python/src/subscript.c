@@ -8,7 +8,7 @@ static inline Py_ssize_t to_position(PyObject *object, PyObject *error) {
     return overflow ? PyNumber_AsSsize_t(object, error) : value;
 }
 
-static bool to_bound(PyObject *object, int64_t absent, int64_t *out) {
+static inline bool to_bound(PyObject *object, int64_t absent, int64_t *out) {
     if (object == Py_None) {
         *out = absent;
         return true;
@@ -31,23 +31,26 @@ static bool to_index_array(py_call *call, PyObject *object, weft_index *out) {
     return array;
 }
 
-static bool to_index(py_call *call, PyObject *object, weft_index *out) {
-    if (PySlice_Check(object)) {
-        const PySliceObject *slice = (PySliceObject *)object;
-        *out = WEFT_ALL;
-        return to_bound(slice->start, WEFT_OPEN, &out->start) && to_bound(slice->stop, WEFT_OPEN, &out->stop) &&
-               to_bound(slice->step, 1, &out->step);
-    }
+static inline bool to_range(const PySliceObject *slice, weft_index *out) {
+    *out = WEFT_ALL;
+    return to_bound(slice->start, WEFT_OPEN, &out->start) && to_bound(slice->stop, WEFT_OPEN, &out->stop) &&
+           to_bound(slice->step, 1, &out->step);
+}
+
+static inline bool to_at(PyObject *object, weft_index *out) {
+    *out = WEFT_AT(to_position(object, PyExc_IndexError));
+    return out->start != -1 || !PyErr_Occurred();
+}
+
+/* Anything but a slice or a plain int. */
+static bool to_other_index(py_call *call, PyObject *object, weft_index *out) {
     if (object == Py_None || object == Py_Ellipsis) {
         *out = object == Py_None ? WEFT_NEW_AXIS : WEFT_ELLIPSIS;
         return true;
     }
     /* Arrays, NumPy's among them, have __index__ too. */
-    if (PyLong_CheckExact(object) ||
-        (PyIndex_Check(object) && !PyBool_Check(object) && !py_is_array(object) && !PySequence_Check(object))) {
-        *out = WEFT_AT(to_position(object, PyExc_IndexError));
-        return out->start != -1 || !PyErr_Occurred();
-    }
+    if (PyIndex_Check(object) && !PyBool_Check(object) && !py_is_array(object) && !PySequence_Check(object))
+        return to_at(object, out);
     if (py_is_operand(object) && !PyFloat_Check(object) && !PyComplex_Check(object))
         return to_index_array(call, object, out);
     return py_refuse(call, WEFT_ERROR_INDEX, "an index must be an integer, a slice, an array, ... or None, not %s",
@@ -68,7 +71,18 @@ typedef struct key_items {
     int arrays, scalars, positions; /* scalars count as all three */
 } key_items;
 
-static bool to_items(py_call *call, PyObject *const *key, key_items *out) {
+__attribute__((noinline)) static bool add_other_index(py_call *call, PyObject *object, weft_index *item,
+                                                      key_items *key) {
+    if (!to_other_index(call, object, item))
+        return false;
+    bool is_scalar = is_integer_scalar(object);
+    key->arrays += item->kind == WEFT_INDEX_ARRAY;
+    key->scalars += is_scalar;
+    key->positions += is_scalar || item->kind == WEFT_INDEX_AT;
+    return true;
+}
+
+static inline bool to_items(py_call *call, PyObject *const *key, key_items *out) {
     bool many = PyTuple_Check(*key);
     Py_ssize_t count = many ? PyTuple_GET_SIZE(*key) : 1;
     if (count > INT_MAX) {
@@ -78,12 +92,12 @@ static bool to_items(py_call *call, PyObject *const *key, key_items *out) {
     weft_index *items = py_room(call, (size_t)count, sizeof *items);
     *out = (key_items){items, {(int)count, items}, many ? PySequence_Fast_ITEMS(*key) : key, 0, 0, 0};
     for (Py_ssize_t i = 0; items && i < count; i++) {
-        if (!to_index(call, out->objects[i], &items[i]))
+        PyObject *object = out->objects[i];
+        out->positions += PyLong_CheckExact(object);
+        if (!(PySlice_Check(object)       ? to_range((PySliceObject *)object, &items[i])
+              : PyLong_CheckExact(object) ? to_at(object, &items[i])
+                                          : add_other_index(call, object, &items[i], out)))
             return false;
-        bool is_scalar = is_integer_scalar(out->objects[i]);
-        out->arrays += items[i].kind == WEFT_INDEX_ARRAY;
-        out->scalars += is_scalar;
-        out->positions += is_scalar || items[i].kind == WEFT_INDEX_AT;
     }
     return items;
 }

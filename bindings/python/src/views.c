@@ -35,16 +35,13 @@ static py_array *base_for_view(py_array *source) {
 }
 
 py_array *py_make_view(py_array *source, const weft_layout *layout) {
-    py_view *view = PyMem_Malloc(sizeof *view + 2 * (size_t)layout->rank * sizeof(int64_t));
-    if (!view)
-        return (py_array *)PyErr_NoMemory();
     py_array *base = base_for_view(source);
-    py_array *self = base ? (py_array *)py_wrap_array(NULL) : NULL;
+    py_array *self = base ? py_new_array(sizeof(py_view) + 2 * (size_t)layout->rank * sizeof(int64_t)) : NULL;
     if (!self) {
         Py_XDECREF(base);
-        PyMem_Free(view);
         return NULL;
     }
+    py_view *view = (py_view *)(self + 1);
     *view = (py_view){.base = base, .part = py_part_of(source), .rank = layout->rank, .offset = layout->offset};
     for (int axis = 0; axis < layout->rank; axis++) {
         view->numbers[axis] = layout->extents[axis];
@@ -143,7 +140,6 @@ void py_end_view(py_array *array) {
     if (array->handle)
         drop_handle(array);
     Py_DECREF(array->view->base);
-    PyMem_Free(array->view);
 }
 
 void py_begin_change(py_call *call, py_array *array) {

@@ -10,13 +10,10 @@ static const weft_array *fit_value(const weft_array *array, const weft_array *va
     if (!value)
         return NULL;
     weft_dims own = weft_shape(value);
-    int surplus = own.count > shape.count ? own.count - shape.count : 0;
-    for (int axis = 0; axis < own.count; axis++)
-        if (own.values[axis] != 1 &&
-            (axis < surplus || own.values[axis] != shape.values[axis + shape.count - own.count]))
-            return weft_fail_null(WEFT_ERROR_SHAPE, "a value of shape %s does not broadcast to the selected shape %s",
-                                  weft_dims_text(own).text, weft_dims_text(shape).text);
-    return surplus ? weft_reshape(value, (weft_dims){shape.count, own.values + surplus}) : value;
+    if (!weft_check_assigned_shape(own, shape))
+        return NULL;
+    int surplus = own.count - shape.count;
+    return surplus > 0 ? weft_reshape(value, (weft_dims){shape.count, own.values + surplus}) : value;
 }
 
 static bool is_whole_axis(const weft_region *region, int source_axis, int result_axis) {
@@ -108,41 +105,46 @@ static weft_status scatter_region(weft_array *array, const weft_layout *layout, 
                          WEFT_DIMS(kind == ADD));
 }
 
-static weft_status write_verified(weft_array *array, const weft_layout *layout, const weft_array *value) {
-    return weft_verify_indices(value) == WEFT_OK ? weft_write(array, layout, value) : weft_failed();
-}
-
 /* One value under one mask needs no count of the mask, and so no wait. */
-static weft_status fill_masked(weft_array *array, weft_layout *layout, weft_subscript subscript,
+static weft_status fill_masked(weft_array *array, const weft_layout *layout, weft_subscript subscript,
                                const weft_array *value) {
-    weft_region region;
+    weft_layout around;
+    int mask_end = 0;
+    if (!weft_slice_layout(layout, subscript, &around, &mask_end))
+        return weft_failed();
     const weft_array *mask =
-        weft_region_around_mask(weft_device_of(array), weft_layout_shape(layout), subscript, &region);
+        weft_append_axes(weft_placed(weft_only_mask(subscript), weft_device_of(array)), around.rank - mask_end);
     if (!mask)
         return weft_failed();
-    weft_region_narrow(&region, layout);
     value = fit_value(array, value, WEFT_NO_DIMS);
-    weft_array *old = weft_window(array, layout), *filled = weft_where(mask, value, old);
+    weft_array *old = weft_window(array, &around), *filled = weft_where(mask, value, old);
     weft_release(old); /* or it would count as a second owner of the array's storage */
-    return write_verified(array, layout, filled);
+    return weft_write_checked(array, &around, filled);
 }
 
-/* Assigns to the subscript of what `layout` selects in `array`, and uses `layout` up. */
-static weft_status assign(weft_array *array, weft_layout *layout, weft_subscript subscript, const weft_array *value) {
+static weft_status assign_by_arrays(weft_array *array, const weft_layout *layout, weft_subscript subscript,
+                                    const weft_array *value) {
     if (weft_size(value) == 1 && weft_size(weft_only_mask(subscript)) > 0)
         return fill_masked(array, layout, subscript, value);
     weft_region region;
     if (!weft_find_region(weft_device_of(array), weft_layout_shape(layout), subscript, &region))
         return weft_failed();
-    if (region.array_count > 0)
-        return scatter_region(array, weft_layout_is_all_of(layout, weft_size(array)) ? NULL : layout, &region, value,
-                              ASSIGN);
-    weft_region_narrow(&region, layout);
-    return write_verified(array, layout, fit_value(array, value, weft_region_shape(&region)));
+    return scatter_region(array, weft_layout_is_all_of(layout, weft_size(array)) ? NULL : layout, &region, value,
+                          ASSIGN);
+}
+
+/* Assigns to the subscript of what `layout` selects in `array`. */
+static weft_status assign(weft_array *array, const weft_layout *layout, weft_subscript subscript,
+                          const weft_array *value) {
+    if (weft_has_arrays(subscript))
+        return assign_by_arrays(array, layout, subscript, value);
+    weft_layout narrow;
+    return weft_slice_layout(layout, subscript, &narrow, &(int){0}) ? weft_write_checked(array, &narrow, value)
+                                                                    : weft_failed();
 }
 
 /* A weak scalar gets a type and a device only if the assignment succeeds. */
-static weft_status assign_to_any(weft_array *array, weft_layout *layout, weft_subscript subscript,
+static weft_status assign_to_any(weft_array *array, const weft_layout *layout, weft_subscript subscript,
                                  const weft_array *value) {
     if (weft_device_of(array))
         return assign(array, layout, subscript, value);

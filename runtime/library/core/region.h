@@ -2,7 +2,7 @@
 #ifndef WEFT_LIBRARY_CORE_REGION_H
 #define WEFT_LIBRARY_CORE_REGION_H
 
-#include "runtime/api/primitives.h"
+#include "runtime/library/core/subscript.h"
 
 /* What a subscript takes from one axis of its source. */
 typedef struct weft_pick {
@@ -38,22 +38,8 @@ static inline weft_dims weft_region_source(const weft_region *region) {
 /* Checks `subscript` against an array of `shape` on `device`. Waits for masks. */
 bool weft_find_region(weft_device *device, weft_dims shape, weft_subscript subscript, weft_region *region);
 
-/* For a subscript whose only array is a mask, the region that takes the mask's axes whole, without waiting. Returns
- * the mask, aligned to broadcast against that region. */
-const weft_array *weft_region_around_mask(weft_device *device, weft_dims shape, weft_subscript subscript,
-                                          weft_region *region);
-
-/* The mask of `subscript`, if that is its only array. */
-const weft_array *weft_only_mask(weft_subscript subscript);
-
-/* Narrows the layout of the source to a region without arrays. */
-void weft_region_narrow(const weft_region *region, weft_layout *layout);
-
 /* The i64 coordinate on a source axis for each place of the result, not yet broadcast. */
 weft_array *weft_region_coordinate(const weft_region *region, int axis);
-
-/* Whether `indices`, which may be NULL, has an integer type. */
-bool weft_check_indices(const weft_array *indices);
 
 /* The subscript that indexes only `axis`, by `indices`. `items` has room for WEFT_MAX_RANK. */
 weft_subscript weft_subscript_along(weft_index *items, const weft_array *indices, int axis);

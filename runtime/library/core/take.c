@@ -4,15 +4,16 @@
 #include "runtime/library/core/region.h"
 
 static weft_array *slice(const weft_array *array, weft_subscript subscript) {
-    weft_region region;
-    if (!array || !weft_find_region(weft_device_of(array), weft_shape(array), subscript, &region))
+    if (!array)
         return NULL;
-    if (region.array_count == 0) {
-        weft_layout layout;
-        weft_layout_whole(&layout, weft_shape(array));
-        weft_region_narrow(&region, &layout);
-        return weft_window(array, &layout);
+    if (!weft_has_arrays(subscript)) {
+        weft_layout whole, narrow;
+        weft_layout_whole(&whole, weft_shape(array));
+        return weft_slice_layout(&whole, subscript, &narrow, &(int){0}) ? weft_window(array, &narrow) : NULL;
     }
+    weft_region region;
+    if (!weft_find_region(weft_device_of(array), weft_shape(array), subscript, &region))
+        return NULL;
     weft_dims shape = weft_region_shape(&region);
     if (weft_is_empty_shape(shape))
         return weft_uninitialized(region.device, weft_dtype_of(array), shape);

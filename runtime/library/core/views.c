@@ -1,7 +1,7 @@
 /* Operations that only show an array's elements through another layout. Each comes in two forms, for an array and for a
  * caller's layout. */
 #include "runtime/library/core/axes.h"
-#include "runtime/library/core/region.h"
+#include "runtime/library/core/subscript.h"
 
 /* Begins a view of `*array` with its whole layout. A weak scalar becomes an array first. */
 static bool begin_view(const weft_array **array, weft_layout *layout) {
@@ -11,10 +11,11 @@ static bool begin_view(const weft_array **array, weft_layout *layout) {
 }
 
 /* Ends the editing of a copy of the caller's layout. */
-static weft_status end_edit(weft_operation operation, bool succeeded, const weft_layout *edited, weft_layout *callers) {
+static weft_status end_edit(const char *outer_name, bool succeeded, const weft_layout *edited, weft_layout *callers) {
     if (succeeded)
         weft_copy_layout(callers, edited);
-    return weft_end_status(operation, succeeded ? WEFT_OK : weft_failed());
+    weft_end_name(outer_name);
+    return succeeded ? WEFT_OK : weft_failed();
 }
 
 /* The bodies of the two forms. `edit` is an expression that changes `edited`. */
@@ -23,9 +24,9 @@ static weft_status end_edit(weft_operation operation, bool succeeded, const weft
     weft_layout edited; \
     return weft_end(operation, begin_view(&array, &edited) && (edit) ? weft_window(array, &edited) : NULL)
 #define EDIT(name, edit) \
-    weft_operation operation = weft_begin(name); \
+    const char *outer_name = weft_begin_name(name); \
     weft_layout edited; \
-    return end_edit(operation, weft_read_layout(layout, INT64_MAX, &edited) && (edit), &edited, layout)
+    return end_edit(outer_name, weft_read_layout(layout, INT64_MAX, &edited) && (edit), &edited, layout)
 
 weft_array *weft_reshape(const weft_array *array, weft_dims shape) {
     VIEW("reshape", weft_edit_reshape(&edited, shape, &(bool){false}));
@@ -85,21 +86,21 @@ weft_status weft_layout_broadcast_to(weft_layout *layout, weft_dims shape) {
     EDIT("broadcast_to", weft_edit_broadcast_to(&edited, shape));
 }
 
-static bool edit_slice(weft_layout *layout, weft_subscript subscript) {
+static bool check_no_arrays(weft_subscript subscript) {
     for (int i = 0; subscript.items && i < subscript.count; i++)
         if (subscript.items[i].kind == WEFT_INDEX_ARRAY) {
             weft_fail(WEFT_ERROR_ARGUMENT, "strides cannot express item %d of the subscript, which is an array", i);
             return false;
         }
-    weft_region region;
-    if (!weft_find_region(NULL, weft_layout_shape(layout), subscript, &region))
-        return false;
-    weft_region_narrow(&region, layout);
     return true;
 }
 
 weft_status weft_layout_slice(weft_layout *layout, weft_subscript subscript) {
-    EDIT("slice", edit_slice(&edited, subscript));
+    const char *outer_name = weft_begin_name("slice");
+    weft_layout own, narrow;
+    bool succeeded = weft_read_layout(layout, INT64_MAX, &own) && check_no_arrays(subscript) &&
+                     weft_slice_layout(&own, subscript, &narrow, &(int){0});
+    return end_edit(outer_name, succeeded, &narrow, layout);
 }
 
 weft_status weft_layout_of(const weft_array *array, weft_layout *layout) {

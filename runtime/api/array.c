@@ -16,9 +16,9 @@ int64_t weft_size(const weft_array *array) { return array ? array->node->size : 
 weft_device *weft_device_of(const weft_array *array) { return array ? array->node->device : NULL; }
 
 int64_t weft_extent(const weft_array *array, int axis) {
-    weft_operation operation = weft_begin("extent");
+    const char *outer_name = weft_begin_name("extent");
     bool exists = weft_node_of(array) && weft_check_axis(axis, array->node->rank, &axis);
-    weft_end_status(operation, WEFT_OK);
+    weft_end_name(outer_name);
     return exists ? array->node->numbers[axis] : -1;
 }
 

@@ -8,15 +8,19 @@
 #include "runtime/graph/convert.h"
 #include "runtime/graph/primitives.h"
 
-static weft_array *weak(weft_dtype dtype, const void *value) {
-    return weft_handle(weft_node_weak(dtype, weft_value_load(value, weft_dtypes[dtype].bytes)));
+static inline weft_array *weak(weft_dtype dtype, const void *value, size_t bytes) {
+    return weft_handle(weft_node_weak(dtype, weft_value_load(value, bytes)));
 }
 
-weft_array *weft_scalar_bool(bool value) { return weak(WEFT_BOOL, &value); }
-weft_array *weft_scalar_int(int64_t value) { return weak(WEFT_I64, &value); }
-weft_array *weft_scalar_uint(uint64_t value) { return weak(value > INT64_MAX ? WEFT_U64 : WEFT_I64, &value); }
-weft_array *weft_scalar_real(double value) { return weak(WEFT_F64, &value); }
-weft_array *weft_scalar_complex(double real, double imag) { return weak(WEFT_C128, (double[]){real, imag}); }
+weft_array *weft_scalar_bool(bool value) { return weak(WEFT_BOOL, &value, sizeof value); }
+weft_array *weft_scalar_int(int64_t value) { return weak(WEFT_I64, &value, sizeof value); }
+weft_array *weft_scalar_uint(uint64_t value) {
+    return weak(value > INT64_MAX ? WEFT_U64 : WEFT_I64, &value, sizeof value);
+}
+weft_array *weft_scalar_real(double value) { return weak(WEFT_F64, &value, sizeof value); }
+weft_array *weft_scalar_complex(double real, double imag) {
+    return weak(WEFT_C128, (double[]){real, imag}, 2 * sizeof real);
+}
 
 static weft_array *broadcast(const weft_array *array, weft_dims shape) {
     if (!weft_node_of(array))

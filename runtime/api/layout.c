@@ -126,7 +126,8 @@ enum { NEW_AXIS = -1 };
 
 /* Axis i becomes what axis sources[i] was, or a NEW_AXIS of extent 1. */
 static bool arrange(weft_layout *layout, const int *sources, int rank) {
-    const weft_layout old = *layout;
+    weft_layout old;
+    weft_copy_layout(&old, layout);
     layout->rank = rank;
     for (int axis = 0; axis < rank; axis++) {
         layout->extents[axis] = sources[axis] == NEW_AXIS ? 1 : old.extents[sources[axis]];

@@ -22,6 +22,8 @@ static weft_dtype join(weft_dtype so_far, weft_dtype next) {
     return so_far == WEFT_AUTO || so_far == next ? next : weft_promote_types(so_far, next);
 }
 
+static bool is_floating(weft_dtype dtype) { return weft_dtypes[dtype].kind >= WEFT_KIND_REAL; }
+
 /* Bool, integer, real or complex: a weak scalar changes the type only if it is higher in this order. */
 static int level_of(weft_dtype dtype) {
     int kind = weft_dtypes[dtype].kind;
@@ -30,17 +32,20 @@ static int level_of(weft_dtype dtype) {
 
 weft_dtype weft_common_dtype(const weft_device *device, const weft_array *const *arrays, size_t count) {
     weft_dtype strong = WEFT_AUTO, weak = WEFT_BOOL;
+    bool has_exact = false;
     /* Floating types go first: i8, u8 and f16 give f16, though i8 and u8 alone give i16. */
-    for (int floating = 1; floating >= 0; floating--)
-        for (size_t i = 0; i < count; i++) {
-            const weft_node *node = arrays[i]->node;
-            if (weft_node_is_weak(node)) {
-                weft_dtype own = node->dtype;
-                weak = level_of(own) > level_of(weak) || (own == WEFT_U64 && weak == WEFT_I64) ? own : weak;
-            } else if ((weft_dtypes[node->dtype].kind >= WEFT_KIND_REAL) == floating) {
-                strong = join(strong, node->dtype);
-            }
-        }
+    for (size_t i = 0; i < count; i++) {
+        weft_dtype own = arrays[i]->node->dtype;
+        if (weft_node_is_weak(arrays[i]->node))
+            weak = level_of(own) > level_of(weak) || (own == WEFT_U64 && weak == WEFT_I64) ? own : weak;
+        else if (is_floating(own))
+            strong = join(strong, own);
+        else
+            has_exact = true;
+    }
+    for (size_t i = 0; has_exact && i < count; i++)
+        if (!weft_node_is_weak(arrays[i]->node) && !is_floating(arrays[i]->node->dtype))
+            strong = join(strong, arrays[i]->node->dtype);
     if (strong == WEFT_AUTO || level_of(weak) > level_of(strong))
         strong = weft_dtypes[strong].kind == WEFT_KIND_REAL ? weft_promote_types(strong, WEFT_C64) : weak;
     return weft_device_fit(device, strong);

@@ -32,7 +32,7 @@ static void end_thread(void *unused) {
 
 static void create_end_key(void) { has_end_key = pthread_key_create(&end_key, end_thread) == 0; }
 
-void weft_block_free(void *block) {
+__attribute__((noinline)) void weft_block_free(void *block) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     free(block);
     if (frees == FREES_BEFORE_KEEPING || ++frees < FREES_BEFORE_KEEPING)

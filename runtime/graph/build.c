@@ -35,28 +35,35 @@ static weft_node *lazy_view(weft_node *holder, const weft_map *window) {
 }
 
 /* A plan may store any lazy node that it is given, and a view of a caller's memory has to stay a view. */
-static weft_node *stand_in_for(weft_node *operand) {
-    if (!weft_node_is_exposed(operand) || weft_node_kind(operand) != WEFT_TERM_VIEW)
-        return weft_node_retain(operand);
-    weft_map window = weft_node_window(operand);
-    return lazy_view(operand->operands[0], &window);
+__attribute__((cold, noinline)) static weft_node *stand_in_for(weft_node *exposed) {
+    if (weft_node_kind(exposed) != WEFT_TERM_VIEW)
+        return weft_node_retain(exposed);
+    weft_map window = weft_node_window(exposed);
+    return lazy_view(exposed->operands[0], &window);
 }
 
 bool weft_node_link(weft_node *node, weft_node *const *operands, int count, bool *urgent) {
-    bool in_doubt = weft_node_kind(node) == WEFT_TERM_INDEX;
+    weft_term_kind kind = weft_node_kind(node);
+    bool in_doubt = kind == WEFT_TERM_INDEX;
     int64_t source = 0;
+    int below = 0;
     for (int i = 0; i < count; i++) {
-        *urgent |= weft_node_is_exposed(operands[i]);
-        in_doubt |= weft_node_is_in_doubt(operands[i]);
-        int64_t own = weft_node_kind(operands[i]) == WEFT_TERM_STORED ? operands[i]->size : operands[i]->source;
+        weft_node *operand = operands[i];
+        in_doubt |= weft_node_is_in_doubt(operand);
+        int64_t own = weft_node_kind(operand) == WEFT_TERM_STORED ? operand->size : operand->source;
         source = own > source ? own : source;
-        if (!(node->operands[i] = stand_in_for(operands[i])))
+        if (!weft_node_is_exposed(operand))
+            weft_node_retain(operand);
+        else if ((operand = stand_in_for(operand)))
+            *urgent = true;
+        else
             return false;
-        node->operand_count++;
+        node->operands[node->operand_count++] = operand;
+        int depth = weft_node_depth(operand);
+        below = depth > below ? depth : below;
     }
-    weft_node_measure(node);
-    if (!weft_term_needs_memory(weft_node_kind(node)) &&
-        (weft_node_depth(node) < LONG_EXPANSION || source > node->size))
+    atomic_store_explicit(&node->depth, (uint16_t)(below + 1), memory_order_relaxed);
+    if (!weft_term_needs_memory(kind) && (below + 1 < LONG_EXPANSION || source > node->size))
         node->source = source;
     atomic_store_explicit(&node->in_doubt, in_doubt, memory_order_relaxed);
     /* It comes after its operands, even if it never gets a place in a list. */
@@ -64,14 +71,21 @@ bool weft_node_link(weft_node *node, weft_node *const *operands, int count, bool
     return true;
 }
 
-weft_node *weft_node_finish(weft_node *node, weft_node *const *operands, int count) {
+/* These two stay out of the code of the next function, which takes in all else that it calls. */
+__attribute__((cold, noinline)) static weft_node *finish_empty(weft_node *node) {
+    weft_node_store(node, NULL);
+    return node;
+}
+
+__attribute__((cold, noinline)) static weft_status store_now(weft_node *node) { return weft_store(node); }
+
+__attribute__((flatten)) weft_node *weft_node_finish(weft_node *node, weft_node *const *operands, int count) {
     if (node && node->size == 0)
-        weft_node_store(node, NULL);
-    if (!node || node->size == 0 || count == 0)
+        return finish_empty(node);
+    if (!node || count == 0)
         return node;
     bool urgent = false;
-    if (weft_node_link(node, operands, count, &urgent) &&
-        (urgent ? weft_store(node) : weft_submit(&node, 1)) == WEFT_OK)
+    if (weft_node_link(node, operands, count, &urgent) && (urgent ? store_now(node) : weft_submit(&node, 1)) == WEFT_OK)
         return node;
     weft_node_release(node);
     return NULL;
@@ -81,7 +95,7 @@ weft_node *weft_node_constant(weft_device *device, weft_dtype dtype, weft_dims s
     weft_node *node = weft_node_create(WEFT_TERM_CONSTANT, device, dtype, shape, 0);
     if (node)
         node->value = value;
-    return weft_node_finish(node, NULL, 0);
+    return node && node->size == 0 ? finish_empty(node) : node;
 }
 
 bool weft_broadcast_with(int *rank, int64_t *extents, weft_dims shape) {
@@ -149,34 +163,41 @@ static weft_node *view_of(weft_node *base, const weft_map *window) {
     return shows_all_of(base, window) ? weft_node_share(base) : weft_node_finish(create_view(base, window), &base, 1);
 }
 
+/* It is about to be copied, so it is copied before it is broadcast. */
+__attribute__((noinline)) static weft_node *view_of_exposed(weft_node *node, const weft_map *window) {
+    bool repeats = false;
+    for (int axis = 0; axis < window->rank; axis++)
+        repeats |= window->extents[axis] > 1 && window->strides[axis] == 0;
+    weft_node *base = repeats ? weft_node_copy(node) : weft_node_retain(node);
+    weft_node *view = base ? view_of(base, window) : NULL;
+    weft_node_release(base);
+    return view;
+}
+
+__attribute__((noinline)) static weft_node *view_of_view(weft_node *node, const weft_map *window) {
+    int64_t strides[WEFT_MAX_RANK];
+    weft_map direct = {window->rank, window->extents, strides, 0};
+    weft_node *base = NULL;
+    if (weft_device_enter_briefly(node->device) != WEFT_OK)
+        return NULL;
+    weft_map inner = weft_node_window(node);
+    if (weft_node_kind(node) == WEFT_TERM_VIEW && weft_map_compose(window, &inner, strides, &direct.offset))
+        base = weft_node_retain(node->operands[0]);
+    weft_device_leave(node->device);
+    weft_node *view = base ? view_of(base, &direct) : view_of(node, window);
+    weft_node_release(base);
+    return view;
+}
+
 weft_node *weft_node_view(weft_node *node, const weft_map *window) {
     if (!node)
         return NULL;
     for (int axis = 0; axis < window->rank; axis++)
         if (window->extents[axis] == 0)
             return weft_node_finish(create_view(node, window), NULL, 0);
-    int64_t strides[WEFT_MAX_RANK];
-    weft_map direct = {window->rank, window->extents, strides, 0};
-    weft_node *base = NULL;
-    if (weft_node_is_exposed(node)) {
-        /* It is about to be copied, so copy it before it is broadcast. */
-        bool repeats = false;
-        for (int axis = 0; axis < window->rank; axis++)
-            repeats |= window->extents[axis] > 1 && window->strides[axis] == 0;
-        if (repeats && !(base = weft_node_copy(node)))
-            return NULL;
-        direct = *window;
-    } else if (weft_node_kind(node) == WEFT_TERM_VIEW) {
-        if (weft_device_enter_briefly(node->device) != WEFT_OK)
-            return NULL;
-        weft_map inner = weft_node_window(node);
-        if (weft_node_kind(node) == WEFT_TERM_VIEW && weft_map_compose(window, &inner, strides, &direct.offset))
-            base = weft_node_retain(node->operands[0]);
-        weft_device_leave(node->device);
-    }
-    weft_node *view = base ? view_of(base, &direct) : view_of(node, window);
-    weft_node_release(base);
-    return view;
+    if (weft_node_is_exposed(node))
+        return view_of_exposed(node, window);
+    return weft_node_kind(node) == WEFT_TERM_VIEW ? view_of_view(node, window) : view_of(node, window);
 }
 
 weft_node *weft_node_alias_view(weft_node *node, const weft_map *window) {

@@ -19,7 +19,7 @@ weft_array *weft_handle(weft_node *node) {
         weft_node_release(node);
         return weft_fail_null(WEFT_ERROR_MEMORY, "out of host memory for a handle");
     }
-    *array = (weft_array){node, depth, depth ? newest : NULL, NULL};
+    *array = (weft_array){node, depth, newest, NULL};
     count_handle(node, 1);
     if (depth) {
         if (newest)

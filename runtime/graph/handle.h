@@ -8,7 +8,7 @@
 struct weft_array {
     weft_node *node;
     weft_scope scope;          /* the depth of the scope that owns it; 0 if the caller does */
-    weft_array *older, *newer; /* among the handles that the thread's scopes own */
+    weft_array *older, *newer; /* among the handles that the thread's scopes own, if it is one */
 };
 
 /* A handle in the current scope that takes over one reference to `node`. NULL, if `node` is or memory is short. */

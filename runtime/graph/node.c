@@ -3,7 +3,7 @@
 #include "runtime/base/error.h"
 #include "runtime/base/recycle.h"
 #include "runtime/graph/pending.h"
-#include <stdlib.h>
+#include <string.h>
 
 /* Nodes with no more numbers than a view of three axes all have one size, so that any can be recycled for any other. */
 enum { COMMON_NUMBERS = 7 };
@@ -38,20 +38,26 @@ weft_node *weft_node_create(weft_term_kind kind, weft_device *device, weft_dtype
         is_recyclable ? weft_block_take(WEFT_BLOCK_NODE, bytes_for(COMMON_NUMBERS)) : malloc(bytes_for(count));
     if (!node)
         return weft_fail_null(WEFT_ERROR_MEMORY, "out of host memory for an array's description");
-    *node = (weft_node){.references = 1,
-                        .kind = kind,
-                        .dtype = dtype,
-                        .rank = shape.count,
-                        .number_count = count,
-                        .is_recyclable = is_recyclable,
-                        .size = size,
-                        .source = size,
-                        .serial = device ? atomic_load_explicit(&device->pending.serial, memory_order_relaxed) : 0,
-                        .device = device};
+    /* Clearing all of it at once would take a string instruction, which is slow to start. */
+    memset(node, 0, offsetof(weft_node, size));
+    node->serial = 0;
+    node->storage = NULL;
+    node->value = (weft_value){{0, 0}};
+    node->older = node->newer = NULL;
+    atomic_init(&node->references, 1);
+    atomic_init(&node->kind, kind);
+    node->dtype = dtype;
+    node->rank = (uint8_t)shape.count;
+    node->number_count = (uint8_t)count;
+    node->is_recyclable = is_recyclable;
+    node->size = node->source = size;
+    node->device = device;
+    if (device) {
+        node->serial = atomic_load_explicit(&device->pending.serial, memory_order_relaxed);
+        weft_device_retain(device);
+    }
     for (int axis = 0; axis < shape.count; axis++)
         node->numbers[axis] = shape.values[axis];
-    if (device)
-        weft_device_retain(device);
     return node;
 }
 
@@ -63,7 +69,14 @@ static bool dies(weft_node *node) {
            atomic_fetch_sub_explicit(&node->references, 1, memory_order_acq_rel) == 1;
 }
 
-void weft_node_release_last(weft_node *node) {
+/* Letting go of storage or of a device is long work, which stays out of the code of the next function. */
+__attribute__((noinline)) static void release_storage(weft_node *node) {
+    weft_storage_release(node->device, node->storage);
+}
+
+__attribute__((noinline)) static void release_device(weft_device *device) { weft_device_close(device); }
+
+__attribute__((flatten, noinline)) void weft_node_release_last(weft_node *node) {
     if (!dies(node))
         return;
     /* A dead node is in no list, so its links are free to chain those that are left to end. */
@@ -78,13 +91,13 @@ void weft_node_release_last(weft_node *node) {
         }
         weft_device *device = node->device;
         if (node->storage)
-            weft_storage_release(device, node->storage);
+            release_storage(node);
         if (node->is_recyclable)
             weft_block_give(WEFT_BLOCK_NODE, node);
         else
             free(node);
         if (device && !device->shared)
-            weft_device_close(device);
+            release_device(device);
         node = next;
     }
 }

@@ -27,7 +27,7 @@ typedef struct weft_node {
     uint64_t serial;       /* the order in which the device's nodes were made */
     weft_device *device;   /* NULL for a weak scalar */
     weft_storage *storage; /* if stored, unless it is empty */
-    struct weft_node *operands[WEFT_MAX_TERM_OPERANDS];
+    struct weft_node *operands[WEFT_MAX_TERM_OPERANDS]; /* only the first `operand_count` are set */
     union {
         weft_value value;      /* of a constant or weak scalar */
         const char *operation; /* for which an index is checked, or a call is made */
@@ -68,7 +68,7 @@ static inline bool weft_node_release_shared(weft_node *node) {
 void weft_node_release_last(weft_node *node);
 
 /* NULL is ignored. */
-static inline void weft_node_release(weft_node *node) {
+__attribute__((always_inline)) static inline void weft_node_release(weft_node *node) {
     if (node && !weft_node_release_shared(node))
         weft_node_release_last(node);
 }

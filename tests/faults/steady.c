@@ -3,6 +3,7 @@
 #include "tests/faults/faults.h"
 #include "tests/support/operands.h"
 #include <malloc.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,6 +82,26 @@ static void so_does_every_program(void **state) {
     assert_flat(play, passes * programs, programs, 0);
 }
 
+static void *make_and_drop_scalars(void *unused) {
+    enum { ROUNDS = 10, SCALARS = 2000 };
+    for (int round = 0; round < ROUNDS; round++) {
+        weft_scope scope = weft_scope_begin();
+        for (int i = 0; i < SCALARS; i++)
+            weft_scalar(i);
+        weft_scope_end(scope);
+    }
+    return unused;
+}
+
+static void a_thread_that_ends_leaves_no_memory_behind(void **state) {
+    (void)state;
+    long blocks = heap_holdings().blocks;
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, make_and_drop_scalars, NULL), 0);
+    pthread_join(thread, NULL);
+    assert_int_equal(heap_holdings().blocks, blocks);
+}
+
 /* No shape comes twice, so each needs a new plan. */
 static void take_a_new_shape(long number) {
     weft_array *ramp = weft_arange(0, number + 2, 1, WEFT_I64);
@@ -155,6 +176,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         SCOPED_TEST(a_simulation_holds_memory_flat),
         SCOPED_TEST(so_does_every_program),
+        SCOPED_TEST(a_thread_that_ends_leaves_no_memory_behind),
         SCOPED_TEST(plans_are_bounded),
         SCOPED_TEST(kernels_are_bounded),
         SCOPED_TEST(the_variants_of_a_gpu_kernel_are_bounded),

@@ -49,7 +49,7 @@ function(weft_optimise_across_files target)
 endfunction()
 
 # Options for code whose loops have only a few rounds.
-set(WEFT_SHORT_LOOPS "$<$<C_COMPILER_ID:GNU>:-fno-tree-loop-vectorize;-fno-tree-loop-distribute-patterns;-fno-peel-loops>")
+set(WEFT_SHORT_LOOPS -fno-tree-vectorize $<$<C_COMPILER_ID:GNU>:-fno-peel-loops>)
 
 # weft_add_plugin(NAME SOURCE...) builds lib/weft/weft-NAME.so as the target weft-NAME.
 function(weft_add_plugin name)

@@ -11,7 +11,7 @@ target_link_libraries(weft
 # Every array call touches thread-local state and calls other exported functions, so neither may go through a stub.
 target_compile_options(weft PRIVATE -ftls-model=initial-exec -fno-semantic-interposition)
 weft_optimise_across_files(weft)
-# The loops that build terms run over two or three axes, where vector code and calls to memcpy only add to the work.
+# The loops that build terms run over two or three axes, where vector code only adds to the work.
 file(GLOB term_sources api/*.c graph/*.c plan/map.c library/core/*.c)
 list(FILTER term_sources EXCLUDE REGEX "/transfer[.]c$")
 set_source_files_properties(${term_sources} PROPERTIES COMPILE_OPTIONS "${WEFT_SHORT_LOOPS}")

@@ -30,7 +30,7 @@ void weft_copy_layout(weft_layout *target, const weft_layout *source) {
 
 /* For a layout that does not select elements of the array. That is right only if it selects none at all. */
 __attribute__((noinline)) static bool read_empty_layout(const weft_layout *given, weft_layout *layout) {
-    if (!weft_check_pointer(given, 1, "the layout") || !weft_check_shape(weft_layout_shape(given)))
+    if (!weft_check_shape(weft_layout_shape(given)))
         return false;
     if (!weft_is_empty_shape(weft_layout_shape(given)))
         return refuse(WEFT_ERROR_INDEX, "the offset %" PRId64 " and strides %s of shape %s reach outside the array",
@@ -46,7 +46,9 @@ __attribute__((noinline)) static bool read_empty_layout(const weft_layout *given
 }
 
 bool weft_read_layout(const weft_layout *given, int64_t size, weft_layout *layout) {
-    if (!given || given->rank < 0 || given->rank > WEFT_MAX_RANK)
+    if (!given)
+        return weft_check_pointer(given, 1, "the layout"), false;
+    if (given->rank < 0 || given->rank > WEFT_MAX_RANK)
         return read_empty_layout(given, layout);
     int64_t lowest = given->offset, highest = lowest, count = 1;
     layout->rank = given->rank;
@@ -126,13 +128,14 @@ enum { NEW_AXIS = -1 };
 
 /* Axis i becomes what axis sources[i] was, or a NEW_AXIS of extent 1. */
 static bool arrange(weft_layout *layout, const int *sources, int rank) {
-    weft_layout old;
-    weft_copy_layout(&old, layout);
-    layout->rank = rank;
+    weft_layout arranged;
+    arranged.rank = rank;
+    arranged.offset = layout->offset;
     for (int axis = 0; axis < rank; axis++) {
-        layout->extents[axis] = sources[axis] == NEW_AXIS ? 1 : old.extents[sources[axis]];
-        layout->strides[axis] = sources[axis] == NEW_AXIS ? 0 : old.strides[sources[axis]];
+        arranged.extents[axis] = sources[axis] == NEW_AXIS ? 1 : layout->extents[sources[axis]];
+        arranged.strides[axis] = sources[axis] == NEW_AXIS ? 0 : layout->strides[sources[axis]];
     }
+    weft_copy_layout(layout, &arranged);
     return true;
 }
 

@@ -39,7 +39,7 @@ static bool plan_chain(cpu_direct *direct, const cpu_simd *simd, const weft_exec
     const weft_outline *outline = kernel->outline;
     const cpu_chain *chain = kernel->only_chain;
     int inner = weft_inner_axis(launch, 0);
-    direct->least_width = cpu_row_lanes(simd->chain_vector_bytes, kernel->operations[chain->outputs[0].value].bytes);
+    direct->least_width = chain->lanes;
     if (launch->extents[inner] < direct->least_width)
         return false;
     for (int i = 0; i < outline->operand_count; i++) {

@@ -40,11 +40,11 @@ enum { MASK_REGISTER = CPU_VECTORS, LITERAL };
 /* The inverse of bit `from` of a register's number, at bit `to`. */
 static int inverted(int number, int from, int to) { return (~number >> from & 1) << to; }
 
-static int register_number(int vector, int half) {
+static int register_number(const cpu_assembler *out, int vector, int half) {
     return vector == CPU_NONE        ? 0
            : vector == MASK_REGISTER ? 1 + half
            : vector >= LITERAL       ? vector - LITERAL
-                                     : vector + half * CPU_VECTORS;
+                                     : vector + half * (out->wide ? CPU_VECTORS : CPU_VECTORS / 2);
 }
 
 uint8_t cpu_indexing(const cpu_assembler *out, const cpu_step *step, int base, int index) {
@@ -58,11 +58,13 @@ enum { PLAIN_MEMORY = -2 };
 static void put_memory(cpu_assembler *out, int field, const cpu_step *step, int half) {
     const cpu_address *at = &out->address;
     if (at->index != CPU_NONE) { /* EVEX counts this displacement in whole operands */
-        PUT(out, 0x44 | field, cpu_indexing(out, step, at->base, at->index), half);
+        PUT(out, 0x44 | field, cpu_indexing(out, step, at->base, at->index), out->wide ? half : half * CPU_LINE / 2);
         return;
     }
-    ptrdiff_t displacement = at->displacement + (at->is_uniform ? 0 : half * CPU_LINE);
+    ptrdiff_t displacement = at->displacement + (at->is_uniform ? 0 : half * (out->wide ? CPU_LINE : CPU_LINE / 2));
     PUT(out, (displacement ? 0x80 : 0) | field | at->base);
+    if (at->base == CPU_RSP)
+        PUT(out, 0x24);
     if (displacement)
         cpu_put_number(out, displacement);
 }
@@ -72,14 +74,14 @@ static void put_vector(cpu_assembler *out, opcode op, cpu_instruction instructio
     const cpu_step *source = instruction.source >= 0 ? &out->list->steps[instruction.source] : NULL;
     bool is_constant = source && source->kind == CPU_CONSTANT,
          in_memory = instruction.source != CPU_NONE && !is_constant;
-    for (int half = 0; half <= out->wide; half++) {
-        int to = register_number(instruction.to, half), first = register_number(instruction.first, half);
-        int last = in_memory ? out->address.base : register_number(instruction.last, half), field = (to & 7) << 3;
+    for (int half = 0; half <= (out->wide || out->list->paired); half++) {
+        int to = register_number(out, instruction.to, half), first = register_number(out, instruction.first, half);
+        int last = in_memory ? out->address.base : register_number(out, instruction.last, half), field = (to & 7) << 3;
         int high = inverted(to, 3, 7) | inverted(last, 4, 6) | inverted(last, 3, 5) | op.map;
         int form = w << 7 | (~first & 15) << 3 | 4 | prefix;
         if (out->wide)
             PUT(out, 0x62, high | inverted(to, 4, 4), form,
-                0x40 | inverted(first, 4, 3) | register_number(instruction.mask, half), op.byte);
+                0x40 | inverted(first, 4, 3) | register_number(out, instruction.mask, half), op.byte);
         else
             PUT(out, 0xc4, high, form, op.byte);
         if (instruction.source == CPU_NONE) {
@@ -90,8 +92,9 @@ static void put_vector(cpu_assembler *out, opcode op, cpu_instruction instructio
         } else {
             put_memory(out, field, source, half);
         }
-        if (op.has_detail)
-            PUT(out, instruction.detail);
+        if (op.has_detail) /* Without mask registers, a selection names its mask there. */
+            PUT(out, instruction.kind == CPU_SELECT ? register_number(out, instruction.mask, half) << 4
+                                                    : instruction.detail);
     }
 }
 
@@ -131,7 +134,10 @@ static void put_wide(cpu_assembler *out, opcode op, cpu_instruction instruction)
 static void put_instruction(cpu_assembler *out, cpu_instruction instruction) {
     bool doubles = out->list->doubles;
     opcode op = opcodes[instruction.kind == CPU_WRITE_RESULT && !out->streams ? CPU_WRITE : instruction.kind];
-    if (instruction.source != CPU_NONE && out->list->steps[instruction.source].kind != CPU_CONSTANT)
+    int slot = instruction.source == CPU_NONE ? CPU_NONE : out->list->spill_slots[instruction.source];
+    if (slot != CPU_NONE)
+        out->address = (cpu_address){CPU_RSP, CPU_NONE, (ptrdiff_t)slot * CPU_LINE, false};
+    else if (instruction.source != CPU_NONE && out->list->steps[instruction.source].kind != CPU_CONSTANT)
         out->address = out->locate(out, &out->list->steps[instruction.source]);
     switch (instruction.kind) {
     case CPU_ROUND:
@@ -154,10 +160,26 @@ static void put_instruction(cpu_assembler *out, cpu_instruction instruction) {
         if (instruction.kind == CPU_SELECT) {
             op = narrow_select;
             op.byte += doubles;
-            instruction.detail = (uint8_t)(instruction.mask << 4);
         }
         put_vector(out, op, instruction);
     }
+}
+
+/* The old stack pointer is kept above the slots. */
+void cpu_put_stack_frame(cpu_assembler *out) {
+    if (out->list->spill_count == 0)
+        return;
+    PUT(out, 0x48, 0x89, 0xe0, 0x48, 0x83, 0xe4, 0xc0, 0x48, 0x81, 0xec); /* mov rax, rsp; and rsp, -64; sub rsp, ... */
+    cpu_put_number(out, (ptrdiff_t)(out->list->spill_count + 1) * CPU_LINE);
+    PUT(out, 0x48, 0x89, 0x84, 0x24); /* mov [rsp + ...], rax */
+    cpu_put_number(out, (ptrdiff_t)out->list->spill_count * CPU_LINE);
+}
+
+void cpu_end_stack_frame(cpu_assembler *out) {
+    if (out->list->spill_count == 0)
+        return;
+    PUT(out, 0x48, 0x8b, 0xa4, 0x24); /* mov rsp, [rsp + ...] */
+    cpu_put_number(out, (ptrdiff_t)out->list->spill_count * CPU_LINE);
 }
 
 void cpu_put_body(cpu_assembler *out) {

@@ -13,7 +13,7 @@ enum { CPU_RAX, CPU_RCX, CPU_RDX, CPU_RBX, CPU_RSP, CPU_RBP, CPU_RSI, CPU_RDI };
 typedef struct cpu_address {
     int base, index; /* integer registers; `index` is below 8, or CPU_NONE */
     ptrdiff_t displacement;
-    bool is_uniform; /* both halves of a wide instruction take the same vector */
+    bool is_uniform; /* both halves of a wide or paired instruction take the same vector */
 } cpu_address;
 
 typedef struct cpu_assembler {
@@ -49,6 +49,10 @@ void cpu_put_constants(cpu_assembler *out);
 
 /* Aligns the code and begins a function there. */
 void *cpu_put_entry(cpu_assembler *out);
+
+/* Makes room for the values that the list spills, using rax; and gives it up. */
+void cpu_put_stack_frame(cpu_assembler *out);
+void cpu_end_stack_frame(cpu_assembler *out);
 
 /* The list's instructions, for one vector of lanes. */
 void cpu_put_body(cpu_assembler *out);

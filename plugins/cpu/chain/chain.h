@@ -24,6 +24,7 @@ typedef struct cpu_chain {
     uint16_t inputs[CPU_CHAIN_INPUTS];
     cpu_chain_output outputs[CPU_CHAIN_OUTPUTS];
     cpu_code code;
+    int lanes;                     /* that its code takes at once */
     int first;                     /* its first member */
     cpu_row_variant *row_variants; /* made on first use */
 } cpu_chain;

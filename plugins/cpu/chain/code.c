@@ -3,7 +3,7 @@
 #include "platform/executable.h"
 #include "plugins/cpu/chain/assembler.h"
 
-enum { FRAME_BYTES = 128 };
+enum { FRAME_BYTES = 192 };
 
 typedef struct pass_assembler {
     cpu_assembler base;
@@ -45,6 +45,7 @@ static cpu_pass_code *put_function(pass_assembler *pass, int variant, int passes
     memset(pass->fetched, 0, sizeof pass->fetched);
     cpu_pass_code *function;
     memcpy(&function, &(void *){cpu_put_entry(out)}, sizeof function);
+    cpu_put_stack_frame(out);
     const uint8_t *top = out->next;
     if (variant & CPU_STRIDED_LOADS)
         PUT(out, 0x49, 0x89, 0xf8, 0x49, 0xc1, 0xe8, 5); /* mov r8, rdi; shr r8, 5 */
@@ -52,9 +53,10 @@ static cpu_pass_code *put_function(pass_assembler *pass, int variant, int passes
         pass->first_stream = number * CPU_STREAMS;
         cpu_put_body(out);
     }
-    PUT(out, 0x48, 0x83, 0xc7, (out->wide ? 32 : 8) >> out->list->doubles); /* add rdi, ... */
-    PUT(out, 0x48, 0x39, 0xf7, 0x0f, 0x82);                                 /* cmp rdi, rsi; jb ... */
+    PUT(out, 0x48, 0x83, 0xc7, cpu_lanes_at_once(out->list, out->wide ? 64 : 32)); /* add rdi, ... */
+    PUT(out, 0x48, 0x39, 0xf7, 0x0f, 0x82);                                        /* cmp rdi, rsi; jb ... */
     cpu_put_number(out, top - (out->next + sizeof(int32_t)));
+    cpu_end_stack_frame(out);
     PUT(out, 0xc5, 0xf8, 0x77, 0xc3); /* vzeroupper; ret */
     return function;
 }

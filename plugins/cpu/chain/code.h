@@ -54,9 +54,9 @@ typedef struct cpu_row_variant {
     size_t bytes;
 } cpu_row_variant;
 
-/* The least width of a row. */
-static inline int cpu_row_lanes(int vector_bytes, int lane_bytes) {
-    return (vector_bytes == 64 ? 128 : 32) / lane_bytes;
+/* The lanes in one round of a chain's loop. A row has at least so many. */
+static inline int cpu_lanes_at_once(const cpu_steps *list, int vector_bytes) {
+    return (vector_bytes == 64 || list->paired ? 2 : 1) * vector_bytes / (list->doubles ? 8 : 4);
 }
 
 /* Makes the code for `variant->uniform`, of a list that reads and writes no bytes. False as for cpu_code_make. */

@@ -143,11 +143,14 @@ static bool is_whole_loop(const builder *work) {
     return loop != 0 && others == work->count;
 }
 
-static void lower_from(builder *work, int first) {
+static void lower_from(builder *work, int first, int vector_bytes) {
     int most = MOST_MEMBERS;
     do
         gather_members(work, first, most);
     while ((most = lower(work)) < work->count);
+    if (vector_bytes < 64)
+        cpu_pair_vectors(&work->list);
+    work->chain->lanes = cpu_lanes_at_once(&work->list, vector_bytes);
 }
 
 static void form_chain(builder *work, cpu_operation *operations, int first, int vector_bytes) {
@@ -156,7 +159,7 @@ static void form_chain(builder *work, cpu_operation *operations, int first, int 
         return;
     chain->first = first;
     chain->row_variants = NULL;
-    lower_from(work, first);
+    lower_from(work, first, vector_bytes);
     if (!cpu_code_make(&chain->code, &work->list, vector_bytes, is_whole_loop(work))) {
         free(chain);
         return;
@@ -213,7 +216,7 @@ cpu_row_code *cpu_chain_row_code(const weft_executable *kernel, uint64_t uniform
         work->kernel = kernel;
         work->instructions = kernel->outline->instructions;
         work->chain = &again;
-        lower_from(work, chain->first);
+        lower_from(work, chain->first, vector_bytes);
         *variant = (cpu_row_variant){.next = chain->row_variants, .uniform = uniform};
     }
     bool is_made = variant && cpu_row_code_make(variant, &work->list, vector_bytes);

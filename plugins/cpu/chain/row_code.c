@@ -7,7 +7,7 @@
 #include "platform/executable.h"
 #include "plugins/cpu/chain/assembler.h"
 
-enum { STREAM_BYTES = 96, FRAME_BYTES = 256, UNSAVED = 5 };
+enum { STREAM_BYTES = 128, FRAME_BYTES = 256, UNSAVED = 5 };
 
 /* Those after the first UNSAVED must be saved for the caller. */
 static const uint8_t address_registers[] = {CPU_RCX, 8, 9, 10, 11, CPU_RBX, CPU_RBP, 12, 13, 14, 15};
@@ -80,6 +80,7 @@ static void put_row(row_assembler *row, uint8_t lanes) {
     for (const cpu_step *step = steps; step < end; step++)
         if (is_stream(step))
             begin_stream(row, step);
+    cpu_put_stack_frame(out);
     PUT(out, 0x48, 0x83, 0xee, lanes, 0x48, 0x89, 0xf7); /* sub rsi, ...; mov rdi, rsi */
     row->is_last_vector = true;
     cpu_put_body(out);
@@ -100,6 +101,7 @@ static void put_row(row_assembler *row, uint8_t lanes) {
             cpu_put_transfer(out, CPU_LOAD_VECTOR, own_vector(step->detail));
             cpu_put_transfer(out, CPU_STORE_VECTOR, locate(out, step));
         }
+    cpu_end_stack_frame(out);
     for (int i = row->register_count - 1; i >= UNSAVED; i--)
         PUT(out, 0x40 | address_registers[i] >> 3, 0x58 | (address_registers[i] & 7)); /* pop */
     PUT(out, 0xc5, 0xf8, 0x77, 0xc3);                                                  /* vzeroupper; ret */
@@ -117,7 +119,7 @@ bool cpu_row_code_make(cpu_row_variant *variant, const cpu_steps *list, int vect
     memset(row.registers, CPU_NONE, sizeof row.registers);
     cpu_put_constants(&row.base);
     memcpy(&variant->run, &(void *){cpu_put_entry(&row.base)}, sizeof variant->run);
-    put_row(&row, (uint8_t)cpu_row_lanes(vector_bytes, list->doubles ? 8 : 4));
+    put_row(&row, (uint8_t)cpu_lanes_at_once(list, vector_bytes));
     if (weft_executable_seal(variant->pages, variant->bytes))
         return true;
     weft_executable_free(variant->pages, variant->bytes);

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { CPU_VECTORS = 16, CPU_MOST_STEPS = 640 };
+enum { CPU_VECTORS = 16, CPU_MOST_STEPS = 640, CPU_MOST_SPILLS = 48 };
 
 typedef enum cpu_step_kind {
     /* Sources produce no instruction of their own. They are loaded where another step uses them. */
@@ -77,7 +77,9 @@ typedef struct cpu_instruction {
 
 typedef struct cpu_steps {
     bool doubles;
-    int count, instruction_count;
+    bool paired; /* each instruction runs on two vectors, so it has half of the registers */
+    int count, instruction_count, spill_count;
+    int8_t spill_slots[CPU_MOST_STEPS]; /* where on the stack the value of a step is saved, or CPU_NONE */
     cpu_step steps[CPU_MOST_STEPS];
     cpu_instruction instructions[4 * CPU_MOST_STEPS];
 } cpu_steps;
@@ -85,5 +87,10 @@ typedef struct cpu_steps {
 /* Allocates registers and lists the instructions. Returns how many steps were done before the registers ran out. The
  * instructions are valid only if that is all of them. */
 int cpu_assign_vectors(cpu_steps *list);
+
+/* For AVX2, after that has succeeded. Each instruction of a long chain waits for the one before, and the processor does
+ * not look far enough ahead to overlap it with the next lanes. So if few values need spilling, this makes the list
+ * `paired`. */
+void cpu_pair_vectors(cpu_steps *list);
 
 #endif

@@ -1,5 +1,5 @@
-/* Register allocation for chains. Nothing is spilled: a source that loses its register is loaded again, and a chain
- * that still needs too many registers is cut shorter by the caller. */
+/* Register allocation for chains. A source that loses its register is loaded again. A paired chain may also spill
+ * other values to the stack; any other that needs too many registers is cut shorter by the caller. */
 #include "plugins/cpu/chain/steps.h"
 
 #include <string.h>
@@ -13,7 +13,12 @@ typedef struct assignment {
     int16_t last_uses[CPU_MOST_STEPS];
 } assignment;
 
-static bool is_source(const assignment *work, int value) { return work->list->steps[value].kind <= CPU_LAST_SOURCE; }
+/* Whether the value can be had from memory. */
+static bool is_source(const assignment *work, int value) {
+    return work->list->steps[value].kind <= CPU_LAST_SOURCE || work->list->spill_slots[value] != CPU_NONE;
+}
+
+static int vector_count(const assignment *work) { return work->list->paired ? CPU_VECTORS / 2 : CPU_VECTORS; }
 
 static bool is_operand(const assignment *work, int value) {
     const int16_t *args = work->step->args;
@@ -27,11 +32,34 @@ static int vector_of(const assignment *work, int value) {
     return CPU_NONE;
 }
 
+static int next_use(const assignment *work, int value) {
+    int use = work->now;
+    for (const cpu_step *step = work->step; step->args[0] != value && step->args[1] != value && step->args[2] != value;
+         step++)
+        use++;
+    return use;
+}
+
+/* Saves the value that is needed last, and returns its register. */
+static int spill(assignment *work) {
+    cpu_steps *list = work->list;
+    if (!list->paired || list->spill_count == CPU_MOST_SPILLS)
+        return CPU_NONE;
+    int taken = 0;
+    for (int vector = 1; vector < vector_count(work); vector++)
+        if (next_use(work, work->holders[vector]) > next_use(work, work->holders[taken]))
+            taken = vector;
+    list->spill_slots[work->holders[taken]] = (int8_t)list->spill_count++;
+    list->instructions[list->instruction_count++] =
+        (cpu_instruction){CPU_WRITE, 0, (int8_t)taken, CPU_NONE, CPU_NONE, CPU_NONE, work->holders[taken]};
+    return taken;
+}
+
 /* Picks a register for `value`: one whose value is dead, or else the one with the source whose last use is furthest
  * away. If `may_be_operand`, it may be a register that the current step reads. */
 static int take_vector(assignment *work, int value, bool may_be_operand) {
     int taken = CPU_NONE;
-    for (int vector = 0; vector < CPU_VECTORS; vector++) {
+    for (int vector = 0; vector < vector_count(work); vector++) {
         int held = work->holders[vector];
         if (held == CPU_NONE || work->last_uses[held] < work->now + may_be_operand) {
             taken = vector;
@@ -41,6 +69,7 @@ static int take_vector(assignment *work, int value, bool may_be_operand) {
             (taken == CPU_NONE || work->last_uses[held] > work->last_uses[work->holders[taken]]))
             taken = vector;
     }
+    taken = taken == CPU_NONE ? spill(work) : taken;
     work->out_of_vectors |= taken == CPU_NONE;
     taken = taken == CPU_NONE ? 0 : taken;
     work->holders[taken] = (int16_t)value;
@@ -126,7 +155,10 @@ static void assign(assignment *work) {
     emit(work, instruction, take_vector(work, work->now, true));
 }
 
-int cpu_assign_vectors(cpu_steps *list) {
+static int assign_all(cpu_steps *list, bool paired) {
+    list->paired = paired;
+    list->spill_count = 0;
+    memset(list->spill_slots, CPU_NONE, (size_t)list->count);
     assignment work = {.list = list};
     memset(work.holders, CPU_NONE, sizeof work.holders);
     for (int i = 0; i < list->count; i++) {
@@ -138,10 +170,25 @@ int cpu_assign_vectors(cpu_steps *list) {
     for (int i = 0; i < list->count; i++) {
         work.now = i;
         work.step = &list->steps[i];
-        if (!is_source(&work, i))
+        if (work.step->kind > CPU_LAST_SOURCE)
             assign(&work);
         if (work.out_of_vectors)
             return i;
     }
     return list->count;
+}
+
+int cpu_assign_vectors(cpu_steps *list) { return assign_all(list, false); }
+
+void cpu_pair_vectors(cpu_steps *list) {
+    enum { LONG_CHAIN = 24, STEPS_FOR_A_SPILL = 6 };
+    int computed = 0;
+    for (int i = 0; i < list->count; i++) {
+        if (list->steps[i].kind == CPU_READ_BYTES || list->steps[i].kind == CPU_WRITE_BYTES)
+            return;
+        computed += list->steps[i].kind > CPU_LAST_SOURCE;
+    }
+    if (computed >= LONG_CHAIN &&
+        (assign_all(list, true) < list->count || list->spill_count * STEPS_FOR_A_SPILL > computed))
+        assign_all(list, false);
 }

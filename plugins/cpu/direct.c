@@ -5,6 +5,9 @@
 /* Each row costs a call, so shorter ones do better side by side in a block, unless they are few. */
 enum { SHORT_ROW = 24, FEW_ROWS = 16 };
 
+/* Strided or narrow parts are gathered so many lanes at a time, which suits an edge but not a large launch. */
+enum { GATHERED_LANES = 32, MOST_GATHERED = 512 };
+
 static bool is_row_chain(const weft_executable *kernel) {
     const weft_outline *outline = kernel->outline;
     const cpu_chain *chain = kernel->only_chain;
@@ -39,105 +42,174 @@ static bool plan_chain(cpu_direct *direct, const cpu_simd *simd, const weft_exec
     const weft_outline *outline = kernel->outline;
     const cpu_chain *chain = kernel->only_chain;
     int inner = weft_inner_axis(launch, 0);
-    direct->least_width = chain->lanes;
-    if (launch->extents[inner] < direct->least_width)
-        return false;
+    bool is_contiguous = launch->extents[inner] >= chain->lanes;
     for (int i = 0; i < outline->operand_count; i++) {
         int64_t stride = launch->operands[i].strides[inner];
-        if (stride != 1 && (stride != 0 || outline->instructions[outline->accesses[i]].code == WEFT_CODE_STORE))
-            return false;
+        is_contiguous &=
+            stride == 1 || (stride == 0 && outline->instructions[outline->accesses[i]].code == WEFT_CODE_LOAD);
     }
+    if ((!is_contiguous && weft_loop_size(launch, 0) > MOST_GATHERED) ||
+        !(direct->gathered = cpu_chain_row_code(kernel, 0, simd->chain_vector_bytes)))
+        return false;
     uint64_t uniform = 0;
-    for (int i = 0; i < chain->input_count; i++) {
+    for (int i = 0; is_contiguous && i < chain->input_count; i++) {
         const weft_instruction *input = &outline->instructions[chain->inputs[i]];
         uniform |= (uint64_t)(input->code == WEFT_CODE_LOAD && launch->operands[input->slot].strides[inner] == 0) << i;
     }
-    return (direct->code = cpu_chain_row_code(kernel, uniform, simd->chain_vector_bytes)) != NULL;
+    return !is_contiguous || (direct->in_place = cpu_chain_row_code(kernel, uniform, simd->chain_vector_bytes));
 }
 
 bool cpu_plan_direct(cpu_direct *direct, const cpu_simd *simd, const weft_executable *kernel,
                      const weft_launch *launch) {
-    *direct = (cpu_direct){NULL, 1};
-    int inner = weft_inner_axis(launch, 0);
-    if (kernel->direct == CPU_INDIRECT ||
-        (launch->extents[inner] < SHORT_ROW && weft_loop_size(launch, 0) > FEW_ROWS * launch->extents[inner]))
+    *direct = (cpu_direct){NULL, NULL};
+    int64_t width = launch->extents[weft_inner_axis(launch, 0)];
+    if (kernel->direct == CPU_INDIRECT || (width < SHORT_ROW && weft_loop_size(launch, 0) > FEW_ROWS * width))
         return false;
-    for (int i = 0; i < kernel->outline->operand_count; i++)
-        if (launch->operands[i].seam_count > 0)
-            return false;
     if (kernel->direct == CPU_DIRECT_CHAIN)
         return plan_chain(direct, simd, kernel, launch);
     return weft_transposed_axis(kernel->outline, launch) < 0;
 }
 
-/* The last two axes of a launch, or its only one, at some place on the others. */
-typedef struct plane {
+/* A rectangle on the last two axes of a launch, or a range on its only one, that no seam crosses. */
+typedef struct patch {
+    const cpu_direct *direct;
+    const weft_executable *kernel;
+    const weft_launch *launch;
+    int inner; /* the axis along the rows; the one before, if any, is that across them */
     int64_t rows, width;
-    int row_axis; /* -1 if there is one row */
-    int64_t coordinates[WEFT_OUTLINE_AXES];
-} plane;
+    int64_t coordinates[WEFT_OUTLINE_AXES]; /* of its first element */
+} patch;
 
-static char *address_in(const plane *part, const weft_launch *launch, int operand, int bytes) {
-    const weft_operand *own = &launch->operands[operand];
-    int64_t position = own->offset;
-    for (uint32_t axis = 0; axis < launch->axis_count; axis++)
-        position += part->coordinates[axis] * own->strides[axis];
-    return own->buffer->data + position * bytes;
+/* An operand within a patch. Its steps are in elements. */
+typedef struct stream {
+    char *data;
+    int64_t across, along;
+} stream;
+
+static stream stream_of(const patch *part, int instruction) {
+    const weft_instruction *access = &part->kernel->outline->instructions[instruction];
+    if (access->code == WEFT_CODE_SCALAR)
+        return (stream){(char *)&part->launch->scalars[access->slot], 0, 0};
+    const weft_operand *operand = &part->launch->operands[access->slot];
+    int64_t position = operand->offset;
+    for (int axis = 0; axis <= part->inner; axis++)
+        position += part->coordinates[axis] * operand->strides[axis];
+    for (const weft_seam *seam = operand->seams; seam < operand->seams + operand->seam_count; seam++)
+        position += part->coordinates[seam->axis] >= seam->from ? seam->jump : 0;
+    return (stream){operand->buffer->data + position * part->kernel->operations[instruction].bytes,
+                    part->inner > 0 ? operand->strides[part->inner - 1] : 0, operand->strides[part->inner]};
 }
 
-static ptrdiff_t row_step(const plane *part, const weft_launch *launch, int operand, int bytes) {
-    return part->row_axis < 0 ? 0 : launch->operands[operand].strides[part->row_axis] * bytes;
+static void move_patch(const patch *part) {
+    const cpu_operation *store = &part->kernel->operations[1];
+    stream from = stream_of(part, 0), to = stream_of(part, 1);
+    for (int64_t row = 0; row < part->rows; row++)
+        if (from.data + row * from.across * store->bytes != to.data + row * to.across * store->bytes)
+            store->moves->copy(to.data + row * to.across * store->bytes, to.along,
+                               from.data + row * from.across * store->bytes, from.along, part->width);
 }
 
-static void move_plane(const plane *part, const weft_executable *kernel, const weft_launch *launch) {
-    const cpu_operation *store = &kernel->operations[1];
-    int inner = weft_inner_axis(launch, 0), target = kernel->outline->instructions[1].slot;
-    bool fills = kernel->direct == CPU_DIRECT_FILL;
-    char *to = address_in(part, launch, target, store->bytes);
-    const char *from = fills ? (const char *)launch->scalars : address_in(part, launch, 1 - target, store->bytes);
-    ptrdiff_t from_step = fills ? 0 : row_step(part, launch, 1 - target, store->bytes);
-    for (int64_t row = 0; row < part->rows;
-         row++, from += from_step, to += row_step(part, launch, target, store->bytes))
-        if (to != from)
-            store->moves->copy(to, launch->operands[target].strides[inner], from,
-                               fills ? 0 : launch->operands[1 - target].strides[inner], part->width);
-}
-
-static void compute_plane(const plane *part, cpu_row_code *code, const weft_executable *kernel,
-                          const weft_launch *launch) {
+/* The instruction behind each of a chain's inputs and outputs, in turn, and its number among the code's streams. */
+static int access_of(const weft_executable *kernel, int i, int *number) {
     const cpu_chain *chain = kernel->only_chain;
-    const weft_instruction *instructions = kernel->outline->instructions;
-    int bytes = kernel->operations[chain->outputs[0].value].bytes;
+    *number = i < chain->input_count ? i : CPU_CHAIN_INPUTS + i - chain->input_count;
+    return i < chain->input_count ? chain->inputs[i]
+                                  : kernel->operations[chain->outputs[i - chain->input_count].value].store;
+}
+
+static void compute_in_place(const patch *part) {
+    const cpu_chain *chain = part->kernel->only_chain;
     cpu_row_streams all;
-    for (int i = 0; i < chain->input_count + chain->output_count; i++) {
-        bool is_input = i < chain->input_count;
-        int value =
-            is_input ? chain->inputs[i] : kernel->operations[chain->outputs[i - chain->input_count].value].store;
-        int stream = is_input ? i : CPU_CHAIN_INPUTS + i - chain->input_count, slot = instructions[value].slot;
-        bool is_scalar = instructions[value].code == WEFT_CODE_SCALAR;
-        all.streams[stream].data =
-            is_scalar ? (const char *)&launch->scalars[slot] : address_in(part, launch, slot, bytes);
-        all.streams[stream].step = is_scalar ? 0 : row_step(part, launch, slot, bytes);
+    for (int i = 0, number; i < chain->input_count + chain->output_count; i++) {
+        int access = access_of(part->kernel, i, &number);
+        stream own = stream_of(part, access);
+        all.streams[number].data = own.data;
+        all.streams[number].step = own.across * part->kernel->operations[access].bytes;
     }
     for (int64_t row = 0; row < part->rows; row++)
-        code(row, part->width, &all);
+        part->direct->in_place(row, part->width, &all);
+}
+
+/* Goes along the longer side of the patch. The lanes beyond its end repeat one that is in it. */
+static void compute_gathered(const patch *part) {
+    const cpu_chain *chain = part->kernel->only_chain;
+    const cpu_operation *like = &part->kernel->operations[chain->outputs[0].value];
+    int count = chain->input_count + chain->output_count;
+    bool goes_down = part->rows > part->width;
+    int64_t length = goes_down ? part->rows : part->width, lines = goes_down ? part->width : part->rows;
+    cpu_row_streams all;
+    _Alignas(64) char lanes[CPU_STREAMS][GATHERED_LANES * sizeof(double)];
+    stream streams[CPU_STREAMS];
+    for (int i = 0, number; i < count; i++) {
+        stream own = stream_of(part, access_of(part->kernel, i, &number));
+        streams[i] = goes_down ? (stream){own.data, own.along, own.across} : own;
+        all.streams[number].data = lanes[i];
+        all.streams[number].step = 0;
+    }
+    for (int64_t line = 0; line < lines; line++)
+        for (int64_t first = 0; first < length; first += GATHERED_LANES) {
+            int64_t width = weft_least(GATHERED_LANES, length - first);
+            for (int i = 0; i < count; i++) {
+                char *memory = streams[i].data + (line * streams[i].across + first * streams[i].along) * like->bytes;
+                if (i == chain->input_count)
+                    part->direct->gathered(0, weft_most(width, chain->lanes), &all);
+                if (i < chain->input_count && width < chain->lanes)
+                    like->moves->fill(1, lanes[i], memory);
+                if (i >= chain->input_count)
+                    like->moves->copy(memory, streams[i].along, lanes[i], 1, width);
+                else if (width > 1)
+                    like->moves->copy(lanes[i], 1, memory, streams[i].along, width);
+            }
+        }
+}
+
+/* Where the stretch of `axis` that starts at the patch's coordinate ends: at a seam, or else at `end`. */
+static int64_t end_of_stretch(const patch *part, int axis, int64_t end) {
+    const weft_operand *operands = part->launch->operands;
+    for (const weft_operand *operand = operands; operand < operands + part->kernel->outline->operand_count; operand++)
+        for (const weft_seam *seam = operand->seams; seam < operand->seams + operand->seam_count; seam++)
+            end = seam->axis == axis && seam->from > part->coordinates[axis] ? weft_least(end, seam->from) : end;
+    return end;
+}
+
+static void run_rows(patch *part, int64_t first, int64_t end) {
+    for (int64_t *column = &part->coordinates[part->inner]; (*column = first) < end; first += part->width) {
+        part->width = end_of_stretch(part, part->inner, end) - first;
+        if (part->kernel->direct != CPU_DIRECT_CHAIN)
+            move_patch(part);
+        else if (part->direct->in_place && part->width >= part->kernel->only_chain->lanes)
+            compute_in_place(part);
+        else
+            compute_gathered(part);
+    }
+}
+
+/* The edges that seams cut off a band of rows are computed while that band is still in the cache. */
+static void run_plane(patch *part, int64_t first, int64_t end) {
+    int across = part->inner - 1;
+    for (int64_t *row = &part->coordinates[across]; (*row = first) < end; first += part->rows) {
+        part->rows = end_of_stretch(part, across, weft_least(end, first + GATHERED_LANES)) - first;
+        run_rows(part, 0, part->launch->extents[part->inner]);
+    }
 }
 
 void cpu_run_direct(const cpu_direct *direct, const weft_executable *kernel, const weft_launch *launch, int64_t first,
                     int64_t end) {
-    int inner = weft_inner_axis(launch, 0);
-    plane part;
-    part.row_axis = inner - 1;
-    part.width = inner == 0 ? end - first : launch->extents[inner];
-    part.rows = inner == 0 ? 1 : inner == 1 ? end - first : launch->extents[inner - 1];
+    patch part;
+    part.direct = direct;
+    part.kernel = kernel;
+    part.launch = launch;
+    part.rows = 1;
+    int inner = part.inner = weft_inner_axis(launch, 0);
+    if (inner < 2) {
+        (inner == 0 ? run_rows : run_plane)(&part, first, end);
+        return;
+    }
     part.coordinates[0] = first;
-    for (int axis = 1; axis <= inner; axis++)
+    for (int axis = 1; axis < inner; axis++)
         part.coordinates[axis] = 0;
     for (int axis = 0; axis >= 0;) {
-        if (direct->code)
-            compute_plane(&part, direct->code, kernel, launch);
-        else
-            move_plane(&part, kernel, launch);
+        run_plane(&part, 0, launch->extents[inner - 1]);
         for (axis = inner - 2; axis >= 0 && ++part.coordinates[axis] == (axis ? launch->extents[axis] : end); axis--)
             part.coordinates[axis] = 0;
     }

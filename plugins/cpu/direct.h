@@ -1,5 +1,5 @@
-/* Launches that run straight on the arrays, a row at a time: copies, fills, and programs that are one chain over
- * contiguous rows. They need no schedule and no frame, so they suit short rows and small launches. */
+/* Launches that run straight on the arrays, a row at a time: copies, fills, and programs that are one chain. They need
+ * no schedule and no frame, so they suit short rows and small launches. */
 #ifndef WEFT_CPU_DIRECT_H
 #define WEFT_CPU_DIRECT_H
 
@@ -8,13 +8,12 @@
 
 cpu_direct_kind cpu_direct_kind_of(const weft_executable *kernel);
 
+/* The code of a chain: for its rows where they lie, unless they are strided; and for lanes that are gathered first. */
 typedef struct cpu_direct {
-    cpu_row_code *code; /* of a chain */
-    int64_t least_width;
+    cpu_row_code *in_place, *gathered;
 } cpu_direct;
 
-/* Whether the launch can run directly. It may make code, so only the queue's own thread may call it. The result also
- * holds for any part of the launch that is no narrower than `least_width`. */
+/* Whether the launch does well to run directly. It may make code, so only the queue's own thread may call it. */
 bool cpu_plan_direct(cpu_direct *direct, const cpu_simd *simd, const weft_executable *kernel,
                      const weft_launch *launch);
 

@@ -99,7 +99,7 @@ static void run_slabs(const tiling *plan, const cpu_strip *strip, cpu_span slabs
     if (slabs.first >= slabs.end)
         return;
     int64_t first = strip->first + slabs.first, end = strip->first + slabs.end;
-    if (strip->is_direct && (strip->launch->axis_count > 1 || end - first >= strip->direct.least_width))
+    if (strip->is_direct)
         cpu_run_direct(&strip->direct, strip->kernel, strip->launch, first, end);
     else
         cpu_run_part(plan->queue, strip->kernel, strip->launch, first, end,

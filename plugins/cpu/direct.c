@@ -38,7 +38,7 @@ cpu_direct_kind cpu_direct_kind_of(const weft_executable *kernel) {
 }
 
 static bool plan_chain(cpu_direct *direct, const cpu_simd *simd, const weft_executable *kernel,
-                       const weft_launch *launch) {
+                       const weft_launch *launch, bool streams) {
     const weft_outline *outline = kernel->outline;
     const cpu_chain *chain = kernel->only_chain;
     int inner = weft_inner_axis(launch, 0);
@@ -49,25 +49,27 @@ static bool plan_chain(cpu_direct *direct, const cpu_simd *simd, const weft_exec
             stride == 1 || (stride == 0 && outline->instructions[outline->accesses[i]].code == WEFT_CODE_LOAD);
     }
     if ((!is_contiguous && weft_loop_size(launch, 0) > MOST_GATHERED) ||
-        !(direct->gathered = cpu_chain_row_code(kernel, 0, simd->chain_vector_bytes)))
+        !(direct->gathered = cpu_chain_row_code(kernel, 0, false, simd->chain_vector_bytes)))
         return false;
     uint64_t uniform = 0;
     for (int i = 0; is_contiguous && i < chain->input_count; i++) {
         const weft_instruction *input = &outline->instructions[chain->inputs[i]];
         uniform |= (uint64_t)(input->code == WEFT_CODE_LOAD && launch->operands[input->slot].strides[inner] == 0) << i;
     }
-    return !is_contiguous || (direct->in_place = cpu_chain_row_code(kernel, uniform, simd->chain_vector_bytes));
+    if (is_contiguous && streams)
+        direct->streaming = cpu_chain_row_code(kernel, uniform, true, simd->chain_vector_bytes);
+    return !is_contiguous || (direct->in_place = cpu_chain_row_code(kernel, uniform, false, simd->chain_vector_bytes));
 }
 
-bool cpu_plan_direct(cpu_direct *direct, const cpu_simd *simd, const weft_executable *kernel,
-                     const weft_launch *launch) {
-    *direct = (cpu_direct){NULL, NULL};
+bool cpu_plan_direct(cpu_direct *direct, const cpu_simd *simd, const weft_executable *kernel, const weft_launch *launch,
+                     bool streams) {
+    *direct = (cpu_direct){NULL, NULL, NULL};
     int64_t width = launch->extents[weft_inner_axis(launch, 0)];
     if (kernel->direct == CPU_INDIRECT || (width < SHORT_ROW && weft_loop_size(launch, 0) > FEW_ROWS * width))
         return false;
     if (kernel->direct == CPU_DIRECT_CHAIN)
-        return plan_chain(direct, simd, kernel, launch);
-    return weft_transposed_axis(kernel->outline, launch) < 0;
+        return plan_chain(direct, simd, kernel, launch, streams);
+    return !streams && weft_transposed_axis(kernel->outline, launch) < 0;
 }
 
 /* A rectangle on the last two axes of a launch, or a range on its only one, that no seam crosses. */
@@ -117,6 +119,22 @@ static int access_of(const weft_executable *kernel, int i, int *number) {
                                   : kernel->operations[chain->outputs[i - chain->input_count].value].store;
 }
 
+/* The first lane of a row at which all results begin a cache line; -1 if there is none, or the row is too short. */
+static int64_t first_aligned(const patch *part, const cpu_row_streams *all, int64_t row) {
+    enum { LINE = 64, SHORTEST_STREAMED = 256 };
+    const cpu_chain *chain = part->kernel->only_chain;
+    size_t bytes = part->kernel->operations[chain->outputs[0].value].bytes, ahead = 0;
+    for (int i = 0; i < chain->output_count; i++) {
+        size_t own =
+            -(uintptr_t)(all->streams[CPU_CHAIN_INPUTS + i].data + row * all->streams[CPU_CHAIN_INPUTS + i].step) %
+            LINE;
+        if (i > 0 && own != ahead)
+            return -1;
+        ahead = own;
+    }
+    return part->width >= SHORTEST_STREAMED && ahead % bytes == 0 ? (int64_t)(ahead / bytes) : -1;
+}
+
 static void compute_in_place(const patch *part) {
     const cpu_chain *chain = part->kernel->only_chain;
     cpu_row_streams all;
@@ -126,8 +144,13 @@ static void compute_in_place(const patch *part) {
         all.streams[number].data = own.data;
         all.streams[number].step = own.across * part->kernel->operations[access].bytes;
     }
-    for (int64_t row = 0; row < part->rows; row++)
-        part->direct->in_place(row, part->width, &all);
+    for (int64_t row = 0; row < part->rows; row++) {
+        all.first = part->direct->streaming ? first_aligned(part, &all, row) : -1;
+        if (all.first != 0)
+            part->direct->in_place(row, all.first < 0 ? part->width : weft_most(all.first, chain->lanes), &all);
+        if (all.first >= 0)
+            part->direct->streaming(row, part->width, &all);
+    }
 }
 
 /* Goes along the longer side of the patch. The lanes beyond its end repeat one that is in it. */

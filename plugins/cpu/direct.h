@@ -11,11 +11,13 @@ cpu_direct_kind cpu_direct_kind_of(const weft_executable *kernel);
 /* The code of a chain: for its rows where they lie, unless they are strided; and for lanes that are gathered first. */
 typedef struct cpu_direct {
     cpu_row_code *in_place, *gathered;
+    cpu_row_code *streaming; /* if not NULL, it does the aligned part of long rows */
 } cpu_direct;
 
-/* Whether the launch does well to run directly. It may make code, so only the queue's own thread may call it. */
-bool cpu_plan_direct(cpu_direct *direct, const cpu_simd *simd, const weft_executable *kernel,
-                     const weft_launch *launch);
+/* Whether the launch does well to run directly. If it `streams`, its stores should bypass the cache. It may make code,
+ * so only the queue's own thread may call it. */
+bool cpu_plan_direct(cpu_direct *direct, const cpu_simd *simd, const weft_executable *kernel, const weft_launch *launch,
+                     bool streams);
 
 /* Runs the part of a launch from `first` to `end` along its first axis. */
 void cpu_run_direct(const cpu_direct *direct, const weft_executable *kernel, const weft_launch *launch, int64_t first,

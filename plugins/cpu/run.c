@@ -47,6 +47,8 @@ static void run_task(void *context, int64_t task, int worker) {
         int64_t extent = job->launch->extents[0], ranges = job->schedule.ranges;
         cpu_run_direct(&job->direct, job->kernel, job->launch, cpu_share(extent, ranges, task),
                        cpu_share(extent, ranges, task + 1));
+        if (job->schedule.streams)
+            job->simd->fence();
         return;
     }
     int64_t tiles = job->schedule.loops[0].tiles, ranges = job->schedule.ranges,
@@ -94,7 +96,7 @@ static weft_status plan_job(weft_queue *queue, const weft_executable *kernel, co
     begin_job(job, queue, kernel, launch);
     cpu_schedule *schedule = &job->schedule;
     job->is_direct = cpu_plan_ranges(schedule, kernel, launch, queue->threads) &&
-                     cpu_plan_direct(&job->direct, queue->simd, kernel, launch);
+                     cpu_plan_direct(&job->direct, queue->simd, kernel, launch, schedule->streams);
     if (job->is_direct)
         return WEFT_OK;
     cpu_plan(schedule, kernel, launch, queue->threads);

@@ -247,9 +247,10 @@ bool cpu_plan_ranges(cpu_schedule *schedule, const weft_executable *kernel, cons
         return false;
     double work = (double)weft_loop_size(launch, 0) * kernel->costs[0];
     schedule->parts = schedule->ranges = 1;
+    schedule->streams = work >= 2 * TASK_WORK && should_stream(schedule, kernel->outline, launch);
     if (work < 2 * TASK_WORK)
         return true;
-    if (should_stream(schedule, kernel->outline, launch))
+    if (schedule->streams && launch->axis_count == 1)
         return false;
     int64_t most = launch->axis_count == 1 ? launch->extents[0] / SHORTEST_BLOCK : launch->extents[0];
     schedule->ranges = weft_most(1, weft_least(tasks_for(work, threads), most));

@@ -71,8 +71,8 @@ static inline const cpu_subexpression *cpu_subexpression_of(const cpu_schedule *
     return NULL;
 }
 
-/* For a launch that might run directly: sets `ranges`, which then cut its first axis, and `parts`. False if the launch
- * is better run in blocks, because it is large enough to bypass the cache or its first axis is too short to share. */
+/* For a launch that might run directly: sets `streams`, `parts`, and `ranges`, which then cut its first axis. False if
+ * the launch is better run in blocks: those prefetch a single huge row, and can share a short first axis. */
 bool cpu_plan_ranges(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch, int threads);
 
 void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch, int threads);

@@ -34,6 +34,7 @@ void cpu_form_chains(weft_executable *kernel, int vector_bytes);
 void cpu_free_chains(weft_executable *kernel);
 
 /* The row code of a kernel's only chain, for the inputs that are `uniform`; NULL if it cannot be made. */
-cpu_row_code *cpu_chain_row_code(const weft_executable *kernel, uint64_t uniform, int vector_bytes);
+cpu_row_code *cpu_chain_row_code(const weft_executable *kernel, uint64_t uniform, bool bypasses_cache,
+                                 int vector_bytes);
 
 #endif

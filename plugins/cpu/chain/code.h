@@ -35,6 +35,7 @@ void cpu_code_free(cpu_code *code);
 
 /* For row code, whose streams are whole rows in memory. */
 typedef struct cpu_row_streams {
+    int64_t first; /* for code that `bypasses_cache`: the lane to start at, where the results are aligned to a line */
     struct {
         const char *data; /* of row 0 */
         ptrdiff_t step;   /* in bytes, from one row to the next */
@@ -49,6 +50,7 @@ typedef void cpu_row_code(int64_t row, int64_t width, cpu_row_streams *streams);
 typedef struct cpu_row_variant {
     struct cpu_row_variant *next;
     uint64_t uniform; /* a bit for each input of which the whole row is one element */
+    bool bypasses_cache;
     cpu_row_code *run;
     void *pages;
     size_t bytes;

@@ -205,10 +205,11 @@ void cpu_form_chains(weft_executable *kernel, int vector_bytes) {
 }
 
 /* The steps take much room, so they are not kept, but lowered again for each variant. */
-cpu_row_code *cpu_chain_row_code(const weft_executable *kernel, uint64_t uniform, int vector_bytes) {
+cpu_row_code *cpu_chain_row_code(const weft_executable *kernel, uint64_t uniform, bool bypasses_cache,
+                                 int vector_bytes) {
     cpu_chain *chain = kernel->only_chain, again;
     for (const cpu_row_variant *known = chain->row_variants; known; known = known->next)
-        if (known->uniform == uniform)
+        if (known->uniform == uniform && known->bypasses_cache == bypasses_cache)
             return known->run;
     builder *work = malloc(sizeof *work);
     cpu_row_variant *variant = work ? malloc(sizeof *variant) : NULL;
@@ -217,7 +218,7 @@ cpu_row_code *cpu_chain_row_code(const weft_executable *kernel, uint64_t uniform
         work->instructions = kernel->outline->instructions;
         work->chain = &again;
         lower_from(work, chain->first, vector_bytes);
-        *variant = (cpu_row_variant){.next = chain->row_variants, .uniform = uniform};
+        *variant = (cpu_row_variant){.next = chain->row_variants, .uniform = uniform, .bypasses_cache = bypasses_cache};
     }
     bool is_made = variant && cpu_row_code_make(variant, &work->list, vector_bytes);
     free(work);

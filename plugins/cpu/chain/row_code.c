@@ -74,7 +74,7 @@ static void begin_stream(row_assembler *row, const cpu_step *step) {
     }
 }
 
-static void put_row(row_assembler *row, uint8_t lanes) {
+static void put_row(row_assembler *row, uint8_t lanes, bool bypasses_cache) {
     cpu_assembler *out = &row->base;
     const cpu_step *steps = out->list->steps, *end = steps + out->list->count;
     for (const cpu_step *step = steps; step < end; step++)
@@ -86,7 +86,12 @@ static void put_row(row_assembler *row, uint8_t lanes) {
     cpu_put_body(out);
     row->is_last_vector = false;
 
-    PUT(out, 0x31, 0xff, 0x48, 0x85, 0xf6, 0x0f, 0x84); /* xor edi, edi; test rsi, rsi; jz ... */
+    out->streams = bypasses_cache;
+    if (bypasses_cache)
+        put_on_field(out, MOVE_FROM, CPU_RDI, offsetof(cpu_row_streams, first));
+    else
+        PUT(out, 0x31, 0xff);               /* xor edi, edi */
+    PUT(out, 0x48, 0x39, 0xf7, 0x0f, 0x83); /* cmp rdi, rsi; jae ... */
     uint8_t *skip = out->next;
     cpu_put_number(out, 0);
     const uint8_t *top = out->next;
@@ -119,7 +124,7 @@ bool cpu_row_code_make(cpu_row_variant *variant, const cpu_steps *list, int vect
     memset(row.registers, CPU_NONE, sizeof row.registers);
     cpu_put_constants(&row.base);
     memcpy(&variant->run, &(void *){cpu_put_entry(&row.base)}, sizeof variant->run);
-    put_row(&row, (uint8_t)cpu_lanes_at_once(list, vector_bytes));
+    put_row(&row, (uint8_t)cpu_lanes_at_once(list, vector_bytes), variant->bypasses_cache);
     if (weft_executable_seal(variant->pages, variant->bytes))
         return true;
     weft_executable_free(variant->pages, variant->bytes);

@@ -86,7 +86,7 @@ static size_t list_strips(cpu_strips *all, cpu_access *accesses, const cpu_simd 
                                          .count = end - first,
                                          .slab_size = weft_loop_size(launch, 0) / launch->extents[0],
                                          .accesses = accesses + access_count};
-                    strip->is_direct = cpu_plan_direct(&strip->direct, simd, kernel, launch);
+                    strip->is_direct = cpu_plan_direct(&strip->direct, simd, kernel, launch, false);
                     find_accesses(all, strip, sequence);
                 }
                 access_count += (size_t)kernel->outline->operand_count;

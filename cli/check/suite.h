@@ -70,6 +70,8 @@ void add_layout_cases(suite *list);
 void add_index_cases(suite *list);
 void add_reduction_cases(suite *list);
 void add_program_cases(suite *list);
+void add_step_cases(suite *list);
+void add_loop_cases(suite *list);
 void add_call_cases(suite *list);
 void add_blas_cases(suite *list);
 void add_linalg_cases(suite *list);

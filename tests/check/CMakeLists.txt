@@ -12,6 +12,9 @@ foreach(simd baseline avx2 avx512)
   weft_add_test(check.cpu.${simd} ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_SIMD=${simd} COMMAND check_backend ${weft})
 endforeach()
 weft_add_test(check.cpu.without_jit ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_JIT=off COMMAND check_backend ${weft})
+# With many threads, the arrays of the loops fit in their caches and the sequences are declined.
+weft_add_test(check.cpu.sequences ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_THREADS=2
+  COMMAND check_backend ${weft} --filter loops)
 weft_add_test(check.opencl.cpu_schedule ENVIRONMENT WEFT_BACKEND=opencl WEFT_OPENCL_SCHEDULE=cpu
   COMMAND check_backend ${weft} --filter layout/add/f32,sum/f32/*-guarded,softmax,nearest_centre,stencil)
 

@@ -51,6 +51,18 @@ says 'is 2.718[0-9]*, expected 1.543[0-9]* from 1: .* ulp, over the bound of 4'
 catches only_when_fused floor/f32,ceil/f32
 says 'only when fused'
 
+catches short_batch steps
+says '^wrong +joined_formulas row_updates stencil_with_edges$'
+
+catches same_buffer_same_element interleaved_update,row_updates
+says '^wrong +interleaved_update row_updates$'
+
+catches stores_in_reductions storing_reduction
+says '3 cases, 3 wrong'
+
+catches steps_out_of_order loops
+says '5 cases, 5 wrong'
+
 catches view_offset graphs
 says '^wrong +fused_graph'
 
@@ -98,6 +110,18 @@ exits 0 weft check "$plugin" --filter calls,exp/f32
 says '^host +argsort cumulative_max .* scatter_add$'
 says '^ +sort$'
 says '^native +exp$'
+
+WEFT_SPOILT_FAULT=breaks_promises
+exits 0 weft check "$plugin" --filter deferred_calls
+says '^host +deferred_calls$'
+exits 1 weft check "$plugin" --filter deferred_calls --no-host
+
+WEFT_SPOILT_FAULT=declines_batches
+exits 0 weft check "$plugin" --filter steps --no-host
+says '^composed +joined_formulas row_updates stencil_with_edges$'
+
+WEFT_SPOILT_FAULT=knows_no_extensions
+exits 0 weft check "$plugin" --filter steps,loops --no-host
 
 WEFT_SPOILT_FAULT=lacks_f64
 exits 0 weft check "$plugin" --filter values,*fused_graph,mean --graphs 100

@@ -109,6 +109,23 @@ static void spoil_load(draft *copy, const weft_program *program, int slot) {
         copy->operands[slot].offset = 0;
 }
 
+/* Takes any load from the buffer that is being written for one of the very element that is stored. */
+static void confuse_elements(draft *copy, const weft_program *program) {
+    const weft_operand *store = &copy->operands[program->instructions[program->instruction_count - 1].slot];
+    for (uint32_t i = 0; i < program->operand_count; i++)
+        if (copy->operands[i].buffer == store->buffer)
+            copy->operands[i] = *store;
+}
+
+/* Makes the stores inside a reduction's loop stay where they began, as if each thread had the first part. */
+static void hold_inner_stores(draft *copy, const weft_program *program) {
+    for (uint32_t i = 0; i + 1 < program->instruction_count; i++)
+        for (uint32_t next = i + 1;
+             program->instructions[i].code == WEFT_CODE_STORE && next < program->instruction_count; next++)
+            if (program->instructions[next].code == WEFT_CODE_END)
+                copy->strides[program->instructions[i].slot][copy->launch.axis_count - 1] = 0;
+}
+
 /* Turns the launch into one that stores a single element after the last, if the buffer goes on. */
 static bool aim_past_the_end(draft *copy, const weft_program *program) {
     const weft_instruction *last = &program->instructions[program->instruction_count - 1];
@@ -134,6 +151,10 @@ static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_la
     for (uint32_t i = 0; i < program->instruction_count; i++)
         if (program->instructions[i].code == WEFT_CODE_LOAD)
             spoil_load(&copy, program, program->instructions[i].slot);
+    if (planted("same_buffer_same_element"))
+        confuse_elements(&copy, program);
+    if (planted("stores_in_reductions"))
+        hold_inner_stores(&copy, program);
     if (planted("short_reduction") && program->loop_count == 2 && copy.extents[launch->axis_count - 1] > 4096)
         copy.extents[launch->axis_count - 1]--;
     if (planted("only_when_large") && launch->axis_count > 0 && copy.extents[0] > 1 << 16)
@@ -150,14 +171,26 @@ static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_la
 /* Each program of a batch gets the faults that it would get alone. */
 static weft_status run_batch(weft_queue *queue, uint32_t count, weft_executable *const *kernels,
                              const weft_launch *const *launches) {
+    if (planted("declines_batches"))
+        return WEFT_ERROR_UNSUPPORTED;
     weft_status status = WEFT_OK;
-    for (uint32_t i = 0; status == WEFT_OK && i < count; i++)
+    for (uint32_t i = planted("short_batch"); status == WEFT_OK && i < count; i++)
         status = run(queue, kernels[i], launches[i]);
     return status;
 }
 
+/* Sequences are taken only to be run wrongly, with the first two steps the wrong way round. */
+static weft_status run_sequence(weft_queue *queue, const weft_sequence *sequence) {
+    weft_status status = planted("steps_out_of_order") ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
+    for (uint32_t i = 0; status == WEFT_OK && i < sequence->step_count; i++) {
+        const weft_sequence_step *step = &sequence->steps[i < 2 ? 1 - i : i];
+        status = run_batch(queue, step->count, step->executables, step->launches);
+    }
+    return status;
+}
+
 static weft_status call(weft_queue *queue, const weft_call *work) {
-    return planted("declines_calls") ? WEFT_ERROR_UNSUPPORTED : cpu->call(queue, work);
+    return planted("declines_calls") || planted("breaks_promises") ? WEFT_ERROR_UNSUPPORTED : cpu->call(queue, work);
 }
 
 static bool supports(weft_queue *queue, const weft_call *work) {
@@ -168,6 +201,12 @@ static bool supports(weft_queue *queue, const weft_call *work) {
 static const weft_table_header *extension(const char *name) {
     static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
     static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), supports};
+    static const weft_sequence_extension sequence = {WEFT_TABLE_HEADER(weft_sequence_extension), run_sequence};
+    /* A wrapper from before these extensions passes them on. They would mistake its kernels for the CPU plugin's. */
+    if (planted("knows_no_extensions"))
+        return cpu->extension(name);
+    if (strcmp(name, WEFT_EXTENSION_SEQUENCE) == 0)
+        return &sequence.header;
     if (strcmp(name, WEFT_EXTENSION_BATCH) == 0)
         return &batch.header;
     return strcmp(name, WEFT_EXTENSION_CALL_SUPPORT) == 0 ? &support.header : cpu->extension(name);

@@ -1,27 +1,6 @@
 /* Whole formulas: several outputs, stages, nested reductions, and what laziness must not change. Most use small whole
  * numbers, on which every order of work gives the same result. */
-#include "cli/check/suite.h"
-
-static checked_array *plus(const checked_array *a, const checked_array *b) { return checked_binary(WEFT_OP_ADD, a, b); }
-static checked_array *minus(const checked_array *a, const checked_array *b) {
-    return checked_binary(WEFT_OP_SUB, a, b);
-}
-static checked_array *times(const checked_array *a, const checked_array *b) {
-    return checked_binary(WEFT_OP_MUL, a, b);
-}
-
-static checked_array *input(trial *run, const check_case *test, samples kind, uint64_t seed, shape of) {
-    return operand_new(run, (recipe){test->dtype, kind, seed, 0}, of, seed == 0 ? test->forms[0] : FORM_STORED);
-}
-
-/* Operands of the case's own shape, whole or not. */
-static checked_array *whole(trial *run, const check_case *test, uint64_t seed) {
-    return input(run, test, SAMPLES_SMALL, seed, test->shape);
-}
-
-static checked_array *rounded(trial *run, const check_case *test, uint64_t seed) {
-    return input(run, test, SAMPLES_PLAIN, seed, test->shape);
-}
+#include "cli/check/cases/formulas.h"
 
 static void several_outputs(trial *run, const check_case *test) {
     const checked_array *x = whole(run, test, 0), *shared = times(x, whole(run, test, 1));
@@ -150,18 +129,6 @@ static void repeatable(trial *run, const check_case *test) {
         trial_adopt(first, weft_sum(x->array, WEFT_DIMS(test->axis), false));
 }
 
-typedef struct formula {
-    const char *operation;
-    void (*build)(trial *run, const check_case *test);
-    weft_dtype dtype;
-    shape shape;
-    int axis;
-    guard guard;
-} formula;
-
-#define FORMULA(name, dtype, axis, guard, ...) \
-    { #name, name, WEFT_##dtype, SHAPE_OF(__VA_ARGS__), axis, GUARD_##guard }
-
 static const formula formulas[] = {
     FORMULA(several_outputs, F32, 1, NONE, 37, 257),
     FORMULA(siblings, F32, 1, NONE, 33, 300),
@@ -224,25 +191,13 @@ static const formula further[] = {
     FORMULA(repeatable, F64, 1, NONE, 5, 65537),
 };
 
-static void add(suite *list, const formula *kind, form first) {
-    check_case test = {.family = "programs",
-                       .operation = kind->operation,
-                       .dtype = kind->dtype,
-                       .shape = kind->shape,
-                       .build = kind->build,
-                       .forms = {first},
-                       .axis = kind->axis,
-                       .guard = kind->guard};
-    suite_add(list, test, "axis%d-%s", kind->axis, form_name(first));
-}
-
 void add_program_cases(suite *list) {
     static const form others[] = {FORM_OFFSET, FORM_WINDOW, FORM_STRIDED, FORM_REVERSED, FORM_PERMUTED, FORM_ROLLED};
     for (int i = 0; i < COUNT_OF(formulas); i++) {
-        add(list, &formulas[i], FORM_STORED);
+        formula_add(list, "programs", &formulas[i], FORM_STORED);
         for (int round = 0; list->options.full && round < 2; round++)
-            add(list, &formulas[i], others[(i + 3 * round) % COUNT_OF(others)]);
+            formula_add(list, "programs", &formulas[i], others[(i + 3 * round) % COUNT_OF(others)]);
     }
     for (int i = 0; list->options.full && i < COUNT_OF(further); i++)
-        add(list, &further[i], FORM_STORED);
+        formula_add(list, "programs", &further[i], FORM_STORED);
 }

@@ -1,0 +1,113 @@
+/* Formulas that run straight on the rows of arrays give what a loop on the host gives, and keep within those rows. */
+#include "tests/support/operands.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { ROWS = 3, MOST_WIDTH = 70, MOST_SIZE = ROWS * MOST_WIDTH, MANY_OPERANDS = 19 };
+
+typedef void check_function(weft_dtype dtype, int64_t width);
+
+static void for_every_width(check_function *check) {
+    for (int64_t width = 1; width <= MOST_WIDTH; width++) {
+        weft_scope scope = weft_scope_begin();
+        check(WEFT_F32, width);
+        check(WEFT_F64, width);
+        weft_scope_end(scope);
+    }
+}
+
+static weft_array *odd(const weft_array *x) { return weft_add(weft_add(x, x), weft_scalar(1)); }
+
+/* An element that is computed twice, where the last vector of a row overlaps the one before, would change twice. */
+static void change_in_place(weft_dtype dtype, int64_t width) {
+    double wanted[ROWS * (MOST_WIDTH + 2)];
+    int64_t pitch = width + 2;
+    for (int64_t i = 0; i < ROWS * pitch; i++)
+        wanted[i] = (double)(i % pitch == 0 || i % pitch > width ? i : 2 * i + 1);
+    weft_array *x = test_counting(dtype, WEFT_DIMS(ROWS, pitch));
+    weft_subscript inner = WEFT_INDEX(WEFT_ALL, WEFT_RANGE(1, -1));
+    weft_scope scope = weft_scope_begin();
+    assert_ok(weft_assign(x, inner, odd(weft_slice(x, inner))));
+    weft_scope_end(scope);
+    assert_elements(x, 0, wanted, (size_t)(ROWS * pitch));
+}
+
+static void an_update_in_place_changes_each_element_of_its_window_once(void **state) {
+    (void)state;
+    for_every_width(change_in_place);
+}
+
+static void broadcast(weft_dtype dtype, int64_t width) {
+    double wanted[MOST_SIZE];
+    for (int64_t row = 0, i = 0; row < ROWS; row++)
+        for (int64_t column = 0; column < width; column++, i++)
+            wanted[i] = (double)(i * row - column);
+    weft_array *product =
+        weft_mul(test_counting(dtype, WEFT_DIMS(ROWS, width)), test_counting(dtype, WEFT_DIMS(ROWS, 1)));
+    assert_elements(weft_sub(product, test_counting(dtype, WEFT_DIMS(width))), 0, wanted, (size_t)(ROWS * width));
+}
+
+static void a_column_and_a_row_are_broadcast(void **state) {
+    (void)state;
+    for_every_width(broadcast);
+}
+
+/* Each operand starts at another column, and they are added and subtracted in turn. */
+static void combine_many(weft_dtype dtype, int64_t width) {
+    int64_t pitch = width + MANY_OPERANDS;
+    double values[ROWS * (MOST_WIDTH + MANY_OPERANDS)];
+    test_scramble(values, (size_t)(ROWS * pitch), 1000);
+    weft_array *x = test_array(dtype, WEFT_DIMS(ROWS, pitch), values, (size_t)(ROWS * pitch));
+    for (int count = 8; count <= MANY_OPERANDS; count++) {
+        double wanted[MOST_SIZE] = {0};
+        weft_array *total = weft_scalar(0);
+        for (int k = 0; k < count; k++) {
+            total = weft_sub(weft_slice(x, WEFT_INDEX(WEFT_ALL, WEFT_RANGE(k, k + width))), total);
+            for (int64_t i = 0; i < ROWS * width; i++)
+                wanted[i] = values[i / width * pitch + i % width + k] - wanted[i];
+        }
+        assert_elements(total, 0, wanted, (size_t)(ROWS * width));
+    }
+}
+
+static void there_may_be_more_operands_than_registers(void **state) {
+    (void)state;
+    for_every_width(combine_many);
+}
+
+/* The array lies against a page that cannot be touched: first the one before it, then the one after. */
+static void change_borrowed(weft_dtype dtype, int64_t width) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), size = (size_t)(ROWS * width), bytes = size * weft_dtype_size(dtype);
+    char *pages = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_true(pages != MAP_FAILED && mprotect(pages + page, page, PROT_READ | PROT_WRITE) == 0);
+    double wanted[MOST_SIZE];
+    for (size_t i = 0; i < size; i++)
+        wanted[i] = (double)(2 * i + 1);
+    for (int side = 0; side < 2; side++) {
+        weft_scope scope = weft_scope_begin();
+        weft_loan loan = {.size = sizeof loan, .handle = side ? pages + 2 * page - bytes : pages + page};
+        assert_ok(weft_to_host(test_counting(dtype, WEFT_DIMS(ROWS, width)), loan.handle, bytes));
+        weft_array *x = weft_borrow(&loan, dtype, WEFT_DIMS(ROWS, width));
+        assert_ok(weft_assign(x, WEFT_WHOLE, odd(x)));
+        assert_elements(x, 0, wanted, size);
+        weft_scope_end(scope);
+    }
+    munmap(pages, 3 * page);
+}
+
+static void nothing_beside_borrowed_memory_is_touched(void **state) {
+    (void)state;
+    for_every_width(change_borrowed);
+}
+
+int main(void) {
+    require_backend();
+    const struct CMUnitTest tests[] = {
+        SCOPED_TEST(an_update_in_place_changes_each_element_of_its_window_once),
+        SCOPED_TEST(a_column_and_a_row_are_broadcast),
+        SCOPED_TEST(there_may_be_more_operands_than_registers),
+        SCOPED_TEST(nothing_beside_borrowed_memory_is_touched),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -90,6 +90,71 @@ static void threads_change_their_own_copies(void **state) {
     assert_true(is_ramp(ramp, 0, 1));
 }
 
+/* A place where threads leave lazy arrays for each other. Each is the ramp plus `added`. */
+typedef struct parcel {
+    weft_array *array;
+    int added;
+} parcel;
+
+static struct {
+    pthread_mutex_t lock;
+    parcel left;
+} exchange = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static parcel swap(parcel given) {
+    pthread_mutex_lock(&exchange.lock);
+    parcel taken = exchange.left;
+    exchange.left = given;
+    pthread_mutex_unlock(&exchange.lock);
+    return taken;
+}
+
+/* Adds 1 by two updates, of which one goes through a sort. */
+static bool raise_in_halves(weft_array *ramp, int cut) {
+    weft_subscript low = WEFT_INDEX(WEFT_RANGE(0, cut)), high = WEFT_INDEX(WEFT_RANGE(cut, LENGTH));
+    weft_array *sorted = weft_sort(weft_flip(weft_slice(ramp, low), WEFT_ALL_AXES), 0, false);
+    return weft_assign(ramp, low, weft_add(sorted, weft_scalar(1))) == WEFT_OK &&
+           weft_assign(ramp, high, weft_add(weft_slice(ramp, high), weft_scalar(1))) == WEFT_OK;
+}
+
+/* Most parcels are dropped unread. Others are read, whole or through a small view, or become the thread's own. */
+static bool use_parcel(parcel taken, parcel *own, int turn) {
+    double value = -1;
+    switch (taken.array ? turn % 41 : -1) {
+    case 0: return is_ramp(taken.array, (float)taken.added, 1);
+    case 1:
+        return weft_item_real(weft_slice(taken.array, WEFT_INDEX(WEFT_AT(7))), &value) == WEFT_OK &&
+               value == taken.added + 7;
+    case 2: own->added = taken.added; return weft_set(own->array, taken.array) == WEFT_OK;
+    default: return true;
+    }
+}
+
+static bool loop_and_trade(int thread, const void *ramp) {
+    parcel own = {weft_copy(ramp), 0};
+    bool right = true;
+    for (int round = 0; right && round < 200; round++) {
+        weft_scope scope = weft_scope_begin();
+        right = raise_in_halves(own.array, round % 2 ? 10 : LENGTH / 2);
+        parcel taken = swap((parcel){weft_keep(weft_copy(own.array)), ++own.added});
+        right = right && use_parcel(taken, &own, round + thread);
+        weft_release(taken.array);
+        weft_scope_end(scope);
+    }
+    return right && is_ramp(own.array, (float)own.added, 1);
+}
+
+static void threads_run_loops_on_lazy_arrays_that_others_read_and_release(void **state) {
+    (void)state;
+    skip_where_compiling_is_slow();
+    weft_array *ramp = test_counting(WEFT_F32, WEFT_DIMS(LENGTH));
+    uint64_t held = test_stats().bytes_in_use;
+    run_on_threads(loop_and_trade, ramp);
+    weft_release(swap((parcel){0}).array);
+    assert_true(is_ramp(ramp, 0, 1));
+    assert_int_equal(test_stats().bytes_in_use, held);
+}
+
 static bool work_on_own_queue(int thread, const void *ramp) {
     const weft_device *home = weft_device_of(ramp);
     weft_device *queue = weft_device_open(weft_device_backend(home), weft_device_index(home));
@@ -156,6 +221,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCOPED_TEST(threads_read_one_unevaluated_array),
         SCOPED_TEST(threads_change_their_own_copies),
+        SCOPED_TEST(threads_run_loops_on_lazy_arrays_that_others_read_and_release),
         SCOPED_TEST(threads_open_queues_of_their_own),
         SCOPED_TEST(an_error_reaches_only_the_thread_that_caused_it),
         SCOPED_TEST(a_new_thread_uses_the_default_device_and_no_override),

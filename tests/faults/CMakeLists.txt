@@ -8,7 +8,7 @@ set_target_properties(weft-flaky PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY $
 target_compile_definitions(weft-flaky PRIVATE CPU_PLUGIN="$<TARGET_FILE:weft-cpu>")
 target_link_libraries(weft-flaky PRIVATE weft_kernels)
 
-add_library(weft_fault_programs STATIC programs.c programs_interop.c answers.c)
+add_library(weft_fault_programs STATIC programs.c programs_interop.c programs_loops.c answers.c)
 target_link_libraries(weft_fault_programs PUBLIC weft_test_support)
 
 # add_fault_program(NAME LIBRARY...) builds faults_NAME from NAME.c.

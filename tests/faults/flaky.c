@@ -8,6 +8,7 @@
 static const weft_plugin *cpu;
 static const weft_memory_extension *cpu_memory;
 static const weft_batch_extension *cpu_batch;
+static const weft_sequence_extension *cpu_sequence;
 static const weft_call_support_extension *cpu_support;
 
 struct weft_queue {
@@ -176,6 +177,24 @@ static weft_status run_batch(weft_queue *queue, uint32_t count, weft_executable 
     return status == WEFT_OK ? cpu_batch->run(queue->inner, count, on_cpu, launches) : status;
 }
 
+static weft_status run_sequence(weft_queue *queue, const weft_sequence *sequence) {
+    weft_sequence_step steps[WEFT_MAX_SEQUENCE];
+    weft_executable *(*on_cpu)[WEFT_MAX_BATCH] = malloc(sequence->step_count * sizeof *on_cpu);
+    if (!on_cpu)
+        return no_memory(queue->gpu.host);
+    for (uint32_t step = 0; step < sequence->step_count; step++) {
+        steps[step] = sequence->steps[step];
+        for (uint32_t i = 0; i < steps[step].count; i++)
+            on_cpu[step][i] = steps[step].executables[i]->on_cpu;
+        steps[step].executables = on_cpu[step];
+    }
+    weft_sequence inner = *sequence;
+    inner.steps = steps;
+    weft_status status = UNLESS(queue->gpu.host, PLUGIN_WORK, cpu_sequence->run(queue->inner, &inner));
+    free(on_cpu);
+    return status;
+}
+
 static bool supports(weft_queue *queue, const weft_call *work) { return cpu_support->supports(queue->inner, work); }
 
 /* What kernels/gpu declines is for a vendor library, which the CPU plugin stands for. A planted fault may make a
@@ -265,7 +284,10 @@ static const weft_table_header *extension(const char *name) {
     static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
     static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), supports};
     static const weft_gpu_tables tables = {&memory, &libraries, &hardware, &order, &kernels, &batch, &support};
-    return flaky.manner == FLAKY_MINIMAL ? NULL : weft_gpu_extension(&tables, name);
+    static const weft_sequence_extension sequence = {WEFT_TABLE_HEADER(weft_sequence_extension), run_sequence};
+    if (flaky.manner == FLAKY_MINIMAL)
+        return NULL;
+    return strcmp(name, WEFT_EXTENSION_SEQUENCE) == 0 ? &sequence.header : weft_gpu_extension(&tables, name);
 }
 
 const weft_plugin *weft_plugin_entry(void) {
@@ -278,6 +300,7 @@ const weft_plugin *weft_plugin_entry(void) {
     cpu = entry();
     cpu_memory = (const weft_memory_extension *)cpu->extension(WEFT_EXTENSION_MEMORY);
     cpu_batch = (const weft_batch_extension *)cpu->extension(WEFT_EXTENSION_BATCH);
+    cpu_sequence = (const weft_sequence_extension *)cpu->extension(WEFT_EXTENSION_SEQUENCE);
     cpu_support = (const weft_call_support_extension *)cpu->extension(WEFT_EXTENSION_CALL_SUPPORT);
     return &plugin;
 }

@@ -109,6 +109,16 @@ outcome program_run(int number, operands *given) {
     CHANGES(v, weft_assign(v, WEFT_INDEX(WEFT_BY(mask)), weft_scalar(7)))
     CHANGES(lazy, weft_replace(lazy, mask, weft_add(lazy, v)))
 
+    /* Loops */
+    GIVES(through_updates_in_place(given))
+    GIVES(through_a_window_cut(given))
+    GIVES(through_split_updates(given))
+    GIVES(through_a_sequence(given))
+    GIVES(through_an_earlier_reader(given))
+    GIVES(through_calls_in_a_loop(given))
+    GIVES(through_a_call_with_several_results(given))
+    GIVES(through_the_memory_budget(given))
+
     /* Reductions, sorting and sets */
     GIVES(weft_var(m, first, false, 1))
     GIVES(weft_nanstd(lazy, all, true, 0))

@@ -32,4 +32,9 @@ interop_program through_a_file, through_text, through_a_lock, through_a_pin, thr
     through_an_allocator, through_other_devices, through_pinned_memory, through_events, through_a_callback,
     through_a_kernel, through_parts, through_the_cpu_threads, through_a_sparse_matrix, through_a_survey;
 
+/* The programs of programs_loops.c, which reach the paths of whole programs. */
+typedef weft_array *loop_program(operands *given);
+loop_program through_updates_in_place, through_a_window_cut, through_split_updates, through_a_sequence,
+    through_an_earlier_reader, through_calls_in_a_loop, through_a_call_with_several_results, through_the_memory_budget;
+
 #endif

@@ -158,10 +158,13 @@ static void share_program(weft_planner *planner, weft_group *group, int first) {
         is_drafted = draft(planner, &wider) && weft_computes_results_once(&planner->draft) &&
                      (wider.inner_count == 0 || stores_efficiently(&planner->draft));
         ahead.refusals += !is_drafted;
-        if (is_drafted) {
-            kernel = wider;
-            weft_add_member(planner, group, ahead.term);
-        }
+        if (!is_drafted)
+            continue;
+        weft_add_member(planner, group, ahead.term);
+        /* The kernel has become a reduction, so the reductions that were passed over may now join it. */
+        if (kernel.inner_count == 0 && wider.inner_count > 0)
+            begin_search(&ahead, planner, group);
+        kernel = wider;
     }
     if (!is_drafted)
         draft(planner, &kernel);

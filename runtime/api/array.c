@@ -69,7 +69,7 @@ static weft_status eval_on_device(const weft_array *const *arrays, size_t count)
         /* Storing one root may free what another is a view of, so each is held. */
         for (; next < count && root_count < BATCH; next++)
             if (arrays[next]->node->device == device)
-                roots[root_count++] = weft_node_retain(weft_node_to_store(arrays[next]->node));
+                roots[root_count++] = weft_node_retain(weft_node_to_keep(arrays[next]->node));
         status = weft_store_locked(device, roots, root_count);
         while (root_count > 0)
             weft_node_release(roots[--root_count]);

@@ -170,7 +170,7 @@ static weft_status print_explanation(FILE *out, const weft_array *const *arrays,
         size_t root_count = 0;
         for (size_t i = 0; i < count; i++)
             if (arrays[i]->node->device)
-                roots[root_count++] = weft_node_to_store(arrays[i]->node);
+                roots[root_count++] = weft_node_to_keep(arrays[i]->node);
         status = print_plans(out, device, roots, root_count);
         weft_device_leave(device);
     }

@@ -87,6 +87,13 @@ weft_node *weft_node_to_store(weft_node *node) {
     return has_memory || (kind != WEFT_TERM_VIEW && weft_map_spread(&window) >= base->size) ? base : node;
 }
 
+weft_node *weft_node_to_keep(weft_node *node) {
+    weft_node *base = weft_node_to_store(node);
+    bool stands_alone = base != node && node->op & WEFT_VIEW_SLIDES && weft_node_kind(base) != WEFT_TERM_STORED &&
+                        atomic_load_explicit(&base->handles, memory_order_relaxed) == 0;
+    return stands_alone ? node : base;
+}
+
 /* Runs the checks below `node`, lowest first, and reads their outcome. Only nodes in doubt are visited, each once. */
 /* NOLINTNEXTLINE(misc-no-recursion): the depth of a node has a limit. */
 static weft_status verify(weft_node *node) {

@@ -18,6 +18,10 @@ weft_status weft_store(weft_node *node);
 /* What to store so that `node` is stored or a view of stored data: itself, or what it views. Needs the lock. */
 weft_node *weft_node_to_store(weft_node *node);
 
+/* The same for a value that is to last. A small part of a lazy array that no handle names is stored by itself, so that
+ * it does not keep that array alive. */
+weft_node *weft_node_to_keep(weft_node *node);
+
 /* Runs the checks of the indices that `node`, which may be NULL, depends on, waits for them, and fails if one does. */
 weft_status weft_node_verify(weft_node *node);
 

@@ -149,6 +149,46 @@ static void a_formula_over_most_of_the_memory_needs_no_more(void **state) {
     assert_values(weft_sum(total, WEFT_ALL_AXES, false), 6 * FLOATS_IN_A_MEGABYTE);
 }
 
+enum { STATES = 30 };
+
+/* Changes an array of a megabyte again and again, keeps a number from each state, and evaluates them all at the end. */
+static void assert_states_are_let_go(weft_array *(*advance)(weft_array *state), double last) {
+    limit_memory("64M");
+    weft_array *state = test_filled(0, WEFT_F32, WEFT_DIMS(FLOATS_IN_A_MEGABYTE)), *kept[STATES + 1];
+    for (int i = 0; i < STATES; i++) {
+        weft_scope scope = weft_scope_begin();
+        kept[i] = weft_keep(advance(state));
+        weft_scope_end(scope);
+    }
+    kept[STATES] = state;
+    assert_ok(weft_eval_many((const weft_array *const *)kept, STATES + 1));
+    assert_values(kept[STATES - 1], last);
+    for (int i = 0; i < STATES; i++)
+        weft_release(kept[i]);
+    assert_in_range(test_stats().bytes_peak, 0, 6 * MEBIBYTE);
+}
+
+static weft_array *raise_and_measure(weft_array *state) {
+    assert_ok(weft_set(state, weft_add(state, weft_scalar(1))));
+    return weft_max(weft_mul(state, state), WEFT_ALL_AXES, false);
+}
+
+static void a_reduction_of_each_state_of_a_formula_stores_few_states(void **state) {
+    (void)state;
+    assert_states_are_let_go(raise_and_measure, STATES * STATES);
+}
+
+static weft_array *shift_and_probe(weft_array *state) {
+    weft_array *shifted = weft_add(weft_slice(state, WEFT_INDEX(WEFT_RANGE(0, -1))), weft_scalar(1));
+    assert_ok(weft_assign(state, WEFT_INDEX(WEFT_RANGE(1, WEFT_OPEN)), shifted));
+    return last_of(state);
+}
+
+static void evaluating_an_element_of_each_state_keeps_few_states(void **state) {
+    (void)state;
+    assert_states_are_let_go(shift_and_probe, STATES);
+}
+
 int main(void) {
     require_backend();
     const struct CMUnitTest tests[] = {
@@ -163,6 +203,8 @@ int main(void) {
         SCOPED_TEST(two_totals_that_are_never_read_let_go_of_their_terms),
         SCOPED_TEST(a_total_of_small_terms_lets_go_of_them_too),
         SCOPED_TEST(a_formula_over_most_of_the_memory_needs_no_more),
+        SCOPED_TEST(a_reduction_of_each_state_of_a_formula_stores_few_states),
+        SCOPED_TEST(evaluating_an_element_of_each_state_keeps_few_states),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

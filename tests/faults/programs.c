@@ -50,6 +50,8 @@ static weft_array *ramp(int64_t rows, int64_t columns) {
         return done; \
     }
 #define GIVES(...) PROGRAM(#__VA_ARGS__, done.status = (*r = (__VA_ARGS__)) ? WEFT_OK : weft_last_status())
+#define MAY_REPLAN(...) \
+    PROGRAM(#__VA_ARGS__, done.may_replan = true, done.status = (*r = (__VA_ARGS__)) ? WEFT_OK : weft_last_status())
 #define WRITES(...) PROGRAM(#__VA_ARGS__, done.status = (__VA_ARGS__))
 #define CHANGES(array, ...) PROGRAM(#__VA_ARGS__, done.status = (__VA_ARGS__), *r = done.status ? NULL : (array))
 #define ARRAYS(...) (const weft_array *[]){__VA_ARGS__}, sizeof((const weft_array *[]){__VA_ARGS__}) / sizeof(void *)
@@ -113,11 +115,11 @@ outcome program_run(int number, operands *given) {
     GIVES(through_updates_in_place(given))
     GIVES(through_a_window_cut(given))
     GIVES(through_split_updates(given))
-    GIVES(through_a_sequence(given))
+    MAY_REPLAN(through_a_sequence(given))
     GIVES(through_an_earlier_reader(given))
     GIVES(through_calls_in_a_loop(given))
     GIVES(through_a_call_with_several_results(given))
-    GIVES(through_the_memory_budget(given))
+    MAY_REPLAN(through_the_memory_budget(given))
 
     /* Reductions, sorting and sets */
     GIVES(weft_var(m, first, false, 1))

@@ -20,6 +20,7 @@ enum { BASIC_PROGRAMS = 7, MOST_RESULTS = 4 };
 typedef struct outcome {
     const char *text; /* of the program; NULL past the last one */
     weft_status status;
+    bool may_replan; /* it has work that is optional, so after a failure that is never told it runs other kernels */
     weft_array *results[MOST_RESULTS];
 } outcome;
 

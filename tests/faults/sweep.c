@@ -33,7 +33,7 @@ typedef struct trial {
     unsigned failed; /* the kinds of step that have */
     const char *text;
     bool told, lost;
-    uint64_t sources; /* as in flaky_plugin */
+    uint64_t sources; /* as in flaky_plugin; 0 if they may differ from run to run */
 } trial;
 
 static int mistakes, lasting_stride = 7;
@@ -101,7 +101,7 @@ static bool attempt(trial *run, answer *got) {
     bool unneeded = run->failed == RUNTIME_ALLOCATIONS && weft_last_status() == WEFT_ERROR_MEMORY;
     if (supported && !run->told && !unneeded && weft_last_status() != WEFT_ERROR_BUILD && !is_lost(run))
         complain(run, "it succeeds, and yet replaces the last error");
-    run->sources = flaky.sources;
+    run->sources = done.may_replan ? 0 : flaky.sources;
     weft_scope_end(scope);
     weft_device_close(weft_set_thread_device(NULL));
     return supported;

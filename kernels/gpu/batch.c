@@ -4,7 +4,6 @@
  * highest numbers, so the small pieces start first and end while the device is still busy with the large one. */
 #include "kernels/gpu/batch.h"
 
-#include "kernels/gpu/compiled.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -106,8 +105,8 @@ static bool has_member(const uint8_t *key, const weft_executable *member) {
     return false;
 }
 
-weft_status weft_gpu_run_batch(weft_gpu *gpu, uint32_t count, weft_executable *const *kernels,
-                               const weft_launch *const *launches) {
+weft_status weft_gpu_bind_batch(weft_gpu *gpu, uint32_t count, weft_executable *const *kernels,
+                                const weft_launch *const *launches, weft_gpu_bound *bound) {
     if (!can_share_a_kernel(count, kernels, launches))
         return WEFT_ERROR_UNSUPPORTED;
     if (!gpu->batches && !(gpu->batches = calloc(1, sizeof *gpu->batches)))
@@ -120,12 +119,16 @@ weft_status weft_gpu_run_batch(weft_gpu *gpu, uint32_t count, weft_executable *c
     size_t key_bytes = write_key(batch, &work, number_buffers(&work));
 
     const weft_gpu_compiled *kernel;
-    weft_gpu_bound bound;
     weft_status status =
         weft_gpu_find_kernel(gpu, &batch->kernels, MOST_KERNELS, batch->key, key_bytes, &work, &kernel);
-    if (status != WEFT_OK || (status = weft_gpu_bind(gpu, kernel, &work, &bound)) != WEFT_OK)
-        return status;
-    return weft_gpu_launch_bound(gpu, &bound);
+    return status == WEFT_OK ? weft_gpu_bind(gpu, kernel, &work, bound) : status;
+}
+
+weft_status weft_gpu_run_batch(weft_gpu *gpu, uint32_t count, weft_executable *const *kernels,
+                               const weft_launch *const *launches) {
+    weft_gpu_bound bound;
+    weft_status status = weft_gpu_bind_batch(gpu, count, kernels, launches, &bound);
+    return status == WEFT_OK ? weft_gpu_launch_bound(gpu, &bound) : status;
 }
 
 void weft_gpu_drop_batches_of(weft_gpu *gpu, const weft_executable *member) {

@@ -1,6 +1,7 @@
 #include "kernels/gpu/build.h"
 
 #include "kernels/gpu/batch.h"
+#include "kernels/gpu/loop.h"
 #include "kernels/tables.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -123,6 +124,7 @@ weft_status weft_gpu_template(weft_gpu *gpu, const char *template_text, weft_dty
 
 void weft_gpu_close(weft_gpu *gpu) {
     weft_gpu_close_batches(gpu);
+    weft_gpu_close_loops(gpu);
     while (gpu->templates) {
         struct weft_gpu_template *built = gpu->templates;
         gpu->templates = built->next;

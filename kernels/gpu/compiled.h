@@ -17,6 +17,7 @@ typedef struct weft_gpu_compiled {
 } weft_gpu_compiled;
 
 struct weft_executable {
+    int64_t number; /* that no other program of the device has had */
     weft_outline *outline;
     weft_gpu_compiled *variants;
 };
@@ -37,6 +38,10 @@ typedef struct weft_gpu_bound {
 } weft_gpu_bound;
 
 weft_status weft_gpu_bind(weft_gpu *gpu, const weft_gpu_compiled *kernel, weft_gpu_work *work, weft_gpu_bound *bound);
+
+/* All of weft_gpu_run but the launch, for a program that has no loop but loop 0. */
+weft_status weft_gpu_bind_loop_free(weft_gpu *gpu, weft_executable *kernel, const weft_launch *launch,
+                                    weft_gpu_bound *bound);
 
 static inline weft_status weft_gpu_launch_bound(weft_gpu *gpu, const weft_gpu_bound *bound) {
     return gpu->driver->launch(gpu->queue, bound->function, &bound->launch);

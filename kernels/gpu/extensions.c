@@ -13,6 +13,8 @@ void weft_gpu_number_property(weft_property_sink *sink, void *context, const cha
 const weft_table_header *weft_gpu_extension(const weft_gpu_tables *tables, const char *name) {
     if (tables->batch && strcmp(name, WEFT_EXTENSION_BATCH) == 0)
         return &tables->batch->header;
+    if (tables->sequence && strcmp(name, WEFT_EXTENSION_SEQUENCE) == 0)
+        return &tables->sequence->header;
     if (tables->call_support && strcmp(name, WEFT_EXTENSION_CALL_SUPPORT) == 0)
         return &tables->call_support->header;
     return strcmp(name, WEFT_EXTENSION_MEMORY) == 0      ? &tables->memory->header

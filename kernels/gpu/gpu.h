@@ -50,6 +50,15 @@ typedef struct weft_gpu_driver {
     bool (*aligned)(const weft_buffer *buffer);
 } weft_gpu_driver;
 
+/* When the steps of a loop share a kernel: where that should pay, never, or wherever it is possible. The last does
+ * so too, but with tiled kernels alone. */
+typedef enum weft_gpu_sequence_mode {
+    WEFT_GPU_SEQUENCES_AUTO,
+    WEFT_GPU_SEQUENCES_OFF,
+    WEFT_GPU_SEQUENCES_ALWAYS,
+    WEFT_GPU_SEQUENCES_TILED
+} weft_gpu_sequence_mode;
+
 typedef struct weft_gpu {
     const weft_gpu_driver *driver;
     const weft_host *host;
@@ -65,10 +74,14 @@ typedef struct weft_gpu {
     /* The prelude has SHARED_ADD and the atomics beside it, and the device puts the low half of a 64-bit integer first.
      */
     bool has_atomics;
-    uint32_t shared_bytes; /* the most shared memory that a kernel may declare; needed only with those */
+    uint32_t shared_bytes; /* the most shared memory that a kernel may declare; needed with those, and for sequences */
+    uint32_t largest_group; /* a size above `group_size` to which the compiler can fit any kernel, or 0 */
+    weft_gpu_sequence_mode sequence_mode;
 
     struct weft_gpu_template *templates; /* the embedded kernels built so far; starts as NULL */
     struct weft_gpu_batches *batches;    /* likewise, those of batches */
+    struct weft_gpu_loops *loops;        /* and those of sequences */
+    int64_t prepared_count;              /* of programs, which numbers them */
 } weft_gpu;
 
 weft_status weft_gpu_prepare(weft_gpu *gpu, const weft_program *program, weft_executable **kernel);
@@ -81,6 +94,10 @@ weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call);
 weft_status weft_gpu_run_batch(weft_gpu *gpu, uint32_t count, weft_executable *const *kernels,
                                const weft_launch *const *launches);
 bool weft_gpu_supports(weft_gpu *gpu, const weft_call *call);
+
+/* The `run` of a weft_sequence_extension; and what sets `sequence_mode` from the backend's setting `sequences`. */
+weft_status weft_gpu_run_sequence(weft_gpu *gpu, const weft_sequence *sequence);
+weft_status weft_gpu_read_sequence_mode(weft_gpu *gpu);
 
 /* For checking a library's FFT along axis 1 of `extents`, in a complex `array` that starts its buffer. Fills the array
  * with a sample and clears the i32 `differs`; or, if it `compares`, sets that unless the array holds the sample's
@@ -107,10 +124,11 @@ typedef struct weft_gpu_tables {
     const weft_kernels_extension *kernels;
     const weft_batch_extension *batch;               /* may be NULL */
     const weft_call_support_extension *call_support; /* may be NULL */
+    const weft_sequence_extension *sequence;         /* may be NULL */
 } weft_gpu_tables;
 const weft_table_header *weft_gpu_extension(const weft_gpu_tables *tables, const char *name);
 
-/* Unloads what calls and batches have built. */
+/* Unloads what calls, batches and sequences have built. */
 void weft_gpu_close(weft_gpu *gpu);
 
 /* The files of kernels/gpu/device/ and kernels/scalar/ are embedded as weft_source_NAME. */

@@ -12,8 +12,10 @@ weft_status weft_gpu_prepare(weft_gpu *gpu, const weft_program *program, weft_ex
         if (weft_needs_f64(program->instructions[i].dtype))
             return WEFT_ERROR_UNSUPPORTED;
     *kernel = calloc(1, sizeof **kernel);
-    if (*kernel && ((*kernel)->outline = weft_outline_create(program)))
+    if (*kernel && ((*kernel)->outline = weft_outline_create(program))) {
+        (*kernel)->number = gpu->prepared_count++;
         return WEFT_OK;
+    }
     free(*kernel);
     return weft_gpu_no_memory_for_kernel(gpu);
 }
@@ -43,6 +45,15 @@ static weft_status bind_phase(weft_gpu *gpu, weft_executable *kernel, const weft
         weft_gpu_find_kernel(gpu, &kernel->variants, MOST_VARIANTS, &layout->variant,
                              weft_gpu_variant_bytes(&layout->variant, kernel->outline), &work, &variant);
     return status == WEFT_OK ? weft_gpu_bind(gpu, variant, &work, bound) : status;
+}
+
+weft_status weft_gpu_bind_loop_free(weft_gpu *gpu, weft_executable *kernel, const weft_launch *launch,
+                                    weft_gpu_bound *bound) {
+    if (launch->axis_count > WEFT_OUTLINE_AXES)
+        return WEFT_ERROR_UNSUPPORTED;
+    weft_gpu_layout layout;
+    weft_gpu_lay_out(gpu, kernel->outline, launch, &layout);
+    return bind_phase(gpu, kernel, &layout, NULL, bound);
 }
 
 /* The partial phase may store, so its finish is made ready before it is launched. */

@@ -75,6 +75,11 @@ static weft_status run_batch(weft_queue *queue, uint32_t count, weft_executable 
     return cuda_leave(weft_gpu_run_batch(&queue->gpu, count, kernels, launches));
 }
 
+static weft_status run_sequence(weft_queue *queue, const weft_sequence *sequence) {
+    cuda_enter(queue);
+    return cuda_leave(weft_gpu_run_sequence(&queue->gpu, sequence));
+}
+
 static void discard(weft_queue *queue, weft_executable *kernel) {
     cuda_enter(queue);
     weft_gpu_discard(&queue->gpu, kernel);
@@ -155,14 +160,15 @@ static const weft_table_header *extension(const char *name) {
     static const weft_memory_extension memory = {WEFT_TABLE_HEADER(weft_memory_extension), unwrap, wrap};
     static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
     static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), supports};
+    static const weft_sequence_extension sequence = {WEFT_TABLE_HEADER(weft_sequence_extension), run_sequence};
     static const weft_gpu_tables tables = {&memory,        &cuda_libraries, &cuda_hardware, &cuda_order,
-                                           &cuda_routines, &batch,          &support};
+                                           &cuda_routines, &batch,          &support, &sequence};
     return strcmp(name, WEFT_EXTENSION_DEVICE_CHECK) == 0 ? &cuda_device_check.header
                                                           : weft_gpu_extension(&tables, name);
 }
 
 const weft_plugin *weft_plugin_entry(void) {
-    static const char *const settings[] = {"nvrtc", "cublas", "cufft", "cusolver", "cusparse", NULL};
+    static const char *const settings[] = {"sequences", "nvrtc", "cublas", "cufft", "cusolver", "cusparse", NULL};
     static const weft_plugin plugin = {
         .header = WEFT_TABLE_HEADER(weft_plugin),
         .settings = settings,

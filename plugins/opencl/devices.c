@@ -198,8 +198,12 @@ weft_status opencl_study_device(weft_queue *queue) {
                       .shared_bytes = shared_bytes < UINT32_MAX ? (uint32_t)shared_bytes : UINT32_MAX};
     while (gpu->group_size > 1 && gpu->group_size > largest_group)
         gpu->group_size /= 2;
+    /* NVIDIA's compiler limits a kernel's registers to suit its group. Others may refuse a large group instead. */
+    gpu->largest_group = strstr(release, " CUDA ") && largest_group >= 1024 ? 1024 : 0;
     snprintf(gpu->identity, sizeof gpu->identity, "%s; %s; %.160s; %.56s%.32s", info.name, info.driver, release,
              queue->options, queue->driver_options);
     status = opencl_wants_vkfft(queue->host, &queue->uses_vkfft);
+    if (status == WEFT_OK)
+        status = weft_gpu_read_sequence_mode(gpu);
     return status == WEFT_OK ? choose_schedule(queue->host, &info, &gpu->is_processor) : status;
 }

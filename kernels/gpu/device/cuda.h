@@ -42,6 +42,8 @@ SCALAR u16 narrow_f16(f32 a) {
 #define THREAD threadIdx.x
 #define GROUP blockIdx.x
 #define BARRIER() __syncthreads()
+/* A barrier that also orders the group's accesses to global memory. */
+#define GLOBAL_BARRIER() __syncthreads()
 #define MUL_HIGH(a, b) __umulhi((u32)(a), (u32)(b))
 /* Sets a global i32 flag, and is true for the one thread that found it clear. */
 #define CLAIM(flag) (atomicExch((int *)(flag), 1) == 0)

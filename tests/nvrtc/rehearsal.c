@@ -45,8 +45,11 @@ static weft_status open_queue(const weft_host *host, int index, weft_queue **que
                      .has_f64 = true,
                      .has_sync_primitives = true,
                      .has_atomics = true,
-                     .shared_bytes = 48 << 10};
-    weft_status status = cuda_choose_target(host, OLDEST_ARCHITECTURE, INT_MAX, &target);
+                     .shared_bytes = 48 << 10,
+.largest_group = 1024};
+    weft_status status = weft_gpu_read_sequence_mode(&gpu);
+    if (status == WEFT_OK)
+        status = cuda_choose_target(host, OLDEST_ARCHITECTURE, INT_MAX, &target);
     cuda_describe_target(&target, gpu.identity, sizeof gpu.identity);
     if (status == WEFT_OK && (status = cpu->open(host, index, queue)) == WEFT_OK)
         gpu.queue = *queue;
@@ -88,6 +91,23 @@ static weft_status run_batch(weft_queue *queue, uint32_t count, weft_executable 
     return status == WEFT_OK ? inner->run(queue, count, on_cpu, launches) : status;
 }
 
+/* Once the kernels have compiled, the sequence is declined, and its steps come back one by one. */
+static weft_status run_sequence(weft_queue *queue, const weft_sequence *sequence) {
+    (void)queue;
+    static weft_executable *on_gpu[WEFT_MAX_SEQUENCE][WEFT_MAX_BATCH];
+    weft_sequence_step steps[WEFT_MAX_SEQUENCE];
+    for (uint32_t step = 0; step < sequence->step_count; step++) {
+        steps[step] = sequence->steps[step];
+        for (uint32_t i = 0; i < steps[step].count; i++)
+            on_gpu[step][i] = ((pair *)steps[step].executables[i])->on_gpu;
+        steps[step].executables = on_gpu[step];
+    }
+    weft_sequence own = *sequence;
+    own.steps = steps;
+    weft_status status = weft_gpu_run_sequence(&gpu, &own);
+    return status == WEFT_OK ? WEFT_ERROR_UNSUPPORTED : status;
+}
+
 static void discard(weft_queue *queue, weft_executable *kernel) {
     weft_gpu_discard(&gpu, ((pair *)kernel)->on_gpu);
     cpu->discard(queue, ((pair *)kernel)->on_cpu);
@@ -107,16 +127,21 @@ static bool supports(weft_queue *queue, const weft_call *work) {
 static const weft_table_header *extension(const char *name) {
     static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
     static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), supports};
+    static const weft_sequence_extension sequence = {WEFT_TABLE_HEADER(weft_sequence_extension), run_sequence};
+    if (strcmp(name, WEFT_EXTENSION_SEQUENCE) == 0)
+        return &sequence.header;
     if (strcmp(name, WEFT_EXTENSION_CALL_SUPPORT) == 0)
         return &support.header;
     return strcmp(name, WEFT_EXTENSION_BATCH) == 0 ? &batch.header : cpu->extension(name);
 }
 
 const weft_plugin *weft_plugin_entry(void) {
+    static const char *const settings[] = {"sequences", NULL};
     static weft_plugin plugin;
     const weft_plugin *(*entry)(void);
     *(void **)&entry = dlsym(dlopen(CPU_PLUGIN, RTLD_NOW | RTLD_LOCAL), "weft_plugin_entry");
     plugin = *(cpu = entry());
+    plugin.settings = settings;
     plugin.open = open_queue;
     plugin.close = close_queue;
     plugin.prepare = prepare;

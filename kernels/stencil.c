@@ -79,12 +79,12 @@ static bool add_step(weft_stencil *stencil, step_pieces step) {
     return true;
 }
 
-bool weft_find_stencil(const weft_rounds *rounds, weft_stencil *stencil) {
-    if (!weft_place_on_grid(rounds, stencil))
+bool weft_find_stencil(const weft_rounds *rounds, bool with_constants, weft_stencil *stencil) {
+    if (!weft_place_on_grid(rounds, with_constants, stencil))
         return false;
     for (int role = 0; role < rounds->role_count; role++) {
         stencil->latest[role] = -1;
-        if (weft_role_is_carried(&rounds->roles[role]))
+        if (stencil->is_on_grid[role] && rounds->roles[role].is_input)
             add_version(stencil, role, -1, -1);
     }
     int inputs = stencil->version_count;

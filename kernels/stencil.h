@@ -40,7 +40,8 @@ typedef struct weft_stencil_access {
 typedef struct weft_stencil {
     const weft_rounds *rounds;
     int grid[WEFT_GRID_RANK];
-    int shapes[WEFT_ROUND_ROLES][WEFT_GRID_RANK]; /* of the fields */
+    bool is_on_grid[WEFT_ROUND_ROLES];            /* a field, or a constant array that is treated as one */
+    int shapes[WEFT_ROUND_ROLES][WEFT_GRID_RANK]; /* of those */
     weft_stencil_piece pieces[WEFT_ROUND_PIECES];
     weft_stencil_access accesses[WEFT_ROUND_OPERANDS];
     int version_count;
@@ -49,11 +50,12 @@ typedef struct weft_stencil {
     weft_reach reach;                                   /* of a whole round */
 } weft_stencil;
 
-/* False unless the swapping rounds are a stencil. Their buffers must have fewer than 2^30 elements. */
-bool weft_find_stencil(const weft_rounds *rounds, weft_stencil *stencil);
+/* False unless the swapping rounds are a stencil. Their buffers must have fewer than 2^30 elements.
+ * `with_constants` puts the arrays on the grid that are only read and as long as a field, such as coefficients. */
+bool weft_find_stencil(const weft_rounds *rounds, bool with_constants, weft_stencil *stencil);
 
 /* The first half of that. Fills in the grid, the shapes, the pieces' boxes and the shifts. */
-bool weft_place_on_grid(const weft_rounds *rounds, weft_stencil *stencil);
+bool weft_place_on_grid(const weft_rounds *rounds, bool with_constants, weft_stencil *stencil);
 
 /* The version that becomes an input of the next round. */
 static inline int weft_stencil_result(const weft_stencil *stencil, int input) {

@@ -18,15 +18,31 @@ static bool add_pitch(pitches *own, int64_t stride) {
     return stride > 1 && ++own->count <= 2;
 }
 
-static int field_of(const weft_rounds *rounds, const weft_round_piece *piece, int operand) {
-    int role = rounds->operand_roles[piece->first_operand + operand];
-    return role >= 0 && rounds->roles[role].is_field ? role : -1;
-}
-
-static bool collect_pitches(const weft_rounds *rounds, pitches *all) {
+static void choose_roles(weft_stencil *stencil, bool with_constants) {
+    const weft_rounds *rounds = stencil->rounds;
+    for (int role = 0; role < rounds->role_count; role++)
+        for (int field = 0; field < rounds->role_count; field++)
+            stencil->is_on_grid[role] |= rounds->roles[field].is_field && (with_constants || field == role) &&
+                                         rounds->roles[field].length == rounds->roles[role].length;
     for (const weft_round_piece *piece = rounds->pieces; piece < rounds->pieces + rounds->piece_count; piece++)
         for (int i = 0; i < piece->outline->operand_count; i++) {
-            int role = field_of(rounds, piece, i);
+            int role = rounds->operand_roles[piece->first_operand + i];
+            if (role >= 0 && !rounds->roles[role].is_field &&
+                (rounds->slides[piece->first_operand + i] || weft_is_complex(weft_access_of(piece->outline, i)->dtype)))
+                stencil->is_on_grid[role] = false;
+        }
+}
+
+static int field_of(const weft_stencil *stencil, const weft_round_piece *piece, int operand) {
+    int role = stencil->rounds->operand_roles[piece->first_operand + operand];
+    return role >= 0 && stencil->is_on_grid[role] ? role : -1;
+}
+
+static bool collect_pitches(const weft_stencil *stencil, pitches *all) {
+    const weft_rounds *rounds = stencil->rounds;
+    for (const weft_round_piece *piece = rounds->pieces; piece < rounds->pieces + rounds->piece_count; piece++)
+        for (int i = 0; i < piece->outline->operand_count; i++) {
+            int role = field_of(stencil, piece, i);
             for (uint32_t axis = 0; role >= 0 && axis < piece->launch->axis_count; axis++)
                 if (piece->launch->extents[axis] > 1 &&
                     !add_pitch(&all[role], piece->launch->operands[i].strides[axis]))
@@ -49,10 +65,10 @@ static pitches choose_pitches(const weft_rounds *rounds, const pitches *all, int
 
 static bool find_shapes(const weft_rounds *rounds, weft_stencil *stencil) {
     pitches all[WEFT_ROUND_ROLES] = {0};
-    if (!collect_pitches(rounds, all))
+    if (!collect_pitches(stencil, all))
         return false;
     for (int role = 0; role < rounds->role_count; role++) {
-        if (!rounds->roles[role].is_field)
+        if (!stencil->is_on_grid[role])
             continue;
         pitches own = choose_pitches(rounds, all, role);
         int64_t length = rounds->roles[role].length;
@@ -147,10 +163,10 @@ static bool place_piece(weft_stencil *stencil, const weft_round_piece *piece, we
     const weft_outline *outline = piece->outline;
     const weft_instruction *last = &outline->instructions[outline->instruction_count - 1];
     if (last->code != WEFT_CODE_STORE || !find_box(piece->launch, &piece->launch->operands[last->slot],
-                                                   stencil->shapes[field_of(stencil->rounds, piece, last->slot)], box))
+                                                   stencil->shapes[field_of(stencil, piece, last->slot)], box))
         return false;
     for (int i = 0; i < outline->operand_count; i++) {
-        int role = field_of(stencil->rounds, piece, i), code = weft_access_of(outline, i)->code;
+        int role = field_of(stencil, piece, i), code = weft_access_of(outline, i)->code;
         int *shift = stencil->accesses[piece->first_operand + i].shift;
         if (role >= 0 && (code == WEFT_CODE_GATHER ||
                           !find_shift(&piece->launch->operands[i], stencil->shapes[role], stencil->grid, box, shift)))
@@ -161,9 +177,10 @@ static bool place_piece(weft_stencil *stencil, const weft_round_piece *piece, we
     return true;
 }
 
-bool weft_place_on_grid(const weft_rounds *rounds, weft_stencil *stencil) {
+bool weft_place_on_grid(const weft_rounds *rounds, bool with_constants, weft_stencil *stencil) {
     memset(stencil, 0, sizeof *stencil);
     stencil->rounds = rounds;
+    choose_roles(stencil, with_constants);
     bool placed = find_shapes(rounds, stencil);
     for (int i = 0; placed && i < rounds->piece_count; i++)
         placed = place_piece(stencil, &rounds->pieces[i], &stencil->pieces[i]);

@@ -22,11 +22,11 @@ weft_status weft_gpu_plan_passes(weft_gpu *gpu, const weft_gpu_loop *loop, const
     weft_status status = WEFT_OK;
     for (int i = 0; status == WEFT_OK && i < rounds->role_count; i++) {
         const weft_role *role = &rounds->roles[i];
-        if (!weft_role_is_carried(role))
-            continue;
         if (loop->tiling.is_packed &&
             !(gpu->driver->aligned(rounds->buffers[0][i]) && gpu->driver->aligned(result_of(rounds, i))))
             return WEFT_ERROR_UNSUPPORTED;
+        if (!weft_role_is_carried(role))
+            continue;
         for (int set = 0; status == WEFT_OK && set < weft_least(passes->count - 1, 2); set++)
             status = gpu->host->scratch(gpu->host, (size_t)(role->length * role->bytes), &passes->scratch[set][i]);
     }

@@ -57,6 +57,8 @@ weft_round_emitter *weft_round_emitter_open(const weft_rounds *rounds) {
         return NULL;
     }
     emitter->rounds = rounds;
+    for (int role = 0; role < rounds->role_count; role++)
+        emitter->is_field[role] = rounds->roles[role].is_field;
     emitter->values.out = emitter->out;
     emitter->values.signature = &emitter->signature;
     return emitter;
@@ -117,7 +119,7 @@ static void write_access(weft_round_emitter *emitter, int index) {
     weft_emit_definition(&emitter->values, index);
     if (access->code == WEFT_CODE_COORDINATE) {
         weft_emit_round_position(emitter, access->slot, "i64");
-    } else if (emitter->rounds->roles[role].is_field) {
+    } else if (emitter->is_field[role]) {
         fprintf(out, is_real ? "%s_of_bits(" : "(%s)(", type);
         emitter->write_field(emitter, access->slot, false);
         fputc(')', out);

@@ -4,6 +4,7 @@
  * For an input N, `nextN` is the plane that is being loaded and `planeN` the one that passes from round to round. */
 #include "kernels/gpu/round_emitter.h"
 #include <stdlib.h>
+#include <string.h>
 
 extern const char weft_source_tiled[];
 
@@ -135,14 +136,15 @@ static void write_round(tiled_text *text) {
         }
 }
 
-/* LOAD_PLANE or STORE_PLANE for each input. */
-static void write_transfers(const tiled_text *text, const char *macro, const char *points, const char *suffix, const char *buffer) {
+static void write_transfers(const tiled_text *text, bool stores) {
     for (int input = 0; input < text->input_count; input++) {
+        const weft_role *own = role_of(text, input);
         int role = text->stencil.versions[input].role;
         const int *shape = text->stencil.shapes[role];
-        fprintf(text->out, "%s(%s, %d, %s%d%s, %s%d, %d, %d, %d)\n", macro, weft_role_type(role_of(text, input)),
-                role_of(text, input)->bytes * text->tiling->lanes[WEFT_X], points, input, suffix, buffer, role, shape[WEFT_Z],
-                shape[WEFT_Y], shape[WEFT_X]);
+        if (!stores || own->is_field)
+            fprintf(text->out, "%s_PLANE(%s, %d, %s%d, %s%d, %d, %d, %d)\n", stores ? "STORE" : "LOAD",
+                    weft_role_type(own), own->bytes * text->tiling->lanes[WEFT_X], stores ? "plane" : "next", input,
+                    stores ? "result" : "p", role, shape[WEFT_Z], shape[WEFT_Y], shape[WEFT_X]);
     }
 }
 
@@ -157,13 +159,12 @@ static void write_head(const tiled_text *text) {
     }
     fprintf(out, "#define THREADS_X %d\n#define LANES %d\n#define LANES_Y %d\n#define PACKED %d\n",
             tiling->threads[WEFT_X], tiling->lanes[WEFT_X], tiling->lanes[WEFT_Y], tiling->is_packed);
-    fprintf(out, "#define AHEAD %d\n", tiling->unrolled); //KNOB
     fprintf(out, "#define ROUND_LAG %d\n#define SIDES %d\n%sLEAN_KERNEL(GROUP_SIZE, %d)(", tiling->lags.of_round,
             weft_is_line(&text->stencil) ? 1 : 2, weft_source_tiled, tiling->resident);
     for (int i = 0; i < rounds->role_count; i++) {
         const weft_role *role = &rounds->roles[i];
         if (role->is_input)
-            fprintf(out, "GLOBAL const %s *RESTRICT p%d, ", role->is_field ? weft_role_type(role) : "void", i);
+            fprintf(out, "GLOBAL const %s *RESTRICT p%d, ", text->stencil.is_on_grid[i] ? weft_role_type(role) : "void", i);
         if (weft_role_is_carried(role))
             fprintf(out, "GLOBAL %s *RESTRICT result%d, ", weft_role_type(role), i);
     }
@@ -180,7 +181,7 @@ static void write_storage(const tiled_text *text) {
             fprintf(text->out, "QUEUE(%s, %s, %d)\n", type, name_queue(version, queue->y, queue->x).text,
                     queue->oldest);
         if (version < text->input_count)
-            fprintf(text->out, "%s next%d[AHEAD][LANES_Y][LANES], plane%d[LANES_Y][LANES];\n", type, version, version);
+            fprintf(text->out, "%s next%d[LANES_Y][LANES], plane%d[LANES_Y][LANES];\n", type, version, version);
     }
 }
 
@@ -195,17 +196,17 @@ static void write_kernel(tiled_text *text) {
         fprintf(out, "FIND_CONTACT(meets%d, %d, %d, %d, %d)\n", piece, box->origin[WEFT_Y], box->extent[WEFT_Y],
                 box->origin[WEFT_X], box->extent[WEFT_X]);
     }
-    fputs("FOR_FIRST_PLANES {\n", out);
-    write_transfers(text, "LOAD_PLANE", "next", "[ahead]", "p");
+    fputs("{\nconst int next_z = z;\n", out);
+    write_transfers(text, false);
     fputs("}\nFOR_TURNS {\n", out);
     for (int input = 0; input < text->input_count; input++)
-        fprintf(out, "COPY_PLANE(plane%d, next%d[ahead])\n", input, input);
+        fprintf(out, "COPY_PLANE(plane%d, next%d)\n", input, input);
     fputs("WITH_NEXT_PLANE {\n", out);
-    write_transfers(text, "LOAD_PLANE", "next", "[ahead]", "p");
+    write_transfers(text, false);
     fputs("}\nFOR_ROUNDS {\n", out);
     write_round(text);
     fputs("}\nWITH_DONE_PLANE {\n", out);
-    write_transfers(text, "STORE_PLANE", "plane", "", "result");
+    write_transfers(text, true);
     fputs("}\nEND_TURN\n}\n}\n", out);
 }
 
@@ -223,6 +224,7 @@ static weft_status build(weft_gpu *gpu, const weft_rounds *rounds, tiled_text *t
     text->out = text->emitter->out;
     text->emitter->write_field = write_field;
     text->emitter->context = text;
+    memcpy(text->emitter->is_field, text->stencil.is_on_grid, sizeof text->stencil.is_on_grid);
     write_kernel(text);
     return weft_round_emitter_build(text->emitter, gpu, loop);
 }
@@ -232,9 +234,12 @@ weft_status weft_gpu_build_tiled(weft_gpu *gpu, const weft_rounds *rounds, int u
     if (!text)
         return weft_gpu_no_memory_for_kernel(gpu);
     int most_rounds = weft_gpu_most_rounds(gpu, rounds);
-    bool fits = most_rounds > 1 && weft_find_stencil(rounds, &text->stencil) &&
-                weft_gpu_choose_tiling(gpu, &text->stencil, usual_count, most_rounds, &loop->tiling) &&
-                weft_gpu_tiling_pays(gpu, &loop->tiling, usual_count, weft_gpu_usual_passes(&loop->tiling, usual_count));
+    /* Constant arrays are best loaded once, with the fields. If that cannot be done, each round loads them again. */
+    bool fits = false;
+    for (int with_constants = 1; most_rounds > 1 && !fits && with_constants >= 0; with_constants--)
+        fits = weft_find_stencil(rounds, with_constants, &text->stencil) &&
+               weft_gpu_choose_tiling(gpu, &text->stencil, usual_count, most_rounds, &loop->tiling) &&
+               weft_gpu_tiling_pays(gpu, &loop->tiling, usual_count, weft_gpu_usual_passes(&loop->tiling, usual_count));
     weft_status status = fits ? build(gpu, rounds, text, loop) : WEFT_ERROR_UNSUPPORTED;
     free(text);
     return status;

@@ -15,6 +15,7 @@ enum {
     UNIT_SHARED_SIZES = 4,   /* a compute unit's shared memory, in units of what one group may have */
     SPARE_SHARED_BYTES = 64, /* that a compiler may add */
     LOAD_TIME = 400,         /* the latency of memory, in nanoseconds */
+    CACHE_TIME = 100, /* that of a cache, on average */
     STEP_TIME = 30           /* and that of one step on one plane */
 };
 static int knob[8]; //KNOB
@@ -22,7 +23,8 @@ static int knob[8]; //KNOB
 /* What a thread needs for each round of the depth, and for the fields that it loads and stores. */
 typedef struct needs {
     int registers, shared_bytes, operations, code;
-    int field_registers, field_bytes;
+    int loading_pieces; /* that wait for loads outside the grid */
+    int field_registers, loaded_bytes, stored_bytes;
 } needs;
 
 typedef struct search {
@@ -51,7 +53,8 @@ static bool add_version(const weft_stencil *stencil, const weft_gpu_tiling *tili
         (weft_is_line(stencil) ? 1 : 2) * (queues.slots * group_size(tiling) + 2 * queues.padding) * bytes;
     if (stencil->versions[version].step < 0) {
         total->field_registers += (2 * block_size(tiling) + queues.count / 2) * words;
-        total->field_bytes += bytes;
+        total->loaded_bytes += bytes;
+        total->stored_bytes += stencil->rounds->roles[stencil->versions[version].role].is_field ? bytes : 0;
     }
     return true;
 }
@@ -61,10 +64,11 @@ static void add_piece(const weft_stencil *stencil, const weft_gpu_tiling *tiling
     enum { SELECTING = 2, ASKING = 3, LOADING = 8 };
     const weft_round_piece *piece = &stencil->rounds->pieces[index];
     const weft_stencil_piece *box = &stencil->pieces[index];
-    int operations = weft_gpu_arithmetic(piece->outline) + SELECTING;
+    int loads = 0;
     for (int i = 0; i < piece->outline->operand_count; i++)
-        operations += stencil->accesses[piece->first_operand + i].version < 0 ? LOADING : 0;
-    operations *= block_size(tiling);
+        loads += stencil->accesses[piece->first_operand + i].version < 0;
+    int operations = (weft_gpu_arithmetic(piece->outline) + SELECTING + loads * LOADING) * block_size(tiling);
+    total->loading_pieces += loads > 0 && box->extent[WEFT_Z] > 1;
     total->code += operations;
     total->operations += ASKING + (weft_gpu_is_major(stencil, box) ? operations
                                    : box->extent[WEFT_Z] > 1       ? operations / 4
@@ -85,7 +89,7 @@ static bool find_needs(const weft_stencil *stencil, const weft_gpu_tiling *tilin
 static bool can_pack(const weft_stencil *stencil, int lanes) {
     bool can = lanes > 1 && stencil->grid[WEFT_X] % lanes == 0;
     for (int i = 0; i < stencil->rounds->role_count; i++)
-        if (weft_role_is_carried(&stencil->rounds->roles[i]))
+        if (stencil->is_on_grid[i])
             can &= stencil->shapes[i][WEFT_X] % lanes == 0 && stencil->rounds->roles[i].bytes * lanes <= 16;
     return can;
 }
@@ -129,15 +133,15 @@ static weft_gpu_pass_cost estimate(const search *state, const weft_gpu_tiling *t
     double tile_points = groups * group_size(tiling) * block_size(tiling);
     double rate = units * WEFT_GPU_BYTES_A_NANOSECOND;
     double scattered = tiling->is_packed ? 1 : 0.75 + 0.25 * tiling->lanes[WEFT_X];
-    double point_bytes = each->field_bytes + state->constant_bytes / (double)weft_grid_points(stencil->grid);
+    double point_bytes = each->loaded_bytes + state->constant_bytes / (double)weft_grid_points(stencil->grid);
     return (weft_gpu_pass_cost){
         .turns = tiling->core[WEFT_Z],
         .warm_up = tiling->before[WEFT_Z] + tiling->lags.of_round,
         .moving = (core_points + tile_points) / 2 * point_bytes / rate,
-        .storing = core_points * each->field_bytes * scattered / rate,
+        .storing = core_points * each->stored_bytes * scattered / rate,
         .computing = groups_a_unit * group_size(tiling) * each->operations / WEFT_GPU_OPERATIONS_A_NANOSECOND,
         .waiting = waves * LOAD_TIME,
-        .waiting_each_round = waves * (STEP_TIME * stencil->rounds->period + each->operations / 2.0)};
+        .waiting_each_round = waves * (STEP_TIME * stencil->rounds->period + CACHE_TIME * each->loading_pieces + each->operations / 2.0)};
 }
 
 /* Cuts the grid along Z so that each compute unit gets about a whole number of groups. */
@@ -192,7 +196,7 @@ bool weft_gpu_choose_tiling(const weft_gpu *gpu, const weft_stencil *stencil, in
     const weft_rounds *rounds = stencil->rounds;
     search state = {gpu, stencil, count, most_rounds, .best_time = INFINITY, .best = tiling};
     for (int role = 0; role < rounds->role_count; role++)
-        if (!rounds->roles[role].is_field)
+        if (!stencil->is_on_grid[role])
             state.constant_bytes += weft_gpu_role_traffic(rounds, role, 0, rounds->piece_count);
     weft_gpu_tiling trial = {.threads = {1, 1, 1},
                              .lanes = {1, 1, 1},
@@ -200,7 +204,6 @@ bool weft_gpu_choose_tiling(const weft_gpu *gpu, const weft_stencil *stencil, in
                              .untiled_time = weft_gpu_round_time(gpu, rounds)};
     for (int i = 0; i < 8; i++) knob[i] = 0; //KNOB
     if (getenv("KNOB")) sscanf(getenv("KNOB"), "%d,%d,%d,%d,%d,%d,%d,%d", knob, knob + 1, knob + 2, knob + 3, knob + 4, knob + 5, knob + 6, knob + 7); //KNOB
-    trial.unrolled = knob[6] ? knob[6] : 1; //KNOB
     for (int size = (int)gpu->group_size; size >= weft_least(64, gpu->group_size); size /= 2)
         for (int rows = 1; rows == 1 || (stencil->grid[WEFT_Y] > 1 && size / rows >= 8); rows *= 2) {
             trial.threads[WEFT_Y] = rows;

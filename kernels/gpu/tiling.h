@@ -36,7 +36,6 @@ typedef struct weft_gpu_tiling {
     int core[WEFT_GRID_RANK], tiles[WEFT_GRID_RANK];
     int resident;   /* the groups that should fit a compute unit together */
     bool is_packed; /* a thread's points in a row move in one aligned access */
-    int unrolled; //KNOB
     weft_gpu_lags lags;
     weft_gpu_pass_cost cost;
     double untiled_time; /* of a round */

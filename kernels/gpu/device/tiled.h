@@ -76,36 +76,27 @@ SCALAR int wrapped(int coordinate, int extent) {
 
 /* Each slot has one value from every thread. A thread at the edge of a tile may read the padding, for its halo. */
 #define EXCHANGE(Type, name, slots, padding) SHARED Type name[SIDES][DEPTH][(slots)*GROUP_SIZE + 2 * (padding)];
-#define PUBLISHED(name, place) name[SIDE][round][(int)THREAD + (place)]
-#define FETCHED(name, place) name[SIDES - 1 - SIDE][round][(int)THREAD + (place)]
+#define PUBLISHED(name, place) name[turn & (SIDES - 1)][round][(int)THREAD + (place)]
+#define FETCHED(name, place) name[~turn & (SIDES - 1)][round][(int)THREAD + (place)]
 
 /* The distance of a coordinate into a box, or 0 outside it. */
 #define INTO(coordinate, origin, extent) ((u32)((coordinate) - (origin)) < (u32)(extent) ? (coordinate) - (origin) : 0)
 
-/* Each plane is loaded AHEAD turns before it is needed. The loop is unrolled as often, so that no register with a load
- * in flight has to be copied. */
-#define FOLLOWING(at, by) ((at) + (by) % GRID_Z - ((at) + (by) % GRID_Z >= GRID_Z ? GRID_Z : 0))
-#define FOR_FIRST_PLANES \
-    UNROLL \
-    for (int ahead = 0, next_z = z; ahead < AHEAD; ahead++, next_z = FOLLOWING(next_z, 1))
+/* A turn starts the loads of the next plane, takes the last one through the rounds, and stores what comes out. */
 #define FOR_TURNS \
     UNROLL_BY(1) \
-    for (int first_turn = 0; first_turn < turns; first_turn += AHEAD) \
-        UNROLL \
-    for (int ahead = 0; ahead < AHEAD; ahead++)
-#define TURN (first_turn + ahead)
-#define SIDE ((AHEAD % 2 ? TURN : ahead) & (SIDES - 1))
+    for (int turn = 0; turn < turns; turn++)
 #define WITH_NEXT_PLANE \
-    const int next_z = FOLLOWING(z, AHEAD); \
-    if (TURN + AHEAD < turns)
+    const int next_z = z + 1 < GRID_Z ? z + 1 : 0; \
+    if (turn + 1 < turns)
 #define FOR_ROUNDS \
     UNROLL \
     for (int round = 0; round < DEPTH; round++) \
         if (round == 0 || round < rounds)
 #define WITH_DONE_PLANE \
-    const int done_z = first_z + TURN - warm_up; \
-    if (TURN >= warm_up && TURN < turns)
+    const int done_z = first_z + turn - warm_up; \
+    if (turn >= warm_up)
 #define END_TURN \
-    z = FOLLOWING(z, 1); \
+    z = next_z; \
     if (SIDES > 1) \
         BARRIER();

@@ -1,6 +1,7 @@
 #include "kernels/gpu/build.h"
 
 #include "kernels/gpu/batch.h"
+#include "kernels/gpu/jobs.h"
 #include "kernels/gpu/loop.h"
 #include "kernels/tables.h"
 #include <stdio.h>
@@ -89,9 +90,14 @@ weft_status weft_gpu_build(weft_gpu *gpu, uint32_t dtypes, const char *body, wef
     char *text = assemble(gpu, dtypes, body);
     if (!text)
         return no_memory(gpu);
+    weft_gpu_source source = {.text = text, .entry = "weft_main", .exact = true};
+    if (gpu->is_looking_ahead) {
+        weft_gpu_start_job(gpu, &source);
+        return WEFT_ERROR_UNSUPPORTED;
+    }
     gpu->host->log(gpu->host, WEFT_LOG_TRACE, "building\n%s", body);
-    weft_status status =
-        weft_gpu_obtain(gpu, &(weft_gpu_source){.text = text, .entry = "weft_main", .exact = true}, true, function);
+    *function = weft_gpu_finish_job(gpu, &source);
+    weft_status status = *function ? WEFT_OK : weft_gpu_obtain(gpu, &source, true, function);
     free(text);
     return status;
 }

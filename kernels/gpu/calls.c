@@ -13,7 +13,7 @@ static weft_status no_memory(const weft_gpu *gpu, const char *what) {
 
 weft_gpu_function *weft_gpu_steps_kernel(weft_gpu_steps *steps, const char *template_text, const char *const *headers,
                                          weft_dtype dtype, const char *defines, ...) {
-    if (steps->status != WEFT_OK || steps->is_dry_run)
+    if (steps->status != WEFT_OK || (steps->is_dry_run && !steps->gpu->is_looking_ahead))
         return NULL;
     weft_stream stream;
     FILE *out = weft_stream_open(&stream);
@@ -31,6 +31,7 @@ weft_gpu_function *weft_gpu_steps_kernel(weft_gpu_steps *steps, const char *temp
     steps->status = !text ? no_memory(steps->gpu, "a kernel's text")
                           : weft_gpu_template(steps->gpu, template_text, dtype, text, &function);
     free(text);
+    steps->status = steps->gpu->is_looking_ahead ? WEFT_OK : steps->status;
     return function;
 }
 
@@ -92,3 +93,9 @@ static weft_status run_call(weft_gpu *gpu, const weft_call *call, bool is_dry_ru
 weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call) { return run_call(gpu, call, false); }
 
 bool weft_gpu_supports(weft_gpu *gpu, const weft_call *call) { return run_call(gpu, call, true) == WEFT_OK; }
+
+void weft_gpu_expect_call(weft_gpu *gpu, const weft_call *call) {
+    gpu->is_looking_ahead = true;
+    run_call(gpu, call, true);
+    gpu->is_looking_ahead = false;
+}

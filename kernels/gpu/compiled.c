@@ -73,6 +73,8 @@ weft_status weft_gpu_find_kernel(weft_gpu *gpu, weft_gpu_compiled **list, int mo
 }
 
 weft_status weft_gpu_bind(weft_gpu *gpu, const weft_gpu_compiled *kernel, weft_gpu_work *work, weft_gpu_bound *bound) {
+    if (gpu->is_looking_ahead)
+        return WEFT_ERROR_UNSUPPORTED;
     for (int i = 0; i < kernel->word_count; i++)
         bound->words[i] = weft_gpu_word_value(&work->pieces[kernel->words[i].piece], kernel->words[i]);
     if (kernel->spills) {

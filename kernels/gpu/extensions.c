@@ -15,6 +15,8 @@ const weft_table_header *weft_gpu_extension(const weft_gpu_tables *tables, const
         return &tables->batch->header;
     if (tables->sequence && strcmp(name, WEFT_EXTENSION_SEQUENCE) == 0)
         return &tables->sequence->header;
+    if (tables->lookahead && strcmp(name, WEFT_EXTENSION_LOOKAHEAD) == 0)
+        return &tables->lookahead->header;
     if (tables->call_support && strcmp(name, WEFT_EXTENSION_CALL_SUPPORT) == 0)
         return &tables->call_support->header;
     return strcmp(name, WEFT_EXTENSION_MEMORY) == 0      ? &tables->memory->header

@@ -48,6 +48,9 @@ typedef struct weft_gpu_driver {
 
     /* Whether the buffer starts at a multiple of 16 bytes. */
     bool (*aligned)(const weft_buffer *buffer);
+
+    /* May be NULL. Makes the binary that `build` would, on any thread and without the host. NULL if that fails. */
+    void *(*compile)(weft_queue *queue, const weft_gpu_source *source, size_t *bytes);
 } weft_gpu_driver;
 
 /* When the steps of a loop share a kernel: where that should pay, never, or wherever it is possible. The last does
@@ -74,14 +77,16 @@ typedef struct weft_gpu {
     /* The prelude has SHARED_ADD and the atomics beside it, and the device puts the low half of a 64-bit integer first.
      */
     bool has_atomics;
-    uint32_t shared_bytes; /* the most shared memory that a kernel may declare; needed with those, and for sequences */
+    uint32_t shared_bytes;  /* the most shared memory that a kernel may declare; needed with those, and for sequences */
     uint32_t largest_group; /* a size above `group_size` to which the compiler can fit any kernel, or 0 */
     weft_gpu_sequence_mode sequence_mode;
 
     struct weft_gpu_template *templates; /* the embedded kernels built so far; starts as NULL */
     struct weft_gpu_batches *batches;    /* likewise, those of batches */
     struct weft_gpu_loops *loops;        /* and those of sequences */
-    int64_t prepared_count;              /* of programs, which numbers them */
+    struct weft_gpu_jobs *jobs;          /* the kernels that are being compiled ahead, or NULL */
+    bool is_looking_ahead;  /* nothing is launched, buffers are tokens, and a kernel that is missing becomes a job */
+    int64_t prepared_count; /* of programs, which numbers them */
 } weft_gpu;
 
 weft_status weft_gpu_prepare(weft_gpu *gpu, const weft_program *program, weft_executable **kernel);
@@ -98,6 +103,12 @@ bool weft_gpu_supports(weft_gpu *gpu, const weft_call *call);
 /* The `run` of a weft_sequence_extension; and what sets `sequence_mode` from the backend's setting `sequences`. */
 weft_status weft_gpu_run_sequence(weft_gpu *gpu, const weft_sequence *sequence);
 weft_status weft_gpu_read_sequence_mode(weft_gpu *gpu);
+
+/* The slots of a weft_lookahead_extension, for a driver that has `compile`. */
+void weft_gpu_expect_programs(weft_gpu *gpu, uint32_t count, weft_executable *const *kernels,
+                              const weft_launch *const *launches);
+void weft_gpu_expect_call(weft_gpu *gpu, const weft_call *call);
+void weft_gpu_end_lookahead(weft_gpu *gpu);
 
 /* For checking a library's FFT along axis 1 of `extents`, in a complex `array` that starts its buffer. Fills the array
  * with a sample and clears the i32 `differs`; or, if it `compares`, sets that unless the array holds the sample's
@@ -125,6 +136,7 @@ typedef struct weft_gpu_tables {
     const weft_batch_extension *batch;               /* may be NULL */
     const weft_call_support_extension *call_support; /* may be NULL */
     const weft_sequence_extension *sequence;         /* may be NULL */
+    const weft_lookahead_extension *lookahead;       /* may be NULL */
 } weft_gpu_tables;
 const weft_table_header *weft_gpu_extension(const weft_gpu_tables *tables, const char *name);
 

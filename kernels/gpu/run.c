@@ -67,6 +67,24 @@ static weft_status launch_with_finish(weft_gpu *gpu, weft_executable *kernel, we
     return weft_gpu_launch_bound(gpu, &finish);
 }
 
+void weft_gpu_expect_programs(weft_gpu *gpu, uint32_t count, weft_executable *const *kernels,
+                              const weft_launch *const *launches) {
+    weft_gpu_bound unused;
+    weft_gpu_layout layout;
+    gpu->is_looking_ahead = true;
+    if (count > 1) {
+        weft_gpu_bind_batch(gpu, count, kernels, launches, &unused);
+    } else if (launches[0]->axis_count <= WEFT_OUTLINE_AXES) {
+        weft_gpu_lay_out(gpu, kernels[0]->outline, launches[0], &layout);
+        bind_phase(gpu, kernels[0], &layout, NULL, &unused);
+        if (layout.variant.phase == WEFT_GPU_PARTIAL && !layout.variant.finishes) {
+            weft_gpu_lay_out_finish(gpu, &layout);
+            bind_phase(gpu, kernels[0], &layout, NULL, &unused);
+        }
+    }
+    gpu->is_looking_ahead = false;
+}
+
 weft_status weft_gpu_run(weft_gpu *gpu, weft_executable *kernel, const weft_launch *launch) {
     const weft_outline *outline = kernel->outline;
     if (launch->axis_count > WEFT_OUTLINE_AXES)

@@ -152,7 +152,8 @@ static bool can_pack(const weft_gpu *gpu, const weft_gpu_layout *layout, int ind
     for (const weft_seam *seam = operand->seams; seam < operand->seams + operand->seam_count; seam++)
         bits |= seam->jump | (seam->axis == axis ? seam->from : 0);
     return operand->strides[axis] == 1 && (bits & (lanes - 1)) == 0 &&
-           lanes * element_bytes(layout, index) <= PACK_BYTES && gpu->driver->aligned(operand->buffer);
+           lanes * element_bytes(layout, index) <= PACK_BYTES &&
+           (gpu->is_looking_ahead || gpu->driver->aligned(operand->buffer));
 }
 
 /* As many lanes as fill a 16-byte access of the widest type that the inner loops load or store. */

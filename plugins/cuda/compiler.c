@@ -122,7 +122,9 @@ weft_status cuda_compile(const weft_host *host, const cuda_target *target, const
     nvrtcProgram program = NULL;
     char *made = NULL;
     nvrtcResult code = make_binary(target, source, &program, &made, bytes);
-    weft_status status = code == NVRTC_SUCCESS ? WEFT_OK : fail(host, target->compiler, source, program, code);
+    weft_status status = code == NVRTC_SUCCESS ? WEFT_OK
+                         : !host               ? WEFT_ERROR_BUILD
+                                               : fail(host, target->compiler, source, program, code);
     if (program)
         target->compiler->call.nvrtcDestroyProgram(&program);
     if (status != WEFT_OK)

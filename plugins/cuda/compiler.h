@@ -39,7 +39,7 @@ weft_status cuda_choose_target(const weft_host *host, int architecture, int driv
 /* Writes all that a binary depends on but its source. */
 void cuda_describe_target(const cuda_target *target, char *identity, size_t room);
 
-/* `*binary` is from malloc, and is a cubin or PTX. */
+/* `*binary` is from malloc, and is a cubin or PTX. Any thread may call it with a NULL `host`, which hears no reason. */
 weft_status cuda_compile(const weft_host *host, const cuda_target *target, const weft_gpu_source *source, void **binary,
                          size_t *bytes);
 

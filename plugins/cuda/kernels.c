@@ -31,6 +31,12 @@ static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_
     return cuda_check(queue->host, code, "load a kernel");
 }
 
+static void *compile(weft_queue *queue, const weft_gpu_source *source, size_t *bytes) {
+    void *binary;
+    cuda_compile(NULL, &queue->target, source, &binary, bytes);
+    return binary;
+}
+
 static weft_gpu_function *load(weft_queue *queue, const weft_gpu_source *source, const void *binary, size_t bytes) {
     (void)bytes;
     weft_gpu_function *function;
@@ -57,4 +63,5 @@ const weft_gpu_driver cuda_driver = {.prelude = weft_source_cuda,
                                      .unload = unload,
                                      .launch = launch_kernel,
                                      .upload = cuda_upload,
-                                     .aligned = aligned};
+                                     .aligned = aligned,
+                                     .compile = compile};

@@ -131,6 +131,22 @@ static bool supports(weft_queue *queue, const weft_call *call) {
     return supported;
 }
 
+/* Finding a kernel may unload one that has not been used for long. */
+static void expect_programs(weft_queue *queue, uint32_t count, weft_executable *const *kernels,
+                            const weft_launch *const *launches) {
+    cuda_enter(queue);
+    weft_gpu_expect_programs(&queue->gpu, count, kernels, launches);
+    cuda_leave(WEFT_OK);
+}
+
+/* Transforms and sparse products seldom get past the vendor's libraries. */
+static void expect_call(weft_queue *queue, const weft_call *call) {
+    if (call->op != WEFT_CALL_FFT && call->op != WEFT_CALL_SPARSE_PRODUCT)
+        weft_gpu_expect_call(&queue->gpu, call);
+}
+
+static void end_lookahead(weft_queue *queue) { weft_gpu_end_lookahead(&queue->gpu); }
+
 static void unwrap(weft_queue *queue, weft_buffer *buffer, void **handle, void **native_queue, void **context) {
     memcpy(handle, &buffer->address, sizeof *handle);
     *native_queue = queue->stream;
@@ -161,8 +177,10 @@ static const weft_table_header *extension(const char *name) {
     static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
     static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), supports};
     static const weft_sequence_extension sequence = {WEFT_TABLE_HEADER(weft_sequence_extension), run_sequence};
-    static const weft_gpu_tables tables = {&memory,        &cuda_libraries, &cuda_hardware, &cuda_order,
-                                           &cuda_routines, &batch,          &support, &sequence};
+    static const weft_lookahead_extension lookahead = {WEFT_TABLE_HEADER(weft_lookahead_extension), expect_programs,
+                                                       expect_call, end_lookahead};
+    static const weft_gpu_tables tables = {&memory, &cuda_libraries, &cuda_hardware, &cuda_order, &cuda_routines,
+                                           &batch,  &support,        &sequence,      &lookahead};
     return strcmp(name, WEFT_EXTENSION_DEVICE_CHECK) == 0 ? &cuda_device_check.header
                                                           : weft_gpu_extension(&tables, name);
 }

@@ -125,8 +125,9 @@ static const weft_table_header *extension(const char *name) {
     static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
     static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), supports};
     static const weft_sequence_extension sequence = {WEFT_TABLE_HEADER(weft_sequence_extension), run_sequence};
-    static const weft_gpu_tables tables = {
-        &memory, &opencl_libraries, &opencl_hardware, &opencl_order, &opencl_routines, &batch, &support, &sequence};
+    static const weft_gpu_tables tables = {&memory,       &opencl_libraries, &opencl_hardware,
+                                           &opencl_order, &opencl_routines,  &batch,
+                                           &support,      &sequence,         NULL};
     return strcmp(name, WEFT_EXTENSION_DEVICE_CHECK) == 0 ? &opencl_device_check.header
                                                           : weft_gpu_extension(&tables, name);
 }

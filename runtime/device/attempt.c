@@ -48,11 +48,7 @@ weft_status weft_attempt_program(weft_device *device, const weft_prepared *prepa
 weft_status weft_attempt_batch(weft_device *device, const weft_piece *pieces) {
     weft_executable *executables[WEFT_MAX_BATCH];
     const weft_launch *launches[WEFT_MAX_BATCH];
-    uint32_t count = 0;
-    for (const weft_piece *piece = pieces; piece; piece = piece->next) {
-        executables[count] = piece->prepared->kernel;
-        launches[count++] = &piece->launch;
-    }
+    uint32_t count = weft_list_pieces(pieces, executables, launches);
     attempt state;
     begin(&state);
     do

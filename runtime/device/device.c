@@ -37,6 +37,7 @@ static void find_planning_extensions(weft_device *device) {
     device->batch = weft_backend_own_extension(backend, WEFT_EXTENSION_BATCH, sizeof *device->batch);
     device->call_support =
         weft_backend_own_extension(backend, WEFT_EXTENSION_CALL_SUPPORT, sizeof *device->call_support);
+    device->lookahead = weft_backend_own_extension(backend, WEFT_EXTENSION_LOOKAHEAD, sizeof *device->lookahead);
     if (device->batch)
         device->sequence = weft_backend_own_extension(backend, WEFT_EXTENSION_SEQUENCE, sizeof *device->sequence);
 }

@@ -7,6 +7,17 @@
 
 weft_status weft_dispatch_program(weft_device *device, const weft_prepared *prepared, const weft_launch *launch);
 
+/* Writes the pieces as a plugin gets them, and returns their number. */
+static inline uint32_t weft_list_pieces(const weft_piece *pieces, weft_executable **executables,
+                                        const weft_launch **launches) {
+    uint32_t count = 0;
+    for (const weft_piece *piece = pieces; piece; piece = piece->next) {
+        executables[count] = piece->prepared->kernel;
+        launches[count++] = &piece->launch;
+    }
+    return count;
+}
+
 /* Two or more pieces as one launch. If the plugin declines, the result is WEFT_ERROR_UNSUPPORTED with no error. */
 weft_status weft_dispatch_batch(weft_device *device, const weft_piece *pieces);
 

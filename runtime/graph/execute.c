@@ -119,6 +119,7 @@ static void hold_readers(const weft_step *step, const weft_snapshot *snapshot, b
 }
 
 weft_status weft_execute(weft_device *device, const weft_snapshot *snapshot, weft_step *steps, bool *declined_batch) {
+    bool is_announced = device->lookahead && weft_announce(device, snapshot, steps);
     for (int t = 0; t < snapshot->formula.term_count; t++)
         snapshot->nodes[t]->seen = true;
     for (const weft_step *step = steps; step; step = step->next)
@@ -141,5 +142,7 @@ weft_status weft_execute(weft_device *device, const weft_snapshot *snapshot, wef
         declined -= declined > 0;
         hold_readers(step, snapshot, false);
     }
+    if (is_announced)
+        device->lookahead->end(device->queue);
     return status;
 }

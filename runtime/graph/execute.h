@@ -8,6 +8,9 @@
  * plugin declines a batch or an optional call, the result is WEFT_ERROR_UNSUPPORTED and no error is set. */
 weft_status weft_execute(weft_device *device, const weft_snapshot *snapshot, weft_step *steps, bool *declined_batch);
 
+/* Tells a plugin that looks ahead of the steps of a new plan. If the result is true, it must also be told their end. */
+bool weft_announce(weft_device *device, const weft_snapshot *snapshot, weft_step *steps);
+
 /* Fills in a piece's launch from the nodes, which have their buffers. It can fail only for a piece that checks indices.
  */
 weft_status weft_bind_piece(weft_device *device, weft_piece *piece, const weft_snapshot *snapshot);

@@ -94,15 +94,14 @@ static bool place_result(assembly *work, const weft_result *result) {
 }
 
 static void add_launches(assembly *work, const weft_step *step) {
-    int first = work->piece_count;
-    for (weft_piece *piece = step->pieces; piece; piece = piece->next) {
+    for (weft_piece *piece = step->pieces; piece; piece = piece->next)
         weft_bind_piece(work->device, piece, work->snapshot);
-        work->executables[work->piece_count] = piece->prepared->kernel;
-        work->launches[work->piece_count++] = &piece->launch;
-    }
-    if (step->pieces)
-        work->steps[work->step_count++] = (weft_sequence_step){(uint32_t)(work->piece_count - first),
-                                                               work->executables + first, work->launches + first};
+    weft_executable **executables = work->executables + work->piece_count;
+    const weft_launch **launches = work->launches + work->piece_count;
+    uint32_t count = weft_list_pieces(step->pieces, executables, launches);
+    work->piece_count += (int)count;
+    if (count > 0)
+        work->steps[work->step_count++] = (weft_sequence_step){count, executables, launches};
     for (int i = 0; i < step->ended_count; i++) {
         slot *own = slot_of(work, work->snapshot->nodes[step->ended[i]]->storage);
         if (own) {

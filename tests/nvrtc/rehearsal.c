@@ -19,6 +19,13 @@ static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_
     return cuda_compile(gpu.host, &target, source, binary, bytes);
 }
 
+static void *compile(weft_queue *queue, const weft_gpu_source *source, size_t *bytes) {
+    (void)queue;
+    void *binary;
+    cuda_compile(NULL, &target, source, &binary, bytes);
+    return binary;
+}
+
 static weft_gpu_function *load(weft_queue *queue, const weft_gpu_source *source, const void *binary, size_t bytes) {
     return source && binary && bytes ? (weft_gpu_function *)queue : NULL;
 }
@@ -36,7 +43,7 @@ static bool aligned(const weft_buffer *buffer) { return buffer != NULL; }
 
 static weft_status open_queue(const weft_host *host, int index, weft_queue **queue) {
     static weft_gpu_driver driver;
-    driver = (weft_gpu_driver){weft_source_cuda, build, load, unload, launch, cpu->upload, aligned};
+    driver = (weft_gpu_driver){weft_source_cuda, build, load, unload, launch, cpu->upload, aligned, compile};
     gpu = (weft_gpu){&driver,
                      host,
                      .compute_units = 16,
@@ -46,7 +53,7 @@ static weft_status open_queue(const weft_host *host, int index, weft_queue **que
                      .has_sync_primitives = true,
                      .has_atomics = true,
                      .shared_bytes = 48 << 10,
-.largest_group = 1024};
+                     .largest_group = 1024};
     weft_status status = weft_gpu_read_sequence_mode(&gpu);
     if (status == WEFT_OK)
         status = cuda_choose_target(host, OLDEST_ARCHITECTURE, INT_MAX, &target);
@@ -124,7 +131,30 @@ static bool supports(weft_queue *queue, const weft_call *work) {
     return ((const weft_call_support_extension *)cpu->extension(WEFT_EXTENSION_CALL_SUPPORT))->supports(queue, work);
 }
 
+static void expect_programs(weft_queue *queue, uint32_t count, weft_executable *const *kernels,
+                            const weft_launch *const *launches) {
+    (void)queue;
+    weft_executable *on_gpu[WEFT_MAX_BATCH];
+    for (uint32_t i = 0; i < count; i++)
+        on_gpu[i] = ((pair *)kernels[i])->on_gpu;
+    weft_gpu_expect_programs(&gpu, count, on_gpu, launches);
+}
+
+static void expect_call(weft_queue *queue, const weft_call *work) {
+    (void)queue;
+    weft_gpu_expect_call(&gpu, work);
+}
+
+static void end_lookahead(weft_queue *queue) {
+    (void)queue;
+    weft_gpu_end_lookahead(&gpu);
+}
+
 static const weft_table_header *extension(const char *name) {
+    static const weft_lookahead_extension lookahead = {WEFT_TABLE_HEADER(weft_lookahead_extension), expect_programs,
+                                                       expect_call, end_lookahead};
+    if (strcmp(name, WEFT_EXTENSION_LOOKAHEAD) == 0)
+        return &lookahead.header;
     static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
     static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), supports};
     static const weft_sequence_extension sequence = {WEFT_TABLE_HEADER(weft_sequence_extension), run_sequence};

@@ -71,6 +71,8 @@ static void put_memory(cpu_assembler *out, int field, const cpu_step *step, int 
 
 static void put_vector(cpu_assembler *out, opcode op, cpu_instruction instruction) {
     int prefix = op.prefix == BY_TYPE ? out->list->doubles : op.prefix, w = op.w == BY_TYPE ? out->list->doubles : op.w;
+    /* With VEX only a fused multiplication reads W, and Valgrind refuses it elsewhere. */
+    w &= out->wide || (instruction.kind >= CPU_FMA && instruction.kind <= CPU_FMA_ONTO);
     const cpu_step *source = instruction.source >= 0 ? &out->list->steps[instruction.source] : NULL;
     bool is_constant = source && source->kind == CPU_CONSTANT,
          in_memory = instruction.source != CPU_NONE && !is_constant;

@@ -199,7 +199,7 @@ typedef struct weft_device_check_extension {
     weft_status (*check)(const weft_host *host, int index, bool try_kernel);
 } weft_device_check_extension;
 
-/* The next three tables count only if they lie in the plugin's own file. So a plugin that wraps another, and passes on
+/* The next four tables count only if they lie in the plugin's own file. So a plugin that wraps another, and passes on
  * the names that it does not know, is still called through its own slots. */
 
 /* Since 1.1: the extension by which several programs share one launch, such as the interior of a grid and its edges.
@@ -249,6 +249,23 @@ typedef struct weft_sequence_extension {
      * written. Every long loop comes here, so declining should be quick. */
     weft_status (*run)(weft_queue *queue, const weft_sequence *sequence);
 } weft_sequence_extension;
+
+/* Since 1.1: the extension by which a plugin hears of a new plan's work before the first of it runs, so that it can
+ * compile the kernels side by side. The work is described as it will be, except that its buffers are only tokens, which
+ * are equal where the buffers will be, and its scalars are missing. Some of it may never come. Nothing here can fail.
+ */
+#define WEFT_EXTENSION_LOOKAHEAD "weft.lookahead"
+typedef struct weft_lookahead_extension {
+    weft_table_header header;
+
+    /* One program, or a batch. */
+    void (*expect_programs)(weft_queue *queue, uint32_t count, weft_executable *const *executables,
+                            const weft_launch *const *launches);
+    void (*expect_call)(weft_queue *queue, const weft_call *call);
+
+    /* The plan has run, or has failed. Whatever the plugin started for it must have ended on return. */
+    void (*end)(weft_queue *queue);
+} weft_lookahead_extension;
 
 /* Since 1.1: the extension by which the runtime learns beforehand that a call will not be declined, so that it can
  * put the call off and plan it with the work around it. Any other call runs as soon as the program asks for it. */

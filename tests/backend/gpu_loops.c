@@ -101,7 +101,7 @@ static weft_array *star(const weft_array *u, int radius) {
         for (int by = -radius; by <= radius; by += radius) {
             weft_index ranges[3];
             weft_subscript moved = interior(u, radius, ranges);
-            ranges[axis] = WEFT_RANGE(radius + by, weft_shape(u)[axis] - radius + by);
+            ranges[axis] = WEFT_RANGE(radius + by, by < radius ? by - radius : WEFT_OPEN);
             sum = weft_add(scaled(sum, 0.9), weft_slice(u, moved));
         }
     return scaled(sum, 0.4 / weft_rank(u));
@@ -166,9 +166,11 @@ static void edges_may_be_copied_set_or_wrapped(void **state) {
     assert_taken("always", relax_with_edges, WEFT_F32, 2, {{43, 61}}, 31);
 }
 
+static weft_array *rolled(const weft_array *u, int by, int axis) { return weft_roll(u, WEFT_DIMS(by), WEFT_DIMS(axis)); }
+
 static weft_array *around(const weft_array *u) {
-    return weft_add(weft_add(weft_roll(u, 1, 0), scaled(weft_roll(u, -2, 0), 0.5)),
-                    weft_sub(weft_roll(u, 1, 1), scaled(weft_roll(weft_roll(u, -1, 1), 1, 0), 0.25)));
+    return weft_add(weft_add(rolled(u, 1, 0), scaled(rolled(u, -2, 0), 0.5)),
+                    weft_sub(rolled(u, 1, 1), scaled(rolled(rolled(u, -1, 1), 1, 0), 0.25)));
 }
 
 static void react(weft_array **arrays, int64_t t) {
@@ -255,7 +257,7 @@ static void a_sweep_stays_in_one_kernel(void **state) {
 static void mix_with_transpose(weft_array **arrays, int64_t t) {
     (void)t;
     weft_array *inner = PART(arrays[0], INNER, INNER);
-    ASSIGN(arrays[0], weft_sub(scaled(inner, 0.7), scaled(weft_transpose(inner), 0.2)), INNER, INNER);
+    ASSIGN(arrays[0], weft_sub(scaled(inner, 0.7), scaled(weft_matrix_transpose(inner), 0.2)), INNER, INNER);
 }
 
 static void what_is_not_a_stencil_is_not_tiled(void **state) {

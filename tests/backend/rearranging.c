@@ -137,7 +137,7 @@ static void joined_parts_promote_and_may_be_empty(void **state) {
     parts[0] = a;
     assert_shape(weft_stack(parts, 2, 1), WEFT_DIMS(2, 2, 2));
     assert_values(weft_stack(parts, 2, 1), 0, 1, 0, 2, 2, 3, 1, 3);
-    assert_launches(weft_stack((const weft_array *[]){weft_square(a), weft_square(parts[1])}, 2, 0), 2);
+    assert_launches(weft_stack((const weft_array *[]){weft_square(a), weft_square(parts[1])}, 2, 0), 1);
 }
 
 static void triangles_zero_the_rest(void **state) {

@@ -283,11 +283,10 @@ static const weft_table_header *extension(const char *name) {
                                                    launch_routine, discard_routine, NULL};
     static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
     static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), supports};
-    static const weft_gpu_tables tables = {&memory, &libraries, &hardware, &order, &kernels, &batch, &support};
     static const weft_sequence_extension sequence = {WEFT_TABLE_HEADER(weft_sequence_extension), run_sequence};
-    if (flaky.manner == FLAKY_MINIMAL)
-        return NULL;
-    return strcmp(name, WEFT_EXTENSION_SEQUENCE) == 0 ? &sequence.header : weft_gpu_extension(&tables, name);
+    static const weft_gpu_tables tables = {&memory, &libraries, &hardware, &order, &kernels,
+                                           &batch,  &support,   &sequence, NULL};
+    return flaky.manner == FLAKY_MINIMAL ? NULL : weft_gpu_extension(&tables, name);
 }
 
 const weft_plugin *weft_plugin_entry(void) {

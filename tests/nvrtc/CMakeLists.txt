@@ -13,6 +13,12 @@ target_link_libraries(weft-rehearsal PRIVATE weft_kernels Threads::Threads ${CMA
 weft_add_test(nvrtc COMMAND $<TARGET_FILE:weft_cli> check --no-host --shard 1/4 $<TARGET_FILE:weft-rehearsal>)
 weft_add_test(nvrtc.extensions COMMAND $<TARGET_FILE:test_extensions> $<TARGET_FILE:weft-rehearsal>)
 
+add_executable(test_nvrtc_lookahead lookahead.c)
+set_target_properties(test_nvrtc_lookahead PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(test_nvrtc_lookahead PRIVATE REHEARSAL="$<TARGET_FILE:weft-rehearsal>")
+target_link_libraries(test_nvrtc_lookahead PRIVATE weft_test_support ${CMAKE_DL_LIBS})
+weft_add_test(nvrtc.lookahead ENVIRONMENT WEFT_CACHE_DIR=off COMMAND test_nvrtc_lookahead)
+
 # weft_add_cuda_mock(TARGET FILE SOURCE...) builds a stand-in for one of NVIDIA's libraries, as FILE below this folder.
 function(weft_add_cuda_mock target file)
   add_library(${target} MODULE ${ARGN})

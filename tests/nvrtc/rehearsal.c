@@ -4,6 +4,7 @@
 #include "plugins/cuda/compiler.h"
 #include <dlfcn.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,8 +20,11 @@ static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_
     return cuda_compile(gpu.host, &target, source, binary, bytes);
 }
 
+WEFT_API atomic_int rehearsal_compiles_ahead;
+
 static void *compile(weft_queue *queue, const weft_gpu_source *source, size_t *bytes) {
     (void)queue;
+    rehearsal_compiles_ahead++;
     void *binary;
     cuda_compile(NULL, &target, source, &binary, bytes);
     return binary;

@@ -6,7 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LOOPS = 64, ACCOUNTS = 64, MOST_KEY_WORDS = 4096, WARM_UP_TIME = 4000000 };
+enum { MOST_LOOPS = 64, ACCOUNTS = 64, MOST_KEY_WORDS = 4096 };
+
+/* In nanoseconds. A tiled kernel takes about twice as long to compile as a persistent one. */
+enum { PERSISTENT_WARM_UP = 4000000, TILED_WARM_UP = 8000000 };
 
 typedef struct kept_loop {
     struct kept_loop *next; /* the latest used come first */
@@ -59,7 +62,6 @@ static void put_piece(struct weft_gpu_loops *loops, const weft_rounds *rounds, c
 static void write_key(struct weft_gpu_loops *loops, const weft_rounds *rounds, weft_gpu_loop_kind kind) {
     loops->key_words = 0;
     put(loops, kind);
-    if (getenv("KNOB")) for (const char *c = getenv("KNOB"); *c; c++) put(loops, *c); //KNOB
     put(loops, rounds->role_count);
     for (const weft_role *role = rounds->roles; role < rounds->roles + rounds->role_count; role++)
         put(loops, role->length * WEFT_ROUND_ROLES + role->source);
@@ -67,7 +69,7 @@ static void write_key(struct weft_gpu_loops *loops, const weft_rounds *rounds, w
         put_piece(loops, rounds, &rounds->pieces[i]);
 }
 
-static void count_work(weft_gpu *gpu, const weft_rounds *rounds) {
+static void count_work(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_loop_kind kind) {
     static const uint64_t ODD = 0x9e3779b97f4a7c15;
     uint64_t name = 1;
     for (const weft_round_piece *piece = rounds->pieces; piece < rounds->pieces + rounds->piece_count; piece++)
@@ -77,7 +79,7 @@ static void count_work(weft_gpu *gpu, const weft_rounds *rounds) {
     for (account *other = own; other < gpu->loops->accounts + ACCOUNTS && own->name != name; other++)
         own = other->name == name || other->seen < own->seen ? other : own;
     if (own->name != name)
-        *own = (account){name, .due = WARM_UP_TIME};
+        *own = (account){name, .due = kind == WEFT_GPU_TILED ? TILED_WARM_UP : PERSISTENT_WARM_UP};
     own->seen += weft_gpu_round_time(gpu, rounds) * rounds->count;
     own->longest = (int)weft_most(own->longest, rounds->count);
     gpu->loops->account = own;
@@ -93,6 +95,7 @@ static void drop(weft_gpu *gpu, kept_loop **link) {
 
 const weft_gpu_loop *weft_gpu_recall_loop(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_loop_kind kind) {
     struct weft_gpu_loops *loops = gpu->loops;
+    count_work(gpu, rounds, kind);
     write_key(loops, rounds, kind);
     for (kept_loop **link = &loops->kept; *link; link = &(*link)->next) {
         kept_loop *found = *link;
@@ -104,7 +107,6 @@ const weft_gpu_loop *weft_gpu_recall_loop(weft_gpu *gpu, const weft_rounds *roun
         loops->kept = found;
         return &found->loop;
     }
-    count_work(gpu, rounds);
     return NULL;
 }
 

@@ -2,8 +2,6 @@
 #include "kernels/gpu/tiling.h"
 
 #include <math.h>
-#include <stdio.h> //KNOB
-#include <stdlib.h> //KNOB
 
 enum {
     MOST_DEPTH = 12,
@@ -15,10 +13,9 @@ enum {
     UNIT_SHARED_SIZES = 4,   /* a compute unit's shared memory, in units of what one group may have */
     SPARE_SHARED_BYTES = 64, /* that a compiler may add */
     LOAD_TIME = 400,         /* the latency of memory, in nanoseconds */
-    CACHE_TIME = 100, /* that of a cache, on average */
+    CACHE_TIME = 100,        /* that of a cache, on average */
     STEP_TIME = 30           /* and that of one step on one plane */
 };
-static int knob[8]; //KNOB
 
 /* What a thread needs for each round of the depth, and for the fields that it loads and stores. */
 typedef struct needs {
@@ -118,10 +115,11 @@ static double tiled_time(const weft_gpu_tiling *tiling, int rounds, int passes) 
     return passes * hypot(WEFT_GPU_LAUNCH_TIME, hypot(busy, waiting));
 }
 
-/* It must save a tenth of the time, since the estimates are no better than that. */
+/* It must save a tenth of the time, since the estimates are no better than that. A launch that is saved also frees the
+ * host, which is what small steps wait for. */
 bool weft_gpu_tiling_pays(const weft_gpu *gpu, const weft_gpu_tiling *tiling, int rounds, int passes) {
-    return gpu->sequence_mode != WEFT_GPU_SEQUENCES_AUTO ||
-           tiled_time(tiling, rounds, passes) < 0.9 * rounds * tiling->untiled_time;
+    double limit = 0.9 * rounds * tiling->untiled_time + 0.5 * WEFT_GPU_LAUNCH_TIME * (rounds - passes);
+    return gpu->sequence_mode != WEFT_GPU_SEQUENCES_AUTO || tiled_time(tiling, rounds, passes) < limit;
 }
 
 /* Halos mostly come from the cache. Accesses that are not packed touch each line of it once for every lane. */
@@ -141,7 +139,8 @@ static weft_gpu_pass_cost estimate(const search *state, const weft_gpu_tiling *t
         .storing = core_points * each->stored_bytes * scattered / rate,
         .computing = groups_a_unit * group_size(tiling) * each->operations / WEFT_GPU_OPERATIONS_A_NANOSECOND,
         .waiting = waves * LOAD_TIME,
-        .waiting_each_round = waves * (STEP_TIME * stencil->rounds->period + CACHE_TIME * each->loading_pieces + each->operations / 2.0)};
+        .waiting_each_round =
+            waves * (STEP_TIME * stencil->rounds->period + CACHE_TIME * each->loading_pieces + each->operations / 2.0)};
 }
 
 /* Cuts the grid along Z so that each compute unit gets about a whole number of groups. */
@@ -149,7 +148,6 @@ static void try_ranges(search *state, weft_gpu_tiling tiling, const needs *each)
     int planes = state->stencil->grid[WEFT_Z], passes = weft_gpu_usual_passes(&tiling, state->count);
     int64_t across = (int64_t)tiling.tiles[WEFT_Y] * tiling.tiles[WEFT_X];
     for (int64_t share = 1; share <= 4 * (int64_t)tiling.resident; share++) {
-        if (knob[5] && share != knob[5] * tiling.resident) continue; //KNOB
         tiling.core[WEFT_Z] = (int)weft_divide_up(planes, weft_most(share * state->gpu->compute_units / across, 1));
         tiling.tiles[WEFT_Z] = (int)weft_divide_up(planes, tiling.core[WEFT_Z]);
         tiling.cost = estimate(state, &tiling, each);
@@ -164,7 +162,6 @@ static void try_ranges(search *state, weft_gpu_tiling tiling, const needs *each)
 static void try_depths(search *state, weft_gpu_tiling tiling) {
     const weft_gpu *gpu = state->gpu;
     needs each;
-    if ((knob[0] && knob[0] != group_size(&tiling)) || (knob[1] && knob[1] != tiling.threads[WEFT_X]) || (knob[2] && knob[2] != tiling.lanes[WEFT_X]) || (knob[3] && knob[3] != tiling.lanes[WEFT_Y])) return; //KNOB
     if (!find_needs(state->stencil, &tiling, &each))
         return;
     tiling.is_packed = can_pack(state->stencil, tiling.lanes[WEFT_X]);
@@ -174,11 +171,9 @@ static void try_depths(search *state, weft_gpu_tiling tiling) {
         if (registers > THREAD_REGISTERS || shared_bytes > gpu->shared_bytes || tiling.depth * each.code > MOST_CODE ||
             !cut_plane(state->stencil, &tiling))
             return;
-        if (knob[4] && knob[4] != tiling.depth) continue; //KNOB
         int64_t threads = weft_least(UNIT_THREADS, UNIT_REGISTERS / registers);
         tiling.resident = (int)weft_least(threads / group_size(&tiling),
                                           UNIT_SHARED_SIZES * (int64_t)gpu->shared_bytes / shared_bytes);
-        if (knob[7]) tiling.resident = knob[7]; //KNOB
         try_ranges(state, tiling, &each);
     }
 }
@@ -202,14 +197,11 @@ bool weft_gpu_choose_tiling(const weft_gpu *gpu, const weft_stencil *stencil, in
                              .lanes = {1, 1, 1},
                              .lags = weft_gpu_find_lags(stencil),
                              .untiled_time = weft_gpu_round_time(gpu, rounds)};
-    for (int i = 0; i < 8; i++) knob[i] = 0; //KNOB
-    if (getenv("KNOB")) sscanf(getenv("KNOB"), "%d,%d,%d,%d,%d,%d,%d,%d", knob, knob + 1, knob + 2, knob + 3, knob + 4, knob + 5, knob + 6, knob + 7); //KNOB
     for (int size = (int)gpu->group_size; size >= weft_least(64, gpu->group_size); size /= 2)
         for (int rows = 1; rows == 1 || (stencil->grid[WEFT_Y] > 1 && size / rows >= 8); rows *= 2) {
             trial.threads[WEFT_Y] = rows;
             trial.threads[WEFT_X] = size / rows;
             try_blocks(&state, trial);
         }
-    if (getenv("KNOB") && state.best_time < INFINITY) printf("   [G%d tx%d v%dx%d D%d res%d tiles %dx%dx%d n%d est %.0f untiled %.0f us/round]\n", group_size(tiling), tiling->threads[2], tiling->lanes[2], tiling->lanes[1], tiling->depth, tiling->resident, tiling->tiles[0], tiling->tiles[1], tiling->tiles[2], count, state.best_time / count / 1e3, trial.untiled_time / 1e3), fflush(stdout); //KNOB
     return state.best_time < INFINITY;
 }

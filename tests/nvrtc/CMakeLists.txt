@@ -12,6 +12,8 @@ target_link_libraries(weft-rehearsal PRIVATE weft_kernels Threads::Threads ${CMA
 
 weft_add_test(nvrtc COMMAND $<TARGET_FILE:weft_cli> check --no-host --shard 1/4 $<TARGET_FILE:weft-rehearsal>)
 weft_add_test(nvrtc.extensions COMMAND $<TARGET_FILE:test_extensions> $<TARGET_FILE:weft-rehearsal>)
+weft_add_test(nvrtc.loops ENVIRONMENT WEFT_BACKEND=rehearsal WEFT_REHEARSAL_LIBRARY=$<TARGET_FILE:weft-rehearsal>
+  COMMAND $<TARGET_FILE:test_gpu_loops>)
 
 # weft_add_cuda_mock(TARGET FILE SOURCE...) builds a stand-in for one of NVIDIA's libraries, as FILE below this folder.
 function(weft_add_cuda_mock target file)

@@ -46,7 +46,7 @@ static weft_status open_queue(const weft_host *host, int index, weft_queue **que
                      .has_sync_primitives = true,
                      .has_atomics = true,
                      .shared_bytes = 48 << 10,
-.largest_group = 1024};
+                     .largest_group = 1024};
     weft_status status = weft_gpu_read_sequence_mode(&gpu);
     if (status == WEFT_OK)
         status = cuda_choose_target(host, OLDEST_ARCHITECTURE, INT_MAX, &target);
@@ -91,9 +91,12 @@ static weft_status run_batch(weft_queue *queue, uint32_t count, weft_executable 
     return status == WEFT_OK ? inner->run(queue, count, on_cpu, launches) : status;
 }
 
-/* Once the kernels have compiled, the sequence is declined, and its steps come back one by one. */
+static weft_status run_step(weft_queue *queue, const weft_sequence_step *step) {
+    return step->count > 1 ? run_batch(queue, step->count, step->executables, step->launches)
+                           : run(queue, step->executables[0], step->launches[0]);
+}
+
 static weft_status run_sequence(weft_queue *queue, const weft_sequence *sequence) {
-    (void)queue;
     static weft_executable *on_gpu[WEFT_MAX_SEQUENCE][WEFT_MAX_BATCH];
     weft_sequence_step steps[WEFT_MAX_SEQUENCE];
     for (uint32_t step = 0; step < sequence->step_count; step++) {
@@ -105,7 +108,9 @@ static weft_status run_sequence(weft_queue *queue, const weft_sequence *sequence
     weft_sequence own = *sequence;
     own.steps = steps;
     weft_status status = weft_gpu_run_sequence(&gpu, &own);
-    return status == WEFT_OK ? WEFT_ERROR_UNSUPPORTED : status;
+    for (uint32_t step = 0; status == WEFT_OK && step < sequence->step_count; step++)
+        status = run_step(queue, &sequence->steps[step]);
+    return status;
 }
 
 static void discard(weft_queue *queue, weft_executable *kernel) {

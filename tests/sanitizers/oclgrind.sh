@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # oclgrind.sh WEFT MISUSE [OPTION...] runs cases of `weft check` in a simulator that reports races and stray accesses.
-# Without options, those are the kernels whose threads share memory.
+# Without options, those are the kernels whose threads share memory. With --run, the rest is a command to run instead.
 set -euf
 # shellcheck source=tests/check/helpers.sh
 . "$(dirname "$0")/../check/helpers.sh"
@@ -26,13 +26,17 @@ cases=(
     'scatter_add/f32/*/5x257' 'scatter_add/f32/scales-30011-bins/*' 'scatter/f32/*/5x257'
     'softmax/*/*/130x256' 'sum/f32/*-guarded/20011x3' 'inertia' 'stencil'
 )
-if (($# > 2)); then
+if [ "${3-}" = --run ]; then
+    simulated "${@:4}"
+    says 'PASSED'
+elif (($# > 2)); then
     simulated weft check opencl --no-host "${@:3}"
+    says 'Oclgrind'
 else
     simulated weft check opencl --no-host --filter "$(IFS=, && echo "${cases[*]}")"
     says "^PASSED: ${#cases[@]} cases"
+    says 'Oclgrind'
 fi
-says 'Oclgrind'
 tail -n 1 <<<"$output"
 output=$(cat "$log")
 [ -z "$output" ] || fail "the simulator found faults"

@@ -15,7 +15,7 @@ struct weft_round_emitter {
     /* Writes the place that an operand in a field is loaded from; or the statement that stores `stored` for it. */
     void (*write_field)(weft_round_emitter *emitter, int operand, bool stores);
     bool is_field[WEFT_ROUND_ROLES]; /* starts as the rounds have it */
-    const void *context; /* for `write_field` */
+    const void *context;             /* for `write_field` */
     weft_stream stream;
     weft_emitter values;
     weft_gpu_signature signature;

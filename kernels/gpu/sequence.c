@@ -32,8 +32,8 @@ weft_status weft_gpu_launch_rounds(weft_gpu *gpu, const weft_gpu_loop *loop, con
         }
     gpu->host->log(gpu->host, WEFT_LOG_TRACE, "a %s kernel runs %d rounds of %d steps",
                    loop->kind == WEFT_GPU_TILED ? "tiled" : "persistent", count, rounds->period);
-    weft_gpu_launch launch = {
-        loop->groups, loop->group_size, (uint32_t)buffer_count, (uint32_t)(word - words), buffers, words};
+    weft_gpu_launch launch = {loop->groups, loop->group_size, (uint32_t)buffer_count, (uint32_t)(word - words), buffers,
+                              words};
     return gpu->driver->launch(gpu->queue, loop->function, &launch);
 }
 

@@ -164,7 +164,8 @@ static void write_head(const tiled_text *text) {
     for (int i = 0; i < rounds->role_count; i++) {
         const weft_role *role = &rounds->roles[i];
         if (role->is_input)
-            fprintf(out, "GLOBAL const %s *RESTRICT p%d, ", text->stencil.is_on_grid[i] ? weft_role_type(role) : "void", i);
+            fprintf(out, "GLOBAL const %s *RESTRICT p%d, ", text->stencil.is_on_grid[i] ? weft_role_type(role) : "void",
+                    i);
         if (weft_role_is_carried(role))
             fprintf(out, "GLOBAL %s *RESTRICT result%d, ", weft_role_type(role), i);
     }

@@ -119,7 +119,7 @@ weft_status cuda_choose_device(weft_queue *queue, int index) {
                             .has_sync_primitives = true,
                             .has_atomics = true,
                             .shared_bytes = 48 << 10,
-.largest_group = 1024};
+                            .largest_group = 1024};
     cuda_describe_target(&queue->target, queue->gpu.identity, sizeof queue->gpu.identity);
     return weft_gpu_read_sequence_mode(&queue->gpu);
 }

@@ -166,7 +166,9 @@ static void edges_may_be_copied_set_or_wrapped(void **state) {
     assert_taken("always", relax_with_edges, WEFT_F32, 2, {{43, 61}}, 31);
 }
 
-static weft_array *rolled(const weft_array *u, int by, int axis) { return weft_roll(u, WEFT_DIMS(by), WEFT_DIMS(axis)); }
+static weft_array *rolled(const weft_array *u, int by, int axis) {
+    return weft_roll(u, WEFT_DIMS(by), WEFT_DIMS(axis));
+}
 
 static weft_array *around(const weft_array *u) {
     return weft_add(weft_add(rolled(u, 1, 0), scaled(rolled(u, -2, 0), 0.5)),
@@ -227,8 +229,23 @@ static void fields_may_be_integers(void **state) {
     assert_taken("tiled", live, WEFT_I32, 2, {{19, 140}}, 17);
 }
 
+/* The ramp is computed from the coordinates. */
+static void smooth_where_allowed(weft_array **arrays, int64_t t) {
+    (void)t;
+    weft_array *u = arrays[0], *ramp = weft_arange(0, (double)weft_shape(u).values[1] - 2, 1, WEFT_F32);
+    weft_array *allowed = weft_astype(PART(arrays[1], INNER, INNER), WEFT_BOOL);
+    ASSIGN(u, weft_where(allowed, star(u, 1), scaled(ramp, 0.01)), INNER, INNER);
+}
+
+static void a_stencil_may_use_masks_and_coordinates(void **state) {
+    (void)state;
+    assert_taken("tiled", smooth_where_allowed, WEFT_F32, 2, {{19, 140}}, 17);
+    assert_taken("always", smooth_where_allowed, WEFT_F32, 2, {{19, 40}}, 17);
+}
+
 static void sweep_rows(weft_array **arrays, int64_t t) {
-    weft_array *factor = weft_div(PART(arrays[2], WEFT_AT(t + 1)), weft_add(PART(arrays[0], WEFT_AT(t)), weft_scalar(2)));
+    weft_array *factor =
+        weft_div(PART(arrays[2], WEFT_AT(t + 1)), weft_add(PART(arrays[0], WEFT_AT(t)), weft_scalar(2)));
     for (int i = 0; i < 2; i++)
         ASSIGN(arrays[i], weft_add(PART(arrays[i], WEFT_AT(t + 1)), weft_mul(factor, PART(arrays[i], WEFT_AT(t)))),
                WEFT_AT(t + 1));
@@ -302,6 +319,7 @@ int main(int argc, char **argv) {
         SCOPED_TEST(staggered_fields_are_updated_in_place_from_a_sliding_source),
         SCOPED_TEST(two_fields_may_change_places),
         SCOPED_TEST(fields_may_be_integers),
+        SCOPED_TEST(a_stencil_may_use_masks_and_coordinates),
         SCOPED_TEST(a_sweep_stays_in_one_kernel),
         SCOPED_TEST(what_is_not_a_stencil_is_not_tiled),
         SCOPED_TEST(only_a_long_loop_gets_a_kernel_unasked),

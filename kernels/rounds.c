@@ -9,13 +9,19 @@ typedef struct search {
     uint8_t forms[WEFT_MAX_SEQUENCE]; /* for each step, the first one with the same programs and layout */
 } search;
 
+/* For so few numbers this is faster than memcmp. */
+static bool are_equal(const int64_t *a, const int64_t *b, uint32_t count) {
+    while (count > 0 && a[count - 1] == b[count - 1])
+        count--;
+    return count == 0;
+}
+
 static bool have_same_layout(const weft_launch *a, const weft_launch *b, int operand_count) {
-    size_t axis_bytes = a->axis_count * sizeof(int64_t);
-    if (a->axis_count != b->axis_count || memcmp(a->extents, b->extents, axis_bytes) != 0)
+    if (a->axis_count != b->axis_count || !are_equal(a->extents, b->extents, a->axis_count))
         return false;
     for (const weft_operand *x = a->operands, *y = b->operands; x < a->operands + operand_count; x++, y++)
         if (x->seam_count != y->seam_count || (x->buffer && x->length != y->length) ||
-            memcmp(x->strides, y->strides, axis_bytes) != 0 ||
+            !are_equal(x->strides, y->strides, a->axis_count) ||
             (x->seam_count > 0 && memcmp(x->seams, y->seams, (size_t)x->seam_count * sizeof *x->seams) != 0))
             return false;
     return true;
@@ -102,6 +108,7 @@ static bool describe_first_round(const search *state, weft_rounds *rounds) {
     }
     for (int role = 0; role < rounds->role_count; role++)
         rounds->roles[role].is_input =
+            !rounds->roles[role].is_written ||
             uses_values(state, rounds->first, rounds->first + rounds->period, rounds->buffers[0][role], true);
     return true;
 }
@@ -183,13 +190,21 @@ static bool may_end(const search *state, const weft_rounds *rounds) {
     return true;
 }
 
+/* One buffer of a step, which rules out most periods at little cost. */
+static const weft_buffer *last_buffer(const search *state, int index) {
+    const weft_sequence_step *step = &state->sequence->steps[index];
+    return step->launches[0]->operands[state->outline_of(step->executables[0])->operand_count - 1].buffer;
+}
+
 /* Fills in the rounds with this start and period. Returns the steps that they cover, or 0 if there are not two. */
 static int try_rounds(const search *state, int first, int period, weft_rounds *rounds) {
     rounds->first = first;
     rounds->period = period;
-    if (!repeats(state, first, period, 1) || !describe_first_round(state, rounds))
-        return 0;
     bool swaps = state->kind == WEFT_ROUNDS_SWAPPING, ignored[WEFT_ROUND_OPERANDS];
+    if (!repeats(state, first, period, 1) ||
+        (!swaps && last_buffer(state, first) != last_buffer(state, first + period)) ||
+        !describe_first_round(state, rounds))
+        return 0;
     int count = 1;
     while (repeats(state, first, period, count) && find_buffers(rounds, count) && follows(state, rounds, count) &&
            !(swaps && compare_offsets(rounds, count, ignored)))

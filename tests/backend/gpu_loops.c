@@ -232,7 +232,7 @@ static void fields_may_be_integers(void **state) {
 /* The ramp is computed from the coordinates. */
 static void smooth_where_allowed(weft_array **arrays, int64_t t) {
     (void)t;
-    weft_array *u = arrays[0], *ramp = weft_arange(0, (double)weft_shape(u).values[1] - 2, 1, WEFT_F32);
+    weft_array *u = arrays[0], *ramp = weft_arange(0, weft_shape(u).values[1] - 2, 1, WEFT_F32);
     weft_array *allowed = weft_astype(PART(arrays[1], INNER, INNER), WEFT_BOOL);
     ASSIGN(u, weft_where(allowed, star(u, 1), scaled(ramp, 0.01)), INNER, INNER);
 }

@@ -271,6 +271,18 @@ static void a_sweep_stays_in_one_kernel(void **state) {
     assert_taken("always", sweep_diagonally, WEFT_F32, 2, {{41, 1203}}, 40);
 }
 
+/* These are small enough for a simulator that looks for races. */
+static void each_kernel_runs_a_few_rounds_on_a_few_points(void **state) {
+    (void)state;
+    assert_taken("tiled", smooth, WEFT_F32, 1, {{300}}, 4);
+    assert_taken("tiled", react, WEFT_F32, 2, {{6, 70}}, 4);
+    assert_taken("tiled", smooth, WEFT_F32, 3, {{4, 5, 9}}, 4);
+    assert_taken("tiled", relax_with_edges, WEFT_F32, 2, {{6, 9}}, 4);
+    assert_taken("always", relax_with_edges, WEFT_F32, 2, {{9, 40}}, 8);
+    assert_taken("always", sweep_rows, WEFT_F32, 2, {{13, 70}}, 12);
+    assert_taken("always", sweep_diagonally, WEFT_F32, 2, {{9, 70}}, 8);
+}
+
 static void mix_with_transpose(weft_array **arrays, int64_t t) {
     (void)t;
     weft_array *inner = PART(arrays[0], INNER, INNER);
@@ -321,6 +333,7 @@ int main(int argc, char **argv) {
         SCOPED_TEST(fields_may_be_integers),
         SCOPED_TEST(a_stencil_may_use_masks_and_coordinates),
         SCOPED_TEST(a_sweep_stays_in_one_kernel),
+        SCOPED_TEST(each_kernel_runs_a_few_rounds_on_a_few_points),
         SCOPED_TEST(what_is_not_a_stencil_is_not_tiled),
         SCOPED_TEST(only_a_long_loop_gets_a_kernel_unasked),
         SCOPED_TEST(an_unknown_setting_is_refused),

@@ -82,9 +82,9 @@ static weft_status find_loop(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_
     return *loop && (*loop)->function ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
 }
 
-static weft_status bind_other_steps(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_bound *bound) {
+static weft_status bind_other_steps(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_bound *bound, int count) {
     weft_status status = WEFT_OK;
-    for (int i = 0; status == WEFT_OK && i < other_steps(rounds); i++) {
+    for (int i = 0; status == WEFT_OK && i < count; i++) {
         const weft_sequence_step *step =
             &rounds->sequence->steps[i < rounds->first ? i : i + rounds->count * rounds->period];
         status = step->count > 1 ? weft_gpu_bind_batch(gpu, step->count, step->executables, step->launches, &bound[i])
@@ -104,15 +104,15 @@ static weft_status launch_persistent(weft_gpu *gpu, const weft_gpu_loop *loop, c
 /* Some drivers allocate as late as the launch. Earlier launches may have written by then, so the runtime must not try
  * the steps again. */
 static weft_status launch_all(weft_gpu *gpu, const weft_gpu_loop *loop, const weft_rounds *rounds,
-                              const weft_gpu_passes *passes, const weft_gpu_bound *others) {
+                              const weft_gpu_passes *passes, const weft_gpu_bound *others, int other_count) {
     weft_status status = WEFT_OK;
-    for (int i = 0; status == WEFT_OK && i < rounds->first; i++)
-        status = weft_gpu_launch_bound(gpu, &others[i]);
-    if (status == WEFT_OK)
-        status = loop->kind == WEFT_GPU_TILED ? weft_gpu_launch_passes(gpu, loop, rounds, passes)
-                                              : launch_persistent(gpu, loop, rounds);
-    for (int i = rounds->first; status == WEFT_OK && i < other_steps(rounds); i++)
-        status = weft_gpu_launch_bound(gpu, &others[i]);
+    for (int i = 0; status == WEFT_OK && i <= other_count; i++) {
+        if (i == rounds->first)
+            status = loop->kind == WEFT_GPU_TILED ? weft_gpu_launch_passes(gpu, loop, rounds, passes)
+                                                  : launch_persistent(gpu, loop, rounds);
+        if (status == WEFT_OK && i < other_count)
+            status = weft_gpu_launch_bound(gpu, &others[i]);
+    }
     if (status == WEFT_ERROR_MEMORY || status == WEFT_ERROR_UNSUPPORTED)
         return gpu->host->fail(gpu->host, WEFT_ERROR_DEVICE, "the device refused a launch in the middle of a loop");
     return status;
@@ -126,10 +126,11 @@ static weft_status run_rounds(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu
         status = weft_gpu_plan_passes(gpu, loop, rounds, &passes);
     if (status != WEFT_OK)
         return status;
-    weft_gpu_bound *others = malloc((size_t)other_steps(rounds) * sizeof *others + 1);
-    status = others ? bind_other_steps(gpu, rounds, others) : weft_gpu_no_memory_for_kernel(gpu);
+    int other_count = other_steps(rounds);
+    weft_gpu_bound *others = malloc((size_t)other_count * sizeof *others + 1);
+    status = others ? bind_other_steps(gpu, rounds, others, other_count) : weft_gpu_no_memory_for_kernel(gpu);
     if (status == WEFT_OK)
-        status = launch_all(gpu, loop, rounds, &passes, others);
+        status = launch_all(gpu, loop, rounds, &passes, others, other_count);
     free(others);
     return status;
 }

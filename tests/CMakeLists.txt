@@ -43,6 +43,10 @@ foreach(source ${backend_tests})
   weft_add_backend_test(${name} test_${name})
 endforeach()
 
+# PoCL's optimiser is what can go wrong with a barrier.
+weft_add_test(gpu_loops.optimised.opencl ENVIRONMENT WEFT_BACKEND=opencl WEFT_OPENCL_SCHEDULE=gpu
+  COMMAND test_gpu_loops each_kernel_*)
+
 target_sources(test_costs PRIVATE ${PROJECT_SOURCE_DIR}/bench/cost_loops.c)
 
 weft_add_backend_test(laziness.in_german bash ${CMAKE_CURRENT_SOURCE_DIR}/io/in_german.sh $<TARGET_FILE:test_laziness>)

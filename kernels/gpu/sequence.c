@@ -24,11 +24,12 @@ weft_status weft_gpu_launch_rounds(weft_gpu *gpu, const weft_gpu_loop *loop, con
     uint64_t words[WEFT_GPU_MAX_WORDS], *word = words;
     weft_gpu_layout layout;
     *word++ = (uint64_t)count;
+    /* The words past the last round repeat it, since a kernel may still load at those offsets. */
     for (int round = 0; round < loop->depth; round++)
-        for (int i = 0; i < loop->word_count; i++) {
-            layout.launch =
-                round < count ? weft_round_launch(rounds, first + round, &rounds->pieces[loop->words[i].piece]) : NULL;
-            *word++ = layout.launch ? weft_gpu_word_value(&layout, loop->words[i]) : 0;
+        for (int i = 0; i < loop->word_count; i++, word++) {
+            if (round < count)
+                layout.launch = weft_round_launch(rounds, first + round, &rounds->pieces[loop->words[i].piece]);
+            *word = round < count ? weft_gpu_word_value(&layout, loop->words[i]) : word[-loop->word_count];
         }
     gpu->host->log(gpu->host, WEFT_LOG_TRACE, "a %s kernel runs %d rounds of %d steps",
                    loop->kind == WEFT_GPU_TILED ? "tiled" : "persistent", count, rounds->period);

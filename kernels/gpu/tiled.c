@@ -130,7 +130,7 @@ static void write_round(tiled_text *text) {
     for (int input = 0; input < text->input_count; input++)
         for (int i = 0; i < block_size(text); i++) {
             const weft_gpu_queue *point = &text->queues[input].at[i];
-            fprintf(text->out, "plane%d[%d][%d] = ", input, point->y, point->x);
+            fprintf(text->out, "if (IS_WANTED) plane%d[%d][%d] = ", input, point->y, point->x);
             write_value(text, weft_stencil_result(stencil, input), text->tiling->lags.of_round, point->y, point->x);
             fputs(";\n", text->out);
         }

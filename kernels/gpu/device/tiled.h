@@ -89,10 +89,13 @@ SCALAR int wrapped(int coordinate, int extent) {
 #define WITH_NEXT_PLANE \
     const int next_z = z + 1 < GRID_Z ? z + 1 : 0; \
     if (turn + 1 < turns)
+/* A line has barriers within its rounds, and PoCL miscompiles those under a condition. So it computes the rounds that
+ * are not wanted too, and drops their results. */
+#define IS_WANTED (round == 0 || round < rounds)
 #define FOR_ROUNDS \
     UNROLL \
     for (int round = 0; round < DEPTH; round++) \
-        if (round == 0 || round < rounds)
+        if (SIDES == 1 || IS_WANTED)
 #define WITH_DONE_PLANE \
     const int done_z = first_z + turn - warm_up; \
     if (turn >= warm_up)

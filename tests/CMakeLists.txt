@@ -44,8 +44,7 @@ foreach(source ${backend_tests})
 endforeach()
 
 # PoCL's optimiser is what can go wrong with a barrier.
-weft_add_test(gpu_loops.optimised.opencl ENVIRONMENT WEFT_BACKEND=opencl WEFT_OPENCL_SCHEDULE=gpu
-  COMMAND test_gpu_loops each_kernel_*)
+weft_add_test(gpu_loops.optimised.opencl ENVIRONMENT WEFT_BACKEND=opencl WEFT_OPENCL_SCHEDULE=gpu COMMAND test_gpu_loops)
 
 target_sources(test_costs PRIVATE ${PROJECT_SOURCE_DIR}/bench/cost_loops.c)
 

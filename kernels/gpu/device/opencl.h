@@ -34,8 +34,9 @@ typedef double f64;
 #define THREAD ((u32)get_local_id(0))
 #define GROUP ((u32)get_group_id(0))
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
-/* A barrier that also orders the group's accesses to global memory. */
-#define GLOBAL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+/* A barrier that also orders the group's accesses to global memory. With one call in place of these two, PoCL 3.1
+ * miscompiles some loops that end in it. */
+#define GLOBAL_BARRIER() (barrier(CLK_GLOBAL_MEM_FENCE), barrier(CLK_LOCAL_MEM_FENCE))
 #define MUL_HIGH(a, b) mul_hi((u32)(a), (u32)(b))
 /* Sets a global i32 flag, and is true for the one thread that found it clear. */
 #define CLAIM(flag) (atomic_xchg((volatile __global int *)(flag), 1) == 0)

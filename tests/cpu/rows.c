@@ -53,6 +53,25 @@ static void a_column_and_a_row_are_broadcast(void **state) {
     for_every_width(broadcast);
 }
 
+/* The two seams cut each row into three stretches, of every length in turn. */
+static void roll_both_ways(weft_dtype dtype, int64_t width) {
+    weft_array *x = test_counting(dtype, WEFT_DIMS(ROWS, width));
+    for (int64_t shift = 1; shift < width; shift++) {
+        double wanted[MOST_SIZE];
+        for (int64_t row = 0, i = 0; row < ROWS; row++)
+            for (int64_t column = 0; column < width; column++, i++)
+                wanted[i] = (double)(((row + 1) % ROWS * width + (column + shift) % width) *
+                                     (row * width + (column + width - 1) % width));
+        weft_array *ahead = weft_roll(x, WEFT_DIMS(-1, -shift), WEFT_DIMS(0, 1));
+        assert_elements(weft_mul(ahead, weft_roll(x, WEFT_DIMS(1), WEFT_DIMS(1))), 0, wanted, (size_t)(ROWS * width));
+    }
+}
+
+static void rolled_rows_wrap_at_any_column(void **state) {
+    (void)state;
+    for_every_width(roll_both_ways);
+}
+
 /* Each operand starts at another column, and they are added and subtracted in turn. */
 static void combine_many(weft_dtype dtype, int64_t width) {
     int64_t pitch = width + MANY_OPERANDS;
@@ -106,6 +125,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCOPED_TEST(an_update_in_place_changes_each_element_of_its_window_once),
         SCOPED_TEST(a_column_and_a_row_are_broadcast),
+        SCOPED_TEST(rolled_rows_wrap_at_any_column),
         SCOPED_TEST(there_may_be_more_operands_than_registers),
         SCOPED_TEST(nothing_beside_borrowed_memory_is_touched),
     };

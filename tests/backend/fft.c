@@ -228,6 +228,8 @@ static void count_plans(weft_log_level level, const char *message, void *count) 
     *(int *)count += strstr(message, "planned an FFT") != NULL;
 }
 
+static bool transform(weft_array *x, int64_t length) { return weft_eval(weft_fft(x, length, 0, 0)) == WEFT_OK; }
+
 static void the_32_latest_plans_are_kept(void **state) {
     (void)state;
     if (!plans_are_cheap())
@@ -236,11 +238,11 @@ static void the_32_latest_plans_are_kept(void **state) {
     weft_array *x = noise(WEFT_C64, WEFT_DIMS(300));
     weft_set_log_callback(WEFT_LOG_INFO, count_plans, &plans);
     for (int round = 0; round < 64; round++)
-        assert_non_null(weft_fft(x, 200 + round % 32, 0, 0));
+        assert_true(transform(x, 200 + round % 32));
     assert_int_equal(plans, 32);
-    assert_true(weft_fft(x, 200, 0, 0) && weft_fft(x, 232, 0, 0) && weft_fft(x, 200, 0, 0));
+    assert_true(transform(x, 200) && transform(x, 232) && transform(x, 200));
     assert_int_equal(plans, 33);
-    assert_non_null(weft_fft(x, 201, 0, 0));
+    assert_true(transform(x, 201));
     assert_int_equal(plans, 34);
     weft_set_log_callback(WEFT_LOG_OFF, NULL, NULL);
 }
@@ -257,7 +259,7 @@ static void bad_arguments_are_named(void **state) {
     assert_error(!weft_fftn(x, WEFT_NO_DIMS, WEFT_DIMS(1, -1), 0), WEFT_ERROR_AXIS, "repeated");
     assert_error(!weft_rfftn(x, WEFT_NO_DIMS, WEFT_NO_DIMS, 0), WEFT_ERROR_AXIS, "at least one axis");
     assert_error(!weft_fft(x, INT64_MAX, 0, 0), WEFT_ERROR_LIMIT, "9223372036854775807");
-    assert_error(!weft_fft(x, INT64_C(1) << 50, 1, 0), WEFT_ERROR_MEMORY, "fft");
+    assert_error(weft_eval(weft_fft(x, INT64_C(1) << 50, 1, 0)) != WEFT_OK, WEFT_ERROR_MEMORY, "out of memory");
     assert_error(!weft_fftfreq(0, 1, WEFT_AUTO), WEFT_ERROR_ARGUMENT, "length 0");
     assert_error(!weft_fftfreq(4, 0, WEFT_AUTO), WEFT_ERROR_ARGUMENT, "spacing");
     assert_error(!weft_rfftfreq(4, 1, WEFT_I32), WEFT_ERROR_TYPE, "i32");

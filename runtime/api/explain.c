@@ -27,6 +27,7 @@ static const char *const reasons[] = {
     [WEFT_STORED_FOR_CALL] = "a call reads it, and calls read only memory",
     [WEFT_STORED_FOR_UPDATE] = "a part of it is assigned to",
     [WEFT_STORED_FOR_SLICING] = "a loop reads both the whole of it and a small part",
+    [WEFT_STORED_FOR_MEMORY] = "the steps that it adds up would otherwise all stay in memory",
     [WEFT_STORED_FOR_OVERLAP] = "it is assigned to elements that it reads at other offsets",
     [WEFT_STORED_BEFORE_UPDATE] =
         "it reads an array that is about to be overwritten, and is smaller than a copy of that",

@@ -1,11 +1,15 @@
 /* Decides which terms are kept in memory. */
 #include "kernels/cost.h"
+#include "kernels/counts.h"
 #include "runtime/base/error.h"
 #include "runtime/plan/planner.h"
 #include <string.h>
 
 /* An interior and its faces, in three dimensions, and one to spare. */
 enum { LONGEST_EDGE_CHAIN = 8 };
+
+/* A step of the classical Runge-Kutta method reads five, and stays one kernel. */
+enum { MOST_GENERATIONS = 6 };
 
 static void mark(weft_planner *planner, int term, weft_store_reason reason) {
     if (!planner->analysis.kept[term])
@@ -184,11 +188,54 @@ int weft_cut_draft(weft_planner *planner, int target) {
 }
 
 /* Drafts each target alone, lowest first, until all of them fit. */
-void weft_choose_cuts(weft_planner *planner) {
+static void cut_until_all_fit(weft_planner *planner) {
     const weft_formula *formula = planner->analysis.formula;
-    keep_the_given(planner);
     for (int t = 0; t < formula->term_count && !planner->failed; t++)
         if (weft_is_target(planner, t) && formula->terms[t].kind != WEFT_TERM_RESULT &&
             !weft_add_pieces(planner, t, NULL))
             t = weft_cut_draft(planner, t) - 1;
+}
+
+/* A total such as `s = s + u` over the steps of a loop would fuse into one kernel, for which every `u` has to stay in
+ * memory. A large stored term is one generation later than the latest that it reads, or has a generation of its own if
+ * it comes from a call or a join. A lazy term is kept once it reads MOST_GENERATIONS. Returns whether any was. */
+static bool keep_running_totals(weft_planner *planner) {
+    weft_analysis *analysis = &planner->analysis;
+    uint16_t latest[WEFT_MAX_TERMS], newest = 0;
+    uint64_t generations[WEFT_MAX_TERMS];
+    bool keeps = false;
+    for (int t = 0; t < analysis->formula->term_count; t++) {
+        const weft_term *term = &analysis->formula->terms[t];
+        latest[t] = 0;
+        generations[t] = 0;
+        for (int i = 0; i < term->operand_count; i++) {
+            latest[t] = (uint16_t)weft_most(latest[t], latest[term->operands[i]]);
+            generations[t] |= generations[term->operands[i]];
+        }
+        if (!analysis->kept[t] && term->kind == WEFT_TERM_APPLY && !weft_expands(&analysis->traits[t]) &&
+            __builtin_popcountll(generations[t]) >= MOST_GENERATIONS) {
+            mark(planner, t, WEFT_STORED_FOR_MEMORY);
+            keeps = true;
+        }
+        if (!analysis->kept[t])
+            continue;
+        generations[t] = 0;
+        if (planner->done[t] || analysis->traits[t].size <= WEFT_SMALL_RESULT)
+            continue;
+        bool stands_alone =
+            term->kind == WEFT_TERM_RESULT || (term->kind == WEFT_TERM_UPDATE && term->op & WEFT_UPDATE_JOINS);
+        latest[t] = (uint16_t)((stands_alone ? newest : latest[t]) + 1);
+        newest = (uint16_t)weft_most(newest, latest[t]);
+        generations[t] = UINT64_C(1) << latest[t] % 64;
+    }
+    if (keeps)
+        weft_analyse(analysis, 0);
+    return keeps;
+}
+
+void weft_choose_cuts(weft_planner *planner) {
+    keep_the_given(planner);
+    cut_until_all_fit(planner);
+    if (!planner->failed && keep_running_totals(planner))
+        cut_until_all_fit(planner);
 }

@@ -5,8 +5,8 @@
 #include <string.h>
 
 enum {
-    SMALL_RESULT = 1 << 16,     /* elements that may as well be stored early */
     SHORTEST_STORING_LOOP = 64, /* along shorter rows, each thread has a row to itself and its stores are strided */
+    MOST_LEFT_BEHIND = 4,       /* readers of a kernel's results that could not join it */
     MOST_REFUSALS = 4           /* after which the search for further members ends */
 };
 
@@ -17,7 +17,7 @@ typedef enum wait { NOTHING, THIS_GROUP, OTHER_STEPS } wait;
 typedef struct search {
     const weft_planner *planner;
     const weft_group *group;
-    int term, refusals;
+    int term, refusals, left_behind;
     bool is_past_call;
     uint8_t waits[WEFT_MAX_TERMS];
 } search;
@@ -26,7 +26,7 @@ static void begin_search(search *ahead, const weft_planner *planner, const weft_
     ahead->planner = planner;
     ahead->group = group;
     ahead->term = -1;
-    ahead->refusals = 0;
+    ahead->refusals = ahead->left_behind = 0;
     ahead->is_past_call = false;
 }
 
@@ -39,7 +39,8 @@ static wait wait_for(const search *ahead, int term) {
     return ahead->planner->done[term] ? NOTHING : OTHER_STEPS;
 }
 
-/* A large intermediate result is not brought forward past a call, or a loop of calls would hold all their inputs. */
+/* A large intermediate result is not brought forward past a call, or past several readers of the group that have to run
+ * later. Otherwise a loop would hold the inputs of all its steps at once. */
 static bool find_next(search *ahead) {
     const weft_analysis *analysis = &ahead->planner->analysis;
     while (++ahead->term < analysis->formula->term_count && ahead->refusals < MOST_REFUSALS &&
@@ -55,8 +56,8 @@ static bool find_next(search *ahead) {
         if (!weft_is_target(ahead->planner, t))
             continue;
         ahead->is_past_call |= term->kind == WEFT_TERM_RESULT;
-        bool is_early =
-            ahead->is_past_call && analysis->traits[t].size > SMALL_RESULT && !(term->flags & WEFT_TERM_WANTED);
+        bool is_early = (ahead->is_past_call || ahead->left_behind >= MOST_LEFT_BEHIND) &&
+                        analysis->traits[t].size > WEFT_SMALL_RESULT && !(term->flags & WEFT_TERM_WANTED);
         /* A fault in a launch cannot be traced to one of several checks, so checks stand alone. */
         if (longest != OTHER_STEPS && term->kind != WEFT_TERM_RESULT && !is_early && !analysis->traits[t].checks)
             return true;
@@ -153,8 +154,10 @@ static void share_program(weft_planner *planner, weft_group *group, int first) {
     bool is_drafted = true;
     while (find_next(&ahead)) {
         stores wider = kernel;
-        if (!widen(planner, &wider, ahead.term, ahead.waits[ahead.term]))
+        if (!widen(planner, &wider, ahead.term, ahead.waits[ahead.term])) {
+            ahead.left_behind += ahead.waits[ahead.term] == THIS_GROUP;
             continue;
+        }
         is_drafted = draft(planner, &wider) && weft_computes_results_once(&planner->draft) &&
                      (wider.inner_count == 0 || stores_efficiently(&planner->draft));
         ahead.refusals += !is_drafted;
@@ -193,7 +196,7 @@ int weft_begin_group(weft_planner *planner, weft_group *group, int first) {
 /* A large array that later targets read has more to gain from sharing a program with them. */
 static bool suits_a_batch(const weft_analysis *analysis, int term) {
     return analysis->formula->terms[term].kind == WEFT_TERM_UPDATE ||
-           (analysis->traits[term].size <= SMALL_RESULT && analysis->traits[term].height == 0);
+           (analysis->traits[term].size <= WEFT_SMALL_RESULT && analysis->traits[term].height == 0);
 }
 
 void weft_fill_batch(weft_planner *planner, weft_group *group) {

@@ -10,6 +10,9 @@
 #include "runtime/plan/draft.h"
 #include <weft/plugin.h>
 
+/* A result with at most so many elements may be stored early, or stay in memory for long, at no real cost. */
+enum { WEFT_SMALL_RESULT = 1 << 16 };
+
 typedef struct weft_planner {
     weft_analysis analysis;
     bool done[WEFT_MAX_TERMS];         /* in memory once the steps so far, and the one in the making, have run */

@@ -189,6 +189,54 @@ static void evaluating_an_element_of_each_state_keeps_few_states(void **state) {
     assert_states_are_let_go(shift_and_probe, STATES);
 }
 
+static void a_total_of_the_states_of_a_loop_keeps_few_states(void **state) {
+    (void)state;
+    limit_memory("64M");
+    weft_array *field = test_filled(0, WEFT_F32, WEFT_DIMS(FLOATS_IN_A_MEGABYTE)), *total = weft_copy(field);
+    for (int i = 0; i < STATES; i++) {
+        weft_scope scope = weft_scope_begin();
+        assert_non_null(shift_and_probe(field));
+        assert_ok(weft_set(total, weft_add(total, field)));
+        weft_scope_end(scope);
+    }
+    assert_ok(weft_eval(total));
+    assert_values(last_of(total), STATES * (STATES + 1) / 2.0);
+    assert_in_range(test_stats().bytes_peak, 0, 12 * MEBIBYTE);
+}
+
+static void a_total_of_calls_keeps_few_of_their_results(void **state) {
+    (void)state;
+    limit_memory("64M");
+    weft_array *ones = test_filled(1, WEFT_F32, WEFT_DIMS(FLOATS_IN_A_MEGABYTE)), *total = weft_copy(ones);
+    for (int i = 0; i < STATES; i++) {
+        weft_scope scope = weft_scope_begin();
+        assert_ok(weft_set(
+            total, weft_add(total, weft_cumulative_sum(weft_mul(ones, weft_scalar(i % 2)), 0, WEFT_SCAN_INCLUSIVE))));
+        weft_scope_end(scope);
+    }
+    assert_ok(weft_eval(total));
+    assert_values(last_of(total), 1 + STATES / 2.0 * FLOATS_IN_A_MEGABYTE);
+    assert_in_range(test_stats().bytes_peak, 0, 16 * MEBIBYTE);
+}
+
+static void two_reductions_of_each_state_keep_few_states(void **state) {
+    (void)state;
+    limit_memory("64M");
+    weft_array *field = test_filled(0, WEFT_F32, WEFT_DIMS(256, FLOATS_IN_A_MEGABYTE / 256));
+    const weft_array *kept[2 * STATES];
+    for (int i = 0; i < 2 * STATES; i += 2) {
+        weft_scope scope = weft_scope_begin();
+        kept[i] = weft_keep(raise_and_measure(field));
+        kept[i + 1] = weft_keep(weft_max(field, WEFT_DIMS(0), false));
+        weft_scope_end(scope);
+    }
+    assert_ok(weft_eval_many(kept, sizeof kept / sizeof *kept));
+    assert_values(last_of((weft_array *)kept[2 * STATES - 1]), STATES);
+    for (int i = 0; i < 2 * STATES; i++)
+        weft_release((weft_array *)kept[i]);
+    assert_in_range(test_stats().bytes_peak, 0, 12 * MEBIBYTE);
+}
+
 int main(void) {
     require_backend();
     const struct CMUnitTest tests[] = {
@@ -205,6 +253,9 @@ int main(void) {
         SCOPED_TEST(a_formula_over_most_of_the_memory_needs_no_more),
         SCOPED_TEST(a_reduction_of_each_state_of_a_formula_stores_few_states),
         SCOPED_TEST(evaluating_an_element_of_each_state_keeps_few_states),
+        SCOPED_TEST(a_total_of_the_states_of_a_loop_keeps_few_states),
+        SCOPED_TEST(a_total_of_calls_keeps_few_of_their_results),
+        SCOPED_TEST(two_reductions_of_each_state_keep_few_states),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

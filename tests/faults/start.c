@@ -31,6 +31,9 @@ static weft_status compute(weft_device *device) {
         values = weft_svdvals(m);
     double total = 0;
     weft_status status = weft_item_real(weft_sum(values, WEFT_ALL_AXES, false), &total);
+    /* A short sum is written out, and needs the CPU's interpreter only after a failure. A long one always does. */
+    if (status == WEFT_OK)
+        status = weft_eval(weft_sum(weft_from_host((float[100]){0}, WEFT_F32, WEFT_DIMS(100)), WEFT_ALL_AXES, false));
     weft_scope_end(scope);
     weft_device_close(weft_set_thread_device(NULL));
     return status != WEFT_OK || total == 7 ? status : weft_set_error(WEFT_ERROR_SHAPE, "the result is wrong");

@@ -163,7 +163,11 @@ def test_explain_tells_how_an_assignment_gets_its_memory(capsys, change, phrases
 def test_explain_lists_calls_between_kernels(capsys):
     x = weft.asarray(np.ones((301, 300), np.float32))
     text = explained(capsys, weft.sort(x * 2) + 1)
-    assert re.findall(r"^\w+ \d: .*", text, re.MULTILINE) == ["kernel 1: mul f32", "call 2: a sort", "kernel 3: add f32"]
+    assert re.findall(r"^\w+ \d: .*", text, re.MULTILINE) == [
+        "kernel 1: mul f32",
+        "call 2: a sort",
+        "kernel 3: add f32",
+    ]
     assert "a call reads it" in text
 
 

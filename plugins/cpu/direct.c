@@ -125,9 +125,11 @@ static int64_t first_aligned(const patch *part, const cpu_row_streams *all, int6
     const cpu_chain *chain = part->kernel->only_chain;
     size_t bytes = part->kernel->operations[chain->outputs[0].value].bytes, ahead = 0;
     for (int i = 0; i < chain->output_count; i++) {
+        /* NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): the caller has set each output's stream. */
         size_t own =
             -(uintptr_t)(all->streams[CPU_CHAIN_INPUTS + i].data + row * all->streams[CPU_CHAIN_INPUTS + i].step) %
             LINE;
+        /* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
         if (i > 0 && own != ahead)
             return -1;
         ahead = own;
@@ -148,7 +150,7 @@ static void compute_in_place(const patch *part) {
         all.first = part->direct->streaming ? first_aligned(part, &all, row) : -1;
         if (all.first != 0)
             part->direct->in_place(row, all.first < 0 ? part->width : weft_most(all.first, chain->lanes), &all);
-        if (all.first >= 0)
+        if (all.first >= 0 && part->direct->streaming)
             part->direct->streaming(row, part->width, &all);
     }
 }

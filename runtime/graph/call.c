@@ -34,7 +34,7 @@ weft_status weft_stored_layout(const weft_array *array, weft_layout *layout) {
 /* A reference to `node` or to a copy, for a call's operand. */
 static weft_node *input_for(weft_node *node, weft_device *device, bool may_be_strided) {
     weft_layout layout;
-    bool is_readable;
+    bool is_readable = false;
     if (node->device != device)
         return weft_fail_mixed(device, node->device), NULL;
     if (locate(node, &layout, &is_readable) != WEFT_OK)

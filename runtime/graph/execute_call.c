@@ -30,9 +30,11 @@ static weft_status dispatch_call(weft_device *device, weft_node *call, weft_stor
     weft_bound_call bound;
     weft_bind_call(&bound, call);
     uint32_t inputs = bound.call.input_count;
-    for (uint32_t i = 0; i < inputs + bound.call.output_count; i++)
-        bound.views[i].buffer =
-            (i < inputs ? weft_node_holder(call->operands[i])->storage : outputs[i - inputs])->buffer;
+    for (uint32_t i = 0; i < inputs; i++)
+        bound.views[i].buffer = weft_node_holder(call->operands[i])->storage->buffer;
+    for (uint32_t i = 0; i < bound.call.output_count; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the caller has a storage for each output. */
+        bound.views[inputs + i].buffer = outputs[i]->buffer;
     const char *outer_name = weft_operation_name;
     weft_operation_name = call->operation;
     weft_status status = weft_dispatch_call(device, &bound.call, weft_node_call(call)->is_optional);

@@ -24,6 +24,7 @@ static uint64_t hash_of(const numbering *values, int t) {
                         : term->kind == WEFT_TERM_VIEW   ? (uint64_t)values->snapshot->formula.offsets[t]
                                                          : 0};
     for (int i = 0; i < term->operand_count; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): an operand comes before its reader. */
         words[0] = words[0] * WEFT_MAX_TERMS + values->firsts[term->operands[i]];
     return weft_hash_words(0, words, sizeof words);
 }

@@ -17,7 +17,7 @@ typedef struct row_assembler {
     uint64_t uniform;
     bool is_last_vector;
     int register_count;
-    int8_t registers[CPU_STREAMS]; /* or CPU_NONE */
+    int registers[CPU_STREAMS]; /* or CPU_NONE */
 } row_assembler;
 
 #define FIELD(stream, name) \
@@ -65,7 +65,7 @@ static void begin_stream(row_assembler *row, const cpu_step *step) {
         cpu_put_transfer(out, CPU_BROADCAST, (cpu_address){CPU_RAX, CPU_NONE, 0, true});
         cpu_put_transfer(out, CPU_STORE_VECTOR, own_vector(step->detail));
     } else if (row->register_count < (int)sizeof address_registers) {
-        int own = row->registers[step->detail] = (int8_t)address_registers[row->register_count];
+        int own = row->registers[step->detail] = address_registers[row->register_count];
         if (row->register_count++ >= UNSAVED)
             PUT(out, 0x40 | own >> 3, 0x50 | (own & 7));      /* push */
         PUT(out, 0x48 | own >> 3, MOVE_TO, 0xc0 | (own & 7)); /* mov ..., rax */
@@ -121,7 +121,8 @@ bool cpu_row_code_make(cpu_row_variant *variant, const cpu_steps *list, int vect
     row_assembler row = {
         .base = {.list = list, .next = variant->pages, .wide = vector_bytes == CPU_LINE, .locate = locate},
         .uniform = variant->uniform};
-    memset(row.registers, CPU_NONE, sizeof row.registers);
+    for (int i = 0; i < CPU_STREAMS; i++)
+        row.registers[i] = CPU_NONE;
     cpu_put_constants(&row.base);
     memcpy(&variant->run, &(void *){cpu_put_entry(&row.base)}, sizeof variant->run);
     put_row(&row, (uint8_t)cpu_lanes_at_once(list, vector_bytes), variant->bypasses_cache);

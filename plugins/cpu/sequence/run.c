@@ -196,7 +196,7 @@ static bool plan_passes(tiling *plan, const weft_sequence *sequence) {
     if (bytes <= (int64_t)plan->queue->threads * CACHED_BYTES || !(plan->spans = malloc(2 * cells * sizeof(cpu_span))))
         return false;
     plan->taken = plan->spans + cells;
-    cpu_clearance *bands = malloc((size_t)plan->band_count * sizeof *bands);
+    cpu_clearance *bands = calloc((size_t)plan->band_count, sizeof *bands);
     for (int end = 0; bands && end < plan->all.count;)
         end = plan->pass_ends[plan->pass_count++] = plan_pass(plan, bands, end);
     free(bands);

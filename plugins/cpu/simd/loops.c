@@ -75,8 +75,10 @@ __extension__ typedef unsigned __int128 wide;
                 EACH_LANE(lanes[j] = (i32)a[j];) \
         } \
     }
+/* NOLINTBEGIN(bugprone-branch-clone): the check does not look inside the loops of OpenMP. */
 DEFINE_TRUNCATION(f32)
 DEFINE_TRUNCATION(f64)
+/* NOLINTEND(bugprone-branch-clone) */
 #define CAST_LOOP(From) \
     (DTYPE_OF(T) != WEFT_I64      ? FN(cast_##From##_to) \
      : DTYPE_OF(From) == WEFT_F32 ? truncate_f32 \

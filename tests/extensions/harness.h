@@ -35,7 +35,8 @@ array make_array(weft_dtype dtype, int64_t length);
 void assert_array(const array *values, double tolerance);
 
 static inline weft_operand operand_in(const array *values, int64_t offset, const int64_t *strides) {
-    return (weft_operand){values->buffer, offset, strides, values->length, 0, NULL};
+    static const weft_seam no_seams[1];
+    return (weft_operand){values->buffer, offset, strides, values->length, 0, no_seams};
 }
 
 /* The program's executable, which the test must discard. */

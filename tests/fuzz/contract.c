@@ -7,6 +7,7 @@
 #include <string.h>
 
 static weft_plugin inner;
+static const weft_batch_extension *inner_batch;
 
 typedef struct checked {
     weft_executable *kernel;
@@ -83,7 +84,8 @@ static void add_reach(const weft_operand *operand, int64_t axis, int64_t extent,
     *high += most;
 }
 
-static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch) {
+/* Returns the plugin's own executable. */
+static weft_executable *check_launch(weft_executable *kernel, const weft_launch *launch) {
     const checked *made = (const checked *)kernel;
     REQUIRE(launch->first_axis[made->loop_count] == launch->axis_count);
     for (uint32_t axis = 0; axis < launch->axis_count; axis++)
@@ -98,7 +100,20 @@ static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_la
             add_reach(operand, axis, launch->extents[axis], &low, &high);
         REQUIRE(operand->buffer && low >= 0 && high < operand->length);
     }
-    return inner.run(queue, made->kernel, launch);
+    return made->kernel;
+}
+
+static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch) {
+    return inner.run(queue, check_launch(kernel, launch), launch);
+}
+
+static weft_status run_batch(weft_queue *queue, uint32_t count, weft_executable *const *kernels,
+                             const weft_launch *const *launches) {
+    REQUIRE(count >= 2 && count <= WEFT_MAX_BATCH);
+    weft_executable *own[WEFT_MAX_BATCH];
+    for (uint32_t i = 0; i < count; i++)
+        own[i] = check_launch(kernels[i], launches[i]);
+    return inner_batch->run(queue, count, own, launches);
 }
 
 static void discard(weft_queue *queue, weft_executable *kernel) {
@@ -111,4 +126,9 @@ void enforce_contract(weft_device *device) {
     device->plugin.prepare = prepare;
     device->plugin.run = run;
     device->plugin.discard = discard;
+    static const weft_batch_extension batch = {.run = run_batch};
+    inner_batch = device->batch;
+    device->batch = &batch;
+    /* The fuzzer's arrays are too small for the CPU to take a sequence. */
+    device->sequence = NULL;
 }

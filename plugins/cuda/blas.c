@@ -1,13 +1,13 @@
 /* Products and triangular solves through cuBLAS. */
 #include "plugins/kit/blas.h"
 #include "kernels/tables.h"
-#include "plugins/cuda/cuda.h"
+#include "plugins/cuda/replay.h"
 #include <cublas_v2.h>
 
 /* clang-format off */
 #define FUNCTIONS(X) \
-    X(cublasCreate) X(cublasDestroy) X(cublasSetStream) X(cublasSetMathMode) X(cublasGetStatusString) \
-    X(cublasGemmEx) X(cublasGemmStridedBatchedEx) \
+    X(cublasCreate) X(cublasDestroy) X(cublasSetStream) X(cublasSetWorkspace) X(cublasSetMathMode) \
+    X(cublasGetStatusString) X(cublasGemmEx) X(cublasGemmStridedBatchedEx) \
     X(cublasStrsm) X(cublasDtrsm) X(cublasCtrsm) X(cublasZtrsm) \
     X(cublasStrsv) X(cublasDtrsv) X(cublasCtrsv) X(cublasZtrsv)
 /* clang-format on */
@@ -18,7 +18,20 @@ typedef struct cublas {
     } call;
     weft_library library;
     cublasHandle_t handle;
+    CUstream stream; /* the handle's, or NULL */
+    CUdeviceptr workspace;
+    size_t workspace_bytes;
 } cublas;
+
+/* A product as cuBLAS takes it. It is the key of a capture, so it has no padding. */
+typedef struct product {
+    cublas *blas;
+    struct operand {
+        void *address;
+        int64_t step, leading, form, type;
+    } a, b, c;
+    int64_t batch, m, n, k, dtype;
+} product;
 
 const weft_vendor cuda_cublas = {
     .title = "cuBLAS",
@@ -38,20 +51,36 @@ static void close_library(void *state) {
     cublas *blas = state;
     if (blas->handle)
         blas->call.cublasDestroy(blas->handle);
+    if (blas->workspace)
+        cuda.cuMemFree(blas->workspace);
+}
+
+/* A new stream makes the handle forget its workspace. Without one, a captured call would allocate its own. */
+static cublasStatus_t use_stream(cublas *blas, CUstream stream) {
+    if (blas->stream == stream)
+        return CUBLAS_STATUS_SUCCESS;
+    cublasStatus_t code = blas->call.cublasSetStream(blas->handle, stream);
+    if (code == CUBLAS_STATUS_SUCCESS)
+        code = blas->call.cublasSetWorkspace(blas->handle, cuda_pointer(blas->workspace), blas->workspace_bytes);
+    blas->stream = code == CUBLAS_STATUS_SUCCESS ? stream : NULL;
+    return code;
 }
 
 static weft_status open_library(weft_queue *queue, cublas *blas) {
     weft_status status = cuda_load_library(queue, &cuda_cublas, &blas->library, &blas->call);
     if (status != WEFT_OK || blas->handle)
         return status;
+    /* These are the sizes that cuBLAS recommends. */
+    blas->workspace_bytes = queue->target.architecture >= 90 ? 32 << 20 : 4 << 20;
+    CUresult allocated = blas->workspace ? CUDA_SUCCESS : cuda.cuMemAlloc(&blas->workspace, blas->workspace_bytes);
+    if (allocated != CUDA_SUCCESS)
+        return cuda_check(queue->host, allocated, "allocate the workspace of cuBLAS");
     cublasHandle_t handle;
     cublasStatus_t code = blas->call.cublasCreate(&handle);
     if (code != CUBLAS_STATUS_SUCCESS)
         return check(queue->host, blas, code, "start");
     /* Otherwise the partial sums of a split half-precision product are rounded to 16 bits. */
     code = blas->call.cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
-    if (code == CUBLAS_STATUS_SUCCESS)
-        code = blas->call.cublasSetStream(handle, queue->stream);
     if (code == CUBLAS_STATUS_SUCCESS)
         blas->handle = handle;
     else
@@ -60,29 +89,39 @@ static weft_status open_library(weft_queue *queue, cublas *blas) {
 }
 
 static void *matrix(const weft_blas_stack *stack, int index) {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers, and cuBLAS's pointers. */
-    return (void *)(stack->buffer->address +
-                    (CUdeviceptr)weft_blas_offset(stack, index) * weft_dtypes[stack->dtype].bytes);
+    return cuda_pointer(stack->buffer->address +
+                        (CUdeviceptr)weft_blas_offset(stack, index) * weft_dtypes[stack->dtype].bytes);
 }
 
 static cublasOperation_t transposition(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
 
-static cublasStatus_t multiply(const cublas *blas, const weft_blas_gemm *g) {
+static struct operand operand_of(const weft_blas_stack *stack) {
     static const cudaDataType types[WEFT_DTYPE_END] = {
         [WEFT_F16] = CUDA_R_16F, [WEFT_BF16] = CUDA_R_16BF, [WEFT_F32] = CUDA_R_32F,
         [WEFT_F64] = CUDA_R_64F, [WEFT_C64] = CUDA_C_32F,   [WEFT_C128] = CUDA_C_64F};
-    cublasOperation_t a_form = transposition(g->a.transposed), b_form = transposition(g->b.transposed);
-    cudaDataType in = types[g->a.dtype], out = types[g->c.dtype];
-    cublasComputeType_t sums = weft_needs_f64(g->a.dtype) ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
-    const void *one = weft_blas_one(g->a.dtype), *zero = weft_blas_zero();
-    if (g->batch == 1)
-        return blas->call.cublasGemmEx(blas->handle, a_form, b_form, g->m, g->n, g->k, one, matrix(&g->a, 0), in,
-                                       g->a.leading, matrix(&g->b, 0), in, g->b.leading, zero, matrix(&g->c, 0), out,
-                                       g->c.leading, sums, CUBLAS_GEMM_DEFAULT);
-    return blas->call.cublasGemmStridedBatchedEx(blas->handle, a_form, b_form, g->m, g->n, g->k, one, matrix(&g->a, 0),
-                                                 in, g->a.leading, g->a.step, matrix(&g->b, 0), in, g->b.leading,
-                                                 g->b.step, zero, matrix(&g->c, 0), out, g->c.leading, g->c.step,
-                                                 g->batch, sums, CUBLAS_GEMM_DEFAULT);
+    return (struct operand){matrix(stack, 0), stack->step, stack->leading, transposition(stack->transposed),
+                            types[stack->dtype]};
+}
+
+static int multiply(CUstream stream, const void *arguments) {
+    const product *p = arguments;
+    const cublas *blas = p->blas;
+    cublasStatus_t code = use_stream(p->blas, stream);
+    if (code != CUBLAS_STATUS_SUCCESS)
+        return code;
+    int m = (int)p->m, n = (int)p->n, k = (int)p->k;
+    cublasComputeType_t sums = weft_needs_f64((weft_dtype)p->dtype) ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
+    const void *one = weft_blas_one((weft_dtype)p->dtype), *zero = weft_blas_zero();
+#define FORM(operand) (cublasOperation_t) p->operand.form
+#define MATRIX(operand) p->operand.address, (cudaDataType)p->operand.type, (int)p->operand.leading
+    if (p->batch == 1)
+        return blas->call.cublasGemmEx(blas->handle, FORM(a), FORM(b), m, n, k, one, MATRIX(a), MATRIX(b), zero,
+                                       MATRIX(c), sums, CUBLAS_GEMM_DEFAULT);
+    return blas->call.cublasGemmStridedBatchedEx(blas->handle, FORM(a), FORM(b), m, n, k, one, MATRIX(a), p->a.step,
+                                                 MATRIX(b), p->b.step, zero, MATRIX(c), p->c.step, (int)p->batch, sums,
+                                                 CUBLAS_GEMM_DEFAULT);
+#undef MATRIX
+#undef FORM
 }
 
 static cublasStatus_t solve(const cublas *blas, const weft_blas_trsm *t, int index) {
@@ -125,15 +164,18 @@ weft_status cuda_blas(weft_queue *queue, const weft_call *call) {
     if (status != WEFT_OK)
         return status;
     if (call->op == WEFT_CALL_GEMM) {
-        weft_blas_gemm gemm;
-        weft_blas_read_gemm(call, &gemm);
-        cublasStatus_t code = multiply(blas, &gemm);
+        weft_blas_gemm g;
+        weft_blas_read_gemm(call, &g);
+        product wanted = {blas, operand_of(&g.a), operand_of(&g.b), operand_of(&g.c), g.batch, g.m, g.n,
+                          g.k,  g.a.dtype};
+        cublasStatus_t code = (cublasStatus_t)cuda_call_library(queue, multiply, &wanted, sizeof wanted);
         /* Older devices lack bf16. */
         bool declined = code == CUBLAS_STATUS_NOT_SUPPORTED || code == CUBLAS_STATUS_ARCH_MISMATCH;
         return declined ? WEFT_ERROR_UNSUPPORTED : check(queue->host, blas, code, "multiply");
     }
     weft_blas_trsm trsm;
     weft_blas_read_trsm(call, &trsm);
+    status = check(queue->host, blas, use_stream(blas, cuda_stream(queue)), "take its stream");
     for (int i = 0; status == WEFT_OK && i < trsm.batch; i++)
         status = check(queue->host, blas, solve(blas, &trsm, i), "solve");
     /* The output has changed by now, so the call must not be tried again. */

@@ -1,6 +1,6 @@
 /* The calls of <weft/call_fft.h>, through cuFFT, or without it through the kernels that all GPUs share. */
 #include "kernels/tables.h"
-#include "plugins/cuda/cuda.h"
+#include "plugins/cuda/replay.h"
 #include "plugins/kit/fft_cache.h"
 #include <cufftXt.h>
 #include <string.h>
@@ -32,7 +32,7 @@ _Static_assert(sizeof(layout) == sizeof(weft_fft_key), "a layout is its plan's k
 typedef struct plan {
     weft_fft_entry entry;
     cufftHandle handle;
-    CUstream stream;
+    weft_queue *queue;
     size_t work_bytes;
 } plan;
 
@@ -48,7 +48,8 @@ static weft_status check(const weft_host *host, cufftResult code, const char *ac
 
 static void destroy(weft_fft_entry *entry) {
     plan *old = (plan *)entry;
-    cuda.cuStreamSynchronize(old->stream);
+    cuda_forget_graphs(old->queue);
+    cuda.cuStreamSynchronize(old->queue->stream);
     cufft.cufftDestroy(old->handle);
     free(old);
 }
@@ -62,7 +63,7 @@ static cufftResult configure(plan *made, layout wanted) {
         code = cufft.cufftMakePlanMany64(made->handle, (int)wanted.rank, wanted.lengths, embedding, wanted.stride,
                                          wanted.distance, embedding, wanted.stride, wanted.distance,
                                          (cufftType)wanted.type, wanted.batch, &made->work_bytes);
-    return code == CUFFT_SUCCESS ? cufft.cufftSetStream(made->handle, made->stream) : code;
+    return code;
 }
 
 static weft_status find_plan(weft_queue *queue, const layout *wanted, const plan **found) {
@@ -77,7 +78,7 @@ static weft_status find_plan(weft_queue *queue, const layout *wanted, const plan
     plan *made = malloc(sizeof *made);
     if (!made)
         return host->fail(host, WEFT_ERROR_MEMORY, "out of host memory for the plan of an FFT");
-    *made = (plan){.entry = {.key = key, .destroy = destroy}, .stream = queue->stream};
+    *made = (plan){.entry = {.key = key, .destroy = destroy}, .queue = queue};
     cufftResult code = cufft.cufftCreate(&made->handle);
     if (code != CUFFT_SUCCESS) {
         free(made);
@@ -93,29 +94,35 @@ static weft_status find_plan(weft_queue *queue, const layout *wanted, const plan
     return check(host, code, "plan a transform");
 }
 
-static void *pointer_to(CUdeviceptr address) {
-    void *pointer;
-    memcpy(&pointer, &address, sizeof pointer);
-    return pointer;
+/* Runs a plan `count` times, each `step` bytes past the last. It is the key of a capture, so it has no padding. */
+typedef struct execution {
+    int64_t handle, direction, count, step;
+    CUdeviceptr in, out, work;
+} execution;
+
+static int transform(CUstream stream, const void *arguments) {
+    execution run = *(const execution *)arguments;
+    cufftHandle handle = (cufftHandle)run.handle;
+    cufftResult code = cufft.cufftSetStream(handle, stream);
+    if (code == CUFFT_SUCCESS && run.work)
+        code = cufft.cufftSetWorkArea(handle, cuda_pointer(run.work));
+    for (; code == CUFFT_SUCCESS && run.count > 0; run.count--, run.in += run.step, run.out += run.step)
+        code = cufft.cufftXtExec(handle, cuda_pointer(run.in), cuda_pointer(run.out), (int)run.direction);
+    return code;
 }
 
-/* Runs a layout `count` times, each `step` bytes past the last. */
 static weft_status execute(weft_queue *queue, const layout *wanted, CUdeviceptr in, CUdeviceptr out, bool inverse,
                            int64_t count, int64_t step) {
     const weft_host *host = queue->host;
     const plan *found = NULL;
     weft_status status = find_plan(queue, wanted, &found);
-    if (!found)
+    weft_buffer *work = NULL;
+    if (!found || (found->work_bytes && (status = host->scratch(host, found->work_bytes, &work)) != WEFT_OK))
         return status;
-    weft_buffer *work;
-    if (found->work_bytes && (status = host->scratch(host, found->work_bytes, &work)) == WEFT_OK)
-        status = check(host, cufft.cufftSetWorkArea(found->handle, pointer_to(work->address)), "take its work area");
-    for (; status == WEFT_OK && count > 0; count--, in += step, out += step)
-        status = check(
-            host,
-            cufft.cufftXtExec(found->handle, pointer_to(in), pointer_to(out), inverse ? CUFFT_INVERSE : CUFFT_FORWARD),
-            "run a transform");
-    return status;
+    execution run = {found->handle,           inverse ? CUFFT_INVERSE : CUFFT_FORWARD, count, step, in, out,
+                     work ? work->address : 0};
+    int code = count == 1 ? cuda_call_library(queue, transform, &run, sizeof run) : transform(cuda_stream(queue), &run);
+    return check(host, (cufftResult)code, "run a transform");
 }
 
 static CUdeviceptr address_of(const weft_view *view) {
@@ -146,9 +153,9 @@ static weft_status make_real(weft_queue *queue, const weft_view *half, CUdevicep
     CUdeviceptr first = copy + (2 * term + 1) * part;
     CUresult code = CUDA_SUCCESS;
     if (pitch <= INT32_MAX)
-        code = cuda.cuMemsetD2D32Async(first, pitch, 0, part / 4, rows, queue->stream);
+        code = cuda.cuMemsetD2D32Async(first, pitch, 0, part / 4, rows, cuda_stream(queue));
     for (size_t row = 0; pitch > INT32_MAX && code == CUDA_SUCCESS && row < rows; row++)
-        code = cuda.cuMemsetD8Async(first + row * pitch, 0, part, queue->stream);
+        code = cuda.cuMemsetD8Async(first + row * pitch, 0, part, cuda_stream(queue));
     return cuda_check(queue->host, code, "clear imaginary parts");
 }
 
@@ -183,7 +190,7 @@ static weft_status real_transform(weft_queue *queue, const weft_call *call) {
         weft_buffer *copy;
         if ((status = queue->host->scratch(queue->host, bytes, &copy)) != WEFT_OK)
             return status;
-        status = cuda_check(queue->host, cuda.cuMemcpyDtoDAsync(copy->address, source, bytes, queue->stream),
+        status = cuda_check(queue->host, cuda.cuMemcpyDtoDAsync(copy->address, source, bytes, cuda_stream(queue)),
                             "copy the input of a transform");
         source = copy->address;
     }

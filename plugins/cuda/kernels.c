@@ -1,7 +1,8 @@
 /* The driver calls behind kernels/gpu. */
-#include "plugins/cuda/cuda.h"
+#include "plugins/cuda/replay.h"
 
 static void unload(weft_queue *queue, weft_gpu_function *function) {
+    cuda_forget_graphs(queue);
     cuda.cuStreamSynchronize(queue->stream);
     if (function->module)
         cuda.cuModuleUnload(function->module);
@@ -45,14 +46,7 @@ static weft_gpu_function *load(weft_queue *queue, const weft_gpu_source *source,
 }
 
 static weft_status launch_kernel(weft_queue *queue, weft_gpu_function *function, const weft_gpu_launch *launch) {
-    static const CUdeviceptr none = 0;
-    void *parameters[WEFT_GPU_MAX_BUFFERS + 1];
-    for (uint32_t i = 0; i < launch->buffer_count; i++)
-        parameters[i] = (void *)(launch->buffers[i] ? &launch->buffers[i]->address : &none);
-    parameters[launch->buffer_count] = (void *)launch->words;
-    CUresult code = cuda.cuLaunchKernel(function->entry, launch->groups, 1, 1, launch->group_size, 1, 1, 0,
-                                        queue->stream, parameters, NULL);
-    return cuda_check(queue->host, code, "launch a kernel");
+    return cuda_check(queue->host, cuda_launch(queue, function, launch), "launch a kernel");
 }
 
 static bool aligned(const weft_buffer *buffer) { return buffer->address % 16 == 0; }

@@ -1,5 +1,5 @@
 /* The CUDA backend's table: its memory, and where the rest is. */
-#include "plugins/cuda/cuda.h"
+#include "plugins/cuda/replay.h"
 #include <stdio.h>
 #include <string.h>
 #include <weft/call_blas.h>
@@ -31,7 +31,7 @@ static weft_status allocate(weft_queue *queue, size_t bytes, weft_buffer **buffe
 static void free_buffer(weft_queue *queue, weft_buffer *buffer) {
     if (buffer->owned) {
         cuda_enter(queue);
-        cuda.cuStreamSynchronize(queue->stream);
+        cuda.cuStreamSynchronize(cuda_stream(queue));
         cuda.cuMemFree(buffer->address);
         cuda_leave(WEFT_OK);
     }
@@ -40,18 +40,19 @@ static void free_buffer(weft_queue *queue, weft_buffer *buffer) {
 
 /* Waits for the stream, unless the call that was to queue something has failed with `code`. */
 static weft_status wait_and_leave(weft_queue *queue, CUresult code, const char *action) {
-    return cuda_check_and_leave(queue, code == CUDA_SUCCESS ? cuda.cuStreamSynchronize(queue->stream) : code, action);
+    return cuda_check_and_leave(queue, code == CUDA_SUCCESS ? cuda.cuStreamSynchronize(cuda_stream(queue)) : code,
+                                action);
 }
 
 weft_status cuda_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, const void *data, size_t bytes) {
     cuda_enter(queue);
-    return wait_and_leave(queue, cuda.cuMemcpyHtoDAsync(buffer->address + offset, data, bytes, queue->stream),
+    return wait_and_leave(queue, cuda.cuMemcpyHtoDAsync(buffer->address + offset, data, bytes, cuda_stream(queue)),
                           "copy to the device");
 }
 
 static weft_status download(weft_queue *queue, weft_buffer *buffer, size_t offset, void *data, size_t bytes) {
     cuda_enter(queue);
-    return wait_and_leave(queue, cuda.cuMemcpyDtoHAsync(data, buffer->address + offset, bytes, queue->stream),
+    return wait_and_leave(queue, cuda.cuMemcpyDtoHAsync(data, buffer->address + offset, bytes, cuda_stream(queue)),
                           "copy from the device");
 }
 
@@ -147,6 +148,17 @@ static void expect_call(weft_queue *queue, const weft_call *call) {
 
 static void end_lookahead(weft_queue *queue) { weft_gpu_end_lookahead(&queue->gpu); }
 
+static void begin_replay(weft_queue *queue) {
+    cuda_enter(queue);
+    cuda_begin_replay(queue);
+    cuda_leave(WEFT_OK);
+}
+
+static weft_status end_replay(weft_queue *queue) {
+    cuda_enter(queue);
+    return cuda_leave(cuda_end_replay(queue));
+}
+
 static void unwrap(weft_queue *queue, weft_buffer *buffer, void **handle, void **native_queue, void **context) {
     memcpy(handle, &buffer->address, sizeof *handle);
     *native_queue = queue->stream;
@@ -181,12 +193,15 @@ static const weft_table_header *extension(const char *name) {
                                                        expect_call, end_lookahead};
     static const weft_gpu_tables tables = {&memory, &cuda_libraries, &cuda_hardware, &cuda_order, &cuda_routines,
                                            &batch,  &support,        &sequence,      &lookahead};
+    static const weft_replay_extension replay = {WEFT_TABLE_HEADER(weft_replay_extension), begin_replay, end_replay};
     return strcmp(name, WEFT_EXTENSION_DEVICE_CHECK) == 0 ? &cuda_device_check.header
+           : strcmp(name, WEFT_EXTENSION_REPLAY) == 0     ? &replay.header
                                                           : weft_gpu_extension(&tables, name);
 }
 
 const weft_plugin *weft_plugin_entry(void) {
-    static const char *const settings[] = {"sequences", "nvrtc", "cublas", "cufft", "cusolver", "cusparse", NULL};
+    static const char *const settings[] = {"sequences", "replay",   "nvrtc",    "cublas",
+                                           "cufft",     "cusolver", "cusparse", NULL};
     static const weft_plugin plugin = {
         .header = WEFT_TABLE_HEADER(weft_plugin),
         .settings = settings,

@@ -1,10 +1,11 @@
 /* Opening a queue: on a device of the list, on part of one, or on a caller's handles. */
-#include "plugins/cuda/cuda.h"
+#include "plugins/cuda/replay.h"
 #include <pthread.h>
 
 void cuda_close(weft_queue *queue) {
     if (queue->stream) {
         cuda_enter(queue);
+        cuda_close_replay(queue);
         cuda.cuStreamSynchronize(queue->stream);
         weft_states_close(queue->states);
         weft_gpu_close(&queue->gpu);
@@ -28,6 +29,7 @@ static weft_status begin(const weft_host *host, int index, CUcontext context, we
     }
     queue->host = host;
     queue->context = context;
+    queue->replay_mode = CUDA_REPLAY_OFF;
     weft_status status = cuda_choose_device(queue, index);
     if (status != WEFT_OK || context)
         return status;
@@ -49,8 +51,12 @@ static weft_status finish(weft_queue *queue, weft_status status, CUstream stream
     return status;
 }
 
+/* Only such a queue replays. A graph need not keep to a share of the device, or to the priority of a caller's stream.
+ */
 weft_status cuda_open(const weft_host *host, int index, weft_queue **queue) {
     weft_status status = begin(host, index, NULL, queue);
+    if (status == WEFT_OK)
+        status = cuda_read_replay_mode(*queue);
     return finish(*queue, status, NULL);
 }
 

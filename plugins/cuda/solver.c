@@ -1,4 +1,5 @@
 #include "plugins/cuda/solver.h"
+#include "plugins/cuda/replay.h"
 
 #include "kernels/tables.h"
 #include <string.h>
@@ -41,6 +42,7 @@ static void make_handles(solver_job *job, cuda_solver *solver) {
 }
 
 solver_job solver_begin(weft_queue *queue, const weft_call *call) {
+    cuda_stream(queue); /* a job holds nothing back, so this serves for all its work */
     cuda_solver *solver = weft_state_get(queue->host, &queue->states[WEFT_FAMILY_LINALG], sizeof *solver, close_solver);
     const weft_view *stack = &call->inputs[0];
     solver_job job = {.queue = queue,

@@ -1,6 +1,6 @@
 /* Sparse products through cuSPARSE, or without it through the kernel that all GPUs share. */
 #include "kernels/tables.h"
-#include "plugins/cuda/cuda.h"
+#include "plugins/cuda/replay.h"
 #include "plugins/kit/blas.h"
 #include <cusparse.h>
 
@@ -68,8 +68,7 @@ static weft_status open_library(weft_queue *queue, cusparse *sparse) {
 }
 
 static void *address(const weft_buffer *buffer, int64_t bytes) {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers, and cuSPARSE's pointers. */
-    return (void *)(buffer->address + (CUdeviceptr)bytes);
+    return cuda_pointer(buffer->address + (CUdeviceptr)bytes);
 }
 
 static void *data_of(const weft_view *view) {
@@ -151,6 +150,7 @@ weft_status cuda_sparse_product(weft_queue *queue, const weft_call *call) {
     cusparse *sparse;
     weft_status status = find_library(queue, &sparse);
     if (status == WEFT_OK) {
+        cuda_stream(queue); /* the library's handle has the stream already */
         product p = {.dtype = call->outputs->dtype};
         status = check(queue->host, sparse, describe(sparse, call, &p), "describe the operands");
         if (status == WEFT_OK)

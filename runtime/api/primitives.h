@@ -3,11 +3,11 @@
 #define WEFT_API_PRIMITIVES_H
 
 #include "kernels/cost.h"
+#include "kernels/hash.h"
 #include "runtime/api/checks.h"
 #include "runtime/api/layout.h"
 #include "runtime/api/operation.h"
 #include "runtime/api/shapes.h"
-#include "runtime/base/hash.h"
 #include "runtime/graph/primitives.h"
 #include <inttypes.h>
 

@@ -38,6 +38,7 @@ static void find_planning_extensions(weft_device *device) {
     device->call_support =
         weft_backend_own_extension(backend, WEFT_EXTENSION_CALL_SUPPORT, sizeof *device->call_support);
     device->lookahead = weft_backend_own_extension(backend, WEFT_EXTENSION_LOOKAHEAD, sizeof *device->lookahead);
+    device->replay = weft_backend_own_extension(backend, WEFT_EXTENSION_REPLAY, sizeof *device->replay);
     if (device->batch)
         device->sequence = weft_backend_own_extension(backend, WEFT_EXTENSION_SEQUENCE, sizeof *device->sequence);
 }

@@ -24,6 +24,7 @@ struct weft_device {
     const weft_batch_extension *batch;
     const weft_sequence_extension *sequence;
     const weft_lookahead_extension *lookahead;
+    const weft_replay_extension *replay;
     const weft_call_support_extension *call_support;
     weft_queue *queue;
     int index;

@@ -1,7 +1,7 @@
 #include "runtime/device/programs.h"
 
+#include "kernels/hash.h"
 #include "runtime/base/error.h"
-#include "runtime/base/hash.h"
 #include "runtime/device/device.h"
 #include <stdlib.h>
 

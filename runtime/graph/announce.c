@@ -22,9 +22,8 @@ static void announce_pieces(weft_device *device, weft_piece *pieces, const weft_
 bool weft_announce(weft_device *device, const weft_snapshot *snapshot, weft_step *steps) {
     bool is_one_kernel = !steps->next && !steps->copy && steps->call == WEFT_NO_TERM &&
                          (!steps->pieces || steps->pieces->program.loop_count == 1);
-    if (steps->has_been_announced || is_one_kernel)
+    if (is_one_kernel)
         return false;
-    steps->has_been_announced = true;
     uint16_t owners[WEFT_MAX_TERMS];
     for (int t = 0; t < snapshot->formula.term_count; t++)
         owners[t] = (uint16_t)t;

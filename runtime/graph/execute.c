@@ -3,6 +3,7 @@
 #include "runtime/base/error.h"
 #include "runtime/base/waits.h"
 #include "runtime/device/dispatch.h"
+#include <weft/profile.h>
 
 /* A bad index spoils only the stores that depend on instruction `origin`: one that checks, or reads suspect memory. */
 static void spread_doubt(weft_device *device, const weft_piece *piece, weft_node *const *nodes, uint32_t origin) {
@@ -118,31 +119,44 @@ static void hold_readers(const weft_step *step, const weft_snapshot *snapshot, b
     }
 }
 
-weft_status weft_execute(weft_device *device, const weft_snapshot *snapshot, weft_step *steps, bool *declined_batch) {
-    bool is_announced = device->lookahead && weft_announce(device, snapshot, steps);
-    for (int t = 0; t < snapshot->formula.term_count; t++)
-        snapshot->nodes[t]->seen = true;
+static weft_status run_steps(weft_device *device, const weft_snapshot *snapshot, const weft_step *steps,
+                             bool *declined_batch) {
     for (const weft_step *step = steps; step; step = step->next)
         hold_readers(step, snapshot, true);
     weft_status status = WEFT_OK;
-    /* The steps of a sequence that the plugin has declined are not offered again. */
-    int taken = 0, declined = 0;
+    /* The steps that are left of the last sequence on offer. If the plugin declined it, they run one by one. */
+    int offered = 0;
+    bool is_taken = false;
     for (const weft_step *step = steps; step; step = step->next) {
-        if (status == WEFT_OK && device->sequence && taken == 0 && declined == 0) {
-            int count = 0;
-            status = weft_execute_sequence(device, snapshot, step, &count);
-            *(status == WEFT_OK ? &taken : &declined) = count;
+        if (status == WEFT_OK && device->sequence && offered == 0) {
+            status = weft_execute_sequence(device, snapshot, step, &offered);
+            is_taken = status == WEFT_OK;
             status = status == WEFT_ERROR_UNSUPPORTED ? WEFT_OK : status;
         }
-        if (status == WEFT_OK && taken == 0) {
+        if (status == WEFT_OK && !is_taken) {
             status = run_step(device, step, snapshot);
             *declined_batch = status == WEFT_ERROR_UNSUPPORTED && step->pieces && step->pieces->next;
         }
-        taken -= taken > 0;
-        declined -= declined > 0;
+        offered -= offered > 0;
         hold_readers(step, snapshot, false);
     }
+    return status;
+}
+
+weft_status weft_execute(weft_device *device, const weft_snapshot *snapshot, weft_step *steps, bool *declined_batch) {
+    bool is_announced = !steps->has_run && device->lookahead && weft_announce(device, snapshot, steps);
+    /* A profile waits for each step, which would leave nothing to hold back. */
+    bool is_replayed = steps->has_run && device->replay && steps->next && !weft_is_profiling();
+    steps->has_run = true;
+    for (int t = 0; t < snapshot->formula.term_count; t++)
+        snapshot->nodes[t]->seen = true;
+    if (is_replayed)
+        device->replay->begin(device->queue);
+    weft_status status = run_steps(device, snapshot, steps, declined_batch);
     if (is_announced)
         device->lookahead->end(device->queue);
-    return status;
+    if (!is_replayed || device->replay->end(device->queue) == WEFT_OK)
+        return status;
+    *declined_batch = false;
+    return weft_device_waited(device, WEFT_ERROR_DEVICE);
 }

@@ -1,6 +1,6 @@
 #include "runtime/graph/merge.h"
 
-#include "runtime/base/hash.h"
+#include "kernels/hash.h"
 
 enum {
     TABLE_BITS = 12,

@@ -4,7 +4,7 @@
  * behind the newest node, where the temporaries of a loop's earlier rounds have all been dropped. Ties are settled by
  * the operations just before the cut. So in a loop every cut falls at the same point of a round, the stretches between
  * cuts are whole numbers of rounds, and all have the same plan. */
-#include "runtime/base/hash.h"
+#include "kernels/hash.h"
 #include "runtime/graph/early.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "runtime/plan/cache.h"
 
+#include "kernels/hash.h"
 #include "runtime/base/error.h"
-#include "runtime/base/hash.h"
 #include <stdlib.h>
 
 typedef struct weft_cached_plan {

@@ -78,8 +78,8 @@ typedef struct weft_step {
     struct weft_step *next;
     weft_piece *copy; /* if not NULL, it runs first and fills result 0 with the array that the step changes */
     weft_piece *pieces;
-    bool has_been_announced; /* for the runner's use */
-    uint16_t call;           /* a WEFT_TERM_CALL, or WEFT_NO_TERM */
+    bool has_run;  /* of a plan's first step, for the runner's use */
+    uint16_t call; /* a WEFT_TERM_CALL, or WEFT_NO_TERM */
     /* The terms whose buffers nothing needs after this step, apart from donors and borrowed ones. */
     int ended_count;
     uint16_t *ended;

@@ -1,92 +1,11 @@
 /* The GPU kernels that run several steps of a loop give the bits of one step at a time. Each loop runs on a queue with
  * `sequences = off` and on one with another setting, and the counts of launches show whether the kernels were used. */
-#include "tests/support/drivers.h"
+#include "tests/support/loops.h"
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_ARRAYS = 4 };
-
-#define INNER WEFT_RANGE(1, -1)
-#define FROM(start) WEFT_RANGE(start, WEFT_OPEN)
-#define UNTIL(stop) WEFT_RANGE(0, stop)
-#define PART(array, ...) weft_slice(array, WEFT_INDEX(__VA_ARGS__))
-#define ASSIGN(array, value, ...) assert_ok(weft_assign(array, WEFT_INDEX(__VA_ARGS__), value))
-
-typedef struct loop {
-    void (*step)(weft_array **arrays, int64_t t);
-    weft_dtype dtype;
-    int rank;
-    int64_t shapes[MOST_ARRAYS][3]; /* an array that is left out is like the first */
-    int64_t steps;
-    int64_t read_every; /* if not 0, the first array is read after so many steps, again and again */
-} loop;
-
-typedef struct outcome {
-    double *values;
-    size_t count;
-    uint64_t launches;
-} outcome;
-
-static void record(outcome *seen, const weft_array *array) {
-    size_t count = (size_t)weft_size(array);
-    double *values = test_read(array), *all = realloc(seen->values, (seen->count + count) * sizeof *values);
-    assert_non_null(all);
-    memcpy(all + seen->count, values, count * sizeof *values);
-    seen->values = all;
-    seen->count += count;
-    free(values);
-}
-
-static weft_array *scrambled(const loop *own, int index) {
-    const int64_t *shape = own->shapes[own->shapes[index][0] ? index : 0];
-    size_t count = 1;
-    for (int axis = 0; axis < own->rank; axis++)
-        count *= (size_t)shape[axis];
-    double *values = malloc(count * sizeof *values);
-    assert_non_null(values);
-    test_scramble(values, count, 251 - 10 * (unsigned)index);
-    for (size_t i = 0; own->dtype != WEFT_I32 && i < count; i++)
-        values[i] /= 257;
-    weft_array *array = test_array(own->dtype, (weft_dims){own->rank, shape}, values, count);
-    free(values);
-    return array;
-}
-
-static outcome run(const loop *own, const char *mode) {
-    test_use_queue(weft_device_backend(weft_current_device()), "sequences", mode);
-    outcome seen = {0};
-    weft_array *arrays[MOST_ARRAYS];
-    for (int i = 0; i < MOST_ARRAYS; i++)
-        arrays[i] = scrambled(own, i);
-    for (int64_t t = 0; t < own->steps; t++) {
-        weft_scope scope = weft_scope_begin();
-        own->step(arrays, t);
-        weft_scope_end(scope);
-        if (own->read_every && (t + 1) % own->read_every == 0)
-            record(&seen, arrays[0]);
-    }
-    assert_ok(weft_eval_many((const weft_array *const *)arrays, MOST_ARRAYS));
-    seen.launches = test_stats().launches;
-    for (int i = 0; i < MOST_ARRAYS; i++)
-        record(&seen, arrays[i]);
-    return seen;
-}
-
-/* Returns the launches with the setting, as a percentage of those without it. */
-static uint64_t compare(const char *mode, const loop *own) {
-    outcome plain = run(own, "off"), shared = run(own, mode);
-    assert_int_equal(shared.count, plain.count);
-    assert_true(memcmp(shared.values, plain.values, plain.count * sizeof *plain.values) == 0);
-    free(plain.values);
-    free(shared.values);
-    return 100 * shared.launches / plain.launches;
-}
-
-#define assert_taken(mode, ...) assert_in_range(compare(mode, &(loop){.step = __VA_ARGS__}), 0, 60)
-#define assert_declined(mode, ...) assert_int_equal(compare(mode, &(loop){.step = __VA_ARGS__}), 100)
-
-static weft_array *scaled(const weft_array *array, double factor) { return weft_mul(array, weft_scalar(factor)); }
-static void replace(weft_array *array, const weft_array *value) { ASSIGN(array, value, WEFT_ALL); }
+#define assert_taken(mode, ...) assert_in_range(compare_loop("sequences", mode, &(loop){.step = __VA_ARGS__}), 0, 60)
+#define assert_declined(mode, ...) assert_int_equal(compare_loop("sequences", mode, &(loop){.step = __VA_ARGS__}), 100)
 
 static weft_subscript interior(const weft_array *u, int margin, weft_index *ranges) {
     for (int axis = 0; axis < weft_rank(u); axis++)

@@ -21,6 +21,13 @@ target_compile_definitions(test_nvrtc_lookahead PRIVATE REHEARSAL="$<TARGET_FILE
 target_link_libraries(test_nvrtc_lookahead PRIVATE weft_test_support ${CMAKE_DL_LIBS})
 weft_add_test(nvrtc.lookahead ENVIRONMENT WEFT_CACHE_DIR=off COMMAND test_nvrtc_lookahead)
 
+set(cuda ${PROJECT_SOURCE_DIR}/plugins/cuda)
+add_executable(test_nvrtc_replay replay.c ${cuda}/replay.c ${cuda}/graphs.c ${cuda}/captures.c)
+set_target_properties(test_nvrtc_replay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(test_nvrtc_replay SYSTEM PRIVATE ${WEFT_CUDA_INCLUDE})
+target_link_libraries(test_nvrtc_replay PRIVATE weft_test_support)
+weft_add_test(nvrtc.replay COMMAND test_nvrtc_replay)
+
 # weft_add_cuda_mock(TARGET FILE SOURCE...) builds a stand-in for one of NVIDIA's libraries, as FILE below this folder.
 function(weft_add_cuda_mock target file)
   add_library(${target} MODULE ${ARGN})

@@ -1,6 +1,6 @@
 /* The hash of the in-memory caches. It only picks a bucket: keys are always compared whole. */
-#ifndef WEFT_BASE_HASH_H
-#define WEFT_BASE_HASH_H
+#ifndef WEFT_KERNELS_HASH_H
+#define WEFT_KERNELS_HASH_H
 
 #include <stdint.h>
 #include <string.h>

@@ -190,10 +190,46 @@ static bool may_end(const search *state, const weft_rounds *rounds) {
     return true;
 }
 
-/* One buffer of a step, which rules out most periods at little cost. */
-static const weft_buffer *last_buffer(const search *state, int index) {
-    const weft_sequence_step *step = &state->sequence->steps[index];
-    return step->launches[0]->operands[state->outline_of(step->executables[0])->operand_count - 1].buffer;
+static bool is_stored_in(const search *state, int first, int end, const weft_buffer *buffer) {
+    for (const weft_sequence_step *step = state->sequence->steps + first; first < end; first++, step++)
+        for (uint32_t i = 0; i < step->count; i++) {
+            const weft_outline *outline = state->outline_of(step->executables[i]);
+            for (int operand = 0; operand < outline->operand_count; operand++)
+                if (step->launches[i]->operands[operand].buffer == buffer &&
+                    weft_access_of(outline, operand)->code == WEFT_CODE_STORE)
+                    return true;
+        }
+    return false;
+}
+
+/* Whether a step and the one a period later could be the same step of two rounds. This rules out most periods and
+ * starts at little cost. */
+static bool may_recur(const search *state, int index, int period) {
+    if (index < 0 || index + period >= (int)state->sequence->step_count ||
+        state->forms[index] != state->forms[index + period])
+        return false;
+    const weft_sequence_step *step = &state->sequence->steps[index], *later = step + period;
+    for (uint32_t i = 0; i < step->count; i++) {
+        const weft_operand *a = step->launches[i]->operands, *b = later->launches[i]->operands;
+        for (int left = state->outline_of(step->executables[i])->operand_count; left > 0; left--, a++, b++) {
+            bool slides = state->kind == WEFT_ROUNDS_SWAPPING && a->buffer && a->offset != b->offset;
+            if ((state->kind == WEFT_ROUNDS_SLIDING || slides) && a->buffer != b->buffer)
+                return false;
+            if (slides && is_stored_in(state, index, index + period, a->buffer))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Rounds that take in neither the middle of the sequence nor that of one of its halves are not worth a search. */
+static bool may_be_period(const search *state, int period) {
+    for (int quarter = 1; quarter < 4; quarter++) {
+        int index = (int)state->sequence->step_count * quarter / 4;
+        if (may_recur(state, index, period) || may_recur(state, index - period, period))
+            return true;
+    }
+    return false;
 }
 
 /* Fills in the rounds with this start and period. Returns the steps that they cover, or 0 if there are not two. */
@@ -201,9 +237,7 @@ static int try_rounds(const search *state, int first, int period, weft_rounds *r
     rounds->first = first;
     rounds->period = period;
     bool swaps = state->kind == WEFT_ROUNDS_SWAPPING, ignored[WEFT_ROUND_OPERANDS];
-    if (!repeats(state, first, period, 1) ||
-        (!swaps && last_buffer(state, first) != last_buffer(state, first + period)) ||
-        !describe_first_round(state, rounds))
+    if (!repeats(state, first, period, 1) || !may_recur(state, first, period) || !describe_first_round(state, rounds))
         return 0;
     int count = 1;
     while (repeats(state, first, period, count) && find_buffers(rounds, count) && follows(state, rounds, count) &&
@@ -224,6 +258,8 @@ bool weft_find_rounds(const weft_sequence *sequence, weft_outline_getter *outlin
     int steps = (int)sequence->step_count, best = 0, best_first = 0, best_period = 0;
     for (int period = 1; period <= WEFT_ROUND_STEPS; period++) {
         int to_beat = best > 0 ? best + period : 0;
+        if (steps <= to_beat || !may_be_period(&state, period))
+            continue;
         for (int first = 0; first <= LATEST_START && steps - first > to_beat; first++) {
             int covered = try_rounds(&state, first, period, rounds);
             if (covered > to_beat) {

@@ -1,4 +1,4 @@
-/* Apart from value.c, so that the runtime can convert scalars without linking every operation. */
+/* Apart from value.c, so that a plugin can convert scalars without linking every operation. */
 #include "kernels/scalar/host.h"
 #include "kernels/value.h"
 

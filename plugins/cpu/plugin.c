@@ -64,7 +64,7 @@ static weft_status describe(const weft_host *host, int index, weft_device_info *
         return status;
     info->type = WEFT_DEVICE_CPU;
     info->features = WEFT_FEATURE_F64 | WEFT_FEATURE_EXACT | WEFT_FEATURE_HOST_MEMORY | WEFT_FEATURE_SURVIVES_FORK |
-                     WEFT_FEATURE_DEFAULT;
+                     WEFT_FEATURE_SYNCHRONOUS | WEFT_FEATURE_DEFAULT;
     info->compute_units = (uint32_t)limits.threads;
     info->memory_bytes = limits.memory_bytes;
     weft_processor_name(info->name, sizeof info->name);

@@ -80,6 +80,11 @@ static bool is_weak_two(const weft_node *node) {
            weft_value_cast(node->value, node->dtype, WEFT_F64).words[0] == 0x4000000000000000U;
 }
 
+static bool computes_in(const weft_op_row *row, const weft_device *device, weft_dtype dtype) {
+    return !weft_is_half(dtype) && computed_dtype(device, row->rule, dtype) == dtype &&
+           (row->kinds >> weft_dtypes[dtype].kind & 1);
+}
+
 /* Most calls have arrays of one device and of a type that the operation computes in, so nothing is converted. */
 static bool take_as_they_are(const weft_op_row *row, const weft_array *const *operands, weft_node **nodes) {
     for (int i = 0; i < row->arity; i++) {
@@ -89,9 +94,29 @@ static bool take_as_they_are(const weft_op_row *row, const weft_array *const *op
         if (!nodes[i]->device || nodes[i]->device != nodes[0]->device || nodes[i]->dtype != nodes[0]->dtype)
             return false;
     }
-    weft_dtype dtype = nodes[0] ? nodes[0]->dtype : WEFT_AUTO;
-    return dtype != WEFT_AUTO && !weft_is_half(dtype) && computed_dtype(nodes[0]->device, row->rule, dtype) == dtype &&
-           (row->kinds >> weft_dtypes[dtype].kind & 1);
+    return nodes[0] && computes_in(row, nodes[0]->device, nodes[0]->dtype);
+}
+
+/* Most of the rest have one such array, and a number that takes its type. Returns the number's place, or -1. */
+static int find_plain_scalar(weft_op op, const weft_array *const *operands) {
+    if (weft_ops[op].arity != 2 || op == WEFT_OP_POW || !operands[0] || !operands[1])
+        return -1;
+    int side = weft_node_is_weak(operands[1]->node);
+    const weft_node *scalar = operands[side]->node, *array = operands[!side]->node;
+    if (!weft_node_is_weak(scalar) || !array->device || !computes_in(&weft_ops[op], array->device, array->dtype))
+        return -1;
+    bool fits = weft_is_integer(array->dtype)
+                    ? scalar->dtype == WEFT_I64 && !weft_weak_overflows(scalar, array->dtype)
+                    : weft_dtypes[array->dtype].kind == WEFT_KIND_REAL && !weft_is_complex(scalar->dtype);
+    return fits ? side : -1;
+}
+
+static weft_array *apply_with_scalar(weft_op op, const weft_array *const *operands, int side) {
+    weft_node *nodes[2], *array = nodes[!side] = operands[!side]->node;
+    nodes[side] = weft_node_convert(operands[side]->node, array->device, array->dtype);
+    weft_node *result = weft_node_elementwise(WEFT_TERM_APPLY, op, weft_op_result(op, array->dtype), nodes, 2);
+    weft_node_release(nodes[side]);
+    return weft_handle(result);
 }
 
 static weft_array *apply_promoted(weft_op op, const weft_array *const *operands);
@@ -135,7 +160,8 @@ static weft_array *apply_named(weft_op op, const weft_array *const *operands) {
             weft_node_elementwise(WEFT_TERM_APPLY, op, weft_op_result(op, nodes[0]->dtype), nodes, weft_ops[op].arity));
     } else {
         weft_float_mode callers = weft_enter_float_mode(); /* for the rounding of weak scalars */
-        result = apply_promoted(op, operands);
+        int side = find_plain_scalar(op, operands);
+        result = side < 0 ? apply_promoted(op, operands) : apply_with_scalar(op, operands, side);
         weft_restore_float_mode(callers);
     }
     weft_end_name(outer_name);

@@ -188,7 +188,7 @@ static weft_node *borrow(const weft_loan *loan, weft_device *device, weft_dtype 
         holder->storage = weft_storage_borrow(device, loan->handle, weft_node_bytes(holder));
         weft_device_leave(device);
     }
-    weft_node *node = holder && holder->storage ? weft_node_view(holder, &window) : NULL;
+    weft_node *node = holder && holder->storage ? weft_node_plain_view(holder, &window) : NULL;
     if (node) {
         node->exposed = holder->exposed = !loan->constant;
         holder->storage->read_only = loan->read_only;

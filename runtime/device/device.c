@@ -71,6 +71,9 @@ weft_device *weft_device_create_by(const weft_selection *selection, weft_opener 
         free(device);
         return NULL;
     }
+    const uint32_t direct = WEFT_FEATURE_HOST_MEMORY | WEFT_FEATURE_SYNCHRONOUS;
+    device->is_direct = (device->info.features & direct) == direct &&
+                        weft_backend_own_extension(device->backend, WEFT_EXTENSION_MEMORY, sizeof *device->memory);
     device->pool.limit = device->info.memory_bytes ? device->info.memory_bytes : UINT64_MAX;
     if (settings.memory_limit && settings.memory_limit < device->pool.limit)
         device->pool.limit = settings.memory_limit;
@@ -92,6 +95,7 @@ void weft_device_destroy(weft_device *device) {
         pthread_mutex_destroy(&device->lock);
         pthread_mutex_destroy(&device->pool.lock);
         free(device->snapshot);
+        free(device->assembly);
         free(device);
         device = host_device;
     }

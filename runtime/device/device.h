@@ -31,6 +31,7 @@ struct weft_device {
     weft_device_info info;
     weft_fallback_policy fallback;
 
+    bool is_direct;         /* the host may read and write its buffers whenever no call to the plugin is using them */
     bool shared;            /* never closed, so its arrays do not count references */
     _Atomic uint8_t health; /* a weft_health, which never improves */
     atomic_long references; /* the opener's, and one for each node */
@@ -47,6 +48,7 @@ struct weft_device {
     weft_programs programs;
     weft_plan_cache plans;
     struct weft_snapshot *snapshot; /* room for the graph's walks; freed with free() */
+    struct weft_assembly *assembly; /* likewise, for putting a sequence together */
     weft_storage *scratch;          /* lent to the current launch */
     weft_device *host_device;       /* runs what the plugin declines */
     struct weft_pinned *pinned;     /* what weft_pinned_alloc has given */

@@ -88,7 +88,9 @@ static weft_text name_program(const weft_program *program) {
     return text;
 }
 
-static weft_status program_on_host(weft_device *device, const weft_program *program, const weft_launch *launch) {
+/* This and call_on_host have large frames, which stay off the stack of work that the plugin takes. */
+__attribute__((noinline)) static weft_status program_on_host(weft_device *device, const weft_program *program,
+                                                             const weft_launch *launch) {
     mirror copies;
     weft_operand operands[WEFT_MAX_OPERANDS];
     weft_launch moved = *launch;
@@ -126,7 +128,7 @@ static size_t bytes_reached(const weft_view *view) {
     return (size_t)(last + 1) * weft_dtypes[view->dtype].bytes;
 }
 
-static weft_status call_on_host(weft_device *device, const weft_call *call) {
+__attribute__((noinline)) static weft_status call_on_host(weft_device *device, const weft_call *call) {
     mirror copies;
     weft_view views[2 * WEFT_MAX_CALL_VIEWS];
     weft_call moved = *call;

@@ -13,6 +13,8 @@ typedef struct weft_node_list {
     struct weft_node *oldest, *newest;
     int count;
     uint64_t result_bytes; /* of the results of calls among them */
+    /* Updates of single elements since the last larger update or large node. It may be read without the lock. */
+    _Atomic uint64_t element_writes;
 } weft_node_list;
 
 typedef struct weft_pending {

@@ -132,6 +132,13 @@ static weft_status allocate_or_retry(weft_device *device, size_t needed, uint64_
     return status;
 }
 
+static void find_address(weft_device *device, weft_storage *storage) {
+    void *address = NULL, *unused;
+    if (device->is_direct)
+        device->memory->unwrap(device->queue, storage->buffer, &address, &unused, &unused);
+    storage->address = address;
+}
+
 static weft_storage *allocate(weft_device *device, size_t bytes, uint64_t in_use) {
     weft_pool *pool = &device->pool;
     weft_storage *storage = weft_allocate(sizeof *storage);
@@ -139,6 +146,7 @@ static weft_storage *allocate(weft_device *device, size_t bytes, uint64_t in_use
         free(storage);
         return NULL;
     }
+    find_address(device, storage);
     pthread_mutex_lock(&pool->lock);
     count_in_use(pool, storage->bytes);
     pthread_mutex_unlock(&pool->lock);
@@ -174,6 +182,7 @@ weft_storage *weft_storage_borrow(weft_device *device, void *handle, size_t byte
         free(storage);
         return NULL;
     }
+    find_address(device, storage);
     storage->bytes = bytes;
     storage->size_class = -1;
     storage->foreign = true;

@@ -10,6 +10,7 @@
 /* A buffer and what the runtime knows of its contents. It has one owner. */
 typedef struct weft_storage {
     weft_buffer *buffer;
+    char *address; /* of its first element, on a direct device; otherwise NULL */
     size_t bytes;
     int size_class; /* -1 for a caller's memory */
     int locks, pins;

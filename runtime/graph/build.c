@@ -2,6 +2,7 @@
 
 #include "runtime/base/error.h"
 #include "runtime/graph/early.h"
+#include "runtime/graph/elements.h"
 #include "runtime/graph/evaluate.h"
 #include "runtime/graph/primitives.h"
 #include <string.h>
@@ -146,6 +147,9 @@ weft_node *weft_node_elementwise(weft_term_kind kind, int op, weft_dtype dtype, 
         if (!weft_broadcast_with(&shape.count, extents, weft_node_shape(operands[i])))
             return fail_shapes(operands, count);
     }
+    weft_value value;
+    if (shape.count == 0 && weft_fold_constants(kind, op, dtype, operands, count, &value))
+        return weft_node_constant(operands[0]->device, dtype, shape, value);
     weft_node *node = weft_node_create(kind, operands[0]->device, dtype, shape, 0);
     if (node) {
         node->op = (uint8_t)op;
@@ -159,8 +163,19 @@ static bool shows_all_of(const weft_node *node, const weft_map *window) {
            weft_map_is_contiguous(window);
 }
 
-static weft_node *view_of(weft_node *base, const weft_map *window) {
+weft_node *weft_node_plain_view(weft_node *base, const weft_map *window) {
     return shows_all_of(base, window) ? weft_node_share(base) : weft_node_finish(create_view(base, window), &base, 1);
+}
+
+static weft_node *view_of(weft_node *base, const weft_map *window) {
+    weft_value value;
+    if (window->rank > 0 || base->rank == 0)
+        return weft_node_plain_view(base, window);
+    if (weft_node_kind(base) == WEFT_TERM_UPDATE && weft_keep_up_with_elements(base, NULL) != WEFT_OK)
+        return NULL;
+    return weft_read_element(base, window->offset, &value)
+               ? weft_node_constant(base->device, base->dtype, WEFT_NO_DIMS, value)
+               : weft_node_plain_view(base, window);
 }
 
 /* It is about to be copied, so it is copied before it is broadcast. */

@@ -18,8 +18,11 @@ weft_node *weft_node_constant(weft_device *device, weft_dtype dtype, weft_dims s
 /* An element-wise node over operands that broadcast. Shapes that do not fit are an error. */
 weft_node *weft_node_elementwise(weft_term_kind kind, int op, weft_dtype dtype, weft_node *const *operands, int count);
 
-/* `window` gives row-major numbers of `node`'s elements. */
+/* `window` gives row-major numbers of `node`'s elements. A view of one element may be a constant. */
 weft_node *weft_node_view(weft_node *node, const weft_map *window);
+
+/* The same for a stored node, but the result always refers to that node's buffer. */
+weft_node *weft_node_plain_view(weft_node *base, const weft_map *window);
 
 /* The same, except that a view of borrowed memory that others can write shares it. */
 weft_node *weft_node_alias_view(weft_node *node, const weft_map *window);

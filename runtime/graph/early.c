@@ -6,6 +6,9 @@
 /* A value that gains an operation only now and then is never needed across a cut, so its depth has a limit too. */
 enum { MOST_DEPTH = 2 * WEFT_WINDOW_NODES };
 
+/* Fewer writes of single elements in a row may be the corners of a grid, which belong in the launch of its interior. */
+enum { ELEMENT_LOOP_WRITES = 8 };
+
 /* The work may have nothing to do with the call that is in progress. So if it fails it stays pending, and fails again
  * when it is read. Only what concerns every call is passed on. */
 static weft_status store_quietly(weft_device *device, weft_roots *roots) {
@@ -95,4 +98,28 @@ __attribute__((noinline)) static weft_status evaluate_early(weft_node *const *no
 weft_status weft_submit(weft_node *const *nodes, int count) {
     unsigned due = weft_pending_add(nodes, count);
     return due || weft_node_depth(nodes[count - 1]) > MOST_DEPTH ? evaluate_early(nodes, count, due) : WEFT_OK;
+}
+
+static bool is_pending(const weft_node *node) {
+    return weft_node_kind(node) != WEFT_TERM_STORED && !weft_node_is_exposed(node);
+}
+
+weft_status weft_keep_up_with_elements(weft_node *base, weft_node *value) {
+    weft_device *device = base->device;
+    bool stores_value = value && is_pending(value) && weft_node_kind(value) != WEFT_TERM_CONSTANT;
+    if (!device->is_direct || (!stores_value && !is_pending(base)) ||
+        atomic_load_explicit(&weft_own_window(device)->element_writes, memory_order_relaxed) < ELEMENT_LOOP_WRITES)
+        return WEFT_OK;
+    weft_status status = weft_device_enter_briefly(device);
+    if (status != WEFT_OK)
+        return status;
+    weft_roots roots;
+    roots.count = 0;
+    if (is_pending(base))
+        roots.nodes[roots.count++] = weft_node_retain(base);
+    if (stores_value)
+        roots.nodes[roots.count++] = weft_node_retain(value);
+    status = store_quietly(device, &roots);
+    weft_device_leave(device);
+    return status;
 }

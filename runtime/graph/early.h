@@ -7,6 +7,10 @@
 /* Adds new nodes to the pending work, and evaluates what that makes due. The last of them is the deepest. */
 weft_status weft_submit(weft_node *const *nodes, int count);
 
+/* To be called before one element of `base` is replaced by `value`, or is read, and then `value` is NULL. If the thread
+ * has been writing element by element, both are stored, so that the host can do this and the work that follows. */
+weft_status weft_keep_up_with_elements(weft_node *base, weft_node *value);
+
 /* Nodes that are to be stored together, each with a reference. */
 enum { WEFT_MAX_ROOTS = 2 * WEFT_WINDOW_NODES };
 typedef struct weft_roots {

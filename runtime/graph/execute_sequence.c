@@ -7,6 +7,7 @@
 #include "runtime/base/waits.h"
 #include "runtime/device/dispatch.h"
 #include "runtime/graph/execute.h"
+#include <stdlib.h>
 
 enum { LEAST_STEPS = 3, MOST_PIECES = 4 * WEFT_MAX_SEQUENCE, MOST_SPARE = 8 };
 
@@ -19,7 +20,8 @@ typedef struct slot {
     bool is_written, is_spare, is_new;
 } slot;
 
-typedef struct assembly {
+/* A device has one, since it is too large for a small thread's stack. */
+typedef struct weft_assembly {
     weft_device *device;
     const weft_snapshot *snapshot;
     int slot_count, spare_count, replaced_count, piece_count;
@@ -176,18 +178,20 @@ weft_status weft_execute_sequence(weft_device *device, const weft_snapshot *snap
     for (int i = 0; i < LEAST_STEPS; i++, step = step->next)
         if (!may_follow(step, &snapshot->formula))
             return WEFT_ERROR_UNSUPPORTED;
-    assembly work;
-    work.device = device;
-    work.snapshot = snapshot;
-    work.slot_count = work.spare_count = work.replaced_count = work.piece_count = 0;
-    work.step_count = 0;
     weft_saved_error earlier;
     weft_error_save(&earlier);
+    assembly *work = device->assembly ? device->assembly : (device->assembly = malloc(sizeof *work));
+    if (!work)
+        return WEFT_ERROR_UNSUPPORTED;
+    work->device = device;
+    work->snapshot = snapshot;
+    work->slot_count = work->spare_count = work->replaced_count = work->piece_count = 0;
+    work->step_count = 0;
     weft_status status = WEFT_ERROR_UNSUPPORTED;
-    if (!assemble(&work, first, count))
+    if (!assemble(work, first, count))
         weft_error_restore(&earlier);
-    else if (work.step_count >= LEAST_STEPS)
-        status = dispatch(&work, first);
-    (status == WEFT_OK ? commit : take_back)(&work, first, *count);
+    else if (work->step_count >= LEAST_STEPS)
+        status = dispatch(work, first);
+    (status == WEFT_OK ? commit : take_back)(work, first, *count);
     return status;
 }

@@ -6,6 +6,9 @@
 /* Checking the budget visits every pending node, so a long list makes it rarer. */
 enum { BYTES_FOR_A_VISIT = 1024 };
 
+/* Work on no more elements than this takes about as long as its launch, so it gains little by waiting. */
+enum { SMALL_NODE_ELEMENTS = 4096 };
+
 static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
 weft_node_list *weft_own_window(weft_device *device) {
@@ -62,6 +65,14 @@ static bool has_grown(weft_device *device) {
            growth > weft_pending_budget(device, pending->low_water);
 }
 
+static void count_element_writes(weft_node_list *window, const weft_node *node) {
+    bool is_update = weft_node_kind(node) == WEFT_TERM_UPDATE;
+    if (is_update && node->operands[1]->size == 1 && !(node->op & WEFT_UPDATE_JOINS))
+        atomic_store_explicit(&window->element_writes, window->element_writes + 1, memory_order_relaxed);
+    else if (is_update || node->size > SMALL_NODE_ELEMENTS)
+        atomic_store_explicit(&window->element_writes, 0, memory_order_relaxed);
+}
+
 unsigned weft_pending_add(weft_node *const *nodes, int count) {
     weft_device *device = nodes[0]->device;
     weft_pending *pending = &device->pending;
@@ -75,6 +86,7 @@ unsigned weft_pending_add(weft_node *const *nodes, int count) {
     for (int i = 0; i < count; i++) {
         nodes[i]->serial = ++serial;
         append(pending, window, nodes[i]);
+        count_element_writes(window, nodes[i]);
     }
     atomic_store_explicit(&pending->serial, serial, memory_order_relaxed);
     due |= (window->count >= WEFT_WINDOW_NODES ? WEFT_WINDOW_IS_FULL : 0) |

@@ -4,6 +4,7 @@
 #include "kernels/value.h"
 #include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
+#include "runtime/graph/elements.h"
 #include "runtime/graph/handle.h"
 #include "runtime/plan/traits.h"
 #include <weft/create.h>
@@ -109,6 +110,13 @@ static weft_node *look_through(weft_node *node, weft_term_kind kind) {
     return below;
 }
 
+/* Whether the host can read the one element of `base` that `position` names. */
+static bool is_known(weft_node *base, weft_node *position, weft_value *element) {
+    weft_value place;
+    return position->rank == 0 && weft_read_element(position, 0, &place) && place.words[0] < (uint64_t)base->size &&
+           weft_read_element(base, weft_value_int(place), element);
+}
+
 weft_array *weft_gather(const weft_array *array, const weft_array *const *coordinates) {
     weft_node *node = weft_node_of(weft_strong(array, NULL)), *base = look_through(node, WEFT_TERM_VIEW);
     if (!base)
@@ -126,9 +134,12 @@ weft_array *weft_gather(const weft_array *array, const weft_array *const *coordi
         position =
             node->rank == 0 ? weft_scalar_int(window.offset) : weft_add(position, weft_scalar_int(window.offset));
     weft_node *flat = weft_node_convert(weft_node_of(position), node->device, WEFT_I64), *result = NULL;
+    weft_value known;
     if (flat && base->size == 0 && flat->size > 0)
         weft_fail(WEFT_ERROR_INDEX, "no index is in range for the empty shape %s",
                   weft_dims_text(weft_node_shape(node)).text);
+    else if (flat && is_known(base, flat, &known))
+        result = weft_node_constant(node->device, node->dtype, WEFT_NO_DIMS, known);
     else if (flat)
         result =
             weft_node_finish(weft_node_create(WEFT_TERM_GATHER, node->device, node->dtype, weft_node_shape(flat), 0),

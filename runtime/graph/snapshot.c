@@ -24,23 +24,23 @@ static void forget(weft_snapshot *snapshot, int kept) {
 /* Adds `root` and all that it depends on, operands first. If they do not fit it adds none, and returns the largest part
  * that does. */
 static weft_node *find(weft_snapshot *snapshot, weft_node *root) {
-    weft_node *path[WEFT_MAX_TERMS], *largest = NULL;
-    int starts[WEFT_MAX_TERMS], length = 0, before = snapshot->found_count, most = 0;
+    struct weft_visit *path = snapshot->path;
+    weft_node *largest = NULL;
+    int length = 0, before = snapshot->found_count, most = 0;
     for (weft_node *next = root->mark ? NULL : root; next || length > 0;
-         next = length ? next_operand(path[length - 1]) : NULL) {
+         next = length ? next_operand(path[length - 1].node) : NULL) {
         if (next) {
-            starts[length] = snapshot->found_count;
-            path[length++] = next;
+            path[length++] = (struct weft_visit){next, snapshot->found_count};
             continue;
         }
         if (snapshot->found_count == WEFT_MAX_TERMS) {
             forget(snapshot, before);
             return largest ? largest : root;
         }
-        weft_node *node = path[--length];
+        weft_node *node = path[--length].node;
         snapshot->found[snapshot->found_count++] = (found){node, 0, WEFT_NO_TERM, false};
         node->mark = (uint32_t)snapshot->found_count;
-        int span = weft_node_expands(node) ? 1 : snapshot->found_count - starts[length];
+        int span = weft_node_expands(node) ? 1 : snapshot->found_count - path[length].start;
         if (span >= most && node->operand_count > 0 && weft_node_kind(node) != WEFT_TERM_CALL) {
             most = span;
             largest = node;
@@ -137,22 +137,49 @@ static void add_term(weft_snapshot *snapshot, weft_node *node) {
     found_of(snapshot, node)->term = (uint16_t)number;
 }
 
+static bool has_own_place(const found *own) { return own->node->operand_count > 0 || own->is_root; }
+
+/* Sorts the nodes that are no mere leaves by their serials, and returns their number. A walk finds one array's chain
+ * after another's, which is far from that order. So the nodes are dealt into buckets first, and few then have to move.
+ */
+static int sort_by_serial(weft_snapshot *snapshot) {
+    enum { BUCKETS = 256, FEW_NODES = 16 };
+    const found *end = snapshot->found + snapshot->found_count;
+    struct weft_ranked *order = snapshot->order;
+    uint64_t oldest = UINT64_MAX, newest = 0;
+    int count = 0;
+    for (const found *next = snapshot->found; next < end; next++)
+        if (has_own_place(next)) {
+            order[count++] = (struct weft_ranked){next->node->serial, next->node};
+            oldest = next->node->serial < oldest ? next->node->serial : oldest;
+            newest = next->node->serial > newest ? next->node->serial : newest;
+        }
+    if (count > FEW_NODES) {
+        int shift = 64 - __builtin_clzll(((newest - oldest) | BUCKETS / 2)) - __builtin_ctz(BUCKETS);
+        uint16_t starts[BUCKETS + 1] = {0};
+        for (int i = 0; i < count; i++)
+            starts[((order[i].serial - oldest) >> shift) + 1]++;
+        for (int bucket = 1; bucket < BUCKETS; bucket++)
+            starts[bucket] += starts[bucket - 1];
+        for (const found *next = snapshot->found; next < end; next++)
+            if (has_own_place(next))
+                order[starts[(next->node->serial - oldest) >> shift]++] =
+                    (struct weft_ranked){next->node->serial, next->node};
+    }
+    for (int i = 1; i < count; i++) {
+        struct weft_ranked next = order[i];
+        int place = i;
+        for (; place > 0 && order[place - 1].serial > next.serial; place--)
+            order[place] = order[place - 1];
+        order[place] = next;
+    }
+    return count;
+}
+
 /* Lists the nodes in the order of their making, and each leaf just before its first use. */
 static void add_terms(weft_snapshot *snapshot) {
-    struct ranked {
-        uint64_t serial;
-        weft_node *node;
-    } order[WEFT_MAX_TERMS];
-    int count = 0;
-    for (const found *next = snapshot->found; next < snapshot->found + snapshot->found_count; next++) {
-        if (next->node->operand_count == 0 && !next->is_root)
-            continue;
-        /* A walk of a loop finds most nodes in order already. */
-        int place = count++;
-        for (; place > 0 && order[place - 1].serial > next->node->serial; place--)
-            order[place] = order[place - 1];
-        order[place] = (struct ranked){next->node->serial, next->node};
-    }
+    const struct weft_ranked *order = snapshot->order;
+    int count = sort_by_serial(snapshot);
     for (int i = 0; i < count; i++) {
         weft_node *node = order[i].node;
         for (int k = 0; k < node->operand_count; k++)

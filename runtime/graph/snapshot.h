@@ -18,6 +18,18 @@ typedef struct weft_snapshot {
         bool is_root;
     } found[WEFT_MAX_TERMS];
 
+    /* Room for the walk's path, and then for sorting what it has found. It is too large for a small thread's stack. */
+    union {
+        struct weft_visit {
+            weft_node *node;
+            int start; /* the nodes that had been found when the walk came to it */
+        } path[WEFT_MAX_TERMS];
+        struct weft_ranked {
+            uint64_t serial;
+            weft_node *node;
+        } order[WEFT_MAX_TERMS];
+    };
+
     /* Small lazy nodes from outside that would keep an update from running in place, each with a reference. They are
      * evaluated with the roots. */
     int reader_count;

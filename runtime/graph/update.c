@@ -1,6 +1,8 @@
 /* Assignment to a window, as a node with the array's new value. */
 #include "runtime/graph/build.h"
 #include "runtime/graph/convert.h"
+#include "runtime/graph/early.h"
+#include "runtime/graph/elements.h"
 #include "runtime/graph/evaluate.h"
 #include "runtime/graph/handle.h"
 #include "runtime/graph/primitives.h"
@@ -105,6 +107,11 @@ static weft_node *as_next_value(const weft_node *base, weft_node *value) {
 
 static weft_status write_window(weft_array *array, const weft_map *window, weft_node *value, int op) {
     weft_node *base = array->node;
+    if (value->size == 1 && base->size > 1 && !(op & WEFT_UPDATE_JOINS)) {
+        weft_status status = weft_keep_up_with_elements(base, value);
+        if (status != WEFT_OK || weft_write_element(base, window->offset, value))
+            return status;
+    }
     if (weft_node_writes_through(base))
         return write_through(base, window, value);
     if (value->size == base->size) {

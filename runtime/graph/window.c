@@ -113,7 +113,8 @@ static void end_stretch(stretch *part, int aged) {
         weft_pending_age(part->nodes[i]);
 }
 
-void weft_cut_window(weft_node_list *window, weft_roots *roots) {
+/* The two cuts have large frames, which must be off the stack by the time that their roots are evaluated. */
+__attribute__((noinline)) void weft_cut_window(weft_node_list *window, weft_roots *roots) {
     stretch part;
     begin_stretch(&part, window);
     find_last_uses(&part);
@@ -128,7 +129,7 @@ void weft_cut_window(weft_node_list *window, weft_roots *roots) {
 
 /* Updates and results are stored in any case, and small values that come from them let them go. So this cut costs
  * little fusion, wherever it falls. A node that another of these needs is left to that one. */
-void weft_cut_at_calls(weft_node_list *window, uint64_t serial, weft_roots *roots) {
+__attribute__((noinline)) void weft_cut_at_calls(weft_node_list *window, uint64_t serial, weft_roots *roots) {
     stretch part;
     begin_stretch(&part, window);
     find_last_uses(&part);

@@ -41,11 +41,12 @@ static cost cost_of(cost_loop loop, int64_t size) {
     return result;
 }
 
-/* A copy in each step would move the array a thousand times. */
+/* A copy in each step would move the array a thousand times. Where the host swaps elements itself, nothing is launched.
+ */
 static void assert_never_copies(cost_loop loop) {
     cost found = cost_of(loop, SIZE);
     assert_in_range(found.peak, ARRAY_BYTES, ARRAY_BYTES * 3 / 2);
-    assert_in_range(found.moved, 1, 20 * ARRAY_BYTES);
+    assert_in_range(found.moved, loop != LOOP_SWAP, 20 * ARRAY_BYTES);
 }
 
 /* The pool rounds each allocation up, by less than a ninth array in all. */

@@ -16,7 +16,7 @@ static PyObject *product_in_call(PyObject *a, PyObject *b) {
     py_begin(&call, "matmul", args, 2);
     if (!py_to_operand(&call, "the first operand", a, &left) || !py_to_operand(&call, "the second operand", b, &right))
         return py_end(&call, NULL);
-    py_detach(&call);
+    py_detach_on_wait(&call);
     return py_end(&call, py_give_array(&call, weft_matmul(left, right)));
 }
 

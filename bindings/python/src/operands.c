@@ -133,7 +133,8 @@ static bool has_own_arithmetic(PyObject *object) {
 }
 
 bool py_takes_operator(PyObject *other) {
-    return py_is_array(other) || PyFloat_CheckExact(other) || (py_is_operand(other) && !has_own_arithmetic(other));
+    return py_is_array(other) || PyFloat_CheckExact(other) || PyLong_CheckExact(other) ||
+           (py_is_operand(other) && !has_own_arithmetic(other));
 }
 
 bool py_to_operand(py_call *call, const char *what, PyObject *object, const weft_array **out) {

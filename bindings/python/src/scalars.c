@@ -39,7 +39,7 @@ static PyObject *read_element(py_call *call, const weft_array *array) {
         float f32[2];
         double f64[2];
     } value;
-    py_detach(call);
+    py_detach_on_wait(call);
     bool is_real = weft_dtype_kind(dtype) == WEFT_KIND_REAL;
     weft_status status = is_real ? weft_item_real(array, value.f64) : weft_to_host(array, &value, sizeof value);
     py_attach(call);

@@ -147,7 +147,62 @@ static PyObject *get_in_call(PyObject *self, PyObject *key) {
     return py_end(&call, to_items(&call, &key, &items) ? select_items(&call, (py_array *)self, &items) : NULL);
 }
 
-static PyObject *get_item(PyObject *self, PyObject *key) { PY_RETURN_RESTARTING(get_in_call(self, key)) }
+/* Whether converting the object to a bound runs no Python code and cannot fail. */
+static inline bool is_plain_bound(PyObject *object) { return object == Py_None || PyLong_CheckExact(object); }
+
+static inline bool to_plain_item(PyObject *object, weft_index *item) {
+    const PySliceObject *slice = (const PySliceObject *)object;
+    if (PySlice_Check(object))
+        return is_plain_bound(slice->start) && is_plain_bound(slice->stop) && is_plain_bound(slice->step) &&
+               to_range(slice, item);
+    int overflow = 1;
+    *item = WEFT_AT(PyLong_CheckExact(object) ? PyLong_AsLongAndOverflow(object, &overflow) : 0);
+    return !overflow;
+}
+
+/* weft_layout_slice for a position on each axis, which takes far less. False if one is out of range. */
+static inline bool select_element(weft_layout *layout, const weft_index *items) {
+    for (; layout->rank > 0; layout->rank--) {
+        int64_t position = items[layout->rank - 1].start, extent = layout->extents[layout->rank - 1];
+        if (position < -extent || position >= extent)
+            return false;
+        layout->offset += (position < 0 ? position + extent : position) * layout->strides[layout->rank - 1];
+    }
+    return true;
+}
+
+static PyObject *get_element(py_array *array, const weft_layout *layout) {
+    weft_array *value = py_read_copy(array, layout);
+    py_array *element = (py_array *)(value ? py_wrap_array(value) : py_raise_last_error());
+    if (element)
+        element->kind = PY_ELEMENT;
+    return (PyObject *)element;
+}
+
+/* The keys in loops are mostly a few ints and slices of ints, and those do without a frame. */
+static PyObject *get(PyObject *self, PyObject *key) {
+    enum { MOST_PLAIN_ITEMS = 8 };
+    weft_index items[MOST_PLAIN_ITEMS];
+    PyObject *const *objects = PyTuple_CheckExact(key) ? PySequence_Fast_ITEMS(key) : &key;
+    Py_ssize_t count = PyTuple_CheckExact(key) ? PyTuple_GET_SIZE(key) : 1, positions = 0;
+    bool is_plain = count > 0 && count <= MOST_PLAIN_ITEMS;
+    for (Py_ssize_t i = 0; is_plain && i < count; i++) {
+        is_plain = to_plain_item(objects[i], &items[i]);
+        positions += PyLong_CheckExact(objects[i]);
+    }
+    if (!is_plain)
+        return get_in_call(self, key);
+    py_array *array = (py_array *)self;
+    weft_layout layout;
+    py_layout_of(array, &layout);
+    if (positions == count && count == layout.rank)
+        return select_element(&layout, items) ? get_element(array, &layout) : get_in_call(self, key);
+    return weft_layout_slice(&layout, (weft_subscript){(int)count, items}) == WEFT_OK
+               ? (PyObject *)py_make_view(array, &layout)
+               : py_raise_last_error();
+}
+
+static PyObject *get_item(PyObject *self, PyObject *key) { PY_RETURN_RESTARTING(get(self, key)) }
 
 /* Python ends `a[i] += x` by assigning the view a[i], which has been updated already, to itself. */
 static bool assigns_to_itself(py_array *array, const key_items *key, PyObject *object) {

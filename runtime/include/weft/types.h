@@ -108,7 +108,8 @@ enum {
     WEFT_FEATURE_EXACT = 2,         /* keeps subnormals, and rounds division and sqrt correctly */
     WEFT_FEATURE_HOST_MEMORY = 4,   /* its native handles are host pointers */
     WEFT_FEATURE_SURVIVES_FORK = 8, /* keeps working in a forked child */
-    WEFT_FEATURE_DEFAULT = 16       /* the driver's default device */
+    WEFT_FEATURE_DEFAULT = 16,      /* the driver's default device */
+    WEFT_FEATURE_SYNCHRONOUS = 32   /* finishes all work within the call that gives it; since 2.0 */
 };
 
 /* A device as its plugin describes it. */

@@ -13,6 +13,8 @@ static weft_array *matmul(const weft_array *a, const weft_array *b) {
     bool row = weft_rank(a) == 1, column = weft_rank(b) == 1;
     if (weft_extent(a, -1) != weft_extent(b, column ? 0 : -2))
         return fail_operands(a, b, "differ along the axis to sum over");
+    if (row && column && weft_size(a) > 0)
+        return weft_astype(weft_sum_products(a, b, 0), weft_dtype_of(a));
     weft_array *product = weft_multiply_matrices(row ? weft_expand_dims(a, WEFT_DIMS(0)) : a,
                                                  column ? weft_append_axes(b, 1) : b, weft_dtype_of(a));
     if (row)

@@ -199,7 +199,7 @@ typedef struct weft_device_check_extension {
     weft_status (*check)(const weft_host *host, int index, bool try_kernel);
 } weft_device_check_extension;
 
-/* The next four tables count only if they lie in the plugin's own file. So a plugin that wraps another, and passes on
+/* The next five tables count only if they lie in the plugin's own file. So a plugin that wraps another, and passes on
  * the names that it does not know, is still called through its own slots. */
 
 /* Since 1.1: the extension by which several programs share one launch, such as the interior of a grid and its edges.
@@ -252,18 +252,34 @@ typedef struct weft_sequence_extension {
 
 /* Since 1.1: the extension by which a plugin hears of a new plan's work before the first of it runs, so that it can
  * compile the kernels side by side. The work is described as it will be, except that its buffers are only tokens, which
- * are equal where the buffers will be, and its scalars are missing. Some of it may never come. Nothing here can fail. */
+ * are equal where the buffers will be, and its scalars are missing. Some of it may never come. Nothing here can fail.
+ */
 #define WEFT_EXTENSION_LOOKAHEAD "weft.lookahead"
 typedef struct weft_lookahead_extension {
     weft_table_header header;
 
     /* One program, or a batch. */
-    void (*expect_programs)(weft_queue *queue, uint32_t count, weft_executable *const *executables, const weft_launch *const *launches);
+    void (*expect_programs)(weft_queue *queue, uint32_t count, weft_executable *const *executables,
+                            const weft_launch *const *launches);
     void (*expect_call)(weft_queue *queue, const weft_call *call);
 
     /* The plan has run, or has failed. Whatever the plugin started for it must have ended on return. */
     void (*end)(weft_queue *queue);
 } weft_lookahead_extension;
+
+/* Since 1.1: the extension by which a plugin hears that the next launches and calls are those of a plan that has run
+ * before. Their buffers, offsets and scalars may be others than last time. The plugin may hold them back, to queue them
+ * together at less cost. Any slot may be called meanwhile, and all work must still happen in the order given. */
+#define WEFT_EXTENSION_REPLAY "weft.replay"
+typedef struct weft_replay_extension {
+    weft_table_header header;
+
+    void (*begin)(weft_queue *queue);
+
+    /* Follows each `begin`, even if a step has failed, and queues whatever is still held back. The runtime has counted
+     * that work as done, so if this fails the device is lost. Hold back only what will need no further memory. */
+    weft_status (*end)(weft_queue *queue);
+} weft_replay_extension;
 
 /* Since 1.1: the extension by which the runtime learns beforehand that a call will not be declined, so that it can
  * put the call off and plan it with the work around it. Any other call runs as soon as the program asks for it. */

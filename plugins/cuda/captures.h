@@ -19,13 +19,14 @@ enum { CUDA_CAPTURE_BITS = 11, CUDA_MOST_CAPTURES = 1 << (CUDA_CAPTURE_BITS - 1)
 /* It starts zeroed. */
 typedef struct cuda_captures {
     CUstream stream; /* nothing ever runs on it, and no other thread knows it */
+    bool has_no_stream;
     int count;
     uint64_t made;
     cuda_capture *table[1 << CUDA_CAPTURE_BITS];
 } cuda_captures;
 
-/* The capture of a call, which is made if it is new. There must be room for that. NULL if the call fails. */
-const cuda_capture *cuda_find_capture(cuda_captures *captures, const cuda_graph_functions *driver,
+/* The capture of a call, which is made if it is new. There must be room for that. NULL if that fails. */
+const cuda_capture *cuda_find_capture(weft_queue *queue, cuda_captures *captures, const cuda_graph_functions *driver,
                                       cuda_library_call *call, const void *arguments, size_t bytes);
 
 void cuda_clear_captures(cuda_captures *captures, const cuda_graph_functions *driver);

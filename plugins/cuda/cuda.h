@@ -42,9 +42,6 @@ struct weft_buffer {
 /* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers, and the libraries' are pointers. */
 static inline void *cuda_pointer(CUdeviceptr address) { return (void *)address; }
 
-/* What goes into graphs: Weft's kernels and the libraries' calls, the kernels alone, or nothing. */
-typedef enum cuda_replay_mode { CUDA_REPLAY_ALL, CUDA_REPLAY_KERNELS, CUDA_REPLAY_OFF } cuda_replay_mode;
-
 struct weft_queue {
     const weft_host *host;
     CUdevice device;
@@ -52,7 +49,7 @@ struct weft_queue {
     CUstream stream;   /* while a plan runs, work goes to it only through replay.h */
     bool retains_primary, owns_stream;
     weft_gate *gates; /* made on first use */
-    cuda_replay_mode replay_mode;
+    bool may_replay;
     struct cuda_replay *replay; /* made on first use */
     cuda_target target;
     weft_gpu gpu;

@@ -10,7 +10,8 @@
     X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) X(cuGraphExecDestroy) \
     X(cuGraphExecKernelNodeSetParams) X(cuGraphExecChildGraphNodeSetParams) \
     X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuStreamIsCapturing) \
-    X(cuGraphGetNodes) X(cuGraphKernelNodeGetParams)
+    X(cuGraphGetNodes) X(cuGraphClone) X(cuGraphNodeFindInClone) \
+    X(cuGraphKernelNodeGetParams) X(cuGraphKernelNodeSetParams)
 /* clang-format on */
 
 typedef struct cuda_graph_functions {

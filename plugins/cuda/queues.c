@@ -1,6 +1,6 @@
 /* Opening a queue: on a device of the list, on part of one, or on a caller's handles. */
+#include "plugins/cuda/green.h"
 #include "plugins/cuda/replay.h"
-#include <pthread.h>
 
 void cuda_close(weft_queue *queue) {
     if (queue->stream) {
@@ -29,7 +29,6 @@ static weft_status begin(const weft_host *host, int index, CUcontext context, we
     }
     queue->host = host;
     queue->context = context;
-    queue->replay_mode = CUDA_REPLAY_OFF;
     weft_status status = cuda_choose_device(queue, index);
     if (status != WEFT_OK || context)
         return status;
@@ -56,102 +55,22 @@ static weft_status finish(weft_queue *queue, weft_status status, CUstream stream
 weft_status cuda_open(const weft_host *host, int index, weft_queue **queue) {
     weft_status status = begin(host, index, NULL, queue);
     if (status == WEFT_OK)
-        status = cuda_read_replay_mode(*queue);
+        status = cuda_read_replay_setting(*queue);
     return finish(*queue, status, NULL);
-}
-
-#if CUDA_VERSION >= 12040
-/* The driver rounds a share up to its own unit, so the largest that gives enough shares is searched for. */
-static CUresult take_share(CUcontext whole, unsigned part, unsigned count, CUdevResource *share) {
-    CUdevResource all, *shares = calloc(count, sizeof *shares);
-    CUresult code =
-        shares ? CUDA_OPTIONAL(cuCtxGetDevResource)(whole, &all, CU_DEV_RESOURCE_TYPE_SM) : CUDA_ERROR_OUT_OF_MEMORY;
-    unsigned made = 0;
-    for (unsigned size = code == CUDA_SUCCESS ? all.sm.smCount / count : 0; size > 0 && made < count; size--) {
-        made = count;
-        if (CUDA_OPTIONAL(cuDevSmResourceSplitByCount)(shares, &made, &all, NULL, 0, size) != CUDA_SUCCESS)
-            made = 0;
-    }
-    if (code == CUDA_SUCCESS && made < count)
-        code = CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION;
-    if (code == CUDA_SUCCESS)
-        *share = shares[part];
-    free(shares);
-    return code;
-}
-
-/* A green context, which runs its kernels on some of the multiprocessors. Destroying one leaves megabytes of the
- * driver's memory behind, so each is kept for the next queue on the same share. */
-typedef struct green_context {
-    struct green_context *next;
-    CUcontext whole, context;
-    CUdevice device;
-    int part, count;
-    unsigned compute_units;
-} green_context;
-
-static CUresult create_green(green_context *made) {
-    CUdevResource share;
-    CUdevResourceDesc description = NULL;
-    CUgreenCtx green = NULL;
-    CUresult code = take_share(made->whole, (unsigned)made->part, (unsigned)made->count, &share);
-    if (code == CUDA_SUCCESS)
-        code = CUDA_OPTIONAL(cuDevResourceGenerateDesc)(&description, &share, 1);
-    if (code == CUDA_SUCCESS)
-        code = CUDA_OPTIONAL(cuGreenCtxCreate)(&green, description, made->device, CU_GREEN_CTX_DEFAULT_STREAM);
-    if (code != CUDA_SUCCESS)
-        return code;
-    made->compute_units = share.sm.smCount;
-    code = CUDA_OPTIONAL(cuCtxFromGreenCtx)(&made->context, green);
-    if (code != CUDA_SUCCESS)
-        CUDA_OPTIONAL(cuGreenCtxDestroy)(green);
-    return code;
-}
-
-/* Moves the queue to the green context of its share. */
-static CUresult narrow(weft_queue *queue, CUcontext whole, int part, int count) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static green_context *all;
-    if (!CUDA_OPTIONAL(cuGreenCtxCreate)) /* the others came with it */
-        return CUDA_ERROR_NOT_SUPPORTED;
-    pthread_mutex_lock(&lock);
-    green_context *found = all;
-    while (found &&
-           !(found->whole == whole && found->device == queue->device && found->part == part && found->count == count))
-        found = found->next;
-    CUresult code = CUDA_SUCCESS;
-    if (!found) {
-        if ((found = malloc(sizeof *found)))
-            *found = (green_context){all, whole, NULL, queue->device, part, count, 0};
-        code = found ? create_green(found) : CUDA_ERROR_OUT_OF_MEMORY;
-        if (code == CUDA_SUCCESS) {
-            all = found;
-            queue->retains_primary = false; /* the green context needs it for good */
-        } else {
-            free(found);
-        }
-    }
-    if (code == CUDA_SUCCESS) {
-        queue->context = found->context;
-        queue->gpu.compute_units = found->compute_units;
-    }
-    pthread_mutex_unlock(&lock);
-    return code;
 }
 
 static weft_status open_part(const weft_host *host, weft_queue *whole, int part, int count, weft_device_info *info,
                              weft_queue **queue) {
     weft_status status = begin(host, whole->device, NULL, queue);
-    CUresult code = status == WEFT_OK ? narrow(*queue, whole->context, part, count) : CUDA_SUCCESS;
+    CUresult code = status == WEFT_OK ? cuda_green_context(*queue, whole->context, part, count, &(*queue)->context,
+                                                           &(*queue)->gpu.compute_units)
+                                      : CUDA_SUCCESS;
     if (code != CUDA_SUCCESS)
         status = cuda_fail(host, WEFT_ERROR_UNSUPPORTED, code, "divide the device");
     if (status == WEFT_OK)
         info->compute_units = (*queue)->gpu.compute_units;
     return finish(*queue, status, NULL);
 }
-#else
-#define open_part NULL
-#endif
 
 static weft_status adopt(const weft_host *host, const weft_native_device *native, int *index, weft_device_info *info,
                          weft_queue **queue) {

@@ -1,8 +1,8 @@
 #include "plugins/cuda/replay.h"
 
 #include "plugins/cuda/graphs.h"
+#include "plugins/kit/settings.h"
 #include <string.h>
-#include <strings.h>
 
 /* For a single command, a graph gains nothing. */
 enum { LEAST_COMMANDS = 2 };
@@ -16,15 +16,8 @@ struct cuda_replay {
     cuda_commands held;
 };
 
-weft_status cuda_read_replay_mode(weft_queue *queue) {
-    static const char *const names[] = {"all", "kernels", "off"};
-    const char *wanted = queue->host->setting(queue->host, "replay");
-    for (size_t mode = 0; mode < sizeof names / sizeof *names; mode++)
-        if (!wanted || strcasecmp(wanted, names[mode]) == 0) {
-            queue->replay_mode = (cuda_replay_mode)mode;
-            return WEFT_OK;
-        }
-    return queue->host->reject_setting(queue->host, "replay", "all, kernels or off");
+weft_status cuda_read_replay_setting(weft_queue *queue) {
+    return weft_read_switch(queue->host, "replay", &queue->may_replay);
 }
 
 static struct cuda_replay *open_replay(void) {
@@ -41,12 +34,9 @@ static struct cuda_replay *open_replay(void) {
 
 /* A program that has the stream's handle may be capturing it, and a graph cannot be launched into a capture. */
 void cuda_begin_replay(weft_queue *queue) {
-    if (queue->replay_mode == CUDA_REPLAY_OFF)
+    queue->may_replay = queue->may_replay && (queue->replay || (queue->replay = open_replay()));
+    if (!queue->may_replay)
         return;
-    if (!queue->replay && !(queue->replay = open_replay())) {
-        queue->replay_mode = CUDA_REPLAY_OFF;
-        return;
-    }
     CUstreamCaptureStatus capture;
     queue->replay->holds = queue->replay->driver.cuStreamIsCapturing(queue->stream, &capture) == CUDA_SUCCESS &&
                            capture == CU_STREAM_CAPTURE_STATUS_NONE;
@@ -135,13 +125,13 @@ CUresult cuda_launch(weft_queue *queue, weft_gpu_function *function, const weft_
 /* A call that fails while it is captured is made again in the usual way, which tells why. */
 int cuda_call_library(weft_queue *queue, cuda_library_call *call, const void *arguments, size_t bytes) {
     struct cuda_replay *replay = queue->replay;
-    if (!replay || !replay->holds || queue->replay_mode != CUDA_REPLAY_ALL)
+    if (!replay || !replay->holds)
         return call(cuda_stream(queue), arguments);
     if (replay->captures.count == CUDA_MOST_CAPTURES) {
         cuda_stream(queue);
         cuda_clear_captures(&replay->captures, &replay->driver);
     }
-    const cuda_capture *capture = cuda_find_capture(&replay->captures, &replay->driver, call, arguments, bytes);
+    const cuda_capture *capture = cuda_find_capture(queue, &replay->captures, &replay->driver, call, arguments, bytes);
     if (!capture || !capture->graph)
         return call(cuda_stream(queue), arguments);
     *hold(queue, (cuda_command){NULL, capture->kernels, 0, 1}, capture) = capture->number;

@@ -8,8 +8,8 @@
 
 #include "plugins/cuda/cuda.h"
 
-/* Sets `replay_mode` from the backend's setting `replay`. */
-weft_status cuda_read_replay_mode(weft_queue *queue);
+/* Sets `may_replay` from the backend's setting `replay`. */
+weft_status cuda_read_replay_setting(weft_queue *queue);
 
 /* The slots of a weft_replay_extension. These and all below need the queue's context to be current. */
 void cuda_begin_replay(weft_queue *queue);

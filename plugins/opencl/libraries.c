@@ -1,14 +1,10 @@
 /* What `weft doctor` says of CLBlast, which is loaded on first use, and of VkFFT, which is compiled in or left out. */
 #include "platform/shared_library.h"
+#include "plugins/kit/settings.h"
 #include "plugins/opencl/opencl.h"
 #include <stdio.h>
-#include <strings.h>
 
-weft_status opencl_wants_vkfft(const weft_host *host, bool *wanted) {
-    const char *value = host->setting(host, "vkfft");
-    *wanted = !value || strcasecmp(value, "on") == 0;
-    return *wanted || strcasecmp(value, "off") == 0 ? WEFT_OK : host->reject_setting(host, "vkfft", "on or off");
-}
+weft_status opencl_wants_vkfft(const weft_host *host, bool *wanted) { return weft_read_switch(host, "vkfft", wanted); }
 
 static void describe_vkfft(const weft_host *host, weft_library_info *info) {
     snprintf(info->name, sizeof info->name, "VkFFT");

@@ -2,6 +2,7 @@
  * forgotten or refused, the device must get the work that was asked for, in order. */
 #include "plugins/cuda/replay.h"
 #include "plugins/cuda/graph_functions.h"
+#include "plugins/cuda/green.h"
 #include "tests/support/testing.h"
 #include <string.h>
 
@@ -44,7 +45,7 @@ struct CUstream_st {
 static struct {
     int alive, instantiations, patches, graph_launches, direct_launches, captures;
     int refusal_odds; /* if not 0, one in so many requests about graphs fails */
-    bool refuses_launches;
+    bool refuses_launches, lacks_green_contexts;
     uint64_t seed;
 } driver;
 
@@ -176,6 +177,26 @@ CUresult cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS *k
     return node->kernels[0].function == NOT_A_KERNEL ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
 }
 
+CUresult cuGraphClone(CUgraph *copy, CUgraph graph) {
+    CUresult code = cuGraphCreate(copy, 0);
+    if (code == CUDA_SUCCESS)
+        **copy = *graph;
+    return code;
+}
+
+CUresult cuGraphNodeFindInClone(CUgraphNode *found, CUgraphNode node, CUgraph copy) {
+    *found = copy->nodes;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphKernelNodeSetParams(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *kernel) {
+    MAY_REFUSE;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent(CUcontext context) { return CUDA_SUCCESS; }
+CUresult cuCtxPopCurrent(CUcontext *context) { return CUDA_SUCCESS; }
+
 static void enqueue(CUstream stream, work item) {
     if (stream->capture)
         stream->capture->nodes[stream->capture->count++] = (struct CUgraphNode_st){.count = 1, .kernels = {item}};
@@ -205,8 +226,11 @@ CUresult cuStreamDestroy(CUstream stream) {
 }
 
 /* What the rest of the plugin would supply. */
-struct cuda_functions cuda = {
-    .cuLaunchKernel = cuLaunchKernel, .cuStreamCreate = cuStreamCreate, .cuStreamDestroy = cuStreamDestroy};
+struct cuda_functions cuda = {.cuCtxPushCurrent = cuCtxPushCurrent,
+                              .cuCtxPopCurrent = cuCtxPopCurrent,
+                              .cuLaunchKernel = cuLaunchKernel,
+                              .cuStreamCreate = cuStreamCreate,
+                              .cuStreamDestroy = cuStreamDestroy};
 
 void *cuda_symbol(const char *name) {
 #define OFFER(function) \
@@ -220,6 +244,14 @@ weft_status cuda_check(const weft_host *host, CUresult code, const char *action)
     return code == CUDA_SUCCESS ? WEFT_OK : WEFT_ERROR_DEVICE;
 }
 
+CUresult cuda_green_context(weft_queue *queue, CUcontext whole, int part, int count, CUcontext *context,
+                            uint32_t *compute_units) {
+    *context = whole;
+    return driver.lacks_green_contexts ? CUDA_ERROR_NOT_SUPPORTED : CUDA_SUCCESS;
+}
+
+void cuda_set_kernel_context(CUDA_KERNEL_NODE_PARAMS *kernel, CUcontext context) {}
+
 static void log_nothing(const weft_host *host, weft_log_level level, const char *format, ...) {}
 
 static weft_queue queue;
@@ -229,7 +261,7 @@ static int open_queue(void **state) {
     static const weft_host host = {.log = log_nothing};
     memset(&driver, 0, sizeof driver);
     asked.count = ran.count = 0;
-    queue = (weft_queue){.host = &host};
+    queue = (weft_queue){.host = &host, .may_replay = true};
     for (int i = 0; i < FUNCTIONS; i++)
         functions[i] = (weft_gpu_function){.entry = cuda_pointer((CUdeviceptr)i + 1)};
     return cuStreamCreate(&queue.stream, 0);
@@ -339,6 +371,12 @@ static void work_runs_in_order_where_graphs_are_refused(void **state) {
     run_random_plans();
 }
 
+static void nothing_is_captured_without_green_contexts(void **state) {
+    driver.lacks_green_contexts = true;
+    run_random_plans();
+    assert_int_equal(driver.captures, 0);
+}
+
 static void a_launch_that_fails_late_loses_the_device(void **state) {
     run_a_plan(1, 100);
     driver.refusal_odds = 1;
@@ -369,6 +407,7 @@ int main(void) {
         QUEUE_TEST(only_what_has_changed_is_patched),
         QUEUE_TEST(any_work_runs_in_order),
         QUEUE_TEST(work_runs_in_order_where_graphs_are_refused),
+        QUEUE_TEST(nothing_is_captured_without_green_contexts),
         QUEUE_TEST(a_launch_that_fails_late_loses_the_device),
         QUEUE_TEST(a_stream_that_the_program_captures_gets_no_graph),
     };

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(test_programs ${sources})
+add_executable(test_programs ${sources} ${PROJECT_SOURCE_DIR}/cli/check/oracle/scratch.c)
 set_target_properties(test_programs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(test_programs PRIVATE weft_test_support)
 weft_add_backend_test(programs test_programs)

@@ -26,31 +26,8 @@ shape shape_without(shape of, int axis) {
     return of;
 }
 
-typedef struct block {
-    struct block *older;
-    double data[];
-} block;
-static block *newest;
-
-void *scratch(size_t bytes) {
-    block *made = calloc(1, sizeof *made + bytes);
-    if (!made)
-        abort();
-    made->older = newest;
-    newest = made;
-    return made->data;
-}
-
-void scratch_clear(void) {
-    while (newest) {
-        block *older = newest->older;
-        free(newest);
-        newest = older;
-    }
-}
-
 tensor tensor_new(weft_dtype dtype, shape of) {
-    return (tensor){dtype, of, scratch((size_t)shape_size(of) * sizeof(double))};
+    return (tensor){dtype, of, scratch(1, (size_t)shape_size(of) * sizeof(double))};
 }
 
 /* A double is wide enough that rounding twice gives the correctly rounded f32 sum, product or quotient. */
@@ -190,7 +167,7 @@ static int ascending(const void *a, const void *b) {
 
 tensor tensor_sort(tensor x, int axis) {
     tensor result = tensor_cast(x, x.dtype);
-    double *sorted = scratch((size_t)x.shape.extents[axis] * sizeof *sorted);
+    double *sorted = scratch(1, (size_t)x.shape.extents[axis] * sizeof *sorted);
     for (int64_t n = line_count(x, axis); n-- > 0;) {
         line run = line_of(result, axis, n);
         for (int64_t i = 0; i < run.length; i++)

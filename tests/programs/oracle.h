@@ -3,6 +3,7 @@
 #ifndef WEFT_TESTS_ORACLE_H
 #define WEFT_TESTS_ORACLE_H
 
+#include "cli/check/oracle/scratch.h"
 #include <weft/weft.h>
 
 enum { MAX_AXES = 3 };
@@ -23,10 +24,7 @@ bool shape_equal(shape a, shape b);
 shape shape_with(shape of, int axis, int64_t extent);
 shape shape_without(shape of, int axis);
 
-/* Memory that lasts until scratch_clear. Every tensor that is returned below lies in it. */
-void *scratch(size_t bytes);
-void scratch_clear(void);
-
+/* Every tensor that is returned below lies in scratch memory. */
 tensor tensor_new(weft_dtype dtype, shape of);
 tensor tensor_cast(tensor x, weft_dtype dtype);
 tensor tensor_broadcast(tensor x, shape to);

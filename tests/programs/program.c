@@ -62,7 +62,7 @@ void check_memory(program *p, const void *memory, tensor wanted, const char *nam
 
 void check(program *p, value x) {
     size_t bytes = (size_t)shape_size(x.tensor.shape) * weft_dtype_size(x.tensor.dtype);
-    void *memory = scratch(bytes);
+    void *memory = scratch(1, bytes);
     list(p, "check(%s)", x.text);
     expect_ok(p, weft_to_host(x.array, memory, bytes));
     check_memory(p, memory, x.tensor, x.text);

@@ -10,7 +10,7 @@ const char *text(const char *format, ...) {
     va_start(arguments, format);
     size_t room = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
     va_end(arguments);
-    char *result = scratch(room);
+    char *result = scratch(1, room);
     va_start(arguments, format);
     vsnprintf(result, room, format, arguments);
     va_end(arguments);

@@ -112,7 +112,7 @@ static bool is_in_order(window w) {
 }
 
 static weft_subscript subscript_of(window w) {
-    weft_index *items = scratch(MAX_AXES * sizeof *items);
+    weft_index *items = scratch(1, MAX_AXES * sizeof *items);
     for (int base_axis = 0; base_axis < base_shape(w).rank; base_axis++) {
         int axis = axis_along(w, base_axis);
         int64_t low = w.starts[base_axis], high = low + span(w, base_axis);

@@ -5,35 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct block {
-    struct block *next;
-    max_align_t data[];
-} block;
-
-static block *blocks;
-
-void *scratch(int64_t count, size_t size) {
-    size_t bytes;
-    block *fresh = NULL;
-    if (!__builtin_mul_overflow(count, size, &bytes) && !__builtin_add_overflow(bytes, sizeof *fresh, &bytes))
-        fresh = calloc(1, bytes);
-    if (!fresh) {
-        fputs("weft check: the oracle is out of memory\n", stderr);
-        _Exit(EXIT_FAILURE);
-    }
-    fresh->next = blocks;
-    blocks = fresh;
-    return fresh->data;
-}
-
-void scratch_clear(void) {
-    while (blocks) {
-        block *next = blocks->next;
-        free(blocks);
-        blocks = next;
-    }
-}
-
 int64_t shape_stride(const shape *of, int axis) {
     int64_t stride = 1;
     for (int later = axis + 1; later < of->rank; later++)

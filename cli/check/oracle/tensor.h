@@ -3,10 +3,7 @@
 #define WEFT_CHECK_ORACLE_TENSOR_H
 
 #include "cli/check/oracle/number.h"
-
-/* Zeroed memory that lasts until scratch_clear. Ends the process if there is none. */
-void *scratch(int64_t count, size_t size) __attribute__((returns_nonnull));
-void scratch_clear(void);
+#include "cli/check/oracle/scratch.h"
 
 enum { SHAPE_MAX_RANK = 12 };
 

@@ -27,6 +27,13 @@ static bool check_part_shapes(const weft_array *const *arrays, size_t count, int
     return true;
 }
 
+/* The parts of a join share launches, but are planned for their own offsets, which takes longer than a launch does.
+ * Plain assignments have one plan for any offsets, so they are faster where parts are many. */
+static weft_status write_part(weft_array *result, const weft_layout *layout, const weft_array *part, size_t count) {
+    enum { MOST_JOINED_PARTS = 256 };
+    return (count <= MOST_JOINED_PARTS ? weft_write_part : weft_write)(result, layout, part);
+}
+
 static weft_array *concat(const weft_array *const *arrays, size_t count, int axis) {
     weft_device *device;
     weft_dtype dtype = check_parts(arrays, count, &device);
@@ -51,7 +58,7 @@ static weft_array *concat(const weft_array *const *arrays, size_t count, int axi
         if (!flat)
             layout.extents[axis] = weft_extent(arrays[i], axis);
         offset += flat ? weft_size(arrays[i]) : layout.extents[axis] * layout.strides[axis];
-        if (weft_write_part(result, &layout, arrays[i]) != WEFT_OK)
+        if (write_part(result, &layout, arrays[i], count) != WEFT_OK)
             return NULL;
     }
     return result;
@@ -81,7 +88,7 @@ static weft_array *stack(const weft_array *const *arrays, size_t count, int axis
     weft_layout_whole(&layout, shape);
     int64_t stride = weft_layout_remove_axis(&layout, axis);
     for (size_t i = 0; result && i < count; i++, layout.offset += stride)
-        if (weft_write_part(result, &layout, arrays[i]) != WEFT_OK)
+        if (write_part(result, &layout, arrays[i], count) != WEFT_OK)
             return NULL;
     return result;
 }

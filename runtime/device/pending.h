@@ -12,6 +12,7 @@ enum { WEFT_WINDOWS = 62, WEFT_AGED_LIST = WEFT_WINDOWS + 1 };
 typedef struct weft_node_list {
     struct weft_node *oldest, *newest;
     int count;
+    int growths;           /* of a window, since it was last cut or half empty */
     uint64_t result_bytes; /* of the results of calls among them */
     /* Updates of single elements since the last larger update or large node. It may be read without the lock. */
     _Atomic uint64_t element_writes;

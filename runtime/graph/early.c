@@ -3,9 +3,6 @@
 #include "runtime/base/error.h"
 #include "runtime/graph/evaluate.h"
 
-/* A value that gains an operation only now and then is never needed across a cut, so its depth has a limit too. */
-enum { MOST_DEPTH = 2 * WEFT_WINDOW_NODES };
-
 /* Fewer writes of single elements in a row may be the corners of a grid, which belong in the launch of its interior. */
 enum { ELEMENT_LOOP_WRITES = 8 };
 
@@ -38,7 +35,9 @@ static weft_status relieve_window(weft_device *device, const weft_node *newest, 
     roots.count = 0;
     weft_spin_lock(&device->pending.lock);
     uint64_t first = window->oldest ? window->oldest->serial : UINT64_MAX;
-    if (window->count >= WEFT_WINDOW_NODES)
+    if (weft_window_is_full(window) && weft_window_should_grow(window))
+        window->growths++;
+    else if (weft_window_is_full(window))
         weft_cut_window(window, &roots);
     else if (due & WEFT_RESULTS_ARE_LARGE)
         weft_cut_at_calls(window, newest->serial, &roots);
@@ -69,7 +68,7 @@ static weft_status keep_to_budget(weft_device *device) {
 static weft_status limit_depth(weft_node *node) {
     weft_status status = WEFT_OK;
     for (int i = 0; status == WEFT_OK && i < node->operand_count; i++)
-        if (weft_node_depth(node->operands[i]) >= MOST_DEPTH / 2) {
+        if (weft_node_depth(node->operands[i]) >= WEFT_MOST_DEPTH / 2) {
             weft_node *operand = weft_node_to_store(node->operands[i]);
             status = weft_store_locked(node->device, &operand, 1);
         }
@@ -85,7 +84,7 @@ __attribute__((noinline)) static weft_status evaluate_early(weft_node *const *no
         status = relieve_window(device, nodes[0], due);
     if (status == WEFT_OK && due & WEFT_MEMORY_HAS_GROWN)
         status = keep_to_budget(device);
-    if (status == WEFT_OK && weft_node_depth(nodes[count - 1]) > MOST_DEPTH) {
+    if (status == WEFT_OK && weft_node_depth(nodes[count - 1]) > WEFT_MOST_DEPTH) {
         status = limit_depth(nodes[0]);
         for (int i = 0; i < count; i++)
             if (nodes[i]->operand_count > 0)
@@ -97,7 +96,7 @@ __attribute__((noinline)) static weft_status evaluate_early(weft_node *const *no
 
 weft_status weft_submit(weft_node *const *nodes, int count) {
     unsigned due = weft_pending_add(nodes, count);
-    return due || weft_node_depth(nodes[count - 1]) > MOST_DEPTH ? evaluate_early(nodes, count, due) : WEFT_OK;
+    return due || weft_node_depth(nodes[count - 1]) > WEFT_MOST_DEPTH ? evaluate_early(nodes, count, due) : WEFT_OK;
 }
 
 static bool is_pending(const weft_node *node) {

@@ -12,13 +12,19 @@ weft_status weft_submit(weft_node *const *nodes, int count);
 weft_status weft_keep_up_with_elements(weft_node *base, weft_node *value);
 
 /* Nodes that are to be stored together, each with a reference. */
-enum { WEFT_MAX_ROOTS = 2 * WEFT_WINDOW_NODES };
+enum { WEFT_MAX_ROOTS = (1 + WEFT_WINDOW_GROWTHS) * WEFT_WINDOW_NODES };
 typedef struct weft_roots {
     size_t count;
     weft_node *nodes[WEFT_MAX_ROOTS];
 } weft_roots;
 
 /* These choose what to store, and need the device's lock and that of its lists. */
+
+/* A value that gains an operation only now and then is never needed across a cut, so its depth has a limit too. */
+enum { WEFT_MOST_DEPTH = 2 * WEFT_WINDOW_NODES };
+
+/* window.c: whether a full window should take more nodes before it is cut. */
+bool weft_window_should_grow(const weft_node_list *window);
 
 /* window.c: what the newer part of a full window needs of the older part. */
 void weft_cut_window(weft_node_list *window, weft_roots *roots);

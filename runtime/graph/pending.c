@@ -38,7 +38,7 @@ static void detach(weft_pending *pending, weft_node *node) {
     *(node->older ? &node->older->newer : &list->oldest) = node->newer;
     *(node->newer ? &node->newer->older : &list->newest) = node->older;
     node->older = node->newer = NULL;
-    list->count--;
+    list->growths = --list->count < WEFT_WINDOW_NODES / 2 ? 0 : list->growths;
     list->result_bytes -= result_bytes(node);
     pending->count--;
 }
@@ -89,8 +89,7 @@ unsigned weft_pending_add(weft_node *const *nodes, int count) {
         count_element_writes(window, nodes[i]);
     }
     atomic_store_explicit(&pending->serial, serial, memory_order_relaxed);
-    due |= (window->count >= WEFT_WINDOW_NODES ? WEFT_WINDOW_IS_FULL : 0) |
-           (has_grown(device) ? WEFT_MEMORY_HAS_GROWN : 0);
+    due |= (weft_window_is_full(window) ? WEFT_WINDOW_IS_FULL : 0) | (has_grown(device) ? WEFT_MEMORY_HAS_GROWN : 0);
     weft_spin_unlock(&pending->lock);
     return due;
 }

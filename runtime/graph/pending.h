@@ -13,8 +13,12 @@ weft_node_list *weft_own_window(weft_device *device);
 /* What adding nodes has made due. */
 enum { WEFT_WINDOW_IS_FULL = 1, WEFT_RESULTS_ARE_LARGE = 2, WEFT_MEMORY_HAS_GROWN = 4 };
 
-/* The most nodes in a window. */
-enum { WEFT_WINDOW_NODES = 256 };
+/* The nodes that fill a window. One may grow by as many again, a few times. */
+enum { WEFT_WINDOW_NODES = 256, WEFT_WINDOW_GROWTHS = 2 };
+
+static inline bool weft_window_is_full(const weft_node_list *window) {
+    return window->count >= WEFT_WINDOW_NODES * (1 + window->growths);
+}
 
 /* Gives new nodes of one device their serials, and appends them to the thread's window. */
 unsigned weft_pending_add(weft_node *const *nodes, int count);

@@ -8,11 +8,11 @@
 #include "runtime/graph/early.h"
 
 enum {
-    EARLIEST_CUT = WEFT_WINDOW_NODES * 3 / 16,
-    LATEST_CUT = WEFT_WINDOW_NODES * 3 / 4,
     COST_OF_A_RESULT = 4096, /* in bytes, besides its own */
     CONTEXT_BITS = 8,        /* of the tie-breaker that each operation shifts out, so that the last eight count */
     SMALL_SHARE = 8,
+    LARGE_UPDATE = 1 << 18, /* in elements; a pass over fewer takes about as long as building its terms */
+    ENOUGH_ROUNDS = 8,
     HELD = -1
 };
 
@@ -79,16 +79,16 @@ static int choose_cut(const stretch *part) {
         if (continues_chain(node))
             charge(changes, (int)node->operands[0]->mark - 1, i, node);
     }
-    int best = -1;
+    int best = -1, earliest = part->count * 3 / 16, latest = part->count * 3 / 4;
     double cost = 0, least_cost = 0;
     uint64_t context = 0, least_context = 0;
-    for (int i = 0; i < LATEST_CUT; i++) {
+    for (int i = 0; i < latest; i++) {
         const weft_node *node = part->nodes[i];
         uint64_t operation = (uint64_t)weft_node_kind(node) << 16 | (uint64_t)node->op << 8 | node->rank;
         context = context >> CONTEXT_BITS |
                   weft_hash_words(0, &operation, sizeof operation) >> (64 - CONTEXT_BITS) << (64 - CONTEXT_BITS);
         cost += changes[i];
-        if (i >= EARLIEST_CUT && (best < 0 || cost < least_cost || (cost == least_cost && context <= least_context))) {
+        if (i >= earliest && (best < 0 || cost < least_cost || (cost == least_cost && context <= least_context))) {
             best = i;
             least_cost = cost;
             least_context = context;
@@ -113,6 +113,25 @@ static void end_stretch(stretch *part, int aged) {
         weft_pending_age(part->nodes[i]);
 }
 
+static bool is_large_update(const weft_node *node) {
+    return weft_node_kind(node) == WEFT_TERM_UPDATE && !(node->op & WEFT_UPDATE_JOINS) &&
+           node->operands[1]->size >= LARGE_UPDATE;
+}
+
+/* A stencil with many points fills a window in a few rounds, too few for a plugin to run them in one pass. */
+bool weft_window_should_grow(const weft_node_list *window) {
+    const weft_node *update = window->newest;
+    while (update && !is_large_update(update))
+        update = update->older;
+    if (!update || window->growths == WEFT_WINDOW_GROWTHS ||
+        weft_node_depth(update) * (window->growths + 2) >= WEFT_MOST_DEPTH * (window->growths + 1))
+        return false;
+    int rounds = 0;
+    for (; weft_node_kind(update) == WEFT_TERM_UPDATE; update = update->operands[0])
+        rounds += is_large_update(update);
+    return rounds < ENOUGH_ROUNDS;
+}
+
 /* The two cuts have large frames, which must be off the stack by the time that their roots are evaluated. */
 __attribute__((noinline)) void weft_cut_window(weft_node_list *window, weft_roots *roots) {
     stretch part;
@@ -125,6 +144,7 @@ __attribute__((noinline)) void weft_cut_window(weft_node_list *window, weft_root
             roots->nodes[roots->count++] = weft_node_retain(node);
     }
     end_stretch(&part, cut + 1);
+    window->growths = 0;
 }
 
 /* Updates and results are stored in any case, and small values that come from them let them go. So this cut costs

@@ -1,13 +1,7 @@
 /* How many launches a step of a long loop takes. The test `programs` checks the values of such loops. */
-#include "tests/support/operands.h"
+#include "tests/support/loops.h"
 
 enum { STEPS = 200, SPARE_LAUNCHES = 12, ROWS = STEPS + 1, COLUMNS = 173 };
-
-#define INNER WEFT_RANGE(1, -1)
-#define FROM(start) WEFT_RANGE(start, WEFT_OPEN)
-#define UNTIL(stop) WEFT_RANGE(0, stop)
-#define PART(array, ...) weft_slice(array, WEFT_INDEX(__VA_ARGS__))
-#define ASSIGN(array, value, ...) assert_ok(weft_assign(array, WEFT_INDEX(__VA_ARGS__), value))
 
 typedef void step_function(weft_array *const *arrays, int64_t t);
 
@@ -24,7 +18,6 @@ static void assert_launches_a_step(step_function *step, weft_array *const *array
 }
 
 static weft_array *grid(void) { return test_counting(WEFT_F32, WEFT_DIMS(ROWS, COLUMNS)); }
-static weft_array *scaled(const weft_array *array, double factor) { return weft_mul(array, weft_scalar(factor)); }
 
 static void smooth(weft_array *const *arrays, int64_t t) {
     (void)t;
@@ -155,6 +148,30 @@ static void a_step_of_conjugate_gradients_is_three_launches(void **state) {
     assert_launches_a_step(improve_by_conjugate_gradients, arrays, 3, 3);
 }
 
+/* Each step makes 51 nodes. Returns how many steps are pending when the first launch comes. */
+static int steps_before_a_launch(int64_t side) {
+    weft_array *u = test_filled(1, WEFT_F32, WEFT_DIMS(side, side));
+    uint64_t before = test_stats().launches;
+    int steps = 0;
+    for (; steps < STEPS && test_stats().launches == before; steps++) {
+        weft_scope scope = weft_scope_begin();
+        weft_array *sum = weft_scalar(0);
+        for (int point = 0; point < 25; point++)
+            sum = weft_add(
+                sum, PART(u, WEFT_RANGE(point / 5, side - 4 + point / 5), WEFT_RANGE(point % 5, side - 4 + point % 5)));
+        ASSIGN(u, weft_div(sum, weft_scalar(25)), WEFT_RANGE(2, -2), WEFT_RANGE(2, -2));
+        weft_scope_end(scope);
+    }
+    assert_all(u, 1);
+    return steps;
+}
+
+static void a_large_stencil_with_many_points_is_seen_many_steps_ahead(void **state) {
+    (void)state;
+    assert_in_range(steps_before_a_launch(600), 8, 16);
+    assert_in_range(steps_before_a_launch(60), 4, 6);
+}
+
 int main(void) {
     require_backend();
     const struct CMUnitTest tests[] = {
@@ -166,6 +183,7 @@ int main(void) {
         SCOPED_TEST(a_row_of_a_tridiagonal_sweep_is_two_launches),
         SCOPED_TEST(three_staggered_fields_and_a_source_row_are_three_launches),
         SCOPED_TEST(a_step_of_conjugate_gradients_is_three_launches),
+        SCOPED_TEST(a_large_stencil_with_many_points_is_seen_many_steps_ahead),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

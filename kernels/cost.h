@@ -40,4 +40,10 @@ static inline bool weft_product_is_faster_in_pieces(bool on_host, double m, doub
     return !on_host && m > 1 && n > 1 && m * n >= 128 && m * n <= 1024 && m * n * k >= 1 << 26;
 }
 
+/* The scores that attention in blocks works on at a time. On the host they should stay in the cache, and on a GPU they
+ * should be worth the launches. */
+static inline double weft_attention_block_bytes(bool on_host, unsigned compute_units) {
+    return on_host ? (double)(1 << 20) * (compute_units ? compute_units : 1) : 1 << 29;
+}
+
 #endif

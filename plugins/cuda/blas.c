@@ -151,10 +151,10 @@ static weft_status admit(weft_queue *queue, const weft_call *call, cublas **blas
     return *blas ? open_library(queue, *blas) : WEFT_ERROR_MEMORY;
 }
 
-/* Before sm_80, cuBLAS itself may refuse a 16-bit type. */
+/* Before sm_80, cuBLAS itself may refuse bf16. */
 bool cuda_supports_blas(weft_queue *queue, const weft_call *call) {
     cublas *blas;
-    return (!weft_is_half(call->inputs[0].dtype) || queue->target.architecture >= 80) &&
+    return (call->inputs[0].dtype != WEFT_BF16 || queue->target.architecture >= 80) &&
            admit(queue, call, &blas) == WEFT_OK;
 }
 

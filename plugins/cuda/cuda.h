@@ -98,6 +98,10 @@ weft_status cuda_blas(weft_queue *queue, const weft_call *call);
 bool cuda_supports_blas(weft_queue *queue, const weft_call *call);
 extern const weft_vendor cuda_cublas;
 
+/* WEFT_CALL_ATTENTION. */
+weft_status cuda_attention(weft_queue *queue, const weft_call *call);
+bool cuda_supports_attention(const weft_queue *queue, const weft_call *call);
+
 /* The calls of <weft/call_fft.h>. */
 extern const weft_vendor cuda_cufft;
 weft_status cuda_fft(weft_queue *queue, const weft_call *call);

@@ -91,6 +91,7 @@ static weft_status choose_call(weft_queue *queue, const weft_call *call) {
     switch (call->op) {
     case WEFT_CALL_GEMM:
     case WEFT_CALL_TRSM: return cuda_blas(queue, call);
+    case WEFT_CALL_ATTENTION: return cuda_attention(queue, call);
     case WEFT_CALL_FFT:
     case WEFT_CALL_RFFT:
     case WEFT_CALL_IRFFT: return cuda_fft(queue, call);
@@ -117,6 +118,7 @@ static bool is_supported(weft_queue *queue, const weft_call *call) {
     switch (call->op) {
     case WEFT_CALL_GEMM:
     case WEFT_CALL_TRSM: return cuda_supports_blas(queue, call);
+    case WEFT_CALL_ATTENTION: return cuda_supports_attention(queue, call);
     case WEFT_CALL_FFT:
     case WEFT_CALL_RFFT:
     case WEFT_CALL_IRFFT: return cuda_supports_fft(queue, call);

@@ -9,6 +9,7 @@
 #include "runtime/api/operation.h"
 #include "runtime/api/shapes.h"
 #include "runtime/graph/primitives.h"
+#include "runtime/graph/scores.h"
 #include <inttypes.h>
 
 #endif

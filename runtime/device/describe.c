@@ -4,6 +4,7 @@
 #include "kernels/tables.h"
 #include "runtime/config/text.h"
 #include "runtime/plan/map.h"
+#include <weft/call_blas.h>
 
 /* NULL for an instruction that computes nothing. */
 static const char *name_of(const weft_instruction *instruction) {
@@ -51,6 +52,8 @@ const char *weft_describe_call(const weft_call *call) {
                                         [WEFT_CALL_SCATTER_UNSORTED] = "an unsorted scatter"};
     if (call->op <= WEFT_CALL_SCATTER_UNSORTED)
         return names[call->op];
+    if (call->op == WEFT_CALL_ATTENTION)
+        return "attention";
     return weft_operation_name ? weft_operation_name : "a call";
 }
 

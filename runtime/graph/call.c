@@ -8,6 +8,11 @@
 #include "runtime/graph/handle.h"
 #include "runtime/graph/primitives.h"
 #include <string.h>
+#include <weft/call_blas.h>
+
+/* A product of this size that is far larger than its factors counts as an expansion, like a broadcast, and is not
+ * evaluated early. It may be the scores of an attention, which need never be stored. */
+enum { LARGE_PRODUCT = 1 << 18 };
 
 /* Writes where a call would find the elements of `node`, and tells whether it can read them there. */
 static weft_status locate(weft_node *node, weft_layout *layout, bool *is_readable) {
@@ -149,6 +154,8 @@ static weft_status make_call(const request *wanted) {
             break;
         }
         result->op = (uint8_t)i;
+        if (wanted->op == WEFT_CALL_GEMM && result->size >= LARGE_PRODUCT && result->size / 4 > call->source)
+            result->source = call->source;
         weft_node_call(call)->results[i] = result;
     }
     if (call && status == WEFT_OK) {

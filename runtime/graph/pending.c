@@ -20,7 +20,7 @@ weft_node_list *weft_own_window(weft_device *device) {
 }
 
 static uint64_t result_bytes(const weft_node *node) {
-    return weft_node_kind(node) == WEFT_TERM_RESULT ? weft_node_bytes(node) : 0;
+    return weft_node_kind(node) == WEFT_TERM_RESULT && !weft_node_expands(node) ? weft_node_bytes(node) : 0;
 }
 
 static void append(weft_pending *pending, weft_node_list *list, weft_node *node) {

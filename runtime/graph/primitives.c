@@ -67,6 +67,15 @@ bool weft_weak_complex(const weft_array *array, double parts[2]) {
     return true;
 }
 
+bool weft_constant_real(const weft_array *array, double *value) {
+    const weft_node *node = array->node;
+    if (weft_node_kind(node) != WEFT_TERM_CONSTANT || weft_dtypes[node->dtype].kind != WEFT_KIND_REAL)
+        return false;
+    weft_value wide = weft_value_cast(node->value, node->dtype, WEFT_F64);
+    memcpy(value, &wide, sizeof *value);
+    return true;
+}
+
 weft_array *weft_iota(weft_device *device, int64_t count) {
     return device ? weft_handle(weft_node_finish(
                         weft_node_create(WEFT_TERM_IOTA, device, WEFT_I64, WEFT_DIMS(count), 0), NULL, 0))

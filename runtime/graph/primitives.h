@@ -56,6 +56,9 @@ bool weft_overflows(const weft_array *array, weft_dtype dtype);
 /* Reads any weak scalar, as its real and imaginary parts. */
 bool weft_weak_complex(const weft_array *array, double parts[2]);
 
+/* Reads a real array whose elements are known to be all the same. False, with no error, for anything else. */
+bool weft_constant_real(const weft_array *array, double *value);
+
 /* The i64 vector 0, 1, ... count - 1. It costs no memory. */
 weft_array *weft_iota(weft_device *device, int64_t count);
 

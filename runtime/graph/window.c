@@ -97,13 +97,17 @@ static int choose_cut(const stretch *part) {
     return best;
 }
 
+static bool needs_memory(const weft_node *node) {
+    return weft_term_needs_memory(weft_node_kind(node)) && !weft_node_expands(node);
+}
+
 /* Whether to store a node that only handles need. Left lazy, a small one would have its large operands computed again.
  * A large formula may be a temporary that is never read. */
 static bool is_worth_storing(const weft_node *node) {
     weft_term_kind kind = weft_node_kind(node);
     if (kind == WEFT_TERM_CALL || (kind == WEFT_TERM_VIEW && weft_node_depth(node) == 1))
         return false;
-    return weft_term_needs_memory(kind) || node->size * SMALL_SHARE <= node->source;
+    return needs_memory(node) || node->size * SMALL_SHARE <= node->source;
 }
 
 static void end_stretch(stretch *part, int aged) {
@@ -156,9 +160,8 @@ __attribute__((noinline)) void weft_cut_at_calls(weft_node_list *window, uint64_
     bool is_below_root[WEFT_MAX_ROOTS] = {false};
     for (int i = part.count - 1; i >= 0; i--) {
         weft_node *node = part.nodes[i];
-        bool is_root =
-            node->serial < serial && !is_below_root[i] &&
-            (weft_term_needs_memory(weft_node_kind(node)) || (part.last_uses[i] == HELD && is_worth_storing(node)));
+        bool is_root = node->serial < serial && !is_below_root[i] &&
+                       (needs_memory(node) || (part.last_uses[i] == HELD && is_worth_storing(node)));
         if (is_root)
             roots->nodes[roots->count++] = weft_node_retain(node);
         for (int k = 0; (is_root || is_below_root[i]) && k < node->operand_count; k++)

@@ -138,6 +138,8 @@ outcome program_run(int number, operands *given) {
     /* BLAS */
     GIVES(weft_matmul(ramp(64, 64), ramp(64, 32)))
     GIVES(weft_tensordot(m, image, one, first))
+    GIVES(weft_masked_attention(m, m, m, weft_scalar_bool(true), 0.5, true))
+    GIVES(weft_matmul(weft_softmax(weft_matmul(m, m), one), weft_add(m, weft_logsumexp(m, one, true))))
     GIVES(weft_add(weft_nrm2(v), weft_iamax(lazy)))
     GIVES(weft_axpy(weft_asum(v), weft_vecdot(m, v, -1), lazy))
     CHANGES(v, weft_swap(v, lazy))

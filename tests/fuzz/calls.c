@@ -133,6 +133,10 @@ static weft_status call_on_matrices(int *which, weft_array **out) {
     CALL(weft_matmul(A, A));
     CALL(weft_tensordot(A, A, D, D));
     CALL(weft_vecdot(A, A, X));
+    CALL(weft_attention(A, A, A, R, B));
+    CALL(weft_masked_attention(A, A, A, A, R, B));
+    CALL(weft_softmax(A, D));
+    CALL(weft_logsumexp(A, D, B));
     CALL(weft_dot(A, A));
     CALL(weft_dotc(A, A));
     CALL(weft_nrm2(A));

@@ -9,6 +9,11 @@ weft_array *py_tensordot(const py_tensordot_arguments *in) {
     return weft_tensordot(in->x1, in->x2, in->axes1, in->axes2);
 }
 
+weft_array *py_attention(const py_attention_arguments *in) {
+    return in->mask ? weft_masked_attention(in->queries, in->keys, in->values, in->mask, in->scale, in->causal)
+                    : weft_attention(in->queries, in->keys, in->values, in->scale, in->causal);
+}
+
 static PyObject *product_in_call(PyObject *a, PyObject *b) {
     PyObject *args[] = {a, b};
     const weft_array *left, *right;

@@ -31,7 +31,8 @@ static weft_array *scan(py_call *call, weft_array *(*function)(const weft_array 
 /* clang-format off */
 TYPED(sum) TYPED(prod) TYPED(nansum) TYPED(nanprod)
 PLAIN(min) PLAIN(max) PLAIN(argmin) PLAIN(argmax) PLAIN(mean) PLAIN(any) PLAIN(all) PLAIN(count_nonzero)
-PLAIN(nanmin) PLAIN(nanmax) PLAIN(nanargmin) PLAIN(nanargmax) PLAIN(nanmean)
+PLAIN(nanmin) PLAIN(nanmax) PLAIN(nanargmin) PLAIN(nanargmax) PLAIN(nanmean) PLAIN(logsumexp)
+DEFINE(softmax, weft_softmax(in->x, in->axis))
 SPREAD(var) SPREAD(std) SPREAD(nanvar) SPREAD(nanstd)
 SCAN(cumulative_sum) SCAN(cumulative_prod) SCAN(cumulative_min) SCAN(cumulative_max)
 

@@ -194,6 +194,12 @@ def matmul(x1: Operand, x2: Operand, /) -> Array:
 def vecdot(x1: Operand, x2: Operand, /, *, axis: Axis = -1) -> Array:
     """The sum of conj(x1) * x2 along an axis."""
 
+@_lazy
+def _attention(
+    queries: Array, keys: Array, values: Array, mask: Operand | None, scale: float, causal: bool, /
+) -> Array:
+    """weft_attention, or weft_masked_attention."""
+
 @_waits
 @_creates
 def _tensordot(x1: Operand, x2: Operand, axes1: Ints, axes2: Ints, /) -> Array:
@@ -543,6 +549,14 @@ def argmin(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> 
 @_lazy
 def argmax(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
     """The position of the first NaN, or else of the first largest element."""
+
+@_lazy
+def softmax(x: Array, /, *, axis: Ints | None = -1) -> Array:
+    """exp(x) / sum(exp(x)), without overflow on the way."""
+
+@_lazy
+def logsumexp(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
+    """log(sum(exp(x))), without overflow on the way."""
 
 @_lazy
 def mean(x: Array, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:

@@ -21,6 +21,17 @@ WEFT_API weft_array *weft_tensordot(const weft_array *a, const weft_array *b, we
 /* The sum of conj(a) * b along `axis` of each. The other axes broadcast. */
 WEFT_API weft_array *weft_vecdot(const weft_array *a, const weft_array *b, int axis);
 
+/* softmax(scale queries keys^T) values, for real queries (..., m, d), keys (..., n, d) and values (..., n, width),
+ * whose leading axes broadcast. The usual scale is 1 / sqrt(d). If it is `causal`, query i sees only the keys up to i +
+ * n - m, so the last query sees all. The m by n scores are never stored whole. */
+WEFT_API weft_array *weft_attention(const weft_array *queries, const weft_array *keys, const weft_array *values,
+                                    double scale, bool causal);
+
+/* The same with a mask, which broadcasts to the scores. A real one is added to them, and a bool one is true where a
+ * query sees a key. A query that sees none gives NaN. */
+WEFT_API weft_array *weft_masked_attention(const weft_array *queries, const weft_array *keys, const weft_array *values,
+                                           const weft_array *mask, double scale, bool causal);
+
 /* The sum of x * y, and of conj(x) * y. */
 WEFT_API weft_array *weft_dot(const weft_array *x, const weft_array *y);
 WEFT_API weft_array *weft_dotc(const weft_array *x, const weft_array *y);

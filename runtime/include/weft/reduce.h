@@ -31,7 +31,12 @@ WEFT_API weft_array *weft_mean(const weft_array *array, weft_dims axes, bool kee
 WEFT_API weft_array *weft_var(const weft_array *array, weft_dims axes, bool keepdims, double correction);
 WEFT_API weft_array *weft_std(const weft_array *array, weft_dims axes, bool keepdims, double correction);
 
-/* The same with NaNs left out. Where nothing is left, the sum is 0, the product 1, a position 0 and the rest NaN. */
+/* exp(x) / sum(exp(x)), and log(sum(exp(x))), without overflow on the way. Bool and integers give the default real
+ * type. Where the largest value is infinite, the first is NaN and the second is that infinity. */
+WEFT_API weft_array *weft_softmax(const weft_array *array, weft_dims axes);
+WEFT_API weft_array *weft_logsumexp(const weft_array *array, weft_dims axes, bool keepdims);
+
+/* Reductions with NaNs left out. Where nothing is left, the sum is 0, the product 1, a position 0 and the rest NaN. */
 WEFT_API weft_array *weft_nansum(const weft_array *array, weft_dims axes, bool keepdims);
 WEFT_API weft_array *weft_nanprod(const weft_array *array, weft_dims axes, bool keepdims);
 WEFT_API weft_array *weft_nanmin(const weft_array *array, weft_dims axes, bool keepdims);

@@ -1,4 +1,5 @@
 /* The products of the array API standard. */
+#include "runtime/library/blas/attention.h"
 #include "runtime/library/blas/product.h"
 #include "runtime/library/core/axes.h"
 
@@ -25,6 +26,9 @@ static weft_array *matmul(const weft_array *a, const weft_array *b) {
 weft_array *weft_matmul(const weft_array *a, const weft_array *b) {
     weft_operation operation = weft_begin("matmul");
     const weft_array *both[] = {a, b};
+    weft_array *result;
+    if (a && b && weft_offer_as_attention(a, b, &result))
+        return weft_end(operation, result);
     return weft_end(operation, weft_promote_operands(both, 2) ? matmul(both[0], both[1]) : NULL);
 }
 

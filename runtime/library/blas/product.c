@@ -69,22 +69,27 @@ static weft_array *compose(const weft_array *a, const weft_array *b, const weft_
     return weft_reshape(weft_sum_products(rows, columns, -1), weft_stack_dims(shape));
 }
 
-bool weft_offer_stacks(uint32_t op, const weft_array *const *stacks, int count, weft_dims params,
+static bool offer_stacks(unsigned flags, uint32_t op, const weft_array *const *stacks, int count, weft_dims params,
                        const weft_array *start, weft_dtype dtype, const weft_stack_shape *shape, weft_array **result) {
     const int64_t *matrix = shape->extents + shape->rank - 2;
     weft_array *output =
         start ? weft_flat_stack(start, shape)
               : weft_uninitialized(weft_device_of(stacks[0]), dtype, WEFT_DIMS(shape->count, matrix[0], matrix[1]));
-    weft_status status = weft_offer_call(WEFT_CALL_STRIDED | WEFT_CALL_OPTIONAL, op, stacks, count, &output, 1, params);
+    weft_status status = weft_offer_call(WEFT_CALL_STRIDED | flags, op, stacks, count, &output, 1, params);
     *result = status == WEFT_OK ? weft_reshape(output, weft_stack_dims(shape)) : NULL;
     weft_release(output);
     return status != WEFT_ERROR_UNSUPPORTED;
 }
 
-static bool offer(const weft_array *a, const weft_array *b, const weft_stack_shape *shape, weft_dtype dtype,
+bool weft_offer_stacks(uint32_t op, const weft_array *const *stacks, int count, weft_dims params,
+                       const weft_array *start, weft_dtype dtype, const weft_stack_shape *shape, weft_array **result) {
+    return offer_stacks(WEFT_CALL_OPTIONAL, op, stacks, count, params, start, dtype, shape, result);
+}
+
+static bool offer(unsigned flags, const weft_array *a, const weft_array *b, const weft_stack_shape *shape, weft_dtype dtype,
                   weft_array **product) {
     const weft_array *stacks[] = {weft_vendor_stack(a, shape), weft_vendor_stack(b, shape)};
-    return weft_offer_stacks(WEFT_CALL_GEMM, stacks, 2, WEFT_NO_DIMS, NULL, dtype, shape, product);
+    return offer_stacks(flags, WEFT_CALL_GEMM, stacks, 2, WEFT_NO_DIMS, NULL, dtype, shape, product);
 }
 
 enum { PIECE = 1024 };
@@ -99,7 +104,7 @@ static bool offer_in_pieces(const weft_array *a, const weft_array *b, const weft
     weft_stack_shape pieces = {3, {k / PIECE, m, n}, k / PIECE};
     weft_array *left = weft_reshape(weft_narrow(a, 2, 0, whole), WEFT_DIMS(m, pieces.count, PIECE));
     weft_array *right = weft_reshape(weft_narrow(b, 1, 0, whole), WEFT_DIMS(pieces.count, PIECE, n));
-    if (!offer(weft_permute_dims(left, WEFT_DIMS(1, 0, 2)), right, &pieces, dtype, product))
+    if (!offer(WEFT_CALL_OPTIONAL, weft_permute_dims(left, WEFT_DIMS(1, 0, 2)), right, &pieces, dtype, product))
         return false;
     *product = weft_sum(*product, WEFT_DIMS(0), true);
     if (*product && whole < k)
@@ -117,6 +122,18 @@ static weft_dtype stand_in(const weft_device *device, weft_dtype dtype, int64_t 
     return exact && weft_default_dtype(device, WEFT_KIND_REAL) == WEFT_F64 ? WEFT_F64 : WEFT_AUTO;
 }
 
+/* Offers the product in its own type, and then in one that can stand in for that. */
+static bool offer_in_any_type(unsigned flags, const weft_array *a, const weft_array *b, const weft_stack_shape *shape,
+                              weft_dtype dtype, weft_array **product) {
+    if (weft_kind_of(a) >= WEFT_KIND_REAL && offer(flags, a, b, shape, dtype, product))
+        return true;
+    weft_dtype wider = stand_in(weft_device_of(a), weft_dtype_of(a), weft_extent(a, -1));
+    if (!wider || !offer(flags, weft_astype(a, wider), weft_astype(b, wider), shape, wider, product))
+        return false;
+    *product = weft_astype(weft_is_integer(dtype) ? weft_astype(*product, WEFT_I64) : *product, dtype);
+    return true;
+}
+
 weft_array *weft_multiply_matrices(const weft_array *a, const weft_array *b, weft_dtype dtype) {
     weft_stack_shape shape;
     if (!a || !b || !weft_product_shape(a, b, &shape))
@@ -124,19 +141,17 @@ weft_array *weft_multiply_matrices(const weft_array *a, const weft_array *b, wef
     weft_device *device = weft_device_of(a);
     if (weft_size(a) == 0 || weft_size(b) == 0)
         return weft_broadcast_to(weft_convert(weft_scalar_bool(false), device, dtype), weft_stack_dims(&shape));
-    int64_t length = weft_extent(a, -1);
-    double m = (double)weft_extent(a, -2), n = (double)weft_extent(b, -1), k = (double)length;
+    double m = (double)weft_extent(a, -2), n = (double)weft_extent(b, -1), k = (double)weft_extent(a, -1);
     weft_array *product;
     if (shape.count == 1 && weft_kind_of(a) >= WEFT_KIND_REAL && !weft_is_half(weft_dtype_of(a)) &&
         weft_product_is_faster_in_pieces(weft_is_on_host(a), m, n, k) && offer_in_pieces(a, b, &shape, &product))
         return product;
     if (weft_product_is_faster_fused(weft_is_on_host(a), m, n, k))
         return weft_astype(compose(a, b, &shape), dtype);
-    if (weft_kind_of(a) >= WEFT_KIND_REAL && offer(a, b, &shape, dtype, &product))
+    /* A call that the plugin may decline runs at once, so a 16-bit product first looks for one that it is sure of. */
+    if ((weft_is_half(weft_dtype_of(a)) && offer_in_any_type(WEFT_CALL_IF_SUPPORTED, a, b, &shape, dtype, &product)) ||
+        offer_in_any_type(WEFT_CALL_OPTIONAL, a, b, &shape, dtype, &product))
         return product;
-    weft_dtype wider = stand_in(device, weft_dtype_of(a), length);
-    if (wider && offer(weft_astype(a, wider), weft_astype(b, wider), &shape, wider, &product))
-        return weft_astype(weft_is_integer(dtype) ? weft_astype(product, WEFT_I64) : product, dtype);
     /* Everything here is used many times over, so nothing is left to be computed again. */
     if (weft_eval_many((const weft_array *[]){a, b}, 2) != WEFT_OK)
         return NULL;

@@ -17,6 +17,12 @@ static inline bool weft_is_integer_kind(weft_kind kind) {
     return kind == WEFT_KIND_SIGNED || kind == WEFT_KIND_UNSIGNED;
 }
 
+/* The array's own type if it is real or complex, and otherwise its device's default real type. */
+static inline weft_dtype weft_mean_dtype(const weft_array *array) {
+    return weft_kind_of(array) >= WEFT_KIND_REAL ? weft_dtype_of(array)
+                                                 : weft_default_dtype(weft_device_of(array), WEFT_KIND_REAL);
+}
+
 /* f32 for the 16-bit floats; any other type itself. */
 static inline weft_dtype weft_working_dtype(weft_dtype dtype) {
     return dtype == WEFT_F16 || dtype == WEFT_BF16 ? WEFT_F32 : dtype;

@@ -66,10 +66,6 @@ weft_array *weft_nanargmax(const weft_array *array, weft_dims axes, bool keepdim
 }
 
 /* The type of the mean of an array that is not a weak scalar. */
-static weft_dtype mean_dtype(const weft_array *array) {
-    return can_hold_nan(array) ? weft_dtype_of(array) : weft_default_dtype(weft_device_of(array), WEFT_KIND_REAL);
-}
-
 static weft_dtype real_dtype(weft_dtype dtype) {
     return dtype == WEFT_C64 ? WEFT_F32 : dtype == WEFT_C128 ? WEFT_F64 : dtype;
 }
@@ -96,9 +92,9 @@ weft_array *weft_mean(const weft_array *array, weft_dims axes, bool keepdims) {
     array = weft_strong(array, NULL);
     if (!array)
         return weft_end(operation, NULL);
-    const weft_array *values = weft_astype(array, weft_working_dtype(mean_dtype(array)));
-    return weft_end(operation,
-                    weft_astype(sum_over_count(values, axes, keepdims, 0, needs_scaling(array)), mean_dtype(array)));
+    const weft_array *values = weft_astype(array, weft_working_dtype(weft_mean_dtype(array)));
+    return weft_end(operation, weft_astype(sum_over_count(values, axes, keepdims, 0, needs_scaling(array)),
+                                           weft_mean_dtype(array)));
 }
 
 static weft_array *count_numbers(const weft_array *values, weft_dims axes, bool keepdims) {
@@ -161,7 +157,7 @@ static weft_array *spread(const char *name, int options, const weft_array *array
     array = weft_strong(array, NULL);
     if (!array)
         return weft_end(operation, NULL);
-    weft_dtype dtype = mean_dtype(array);
+    weft_dtype dtype = weft_mean_dtype(array);
     const weft_array *values = weft_astype(array, weft_working_dtype(dtype));
     const weft_array *result;
     if (options & SKIP_NAN ? can_hold_nan(array) : needs_scaling(array)) {

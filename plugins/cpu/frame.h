@@ -53,7 +53,7 @@ typedef struct cpu_frame {
     /* Rounds of a chain that wait to be run together (see can_defer in chain/run.c), and the streams of each. */
     int deferred_rounds;
     const struct cpu_chain *deferred_chain;
-    cpu_stream streams[CPU_JAM][CPU_STREAMS];
+    cpu_stream (*streams)[CPU_STREAMS];
 } cpu_frame;
 
 /* Spare lanes after each register, so that registers do not all compete for the same sets of the cache. */

@@ -93,6 +93,7 @@ static void find_last_uses(const weft_executable *kernel, int *last_uses) {
 /* Fewer registers mean longer blocks in the same cache. */
 typedef struct register_file {
     int count;
+    int last_uses[WEFT_OUTLINE_INSTRUCTIONS];
     struct {
         uint32_t home;
         int bytes, busy_until;
@@ -107,6 +108,7 @@ static uint32_t take_register(weft_executable *kernel, register_file *file, int 
         r++;
     if (r == file->count) {
         file->registers[file->count].home = (uint32_t)kernel->lane_bytes;
+        file->registers[file->count].computed = false;
         file->registers[file->count++].bytes = bytes;
         kernel->lane_bytes += bytes;
     }
@@ -116,10 +118,10 @@ static uint32_t take_register(weft_executable *kernel, register_file *file, int 
     return file->registers[r].home;
 }
 
-static void assign_registers(weft_executable *kernel) {
+static void assign_registers(weft_executable *kernel, register_file *file) {
     const weft_outline *outline = kernel->outline;
-    int last_uses[WEFT_OUTLINE_INSTRUCTIONS];
-    register_file file = {0};
+    int *last_uses = file->last_uses;
+    file->count = 0;
     find_last_uses(kernel, last_uses);
     for (int i = 0; i < outline->instruction_count; i++) {
         const weft_instruction *instruction = &outline->instructions[i];
@@ -130,10 +132,10 @@ static void assign_registers(weft_executable *kernel) {
         bool computed = instruction->code != WEFT_CODE_LOAD && instruction->code != WEFT_CODE_SCALAR &&
                         instruction->code != WEFT_CODE_STORE;
         if (instruction->dtype && !operation->is_internal)
-            operation->home = take_register(kernel, &file, operation->bytes, from, last_uses[i], computed);
+            operation->home = take_register(kernel, file, operation->bytes, from, last_uses[i], computed);
         if (instruction->code == WEFT_CODE_REDUCE)
             operation->auxiliary =
-                take_register(kernel, &file, 8, from, last_uses[i], weft_fold_is_arg(instruction->op));
+                take_register(kernel, file, 8, from, last_uses[i], weft_fold_is_arg(instruction->op));
     }
 }
 
@@ -141,7 +143,9 @@ weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_exe
     if (!weft_outline_supports(program))
         return WEFT_ERROR_UNSUPPORTED;
     weft_executable *prepared = calloc(1, sizeof *prepared + program->instruction_count * sizeof(cpu_operation));
-    if (!prepared || !(prepared->outline = weft_outline_create(program))) {
+    register_file *file = malloc(sizeof *file);
+    if (!prepared || !file || !(prepared->outline = weft_outline_create(program))) {
+        free(file);
         free(prepared);
         return queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory while preparing a program");
     }
@@ -152,7 +156,8 @@ weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_exe
     cpu_mark_subexpressions(prepared);
     if (queue->chains && queue->simd->chain_vector_bytes)
         cpu_form_chains(prepared, queue->simd->chain_vector_bytes);
-    assign_registers(prepared);
+    assign_registers(prepared, file);
+    free(file);
     prepared->direct = cpu_direct_kind_of(prepared);
     *kernel = prepared;
     return WEFT_OK;

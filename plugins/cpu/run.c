@@ -11,7 +11,8 @@ static size_t whole_lines(size_t bytes) { return (bytes + LINE - 1) / LINE * LIN
 /* Lays a frame's arrays out from `memory` on, and gives their size. */
 static size_t lay_out(const cpu_job *job, cpu_frame *frame, char *memory) {
     size_t scratch = whole_lines((size_t)(job->kernel->lane_bytes * (job->schedule.block + CPU_STAGGER)));
-    size_t values = scratch + job->schedule.scratch_bytes;
+    size_t streams = scratch + job->schedule.scratch_bytes;
+    size_t values = streams + sizeof(cpu_stream[CPU_JAM][CPU_STREAMS]);
     size_t totals = values + (size_t)job->kernel->outline->instruction_count * sizeof(cpu_block);
     size_t chunk_offsets = totals + (size_t)job->kernel->total_count * sizeof(cpu_total);
     size_t flags =
@@ -22,6 +23,7 @@ static size_t lay_out(const cpu_job *job, cpu_frame *frame, char *memory) {
     if (frame) {
         frame->registers = memory;
         frame->scratch = memory + scratch;
+        frame->streams = (void *)(memory + streams);
         frame->values = (cpu_block *)(memory + values);
         frame->totals = (cpu_total *)(memory + totals);
         frame->chunk_offsets = (ptrdiff_t *)(memory + chunk_offsets);
@@ -133,6 +135,12 @@ weft_status cpu_run(weft_queue *queue, weft_executable *kernel, const weft_launc
     return status == WEFT_OK ? run_job(queue, &job) : status;
 }
 
+/* A part of a launch has operands and seams of its own, which come first in the thread's memory. */
+static size_t part_operand_bytes(const weft_executable *kernel) {
+    return whole_lines((size_t)kernel->outline->operand_count *
+                       (sizeof(weft_operand) + CPU_MOST_SEAMS * sizeof(weft_seam)));
+}
+
 size_t cpu_most_frame_bytes(const weft_executable *kernel) {
     cpu_job job;
     job.kernel = kernel;
@@ -144,13 +152,13 @@ size_t cpu_most_frame_bytes(const weft_executable *kernel) {
     for (int i = 0; i < kernel->outline->operand_count; i++)
         job.schedule.scratch_bytes +=
             (size_t)CPU_LONGEST_BLOCK * kernel->operations[kernel->outline->accesses[i]].bytes;
-    return lay_out(&job, NULL, NULL);
+    return part_operand_bytes(kernel) + lay_out(&job, NULL, NULL);
 }
 
 void cpu_run_part(const weft_queue *queue, const weft_executable *kernel, const weft_launch *launch, int64_t first,
                   int64_t end, char *frame) {
-    weft_operand operands[WEFT_OUTLINE_OPERANDS];
-    weft_seam seams[WEFT_OUTLINE_OPERANDS][CPU_MOST_SEAMS];
+    weft_operand *operands = (weft_operand *)frame;
+    weft_seam(*seams)[CPU_MOST_SEAMS] = (void *)(operands + kernel->outline->operand_count);
     int64_t extents[WEFT_OUTLINE_AXES];
     memcpy(extents, launch->extents, launch->axis_count * sizeof *extents);
     extents[0] = end - first;
@@ -173,7 +181,7 @@ void cpu_run_part(const weft_queue *queue, const weft_executable *kernel, const 
     begin_job(&job, queue, kernel, &part);
     job.is_direct = false;
     job.host = NULL;
-    job.frames = frame;
+    job.frames = frame + part_operand_bytes(kernel);
     job.frame_bytes = 0;
     cpu_plan(&job.schedule, kernel, &part, 1);
     job.schedule.streams = false;

@@ -5,7 +5,9 @@
 enum {
     CACHED_ITEMS = 1 << 17, /* the most that are sorted without a split */
     BUCKET_BYTES = 1 << 17, /* what a split aims at */
-    BLOCK_ITEMS = 512       /* how many are encoded at a time, where they need not be kept */
+    BLOCK_ITEMS = 512,      /* how many are encoded at a time, where they need not be kept */
+    /* A bucket has 9 bits fewer than its split, either in the range of its keys or in the number of its items. */
+    MOST_SPLITS = 16
 };
 
 /* One thread's memory. A split by all threads uses one for each of its chunks. */
@@ -15,7 +17,8 @@ typedef struct workspace {
     bool loses_bits;
     int64_t of_bin[CPU_SORT_BINS], next[CPU_SORT_BUCKETS];
     cpu_sort_bins bins;
-    _Alignas(16) char items[]; /* two runs of up to CACHED_ITEMS */
+    /* Two runs of up to CACHED_ITEMS. If rows are split, the `starts` of MOST_SPLITS nested splits follow. */
+    _Alignas(16) char items[];
 } workspace;
 
 typedef struct sorter {
@@ -34,10 +37,10 @@ enum { INPUT = -1, EVERY_WORKER = -1 };
 
 typedef struct split {
     const sorter *sort;
-    int side, worker;
+    int side, worker, depth;
     int64_t first, count, chunks;
     int buckets;
-    int64_t starts[CPU_SORT_BUCKETS + 1];
+    int64_t *starts; /* of each bucket, and the end of the last */
 } split;
 
 static workspace *workspace_of(const sorter *sort, int64_t worker) {
@@ -126,7 +129,7 @@ static void choose_buckets(split *work, int bin_count) {
     }
 }
 
-static void sort_range(const sorter *sort, int side, int64_t first, int64_t count, int worker);
+static void sort_range(const sorter *sort, int side, int64_t first, int64_t count, int worker, int depth);
 
 /* A bucket so large that the other threads would wait for the one that took it. */
 static bool needs_every_worker(const split *work, int64_t bucket) {
@@ -137,7 +140,7 @@ static bool needs_every_worker(const split *work, int64_t bucket) {
 
 static void sort_bucket(const split *work, int64_t bucket, int worker) {
     int64_t first = work->starts[bucket];
-    sort_range(work->sort, other_side(work->side), first, work->starts[bucket + 1] - first, worker);
+    sort_range(work->sort, other_side(work->side), first, work->starts[bucket + 1] - first, worker, work->depth + 1);
 }
 
 static void sort_small_bucket(void *context, int64_t bucket, int worker) {
@@ -145,8 +148,11 @@ static void sort_small_bucket(void *context, int64_t bucket, int worker) {
         sort_bucket(context, bucket, worker);
 }
 
-static void split_range(const sorter *sort, int side, int64_t first, int64_t count, int worker) {
-    split work = {sort, side, worker, first, count, 1, 0, {first}};
+static void split_range(const sorter *sort, int side, int64_t first, int64_t count, int worker, int depth) {
+    split work = {sort, side, worker, depth, first, count, 1, 0, NULL};
+    work.starts = (int64_t *)(chunk_workspace(&work, 0)->items + 2 * sort->cached_bytes) +
+                  (ptrdiff_t)depth * (CPU_SORT_BUCKETS + 1);
+    work.starts[0] = first;
     if (worker == EVERY_WORKER)
         work.chunks = weft_least(sort->queue->threads, count / CPU_CALL_GRAIN);
     run_stage(&work, MEASURE);
@@ -180,9 +186,9 @@ static void split_range(const sorter *sort, int side, int64_t first, int64_t cou
 }
 
 /* Sorts some items of the row, and writes their part of the outputs. */
-static void sort_range(const sorter *sort, int side, int64_t first, int64_t count, int worker) {
+static void sort_range(const sorter *sort, int side, int64_t first, int64_t count, int worker, int depth) {
     if (count > CACHED_ITEMS) {
-        split_range(sort, side, first, count, worker);
+        split_range(sort, side, first, count, worker, depth);
         return;
     }
     workspace *own = workspace_of(sort, worker);
@@ -203,7 +209,7 @@ static void sort_row(const sorter *all, int64_t row, int worker) {
     one.row.positions = all->row.positions ? all->row.positions + before : NULL;
     for (int side = 0; side < 2 && all->sides[side]; side++)
         one.sides[side] = item_at(all, side, (int64_t)before);
-    sort_range(&one, INPUT, 0, one.row.length, worker);
+    sort_range(&one, INPUT, 0, one.row.length, worker, 0);
 }
 
 static void sort_rows(void *context, int64_t task, int worker) {
@@ -217,8 +223,9 @@ static void sort_rows(void *context, int64_t task, int worker) {
 static weft_status find_memory(sorter *sort) {
     size_t item_bytes = sort->loops->item_bytes;
     sort->cached_bytes = (size_t)weft_divide_up(weft_least(sort->row.length, CACHED_ITEMS), 64) * 64 * item_bytes;
-    sort->workspace_bytes = sizeof(workspace) + 2 * sort->cached_bytes;
     bool splits = sort->row.length > CACHED_ITEMS;
+    sort->workspace_bytes =
+        sizeof(workspace) + 2 * sort->cached_bytes + (splits ? sizeof(int64_t[MOST_SPLITS][CPU_SORT_BUCKETS + 1]) : 0);
     /* The pool runs a single task on the calling thread, which is worker 0. */
     int64_t workers = splits || sort->rows > sort->rows_in_task ? sort->queue->threads : 1;
     weft_status status = cpu_call_scratch(sort->queue, workers, sort->workspace_bytes, &sort->workspaces);

@@ -3,23 +3,34 @@
 #ifndef WEFT_CPU_DIRECT_H
 #define WEFT_CPU_DIRECT_H
 
-#include "plugins/cpu/chain/code.h"
-#include "plugins/cpu/kernel.h"
+#include "plugins/cpu/chain/chain.h"
 
 cpu_direct_kind cpu_direct_kind_of(const weft_executable *kernel);
 
-/* The code of a chain: for its rows where they lie, unless they are strided; and for lanes that are gathered first. */
 typedef struct cpu_direct {
-    cpu_row_code *in_place, *gathered;
-    cpu_row_code *streaming; /* if not NULL, it does the aligned part of long rows */
+    const cpu_row_variant *code;      /* NULL for a copy or a fill */
+    const cpu_row_variant *streaming; /* if not NULL, it does the aligned part of long rows */
+    bool is_contiguous;               /* along the rows, each operand is contiguous or is a load of one element */
+    bool has_seams;
 } cpu_direct;
+
+/* The largest round that fits in a row. */
+static inline cpu_round_size cpu_round_size_for(const cpu_direct *direct, const weft_executable *kernel,
+                                                int64_t width) {
+    const cpu_chain *chain = kernel->only_chain;
+    int64_t bytes = direct->is_contiguous ? width * kernel->operations[chain->outputs[0].value].bytes : 0;
+    return bytes < 16             ? CPU_ONE_LANE
+           : bytes < 32           ? CPU_16_BYTES
+           : width < chain->lanes ? CPU_32_BYTES
+                                  : CPU_WHOLE_ROUND;
+}
 
 /* Whether the launch does well to run directly. If it `streams`, its stores should bypass the cache. It may make code,
  * so only the queue's own thread may call it. */
 bool cpu_plan_direct(cpu_direct *direct, const cpu_simd *simd, const weft_executable *kernel, const weft_launch *launch,
                      bool streams);
 
-/* Runs the part of a launch from `first` to `end` along its first axis. */
+/* direct_run.c. Runs the part of a launch from `first` to `end` along its first axis. */
 void cpu_run_direct(const cpu_direct *direct, const weft_executable *kernel, const weft_launch *launch, int64_t first,
                     int64_t end);
 

@@ -2,7 +2,7 @@
 #include "plugins/cpu/chain/assembler.h"
 
 /* BY_TYPE is 0 for lanes of 4 bytes and 1 for those of 8. */
-enum { NO_PREFIX, PREFIX_66, PREFIX_F3, BY_TYPE };
+enum { NO_PREFIX, PREFIX_66, PREFIX_F3, PREFIX_F2, BY_TYPE };
 typedef struct opcode {
     uint8_t map, prefix, w, byte;
     bool has_detail;
@@ -44,7 +44,7 @@ static int register_number(const cpu_assembler *out, int vector, int half) {
     return vector == CPU_NONE        ? 0
            : vector == MASK_REGISTER ? 1 + half
            : vector >= LITERAL       ? vector - LITERAL
-                                     : vector + half * (out->wide ? CPU_VECTORS : CPU_VECTORS / 2);
+                                     : vector + half * (cpu_is_wide(out) ? CPU_VECTORS : CPU_VECTORS / 2);
 }
 
 uint8_t cpu_indexing(const cpu_assembler *out, const cpu_step *step, int base, int index) {
@@ -58,10 +58,12 @@ enum { PLAIN_MEMORY = -2 };
 static void put_memory(cpu_assembler *out, int field, const cpu_step *step, int half) {
     const cpu_address *at = &out->address;
     if (at->index != CPU_NONE) { /* EVEX counts this displacement in whole operands */
-        PUT(out, 0x44 | field, cpu_indexing(out, step, at->base, at->index), out->wide ? half : half * CPU_LINE / 2);
+        PUT(out, 0x44 | field, cpu_indexing(out, step, at->base, at->index),
+            cpu_is_wide(out) ? half : half * CPU_LINE / 2);
         return;
     }
-    ptrdiff_t displacement = at->displacement + (at->is_uniform ? 0 : half * (out->wide ? CPU_LINE : CPU_LINE / 2));
+    ptrdiff_t displacement =
+        at->displacement + (at->is_uniform ? 0 : half * (cpu_is_wide(out) ? CPU_LINE : CPU_LINE / 2));
     PUT(out, (displacement ? 0x80 : 0) | field | at->base);
     if (at->base == CPU_RSP)
         PUT(out, 0x24);
@@ -72,16 +74,16 @@ static void put_memory(cpu_assembler *out, int field, const cpu_step *step, int 
 static void put_vector(cpu_assembler *out, opcode op, cpu_instruction instruction) {
     int prefix = op.prefix == BY_TYPE ? out->list->doubles : op.prefix, w = op.w == BY_TYPE ? out->list->doubles : op.w;
     /* With VEX only a fused multiplication reads W, and Valgrind refuses it elsewhere. */
-    w &= out->wide || (instruction.kind >= CPU_FMA && instruction.kind <= CPU_FMA_ONTO);
+    w &= cpu_is_wide(out) || (instruction.kind >= CPU_FMA && instruction.kind <= CPU_FMA_ONTO);
     const cpu_step *source = instruction.source >= 0 ? &out->list->steps[instruction.source] : NULL;
     bool is_constant = source && source->kind == CPU_CONSTANT,
          in_memory = instruction.source != CPU_NONE && !is_constant;
-    for (int half = 0; half <= (out->wide || out->list->paired); half++) {
+    for (int half = 0; half <= (out->round_bytes >= CPU_LINE); half++) {
         int to = register_number(out, instruction.to, half), first = register_number(out, instruction.first, half);
         int last = in_memory ? out->address.base : register_number(out, instruction.last, half), field = (to & 7) << 3;
         int high = inverted(to, 3, 7) | inverted(last, 4, 6) | inverted(last, 3, 5) | op.map;
-        int form = w << 7 | (~first & 15) << 3 | 4 | prefix;
-        if (out->wide)
+        int form = w << 7 | (~first & 15) << 3 | (out->round_bytes >= 32) << 2 | prefix;
+        if (cpu_is_wide(out))
             PUT(out, 0x62, high | inverted(to, 4, 4), form,
                 0x40 | inverted(first, 4, 3) | register_number(out, instruction.mask, half), op.byte);
         else
@@ -133,6 +135,15 @@ static void put_wide(cpu_assembler *out, opcode op, cpu_instruction instruction)
     out->compared = out->compared == to ? CPU_NONE : out->compared;
 }
 
+/* The form of an instruction that reads or writes a single lane in memory. See cpu_has_scalar_form. */
+static opcode scalar_form(opcode op, bool doubles) {
+    if (op.map == 1)
+        op.prefix = doubles ? PREFIX_F2 : PREFIX_F3;
+    else
+        op.byte++;
+    return op;
+}
+
 static void put_instruction(cpu_assembler *out, cpu_instruction instruction) {
     bool doubles = out->list->doubles;
     opcode op = opcodes[instruction.kind == CPU_WRITE_RESULT && !out->streams ? CPU_WRITE : instruction.kind];
@@ -141,6 +152,9 @@ static void put_instruction(cpu_assembler *out, cpu_instruction instruction) {
         out->address = (cpu_address){CPU_RSP, CPU_NONE, (ptrdiff_t)slot * CPU_LINE, false};
     else if (instruction.source != CPU_NONE && out->list->steps[instruction.source].kind != CPU_CONSTANT)
         out->address = out->locate(out, &out->list->steps[instruction.source]);
+    if (out->round_bytes < 16 && instruction.source != CPU_NONE &&
+        out->list->steps[instruction.source].kind != CPU_CONSTANT && out->address.index != CPU_NONE)
+        op = scalar_form(op, doubles);
     switch (instruction.kind) {
     case CPU_ROUND:
     case CPU_READ_BYTES:
@@ -154,7 +168,7 @@ static void put_instruction(cpu_assembler *out, cpu_instruction instruction) {
         break;
     default: break;
     }
-    if (out->wide) {
+    if (cpu_is_wide(out)) {
         put_wide(out, op, instruction);
     } else if (instruction.kind == CPU_WRITE_BYTES) {
         put_signs_as_bytes(out, instruction.to);
@@ -190,21 +204,33 @@ void cpu_put_body(cpu_assembler *out) {
         put_instruction(out, out->list->instructions[i]);
 }
 
-void cpu_put_transfer(cpu_assembler *out, cpu_transfer kind, cpu_address address) {
-    /* VEX tells the size of a broadcast by its opcode alone, and EVEX by W too. */
-    opcode broadcast = {2, PREFIX_66, out->wide && out->list->doubles, 0x18 + out->list->doubles, false};
+static void put_transfer(cpu_assembler *out, opcode op, cpu_address address) {
     cpu_instruction instruction = between(0, CPU_NONE);
     instruction.source = PLAIN_MEMORY;
     out->address = address;
-    put_vector(out, kind == CPU_BROADCAST ? broadcast : opcodes[kind == CPU_LOAD_VECTOR ? CPU_MOVE : CPU_WRITE],
-               instruction);
+    put_vector(out, op, instruction);
+}
+
+void cpu_put_copy(cpu_assembler *out, cpu_address to, cpu_address from) {
+    put_transfer(out, opcodes[CPU_MOVE], from);
+    put_transfer(out, opcodes[CPU_WRITE], to);
+}
+
+/* VEX tells the size of a lane by the opcode alone, and EVEX by W too. VEX cannot broadcast a double to 16 bytes. */
+void cpu_put_broadcast(cpu_assembler *out, cpu_address to, cpu_address from) {
+    bool doubles = out->list->doubles;
+    int round_bytes = out->round_bytes;
+    out->round_bytes = cpu_is_wide(out) ? round_bytes : 32;
+    put_transfer(out, (opcode){2, PREFIX_66, cpu_is_wide(out) && doubles, 0x18 + doubles, false}, from);
+    put_transfer(out, opcodes[CPU_WRITE], to);
+    out->round_bytes = round_bytes;
 }
 
 void cpu_put_constants(cpu_assembler *out) {
     for (int i = 0; i < out->list->count; i++) {
         const cpu_step *step = &out->list->steps[i];
         out->constants[i] = out->next;
-        for (size_t at = 0; step->kind == CPU_CONSTANT && at < (out->wide ? 64 : 32); at += sizeof step->detail)
+        for (size_t at = 0; step->kind == CPU_CONSTANT && at < (cpu_is_wide(out) ? 64 : 32); at += sizeof step->detail)
             cpu_put(out, &step->detail, sizeof step->detail);
     }
 }

@@ -19,8 +19,9 @@ typedef struct cpu_address {
 typedef struct cpu_assembler {
     const cpu_steps *list;
     uint8_t *next;
-    bool wide; /* AVX-512. Each instruction then runs twice: on vector n and one line, and on vector n + 16 and the next
-                */
+    /* Of each stream, that the body takes: one lane, 16, 32, 64 or 128. For the last two, each instruction runs twice.
+     * With AVX2 that is on vectors n and n + 8, and with AVX-512 on vectors n and n + 16. */
+    int round_bytes;
     bool streams; /* results bypass the cache */
     const uint8_t *constants[CPU_MOST_STEPS];
     int compared; /* the vector that the mask registers repeat, or CPU_NONE */
@@ -29,6 +30,9 @@ typedef struct cpu_assembler {
     cpu_address (*locate)(struct cpu_assembler *out, const cpu_step *step);
     cpu_address address; /* the latest of those */
 } cpu_assembler;
+
+/* Whether the instructions are those of AVX-512. */
+static inline bool cpu_is_wide(const cpu_assembler *out) { return out->round_bytes == 2 * CPU_LINE; }
 
 static inline void cpu_put(cpu_assembler *out, const void *bytes, size_t count) {
     memcpy(out->next, bytes, count);
@@ -57,8 +61,10 @@ void cpu_end_stack_frame(cpu_assembler *out);
 /* The list's instructions, for one vector of lanes. */
 void cpu_put_body(cpu_assembler *out);
 
-/* Moves vector 0 from or to memory, or fills it with one lane from there. */
-typedef enum cpu_transfer { CPU_LOAD_VECTOR, CPU_STORE_VECTOR, CPU_BROADCAST } cpu_transfer;
-void cpu_put_transfer(cpu_assembler *out, cpu_transfer kind, cpu_address address);
+/* Copies one round's lanes through vector 0. */
+void cpu_put_copy(cpu_assembler *out, cpu_address to, cpu_address from);
+
+/* Fills a vector in memory with one lane, likewise. */
+void cpu_put_broadcast(cpu_assembler *out, cpu_address to, cpu_address from);
 
 #endif

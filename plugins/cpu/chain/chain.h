@@ -7,9 +7,6 @@
 #include "plugins/cpu/chain/code.h"
 #include "plugins/cpu/kernel.h"
 
-/* A stream is an array that the code reads or writes. Inputs come first, and outputs start at CPU_CHAIN_INPUTS. */
-enum { CPU_CHAIN_OUTPUTS = 16, CPU_CHAIN_INPUTS = CPU_STREAMS - CPU_CHAIN_OUTPUTS };
-
 _Static_assert(CPU_CHAIN_INPUTS <= 64, "each input has a bit");
 
 typedef struct cpu_chain_output {
@@ -25,6 +22,7 @@ typedef struct cpu_chain {
     cpu_chain_output outputs[CPU_CHAIN_OUTPUTS];
     cpu_code code;
     int lanes;                     /* that its code takes at once */
+    int instruction_count;         /* in one round of that code, on one vector */
     int first;                     /* its first member */
     cpu_row_variant *row_variants; /* made on first use */
 } cpu_chain;
@@ -34,7 +32,7 @@ void cpu_form_chains(weft_executable *kernel, int vector_bytes);
 void cpu_free_chains(weft_executable *kernel);
 
 /* The row code of a kernel's only chain, for the inputs that are `uniform`; NULL if it cannot be made. */
-cpu_row_code *cpu_chain_row_code(const weft_executable *kernel, uint64_t uniform, bool bypasses_cache,
-                                 int vector_bytes);
+const cpu_row_variant *cpu_chain_row_code(const weft_executable *kernel, uint64_t uniform, bool bypasses_cache,
+                                          int vector_bytes);
 
 #endif

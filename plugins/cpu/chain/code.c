@@ -31,7 +31,7 @@ static cpu_address locate(cpu_assembler *out, const cpu_step *step) {
         PUT(out, 0x4c, 0x8b, 0x8a); /* mov r9, [rdx + ...]; add r9, rcx; prefetcht0 [r9 + rax * size + ...] */
         cpu_put_number(out, stream + (ptrdiff_t)offsetof(cpu_stream, prefetch_distance));
         PUT(out, 0x49, 0x01, 0xc9);
-        for (int half = 0; half <= (out->wide && step->kind == CPU_READ); half++)
+        for (int half = 0; half <= (cpu_is_wide(out) && step->kind == CPU_READ); half++)
             PUT(out, 0x41, 0x0f, 0x18, 0x4c, cpu_indexing(out, step, CPU_RCX, CPU_RAX), half * CPU_LINE);
         pass->fetched[step->detail] = true;
     }
@@ -53,8 +53,8 @@ static cpu_pass_code *put_function(pass_assembler *pass, int variant, int passes
         pass->first_stream = number * CPU_STREAMS;
         cpu_put_body(out);
     }
-    PUT(out, 0x48, 0x83, 0xc7, cpu_lanes_at_once(out->list, out->wide ? 64 : 32)); /* add rdi, ... */
-    PUT(out, 0x48, 0x39, 0xf7, 0x0f, 0x82);                                        /* cmp rdi, rsi; jb ... */
+    PUT(out, 0x48, 0x83, 0xc7, out->round_bytes / cpu_lane_bytes(out->list)); /* add rdi, ... */
+    PUT(out, 0x48, 0x39, 0xf7, 0x0f, 0x82);                                   /* cmp rdi, rsi; jb ... */
     cpu_put_number(out, top - (out->next + sizeof(int32_t)));
     cpu_end_stack_frame(out);
     PUT(out, 0xc5, 0xf8, 0x77, 0xc3); /* vzeroupper; ret */
@@ -68,7 +68,8 @@ bool cpu_code_make(cpu_code *code, const cpu_steps *list, int vector_bytes, bool
     if (!code->pages)
         return false;
     pass_assembler pass = {
-        .base = {.list = list, .next = code->pages, .wide = vector_bytes == CPU_LINE, .locate = locate}};
+        .base = {
+            .list = list, .next = code->pages, .round_bytes = cpu_round_bytes(list, vector_bytes), .locate = locate}};
     cpu_put_constants(&pass.base);
     for (int variant = 0; variant < CPU_VARIANTS; variant++)
         code->passes[variant] = put_function(&pass, variant, 1);

@@ -5,7 +5,10 @@
 #include "plugins/cpu/chain/steps.h"
 #include <stddef.h>
 
-enum { CPU_STREAMS = 76, CPU_JAM = 4 };
+/* A stream is an array that the code reads or writes. Inputs come first, and outputs start at CPU_CHAIN_INPUTS. */
+enum { CPU_CHAIN_INPUTS = 60, CPU_CHAIN_OUTPUTS = 16, CPU_STREAMS = CPU_CHAIN_INPUTS + CPU_CHAIN_OUTPUTS };
+
+enum { CPU_JAM = 4 };
 
 /* Lane number n of a stream is element (n & mask) of `data`. */
 typedef struct cpu_stream {
@@ -33,33 +36,48 @@ typedef struct cpu_code {
 bool cpu_code_make(cpu_code *code, const cpu_steps *list, int vector_bytes, bool jams);
 void cpu_code_free(cpu_code *code);
 
+/* The bytes of each stream that one round of a chain's loop takes. */
+static inline int cpu_round_bytes(const cpu_steps *list, int vector_bytes) {
+    return (vector_bytes == 64 || list->paired ? 2 : 1) * vector_bytes;
+}
+
+static inline int cpu_lane_bytes(const cpu_steps *list) { return list->doubles ? 8 : 4; }
+
 /* For row code, whose streams are whole rows in memory. */
 typedef struct cpu_row_streams {
     int64_t first; /* for code that `bypasses_cache`: the lane to start at, where the results are aligned to a line */
+    int64_t rows_left; /* the code's own */
     struct {
-        const char *data; /* of row 0 */
+        const char *data; /* of the first row */
         ptrdiff_t step;   /* in bytes, from one row to the next */
         const char *row;  /* the code's own */
     } streams[CPU_STREAMS];
-    _Alignas(64) char vectors[CPU_STREAMS][128]; /* the code's own */
+    /* The code's own: a vector for each uniform input, and the last round of each result. */
+    _Alignas(64) char uniforms[CPU_CHAIN_INPUTS][64];
+    char last_rounds[CPU_CHAIN_OUTPUTS][128];
 } cpu_row_streams;
 
-/* Computes all `width` lanes of one row, and touches no memory beyond them. A result may replace an input. */
-typedef void cpu_row_code(int64_t row, int64_t width, cpu_row_streams *streams);
+/* Computes all `width` lanes of one or more rows, and touches no memory beyond them. A result may replace an input. */
+typedef void cpu_row_code(int64_t rows, int64_t width, cpu_row_streams *streams);
+
+/* Row code comes in several sizes, since a row must be at least as long as a round. The rows of CPU_ONE_LANE are single
+ * elements, so it also serves for any strides. */
+typedef enum cpu_round_size {
+    CPU_WHOLE_ROUND,
+    CPU_32_BYTES,
+    CPU_16_BYTES,
+    CPU_ONE_LANE,
+    CPU_ROUND_SIZES
+} cpu_round_size;
 
 typedef struct cpu_row_variant {
     struct cpu_row_variant *next;
-    uint64_t uniform; /* a bit for each input of which the whole row is one element */
-    bool bypasses_cache;
-    cpu_row_code *run;
+    uint64_t uniform;    /* a bit for each input of which the whole row is one element */
+    bool bypasses_cache; /* then there is only code for whole rounds */
+    cpu_row_code *runs[CPU_ROUND_SIZES];
     void *pages;
     size_t bytes;
 } cpu_row_variant;
-
-/* The lanes in one round of a chain's loop. A row has at least so many. */
-static inline int cpu_lanes_at_once(const cpu_steps *list, int vector_bytes) {
-    return (vector_bytes == 64 || list->paired ? 2 : 1) * vector_bytes / (list->doubles ? 8 : 4);
-}
 
 /* Makes the code for `variant->uniform`, of a list that reads and writes no bytes. False as for cpu_code_make. */
 bool cpu_row_code_make(cpu_row_variant *variant, const cpu_steps *list, int vector_bytes);

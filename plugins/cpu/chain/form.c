@@ -150,7 +150,8 @@ static void lower_from(builder *work, int first, int vector_bytes) {
     while ((most = lower(work)) < work->count);
     if (vector_bytes < 64)
         cpu_pair_vectors(&work->list);
-    work->chain->lanes = cpu_lanes_at_once(&work->list, vector_bytes);
+    work->chain->lanes = cpu_round_bytes(&work->list, vector_bytes) / cpu_lane_bytes(&work->list);
+    work->chain->instruction_count = work->list.instruction_count;
 }
 
 static void form_chain(builder *work, cpu_operation *operations, int first, int vector_bytes) {
@@ -205,12 +206,12 @@ void cpu_form_chains(weft_executable *kernel, int vector_bytes) {
 }
 
 /* The steps take much room, so they are not kept, but lowered again for each variant. */
-cpu_row_code *cpu_chain_row_code(const weft_executable *kernel, uint64_t uniform, bool bypasses_cache,
-                                 int vector_bytes) {
+const cpu_row_variant *cpu_chain_row_code(const weft_executable *kernel, uint64_t uniform, bool bypasses_cache,
+                                          int vector_bytes) {
     cpu_chain *chain = kernel->only_chain, again;
     for (const cpu_row_variant *known = chain->row_variants; known; known = known->next)
         if (known->uniform == uniform && known->bypasses_cache == bypasses_cache)
-            return known->run;
+            return known;
     builder *work = malloc(sizeof *work);
     cpu_row_variant *variant = work ? malloc(sizeof *variant) : NULL;
     if (variant) {
@@ -223,7 +224,7 @@ cpu_row_code *cpu_chain_row_code(const weft_executable *kernel, uint64_t uniform
     bool is_made = variant && cpu_row_code_make(variant, &work->list, vector_bytes);
     free(work);
     if (is_made)
-        return (chain->row_variants = variant)->run;
+        return chain->row_variants = variant;
     free(variant);
     return NULL;
 }

@@ -47,6 +47,12 @@ typedef enum cpu_step_kind {
     CPU_STEP_KINDS
 } cpu_step_kind;
 
+/* Whether x86 has a form of the step that takes a single lane from memory. Other steps get a stream only through a
+ * register, so that one list of instructions serves for single lanes too. */
+static inline bool cpu_has_scalar_form(cpu_step_kind kind) {
+    return (kind >= CPU_ADD && kind <= CPU_HIGHER) || kind == CPU_COMPARE || kind == CPU_FMA;
+}
+
 /* These have the numbers that x86 gives them. */
 typedef enum cpu_rounding { CPU_TO_NEAREST = 8, CPU_DOWN, CPU_UP, CPU_TO_ZERO } cpu_rounding;
 typedef enum cpu_relation {

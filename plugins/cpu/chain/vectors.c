@@ -131,7 +131,8 @@ static void assign(assignment *work) {
     int a = step->args[0], b = step->args[1], c = step->args[2];
     /* A stream that a later step reads too is loaded into a register, which saves computing its address again. */
     for (int arg = 0; arg < 3 && step->args[arg] != CPU_NONE; arg++)
-        if (work->list->steps[step->args[arg]].kind == CPU_READ && work->last_uses[step->args[arg]] > work->now)
+        if (work->list->steps[step->args[arg]].kind == CPU_READ &&
+            (work->last_uses[step->args[arg]] > work->now || !cpu_has_scalar_form(step->kind)))
             fetch(work, step->args[arg]);
     cpu_instruction instruction;
     switch (step->kind) {

@@ -43,7 +43,7 @@ typedef struct cpu_frame {
 
     cpu_block *values;
     cpu_total *totals;
-    char *registers, *scratch;
+    char *registers, *scratch, *scalars;
     bool *is_cached;
     /* For each load that `repeats`, the position that its cached block was read from, or -1. */
     int64_t repeated[WEFT_OUTLINE_OPERANDS];

@@ -58,10 +58,7 @@ static void run_body(cpu_frame *frame, int loop, int64_t round, int64_t position
         case WEFT_CODE_STORE: cpu_store(frame, i); break;
         case WEFT_CODE_INDEX: check_index(frame, i, instruction, operation); break;
         case WEFT_CODE_REDUCE: cpu_reduce(frame, i, frame->values[instruction->args[0]], round, position); break;
-        case WEFT_CODE_SCALAR:
-            cpu_set_uniform(frame, i, operation->home, operation->moves,
-                            &frame->job->launch->scalars[instruction->slot]);
-            break;
+        case WEFT_CODE_SCALAR: break;
         case WEFT_CODE_LOOP:
             (frame->job->schedule.rows_in_tiles ? run_rows : run_loop)(frame, instruction->slot);
             i = outline->loops[instruction->slot].end;
@@ -185,7 +182,21 @@ static void run_loop(cpu_frame *frame, int loop) {
     }
 }
 
+/* Scalars are the same in all tiles, so they are set only once. */
+static void set_scalars(cpu_frame *frame) {
+    const weft_executable *kernel = frame->job->kernel;
+    for (int i = 0; kernel->scalar_bytes > 0 && i < kernel->outline->instruction_count; i++) {
+        const weft_instruction *instruction = &kernel->outline->instructions[i];
+        if (instruction->code != WEFT_CODE_SCALAR)
+            continue;
+        char *chunk = frame->scalars + (size_t)kernel->operations[i].home * CPU_CHUNK;
+        kernel->operations[i].moves->fill(1, chunk, &frame->job->launch->scalars[instruction->slot]);
+        frame->values[i] = (cpu_block){chunk, 0};
+    }
+}
+
 void cpu_interpret(cpu_frame *frame, int64_t first_tile, int64_t end_tile) {
+    set_scalars(frame);
     for (uint32_t axis = 0; axis < frame->job->launch->axis_count; axis++)
         frame->coordinates[axis] = 0;
     set_lanes(frame, 0, -1, 1, 1);

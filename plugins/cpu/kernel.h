@@ -13,8 +13,10 @@ typedef struct cpu_operation {
     uint16_t bytes; /* of one element of the value; for a REDUCE, of what it combines */
     /* A STORE of this value in the same loop, so that it can be computed straight into the output; or 0. */
     uint16_t store;
-    uint16_t total;          /* for a REDUCE, its index in the frame's `totals` */
-    uint32_t home;           /* where its register is: the bytes for each lane of all registers before it */
+    uint16_t total; /* for a REDUCE, its index in the frame's `totals` */
+    /* Where its register is: the bytes for each lane of all registers before it. A SCALAR has only a chunk, and counts
+     * the scalars before it likewise. */
+    uint32_t home;
     uint32_t auxiliary;      /* for a REDUCE, a second register of 8 bytes a lane, for positions or f64 sums */
     struct cpu_chain *chain; /* the chain that computes it, or NULL */
     bool is_internal;        /* only its own chain reads it, so it needs no register */
@@ -37,8 +39,9 @@ typedef enum cpu_direct_kind { CPU_INDIRECT, CPU_DIRECT_COPY, CPU_DIRECT_FILL, C
 
 struct weft_executable {
     weft_outline *outline;
-    int lane_bytes; /* of all registers together */
-    int busy_bytes; /* of those that hold computed values; a load seldom needs its own */
+    int lane_bytes;   /* of all registers together */
+    int busy_bytes;   /* of those that hold computed values; a load seldom needs its own */
+    int scalar_bytes; /* for each lane of a chunk, of all scalars together */
     int total_count;
     struct cpu_chain *only_chain; /* if a single chain does all the program's computing; else NULL */
     cpu_direct_kind direct;

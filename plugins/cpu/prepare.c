@@ -129,10 +129,13 @@ static void assign_registers(weft_executable *kernel, register_file *file) {
         /* An accumulator is busy from the start of its loop. A STORE needs room to spread a uniform value. */
         int from = instruction->code == WEFT_CODE_REDUCE ? outline->loops[instruction->loop].first - 1
                                                          : execution_point(kernel, i);
-        bool computed = instruction->code != WEFT_CODE_LOAD && instruction->code != WEFT_CODE_SCALAR &&
-                        instruction->code != WEFT_CODE_STORE;
-        if (instruction->dtype && !operation->is_internal)
+        bool computed = instruction->code != WEFT_CODE_LOAD && instruction->code != WEFT_CODE_STORE;
+        if (instruction->code == WEFT_CODE_SCALAR) {
+            operation->home = (uint32_t)kernel->scalar_bytes;
+            kernel->scalar_bytes += (int)weft_most(operation->bytes, 2); /* so that each chunk starts a cache line */
+        } else if (instruction->dtype && !operation->is_internal) {
             operation->home = take_register(kernel, file, operation->bytes, from, last_uses[i], computed);
+        }
         if (instruction->code == WEFT_CODE_REDUCE)
             operation->auxiliary =
                 take_register(kernel, file, 8, from, last_uses[i], weft_fold_is_arg(instruction->op));

@@ -10,7 +10,8 @@ static size_t whole_lines(size_t bytes) { return (bytes + LINE - 1) / LINE * LIN
 
 /* Lays a frame's arrays out from `memory` on, and gives their size. */
 static size_t lay_out(const cpu_job *job, cpu_frame *frame, char *memory) {
-    size_t scratch = whole_lines((size_t)(job->kernel->lane_bytes * (job->schedule.block + CPU_STAGGER)));
+    size_t scalars = whole_lines((size_t)(job->kernel->lane_bytes * (job->schedule.block + CPU_STAGGER)));
+    size_t scratch = scalars + (size_t)job->kernel->scalar_bytes * CPU_CHUNK;
     size_t streams = scratch + job->schedule.scratch_bytes;
     size_t values = streams + sizeof(cpu_stream[CPU_JAM][CPU_STREAMS]);
     size_t totals = values + (size_t)job->kernel->outline->instruction_count * sizeof(cpu_block);
@@ -22,6 +23,7 @@ static size_t lay_out(const cpu_job *job, cpu_frame *frame, char *memory) {
              : 0);
     if (frame) {
         frame->registers = memory;
+        frame->scalars = memory + scalars;
         frame->scratch = memory + scratch;
         frame->streams = (void *)(memory + streams);
         frame->values = (cpu_block *)(memory + values);

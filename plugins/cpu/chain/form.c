@@ -5,11 +5,12 @@
 #include "platform/executable.h"
 #include <stdlib.h>
 
-enum { MOST_MEMBERS = 96 };
+enum { MOST_MEMBERS = 256 };
 
 typedef struct member {
     int value;
     int step, end; /* the step that yields its value, and the end of its steps */
+    int last_reader;
     uint64_t needs;
 } member;
 
@@ -143,11 +144,43 @@ static bool is_whole_loop(const builder *work) {
     return loop != 0 && others == work->count;
 }
 
-static void lower_from(builder *work, int first, int vector_bytes) {
-    int most = MOST_MEMBERS;
+/* The last instruction other than a store that reads `value`; 0 if there is none. */
+static int last_reader(const builder *work, int value) {
+    int i = work->kernel->outline->instruction_count - 1;
+    while (i > value && (work->instructions[i].code == WEFT_CODE_STORE || !reads(&work->instructions[i], value)))
+        i--;
+    return i > value ? i : 0;
+}
+
+/* Each value that crosses a cut between chains costs a store and a load. So of the cuts in the second half of the
+ * `fitting` members, this picks the last that the fewest values cross, such as the end of a time step. */
+static int best_cut(builder *work, int fitting) {
+    for (int i = 0; i < fitting; i++)
+        work->members[i].last_reader = last_reader(work, work->members[i].value);
+    int best = fitting, fewest = fitting;
+    for (int cut = fitting; 2 * cut > fitting; cut--) {
+        int crossing = 0;
+        for (int i = 0; i < cut; i++)
+            crossing += work->members[i].last_reader > work->members[cut - 1].value;
+        best = crossing < fewest ? cut : best;
+        fewest = crossing < fewest ? crossing : fewest;
+    }
+    return best;
+}
+
+/* Gathers and lowers the most members that fit, up to `most`. */
+static void fit_members(builder *work, int first, int most) {
     do
         gather_members(work, first, most);
     while ((most = lower(work)) < work->count);
+}
+
+static void lower_from(builder *work, int first, int vector_bytes) {
+    gather_members(work, first, MOST_MEMBERS);
+    int wanted = work->count;
+    fit_members(work, first, wanted);
+    if (work->count < wanted || wanted == MOST_MEMBERS)
+        fit_members(work, first, best_cut(work, work->count));
     if (vector_bytes < 64)
         cpu_pair_vectors(&work->list);
     work->chain->lanes = cpu_round_bytes(&work->list, vector_bytes) / cpu_lane_bytes(&work->list);

@@ -130,6 +130,9 @@ static int lower_apply(cpu_steps *list, weft_op op, int a, int b, int c) {
     case WEFT_OP_LOG: return recipe_log(list, a);
     case WEFT_OP_ERF: return recipe_erf(list, a);
     case WEFT_OP_TANH: return recipe_tanh(list, a);
+    case WEFT_OP_ADD:
+    case WEFT_OP_MUL: /* A scalar goes second, where it needs no register. */
+        return list->steps[a].kind == CPU_READ_UNIFORM ? BINARY(rules[op].kind, b, a) : BINARY(rules[op].kind, a, b);
     default: return add_step(list, rules[op].kind, a, b, c, rules[op].detail);
     }
 }

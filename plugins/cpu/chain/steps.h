@@ -87,6 +87,7 @@ typedef struct cpu_steps {
     int count, instruction_count, spill_count;
     int8_t spill_slots[CPU_MOST_STEPS]; /* where on the stack the value of a step is saved, or CPU_NONE */
     cpu_step steps[CPU_MOST_STEPS];
+    cpu_step program_order[CPU_MOST_STEPS]; /* the steps before they were reordered */
     cpu_instruction instructions[4 * CPU_MOST_STEPS];
 } cpu_steps;
 
@@ -94,9 +95,13 @@ typedef struct cpu_steps {
  * instructions are valid only if that is all of them. */
 int cpu_assign_vectors(cpu_steps *list);
 
+/* order.c. Saves the steps in `program_order`, and puts them in an order that hides their latency. Only a program with
+ * one store may overwrite an input, so reads and writes need no order but that of their values. */
+void cpu_reorder_steps(cpu_steps *list);
+
 /* For AVX2, after that has succeeded. Each instruction of a long chain waits for the one before, and the processor does
  * not look far enough ahead to overlap it with the next lanes. So if few values need spilling, this makes the list
- * `paired`. */
+ * `paired`, and reorders it. */
 void cpu_pair_vectors(cpu_steps *list);
 
 #endif

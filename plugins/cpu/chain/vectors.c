@@ -181,15 +181,29 @@ static int assign_all(cpu_steps *list, bool paired) {
 
 int cpu_assign_vectors(cpu_steps *list) { return assign_all(list, false); }
 
+/* The instructions of the paired list, or -1 if it spills too much. */
+static int try_pairing(cpu_steps *list, int computed) {
+    enum { STEPS_FOR_A_SPILL = 6 };
+    bool fits = assign_all(list, true) == list->count && list->spill_count * STEPS_FOR_A_SPILL <= computed;
+    return fits ? list->instruction_count : -1;
+}
+
 void cpu_pair_vectors(cpu_steps *list) {
-    enum { LONG_CHAIN = 24, STEPS_FOR_A_SPILL = 6 };
+    enum { LONG_CHAIN = 24, STEPS_FOR_A_RELOAD = 12 };
     int computed = 0;
     for (int i = 0; i < list->count; i++) {
         if (list->steps[i].kind == CPU_READ_BYTES || list->steps[i].kind == CPU_WRITE_BYTES)
             return;
         computed += list->steps[i].kind > CPU_LAST_SOURCE;
     }
-    if (computed >= LONG_CHAIN &&
-        (assign_all(list, true) < list->count || list->spill_count * STEPS_FOR_A_SPILL > computed))
-        assign_all(list, false);
+    if (computed < LONG_CHAIN)
+        return;
+    int in_program_order = try_pairing(list, computed);
+    /* The new order keeps more values live, so it may have to load its sources more often. */
+    cpu_reorder_steps(list);
+    int reordered = try_pairing(list, computed);
+    if (reordered >= 0 && (in_program_order < 0 || (reordered - in_program_order) * STEPS_FOR_A_RELOAD <= computed))
+        return;
+    memcpy(list->steps, list->program_order, (size_t)list->count * sizeof *list->steps);
+    assign_all(list, in_program_order >= 0);
 }

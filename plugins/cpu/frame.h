@@ -81,12 +81,27 @@ void cpu_poll_interrupt(void *job);
 /* run.c, for sequences. Makes the queue's workspace at least so large. */
 weft_status cpu_reserve_workspace(weft_queue *queue, size_t bytes);
 
-/* Runs the part of a launch from `first` to `end` along its first axis, on the calling thread. No seam on that axis
- * lies within the part. The program has no inner loops, and `frame` has cpu_most_frame_bytes. */
-enum { CPU_MOST_SEAMS = 8 };
+/* For a program without inner loops: the memory that one thread needs for any launch, or part of one. */
 size_t cpu_most_frame_bytes(const weft_executable *kernel);
-void cpu_run_part(const weft_queue *queue, const weft_executable *kernel, const weft_launch *launch, int64_t first,
-                  int64_t end, char *frame);
+
+/* Runs a launch of such a program, when the workspace has that much for each thread. It can neither fail nor be
+ * interrupted. */
+void cpu_run_reserved(weft_queue *queue, const weft_executable *kernel, const weft_launch *launch);
+
+/* How such a program runs on parts of launches that have one layout. Only the queue's own thread may plan that. */
+typedef struct cpu_parts {
+    const weft_executable *kernel;
+    bool is_direct;
+    cpu_direct direct;
+} cpu_parts;
+
+cpu_parts cpu_plan_parts(const weft_queue *queue, const weft_executable *kernel, const weft_launch *launch);
+
+/* Runs the part of a launch from `first` to `end` along its first axis, on the calling thread and in its `frame`. No
+ * operand has more than CPU_MOST_SEAMS. */
+enum { CPU_MOST_SEAMS = 8 };
+void cpu_run_part(const weft_queue *queue, const cpu_parts *plan, const weft_launch *launch, int64_t first, int64_t end,
+                  char *frame);
 
 /* Runs some tiles of loop 0. */
 void cpu_interpret(cpu_frame *frame, int64_t first_tile, int64_t end_tile);

@@ -45,6 +45,7 @@ struct weft_executable {
     int total_count;
     struct cpu_chain *only_chain; /* if a single chain does all the program's computing; else NULL */
     cpu_direct_kind direct;
+    size_t most_frame_bytes; /* that a thread needs for a launch or a part of one; valid only without inner loops */
     int import_count, import_bytes; /* the count is -1 if loops nest, or imports are too many */
     cpu_import imports[CPU_MOST_IMPORTS];
     int costs[WEFT_OUTLINE_LOOPS];  /* of one iteration of each loop's own instructions, in additions */

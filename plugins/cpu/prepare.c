@@ -1,6 +1,5 @@
 #include "plugins/cpu/chain/chain.h"
-#include "plugins/cpu/direct.h"
-#include "plugins/cpu/schedule.h"
+#include "plugins/cpu/frame.h"
 #include <stdlib.h>
 
 static void resolve(weft_executable *kernel, const cpu_simd *simd, int i) {
@@ -162,6 +161,7 @@ weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_exe
     assign_registers(prepared, file);
     free(file);
     prepared->direct = cpu_direct_kind_of(prepared);
+    prepared->most_frame_bytes = cpu_most_frame_bytes(prepared);
     *kernel = prepared;
     return WEFT_OK;
 }

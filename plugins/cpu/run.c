@@ -157,8 +157,24 @@ size_t cpu_most_frame_bytes(const weft_executable *kernel) {
     return part_operand_bytes(kernel) + lay_out(&job, NULL, NULL);
 }
 
-void cpu_run_part(const weft_queue *queue, const weft_executable *kernel, const weft_launch *launch, int64_t first,
-                  int64_t end, char *frame) {
+void cpu_run_reserved(weft_queue *queue, const weft_executable *kernel, const weft_launch *launch) {
+    cpu_job job;
+    if (plan_job(queue, kernel, launch, &job) == WEFT_OK) {
+        job.host = NULL;
+        run_job(queue, &job);
+    }
+}
+
+cpu_parts cpu_plan_parts(const weft_queue *queue, const weft_executable *kernel, const weft_launch *launch) {
+    cpu_parts plan = {.kernel = kernel};
+    plan.is_direct = cpu_plan_direct(&plan.direct, queue->simd, kernel, launch, false);
+    return plan;
+}
+
+/* Kept apart so that a direct part does not carry its job on the stack. */
+__attribute__((noinline)) static void interpret_part(const weft_queue *queue, const weft_executable *kernel,
+                                                     const weft_launch *launch, int64_t first, int64_t end,
+                                                     char *frame) {
     weft_operand *operands = (weft_operand *)frame;
     weft_seam(*seams)[CPU_MOST_SEAMS] = (void *)(operands + kernel->outline->operand_count);
     int64_t extents[WEFT_OUTLINE_AXES];
@@ -174,6 +190,8 @@ void cpu_run_part(const weft_queue *queue, const weft_executable *kernel, const 
                 seams[i][part->seam_count++] = *seam;
             else if (seam->from <= first)
                 part->offset += seam->jump;
+            else if (seam->from < end)
+                seams[i][part->seam_count++] = (weft_seam){0, seam->from - first, seam->jump};
         }
     }
     weft_launch part = *launch;
@@ -188,6 +206,14 @@ void cpu_run_part(const weft_queue *queue, const weft_executable *kernel, const 
     cpu_plan(&job.schedule, kernel, &part, 1);
     job.schedule.streams = false;
     run_task(&job, 0, 0);
+}
+
+void cpu_run_part(const weft_queue *queue, const cpu_parts *plan, const weft_launch *launch, int64_t first, int64_t end,
+                  char *frame) {
+    if (plan->is_direct)
+        cpu_run_direct(&plan->direct, plan->kernel, launch, first, end);
+    else
+        interpret_part(queue, plan->kernel, launch, first, end, frame);
 }
 
 weft_status cpu_run_batch(weft_queue *queue, uint32_t count, weft_executable *const *kernels,

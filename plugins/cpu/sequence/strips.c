@@ -2,13 +2,6 @@
 
 #include <stdlib.h>
 
-static int written_buffer(const weft_sequence *sequence, const weft_buffer *buffer) {
-    for (uint32_t i = 0; i < sequence->written_count; i++)
-        if (sequence->buffers[i] == buffer)
-            return (int)i;
-    return -1;
-}
-
 static cpu_access access_of(const cpu_strip *strip, const weft_operand *operand, int code) {
     if (code == WEFT_CODE_GATHER)
         return (cpu_access){.high = operand->length - 1};
@@ -41,12 +34,12 @@ static void add_access(cpu_strip *strip, cpu_access access) {
 
 /* A program ends in a store, so going backwards puts one first. */
 static void find_accesses(cpu_strips *all, cpu_strip *strip, const weft_sequence *sequence) {
-    const weft_outline *outline = strip->kernel->outline;
+    const weft_outline *outline = strip->parts.kernel->outline;
     for (int i = outline->instruction_count - 1; i >= 0; i--) {
         const weft_instruction *instruction = &outline->instructions[i];
         const weft_operand *operand =
             weft_code_has_operand(instruction->code) ? &strip->launch->operands[instruction->slot] : NULL;
-        int buffer = operand ? written_buffer(sequence, operand->buffer) : -1;
+        int buffer = operand ? cpu_written_buffer(sequence, operand->buffer) : -1;
         if (buffer < 0)
             continue;
         cpu_access access = access_of(strip, operand, instruction->code);
@@ -68,7 +61,8 @@ static int64_t next_seam(const weft_executable *kernel, const weft_launch *launc
 }
 
 /* With no room for them yet, it only counts the strips. Returns the room needed for their accesses. */
-static size_t list_strips(cpu_strips *all, cpu_access *accesses, const cpu_simd *simd, const weft_sequence *sequence) {
+static size_t list_strips(cpu_strips *all, cpu_access *accesses, const weft_queue *queue,
+                          const weft_sequence *sequence) {
     size_t access_count = 0;
     all->count = 0;
     for (uint32_t step = 0; step < sequence->step_count; step++)
@@ -79,14 +73,13 @@ static size_t list_strips(cpu_strips *all, cpu_access *accesses, const cpu_simd 
                 end = next_seam(kernel, launch, first);
                 if (accesses) {
                     cpu_strip *strip = &all->strips[all->count];
-                    *strip = (cpu_strip){kernel,
+                    *strip = (cpu_strip){cpu_plan_parts(queue, kernel, launch),
                                          launch,
                                          .step = (int)step,
                                          .first = first,
                                          .count = end - first,
                                          .slab_size = weft_loop_size(launch, 0) / launch->extents[0],
                                          .accesses = accesses + access_count};
-                    strip->is_direct = cpu_plan_direct(&strip->direct, simd, kernel, launch, false);
                     find_accesses(all, strip, sequence);
                 }
                 access_count += (size_t)kernel->outline->operand_count;
@@ -95,12 +88,12 @@ static size_t list_strips(cpu_strips *all, cpu_access *accesses, const cpu_simd 
     return access_count;
 }
 
-bool cpu_find_strips(cpu_strips *all, const cpu_simd *simd, const weft_sequence *sequence) {
+bool cpu_find_strips(cpu_strips *all, const weft_queue *queue, const weft_sequence *sequence) {
     *all = (cpu_strips){.buffer_count = (int)sequence->written_count};
-    size_t access_count = list_strips(all, NULL, simd, sequence);
+    size_t access_count = list_strips(all, NULL, queue, sequence);
     all->strips = malloc((size_t)all->count * sizeof(cpu_strip) + (access_count + 1) * sizeof(cpu_access));
     if (all->strips)
-        list_strips(all, (cpu_access *)(all->strips + all->count), simd, sequence);
+        list_strips(all, (cpu_access *)(all->strips + all->count), queue, sequence);
     return all->strips != NULL;
 }
 

@@ -6,7 +6,7 @@
 #ifndef WEFT_CPU_SEQUENCE_STRIPS_H
 #define WEFT_CPU_SEQUENCE_STRIPS_H
 
-#include "plugins/cpu/direct.h"
+#include "plugins/cpu/sequence/sequence.h"
 
 /* Slab i touches elements of a written buffer from `low` + i * `step` to `high` + i * `step`. */
 typedef struct cpu_access {
@@ -16,10 +16,8 @@ typedef struct cpu_access {
 } cpu_access;
 
 typedef struct cpu_strip {
-    const weft_executable *kernel;
+    cpu_parts parts;
     const weft_launch *launch;
-    bool is_direct;
-    cpu_direct direct;
     int step;             /* of the sequence */
     int64_t first, count; /* its slabs among the launch's */
     int64_t slab_size;    /* in elements */
@@ -35,7 +33,7 @@ typedef struct cpu_strips {
 } cpu_strips;
 
 /* False if memory is short. */
-bool cpu_find_strips(cpu_strips *all, const cpu_simd *simd, const weft_sequence *sequence);
+bool cpu_find_strips(cpu_strips *all, const weft_queue *queue, const weft_sequence *sequence);
 
 typedef struct cpu_span {
     int64_t first, end;

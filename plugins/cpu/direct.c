@@ -62,7 +62,7 @@ static bool chain_pays(const cpu_direct *direct, const weft_executable *kernel, 
     const cpu_chain *chain = kernel->only_chain;
     int64_t width = launch->extents[weft_inner_axis(launch, 0)], streams = kernel->outline->operand_count;
     int64_t bytes = width * kernel->operations[chain->outputs[0].value].bytes, cost;
-    switch (cpu_round_size_for(direct, kernel, width)) {
+    switch (cpu_row_form_for(direct, kernel, width)) {
     case CPU_ONE_LANE: cost = width * (chain->instruction_count + streams); break;
     case CPU_16_BYTES: cost = weft_divide_up(bytes, 16) * chain->instruction_count + streams; break;
     default: cost = weft_divide_up(bytes, 32) * chain->instruction_count + streams; break;

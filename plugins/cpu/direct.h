@@ -14,15 +14,16 @@ typedef struct cpu_direct {
     bool has_seams;
 } cpu_direct;
 
-/* The largest round that fits in a row. */
-static inline cpu_round_size cpu_round_size_for(const cpu_direct *direct, const weft_executable *kernel,
-                                                int64_t width) {
+/* The form of code for rows of `width`. */
+static inline cpu_row_form cpu_row_form_for(const cpu_direct *direct, const weft_executable *kernel, int64_t width) {
+    enum { ROUNDS_WORTH_ALIGNING = 8 };
     const cpu_chain *chain = kernel->only_chain;
     int64_t bytes = direct->is_contiguous ? width * kernel->operations[chain->outputs[0].value].bytes : 0;
-    return bytes < 16             ? CPU_ONE_LANE
-           : bytes < 32           ? CPU_16_BYTES
-           : width < chain->lanes ? CPU_32_BYTES
-                                  : CPU_WHOLE_ROUND;
+    if (bytes < 32)
+        return bytes < 16 ? CPU_ONE_LANE : CPU_16_BYTES;
+    if (width < chain->lanes)
+        return CPU_32_BYTES;
+    return width < (int64_t)ROUNDS_WORTH_ALIGNING * chain->lanes ? CPU_WHOLE_ROUNDS : CPU_ALIGNED_ROUNDS;
 }
 
 /* Whether the launch does well to run directly. If it `streams`, its stores should bypass the cache. It may make code,

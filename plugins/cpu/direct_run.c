@@ -89,14 +89,26 @@ static void stream_row(const box *part, cpu_row_streams *all, size_t bytes) {
     int64_t width = part->extents[COLUMNS];
     all->first = first_aligned(chain, all, bytes);
     if (all->first != 0)
-        part->direct->code->runs[CPU_WHOLE_ROUND](1, all->first < 0 ? width : weft_most(all->first, chain->lanes), all);
+        part->direct->code->runs[CPU_WHOLE_ROUNDS](1, all->first < 0 ? width : weft_most(all->first, chain->lanes),
+                                                   all);
     if (all->first >= 0)
-        part->direct->streaming->runs[CPU_WHOLE_ROUND](1, width, all);
+        part->direct->streaming->runs[CPU_WHOLE_ROUNDS](1, width, all);
 }
 
 /* The number, among the streams of the code, of a chain's input or output `i`. The inputs are counted first. */
 static int stream_number(const cpu_chain *chain, int i) {
     return i < chain->input_count ? i : CPU_CHAIN_INPUTS + i - chain->input_count;
+}
+
+/* Whether all of a chain's streams but its scalars have one stride on an axis. */
+static bool are_in_step(const weft_executable *kernel, const stream *streams, int axis) {
+    const cpu_chain *chain = kernel->only_chain;
+    int last = chain->input_count + chain->output_count - 1;
+    for (int i = 0; i < last; i++)
+        if (streams[i].strides[axis] != streams[last].strides[axis] &&
+            (i >= chain->input_count || kernel->outline->instructions[chain->inputs[i]].code != WEFT_CODE_SCALAR))
+            return false;
+    return true;
 }
 
 /* Vector code takes the columns and one more axis in a call, and code for one lane takes any one axis. Stores that
@@ -105,10 +117,10 @@ static void compute_box(const box *part) {
     const weft_executable *kernel = part->kernel;
     const cpu_chain *chain = kernel->only_chain;
     int64_t width = part->extents[COLUMNS], bytes = kernel->operations[chain->outputs[0].value].bytes;
-    cpu_round_size size = cpu_round_size_for(part->direct, kernel, width);
+    cpu_row_form form = cpu_row_form_for(part->direct, kernel, width);
     bool bypasses_cache = part->direct->streaming && width >= SHORTEST_STREAMED;
-    order axes = going_along(bypasses_cache ? COLUMNS : longest_axis(part, size == CPU_ONE_LANE ? COLUMNS : ROWS));
-    int64_t middles = bypasses_cache || size == CPU_ONE_LANE ? part->extents[axes.middle] : 1;
+    order axes = going_along(bypasses_cache ? COLUMNS : longest_axis(part, form == CPU_ONE_LANE ? COLUMNS : ROWS));
+    int64_t middles = bypasses_cache || form == CPU_ONE_LANE ? part->extents[axes.middle] : 1;
     int count = chain->input_count + chain->output_count;
     stream streams[CPU_STREAMS];
     cpu_row_streams all;
@@ -117,8 +129,11 @@ static void compute_box(const box *part) {
                                          ? chain->inputs[i]
                                          : kernel->operations[chain->outputs[i - chain->input_count].value].store);
         all.streams[stream_number(chain, i)].data = streams[i].data;
+        all.common_stride = streams[i].strides[axes.along];
         all.streams[stream_number(chain, i)].step = streams[i].strides[axes.along] * bytes;
     }
+    if (form == CPU_ONE_LANE && part->extents[axes.along] > 1 && are_in_step(kernel, streams, axes.along))
+        form = CPU_ONE_LANE_IN_STEP;
     for (int64_t outer = 0; outer < part->extents[axes.outer]; outer++)
         for (int64_t middle = 0; middle < middles; middle++) {
             for (int i = 0; outer + middle > 0 && i < count; i++)
@@ -126,7 +141,7 @@ static void compute_box(const box *part) {
             if (bypasses_cache)
                 stream_row(part, &all, (size_t)bytes);
             else
-                part->direct->code->runs[size](part->extents[axes.along], width, &all);
+                part->direct->code->runs[form](part->extents[axes.along], width, &all);
         }
 }
 

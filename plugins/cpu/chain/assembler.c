@@ -198,6 +198,11 @@ void cpu_end_stack_frame(cpu_assembler *out) {
     cpu_put_number(out, (ptrdiff_t)out->list->spill_count * CPU_LINE);
 }
 
+void cpu_put_hoisted(cpu_assembler *out) {
+    for (int i = 0; i < out->list->hoisted_count; i++)
+        put_instruction(out, out->list->hoisted[i]);
+}
+
 void cpu_put_body(cpu_assembler *out) {
     out->compared = CPU_NONE;
     for (int i = 0; i < out->list->instruction_count; i++)

@@ -58,6 +58,9 @@ void *cpu_put_entry(cpu_assembler *out);
 void cpu_put_stack_frame(cpu_assembler *out);
 void cpu_end_stack_frame(cpu_assembler *out);
 
+/* The list's hoisted instructions. */
+void cpu_put_hoisted(cpu_assembler *out);
+
 /* The list's instructions, for one vector of lanes. */
 void cpu_put_body(cpu_assembler *out);
 

@@ -46,6 +46,8 @@ static cpu_pass_code *put_function(pass_assembler *pass, int variant, int passes
     cpu_pass_code *function;
     memcpy(&function, &(void *){cpu_put_entry(out)}, sizeof function);
     cpu_put_stack_frame(out);
+    pass->first_stream = 0;
+    cpu_put_hoisted(out);
     const uint8_t *top = out->next;
     if (variant & CPU_STRIDED_LOADS)
         PUT(out, 0x49, 0x89, 0xf8, 0x49, 0xc1, 0xe8, 5); /* mov r8, rdi; shr r8, 5 */
@@ -62,7 +64,8 @@ static cpu_pass_code *put_function(pass_assembler *pass, int variant, int passes
 }
 
 bool cpu_code_make(cpu_code *code, const cpu_steps *list, int vector_bytes, bool jams) {
-    size_t function_bytes = (size_t)list->instruction_count * CPU_MOST_INSTRUCTION_BYTES + FRAME_BYTES;
+    size_t function_bytes =
+        (size_t)(list->hoisted_count + list->instruction_count) * CPU_MOST_INSTRUCTION_BYTES + FRAME_BYTES;
     code->bytes = (size_t)list->count * CPU_LINE + (CPU_VARIANTS + (jams ? CPU_JAM : 0)) * function_bytes;
     code->pages = weft_executable_allocate(code->bytes);
     if (!code->pages)

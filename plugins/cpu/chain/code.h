@@ -46,35 +46,38 @@ static inline int cpu_lane_bytes(const cpu_steps *list) { return list->doubles ?
 /* For row code, whose streams are whole rows in memory. */
 typedef struct cpu_row_streams {
     int64_t first; /* for code that `bypasses_cache`: the lane to start at, where the results are aligned to a line */
-    int64_t rows_left; /* the code's own */
+    int64_t common_stride; /* in elements */
+    int64_t rows_left;     /* the code's own */
     struct {
         const char *data; /* of the first row */
         ptrdiff_t step;   /* in bytes, from one row to the next */
         const char *row;  /* the code's own */
     } streams[CPU_STREAMS];
-    /* The code's own: a vector for each uniform input, and the last round of each result. */
+    /* The code's own: a vector for each uniform input, and the first and last round of each result. */
     _Alignas(64) char uniforms[CPU_CHAIN_INPUTS][64];
-    char last_rounds[CPU_CHAIN_OUTPUTS][128];
+    char edges[2][CPU_CHAIN_OUTPUTS][128];
 } cpu_row_streams;
 
 /* Computes all `width` lanes of one or more rows, and touches no memory beyond them. A result may replace an input. */
 typedef void cpu_row_code(int64_t rows, int64_t width, cpu_row_streams *streams);
 
-/* Row code comes in several sizes, since a row must be at least as long as a round. The rows of CPU_ONE_LANE are single
- * elements, so it also serves for any strides. */
-typedef enum cpu_round_size {
-    CPU_WHOLE_ROUND,
+/* Row code comes in several forms, since a row must be at least as long as a round. The rows of the last two are single
+ * elements, so they serve for any strides. */
+typedef enum cpu_row_form {
+    CPU_WHOLE_ROUNDS,
+    CPU_ALIGNED_ROUNDS, /* for long rows: one more round at the start aligns the stores of the first result */
     CPU_32_BYTES,
     CPU_16_BYTES,
     CPU_ONE_LANE,
-    CPU_ROUND_SIZES
-} cpu_round_size;
+    CPU_ONE_LANE_IN_STEP, /* all streams but scalars move on by `common_stride` */
+    CPU_ROW_FORMS
+} cpu_row_form;
 
 typedef struct cpu_row_variant {
     struct cpu_row_variant *next;
     uint64_t uniform;    /* a bit for each input of which the whole row is one element */
     bool bypasses_cache; /* then there is only code for whole rounds */
-    cpu_row_code *runs[CPU_ROUND_SIZES];
+    cpu_row_code *runs[CPU_ROW_FORMS];
     void *pages;
     size_t bytes;
 } cpu_row_variant;

@@ -183,6 +183,7 @@ static void lower_from(builder *work, int first, int vector_bytes) {
         fit_members(work, first, best_cut(work, work->count));
     if (vector_bytes < 64)
         cpu_pair_vectors(&work->list);
+    cpu_hoist_invariants(&work->list);
     work->chain->lanes = cpu_round_bytes(&work->list, vector_bytes) / cpu_lane_bytes(&work->list);
     work->chain->instruction_count = work->list.instruction_count;
 }

@@ -85,7 +85,9 @@ typedef struct cpu_steps {
     bool doubles;
     bool paired; /* each instruction runs on two vectors, so it has half of the registers */
     int count, instruction_count, spill_count;
-    int8_t spill_slots[CPU_MOST_STEPS]; /* where on the stack the value of a step is saved, or CPU_NONE */
+    int hoisted_count;
+    cpu_instruction hoisted[CPU_VECTORS]; /* run once, before the loop */
+    int8_t spill_slots[CPU_MOST_STEPS];   /* where on the stack the value of a step is saved, or CPU_NONE */
     cpu_step steps[CPU_MOST_STEPS];
     cpu_step program_order[CPU_MOST_STEPS]; /* the steps before they were reordered */
     cpu_instruction instructions[4 * CPU_MOST_STEPS];
@@ -103,5 +105,8 @@ void cpu_reorder_steps(cpu_steps *list);
  * not look far enough ahead to overlap it with the next lanes. So if few values need spilling, this makes the list
  * `paired`, and reorders it. */
 void cpu_pair_vectors(cpu_steps *list);
+
+/* Last of all: keeps constants and scalars in the registers that the instructions leave free. */
+void cpu_hoist_invariants(cpu_steps *list);
 
 #endif

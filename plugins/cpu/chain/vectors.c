@@ -18,7 +18,7 @@ static bool is_source(const assignment *work, int value) {
     return work->list->steps[value].kind <= CPU_LAST_SOURCE || work->list->spill_slots[value] != CPU_NONE;
 }
 
-static int vector_count(const assignment *work) { return work->list->paired ? CPU_VECTORS / 2 : CPU_VECTORS; }
+static int vector_count(const cpu_steps *list) { return list->paired ? CPU_VECTORS / 2 : CPU_VECTORS; }
 
 static bool is_operand(const assignment *work, int value) {
     const int16_t *args = work->step->args;
@@ -46,7 +46,7 @@ static int spill(assignment *work) {
     if (!list->paired || list->spill_count == CPU_MOST_SPILLS)
         return CPU_NONE;
     int taken = 0;
-    for (int vector = 1; vector < vector_count(work); vector++)
+    for (int vector = 1; vector < vector_count(work->list); vector++)
         if (next_use(work, work->holders[vector]) > next_use(work, work->holders[taken]))
             taken = vector;
     list->spill_slots[work->holders[taken]] = (int8_t)list->spill_count++;
@@ -59,7 +59,7 @@ static int spill(assignment *work) {
  * away. If `may_be_operand`, it may be a register that the current step reads. */
 static int take_vector(assignment *work, int value, bool may_be_operand) {
     int taken = CPU_NONE;
-    for (int vector = 0; vector < vector_count(work); vector++) {
+    for (int vector = 0; vector < vector_count(work->list); vector++) {
         int held = work->holders[vector];
         if (held == CPU_NONE || work->last_uses[held] < work->now + may_be_operand) {
             taken = vector;
@@ -206,4 +206,26 @@ void cpu_pair_vectors(cpu_steps *list) {
         return;
     memcpy(list->steps, list->program_order, (size_t)list->count * sizeof *list->steps);
     assign_all(list, in_program_order >= 0);
+}
+
+void cpu_hoist_invariants(cpu_steps *list) {
+    cpu_instruction *end = list->instructions + list->instruction_count;
+    int free = 0;
+    for (const cpu_instruction *instruction = list->instructions; instruction < end; instruction++)
+        free = instruction->to >= free ? instruction->to + 1 : free;
+    list->hoisted_count = 0;
+    for (cpu_instruction *first = list->instructions; first < end && free < vector_count(list); first++) {
+        int16_t source = first->source;
+        if (source == CPU_NONE ||
+            (list->steps[source].kind != CPU_CONSTANT && list->steps[source].kind != CPU_READ_UNIFORM))
+            continue;
+        list->hoisted[list->hoisted_count++] =
+            (cpu_instruction){CPU_MOVE, 0, (int8_t)free, CPU_NONE, CPU_NONE, CPU_NONE, source};
+        for (cpu_instruction *reader = first; reader < end; reader++)
+            if (reader->source == source) {
+                reader->source = CPU_NONE;
+                reader->last = (int8_t)free;
+            }
+        free++;
+    }
 }

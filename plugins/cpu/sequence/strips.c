@@ -2,18 +2,37 @@
 
 #include <stdlib.h>
 
+/* What an axis adds to an operand's position at one coordinate. */
+static int64_t distance_at(const weft_operand *operand, int64_t axis, int64_t coordinate) {
+    int64_t distance = coordinate * operand->strides[axis];
+    for (const weft_seam *seam = operand->seams; seam < operand->seams + operand->seam_count; seam++)
+        distance += seam->axis == axis && seam->from <= coordinate ? seam->jump : 0;
+    return distance;
+}
+
+/* The least and the most that it adds anywhere. Those lie at its ends, or beside a seam. */
+static void add_reach(const weft_operand *operand, int64_t axis, int64_t extent, int64_t *below, int64_t *above) {
+    int64_t least = INT64_MAX, most = INT64_MIN;
+    for (int64_t i = -1; i < operand->seam_count; i++) {
+        if (i >= 0 &&
+            (operand->seams[i].axis != axis || operand->seams[i].from <= 0 || operand->seams[i].from >= extent))
+            continue;
+        int64_t before = distance_at(operand, axis, (i < 0 ? extent : operand->seams[i].from) - 1);
+        int64_t after = distance_at(operand, axis, i < 0 ? 0 : operand->seams[i].from);
+        least = weft_least(least, weft_least(before, after));
+        most = weft_most(most, weft_most(before, after));
+    }
+    *below += least;
+    *above += most;
+}
+
 static cpu_access access_of(const cpu_strip *strip, const weft_operand *operand, int code) {
     if (code == WEFT_CODE_GATHER)
         return (cpu_access){.high = operand->length - 1};
-    int64_t step = operand->strides[0], start = operand->offset + strip->first * step, below = 0, above = 0;
+    int64_t step = operand->strides[0], start = operand->offset + distance_at(operand, 0, strip->first), below = 0,
+            above = 0;
     for (uint32_t axis = 1; axis < strip->launch->axis_count; axis++)
-        *(operand->strides[axis] < 0 ? &below : &above) += operand->strides[axis] * (strip->launch->extents[axis] - 1);
-    for (const weft_seam *seam = operand->seams; seam < operand->seams + operand->seam_count; seam++) {
-        if (seam->axis != 0)
-            *(seam->jump < 0 ? &below : &above) += seam->jump;
-        else if (seam->from <= strip->first)
-            start += seam->jump;
-    }
+        add_reach(operand, axis, strip->launch->extents[axis], &below, &above);
     below += step < 0 ? step * (strip->count - 1) : 0;
     return (cpu_access){0, code == WEFT_CODE_STORE, start + below, start + above, step < 0 ? 0 : step};
 }
@@ -22,7 +41,7 @@ static cpu_access access_of(const cpu_strip *strip, const weft_operand *operand,
 static void add_access(cpu_strip *strip, cpu_access access) {
     for (cpu_access *known = strip->accesses; known < strip->accesses + strip->access_count; known++) {
         int64_t slack = 2 * access.step;
-        if (known->buffer == access.buffer && known->writes == access.writes && known->step == access.step &&
+        if (known->field == access.field && known->writes == access.writes && known->step == access.step &&
             access.low <= known->high + slack && known->low <= access.high + slack) {
             known->low = weft_least(known->low, access.low);
             known->high = weft_most(known->high, access.high);
@@ -32,7 +51,7 @@ static void add_access(cpu_strip *strip, cpu_access access) {
     strip->accesses[strip->access_count++] = access;
 }
 
-/* A program ends in a store, so going backwards puts one first. */
+/* Takes each buffer for one field. A program ends in a store, so going backwards puts one first. */
 static void find_accesses(cpu_strips *all, cpu_strip *strip, const weft_sequence *sequence) {
     const weft_outline *outline = strip->parts.kernel->outline;
     for (int i = outline->instruction_count - 1; i >= 0; i--) {
@@ -43,8 +62,8 @@ static void find_accesses(cpu_strips *all, cpu_strip *strip, const weft_sequence
         if (buffer < 0)
             continue;
         cpu_access access = access_of(strip, operand, instruction->code);
-        access.buffer = buffer;
-        add_access(strip, access);
+        access.field = buffer;
+        strip->accesses[strip->access_count++] = access;
         all->lengths[buffer] = operand->length;
         all->element_bytes[buffer] = weft_dtypes[instruction->dtype].bytes;
     }
@@ -88,13 +107,70 @@ static size_t list_strips(cpu_strips *all, cpu_access *accesses, const weft_queu
     return access_count;
 }
 
+static int64_t last_element(const cpu_strip *strip, const cpu_access *access) {
+    return access->high + access->step * (strip->count - 1);
+}
+
+/* How many fields a buffer holds, up to `most`. No strip's access may cross from one to the next, and the longest
+ * access must cover most of one. */
+static int count_fields(const cpu_strips *all, int buffer, int64_t longest, int most) {
+    int64_t length = all->lengths[buffer];
+    for (int64_t count = weft_least(length / longest, most); count > 1 && length / count < 2 * longest; count--) {
+        bool fits = length % count == 0;
+        for (const cpu_strip *strip = all->strips; fits && strip < all->strips + all->count; strip++)
+            for (const cpu_access *access = strip->accesses; access < strip->accesses + strip->access_count; access++)
+                fits &= access->field != buffer ||
+                        access->low / (length / count) == last_element(strip, access) / (length / count);
+        if (fits)
+            return (int)count;
+    }
+    return 1;
+}
+
+/* The first field of a buffer keeps its number, and the others get new ones. */
+static void split_buffer(cpu_strips *all, int buffer, int count) {
+    int64_t length = all->lengths[buffer] /= count;
+    for (cpu_strip *strip = all->strips; strip < all->strips + all->count; strip++)
+        for (cpu_access *access = strip->accesses; access < strip->accesses + strip->access_count; access++) {
+            int64_t part = access->field == buffer ? access->low / length : 0;
+            access->field = part > 0 ? all->field_count + (int)part - 1 : access->field;
+            access->low -= part * length;
+            access->high -= part * length;
+        }
+    for (int part = 1; part < count; part++) {
+        all->lengths[all->field_count] = length;
+        all->element_bytes[all->field_count++] = all->element_bytes[buffer];
+    }
+}
+
+static void find_fields(cpu_strips *all) {
+    int64_t longest[CPU_MOST_FIELDS] = {0};
+    for (const cpu_strip *strip = all->strips; strip < all->strips + all->count; strip++)
+        for (const cpu_access *access = strip->accesses; access < strip->accesses + strip->access_count; access++)
+            longest[access->field] = weft_most(longest[access->field], last_element(strip, access) - access->low + 1);
+    for (int buffer = all->field_count - 1; buffer >= 0; buffer--) {
+        int count =
+            longest[buffer] ? count_fields(all, buffer, longest[buffer], CPU_MOST_FIELDS - all->field_count + 1) : 1;
+        if (count > 1)
+            split_buffer(all, buffer, count);
+    }
+}
+
 bool cpu_find_strips(cpu_strips *all, const weft_queue *queue, const weft_sequence *sequence) {
-    *all = (cpu_strips){.buffer_count = (int)sequence->written_count};
+    *all = (cpu_strips){.field_count = (int)sequence->written_count};
     size_t access_count = list_strips(all, NULL, queue, sequence);
     all->strips = malloc((size_t)all->count * sizeof(cpu_strip) + (access_count + 1) * sizeof(cpu_access));
-    if (all->strips)
-        list_strips(all, (cpu_access *)(all->strips + all->count), queue, sequence);
-    return all->strips != NULL;
+    if (!all->strips)
+        return false;
+    list_strips(all, (cpu_access *)(all->strips + all->count), queue, sequence);
+    find_fields(all);
+    for (cpu_strip *strip = all->strips; strip < all->strips + all->count; strip++) {
+        int count = strip->access_count;
+        strip->access_count = 0;
+        for (int i = 0; i < count; i++)
+            add_access(strip, strip->accesses[i]);
+    }
+    return true;
 }
 
 /* How many slabs have `start` + slab * `step` below `limit`. */
@@ -102,24 +178,24 @@ static int64_t count_below(int64_t start, int64_t step, int64_t limit, int64_t c
     return limit <= start ? 0 : start + step * (count - 1) < limit ? count : weft_divide_up(limit - start, step);
 }
 
-static int64_t place_at(const cpu_strips *all, int buffer, double share) {
-    return (int64_t)(share * (double)all->lengths[buffer]);
+static int64_t place_at(const cpu_strips *all, int field, double share) {
+    return (int64_t)(share * (double)all->lengths[field]);
 }
 
 int64_t cpu_slabs_before(const cpu_strips *all, const cpu_strip *strip, double share) {
     const cpu_access *store = strip->accesses;
     return share >= 1 ? strip->count
-                      : count_below(store->low, store->step, place_at(all, store->buffer, share), strip->count);
+                      : count_below(store->low, store->step, place_at(all, store->field, share), strip->count);
 }
 
 void cpu_clear_all(cpu_clearance *free, const cpu_strips *all) {
-    for (int buffer = 0; buffer < all->buffer_count; buffer++)
-        free->reads[buffer] = free->writes[buffer] = (cpu_span){INT64_MIN, INT64_MAX};
+    for (int field = 0; field < all->field_count; field++)
+        free->reads[field] = free->writes[field] = (cpu_span){INT64_MIN, INT64_MAX};
 }
 
 cpu_span cpu_cleared_slabs(const cpu_clearance *free, const cpu_strip *strip, cpu_span slabs) {
     for (const cpu_access *access = strip->accesses; access < strip->accesses + strip->access_count; access++) {
-        cpu_span room = free->writes[access->buffer], unread = free->reads[access->buffer];
+        cpu_span room = free->writes[access->field], unread = free->reads[access->field];
         if (access->writes)
             room = (cpu_span){weft_most(room.first, unread.first), weft_least(room.end, unread.end)};
         slabs.first = weft_most(slabs.first, count_below(access->low, access->step, room.first, strip->count));
@@ -132,9 +208,9 @@ void cpu_keep_clear_of(cpu_clearance *free, const cpu_strips *all, const cpu_str
                        double share) {
     for (const cpu_access *access = strip->accesses;
          slabs.first < slabs.end && access < strip->accesses + strip->access_count; access++) {
-        cpu_span *room = &(access->writes ? free->writes : free->reads)[access->buffer];
+        cpu_span *room = &(access->writes ? free->writes : free->reads)[access->field];
         int64_t low = access->low + access->step * slabs.first, high = access->high + access->step * (slabs.end - 1);
-        int64_t centre = place_at(all, access->buffer, share);
+        int64_t centre = place_at(all, access->field, share);
         if (high >= centre)
             room->end = weft_least(room->end, low);
         else

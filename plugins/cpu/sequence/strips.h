@@ -8,9 +8,13 @@
 
 #include "plugins/cpu/sequence/sequence.h"
 
-/* Slab i touches elements of a written buffer from `low` + i * `step` to `high` + i * `step`. */
+/* A field is a written buffer, or one of the equal parts of a buffer that holds several arrays end to end, such as the
+ * directions of a lattice. Threads and wavefronts take the same share of each field. */
+enum { CPU_MOST_FIELDS = WEFT_MAX_SEQUENCE_BUFFERS };
+
+/* Slab i touches elements of a field from `low` + i * `step` to `high` + i * `step`. */
 typedef struct cpu_access {
-    int buffer;
+    int field;
     bool writes;
     int64_t low, high, step; /* `step` is not negative */
 } cpu_access;
@@ -26,10 +30,10 @@ typedef struct cpu_strip {
 } cpu_strip;
 
 typedef struct cpu_strips {
-    int count, buffer_count;
+    int count, field_count;
     cpu_strip *strips; /* in order of their steps; from malloc, and followed by their accesses */
-    int64_t lengths[WEFT_MAX_SEQUENCE_BUFFERS];
-    int element_bytes[WEFT_MAX_SEQUENCE_BUFFERS];
+    int64_t lengths[CPU_MOST_FIELDS];
+    int element_bytes[CPU_MOST_FIELDS];
 } cpu_strips;
 
 /* False if memory is short. */
@@ -39,13 +43,13 @@ typedef struct cpu_span {
     int64_t first, end;
 } cpu_span;
 
-/* How many of a strip's slabs store to the first `share` of their buffer, from 0 to 1. */
+/* How many of a strip's slabs store to the first `share` of their field, from 0 to 1. */
 int64_t cpu_slabs_before(const cpu_strips *all, const cpu_strip *strip, double share);
 
-/* For each written buffer, the interval that is free of the reads, and that which is free of the writes, of some slabs
+/* For each field, the interval that is free of the reads, and that which is free of the writes, of some slabs
  * that have not run yet. A later slab may run before those if it keeps within these. */
 typedef struct cpu_clearance {
-    cpu_span reads[WEFT_MAX_SEQUENCE_BUFFERS], writes[WEFT_MAX_SEQUENCE_BUFFERS];
+    cpu_span reads[CPU_MOST_FIELDS], writes[CPU_MOST_FIELDS];
 } cpu_clearance;
 
 void cpu_clear_all(cpu_clearance *free, const cpu_strips *all);
@@ -53,7 +57,7 @@ void cpu_clear_all(cpu_clearance *free, const cpu_strips *all);
 /* Those of `slabs` that keep within the clearance. */
 cpu_span cpu_cleared_slabs(const cpu_clearance *free, const cpu_strip *strip, cpu_span slabs);
 
-/* Narrows the clearance to keep out of `slabs`. What is left of it in each buffer lies around the place at `share`. */
+/* Narrows the clearance to keep out of `slabs`. What is left of it in each field lies around the place at `share`. */
 void cpu_keep_clear_of(cpu_clearance *free, const cpu_strips *all, const cpu_strip *strip, cpu_span slabs,
                        double share);
 

@@ -11,7 +11,7 @@ enum {
     SMALL_STEP = 1 << 15,      /* elements; a smaller step, such as that of an edge, never ends a pass */
     CACHED_BYTES = 256 << 10,  /* for each thread, of arrays that stay in its cache anyway */
     WAVEFRONT_BYTES = 2 << 20, /* the most that a thread's wavefront may span */
-    ADVANCE_BYTES = 48 << 10,  /* of the largest buffer, by which the wavefront moves at a time */
+    ADVANCE_BYTES = 48 << 10,  /* of the largest field, by which the wavefront moves at a time */
     LEAST_SHARED_GAP = 1 << 14 /* elements */
 };
 static const double LEAST_COVER = 0.7, LEAST_DEPTH = 2.5, MOST_IMBALANCE = 1.6;
@@ -21,7 +21,7 @@ typedef struct tiling {
     cpu_strips all;
     int band_count;
     size_t frame_bytes;
-    double advance;  /* as a share of each buffer */
+    double advance;  /* as a share of each field */
     cpu_span *spans; /* for each band and strip, the slabs that the band has still to run */
     cpu_span *taken; /* likewise, all that it runs */
     int first, end;  /* the strips of the pass, or of the step, that is running */
@@ -68,9 +68,9 @@ static int64_t fill_band(tiling *plan, int band, cpu_clearance *free, int first,
 /* The wavefront is as long as the band has narrowed at one end. */
 static int64_t wavefront_bytes(const tiling *plan, const cpu_clearance *first_band) {
     int64_t bytes = 0;
-    for (int buffer = 0; buffer < plan->all.buffer_count; buffer++) {
-        int64_t edge = (int64_t)(edge_of(plan, 1) * (double)plan->all.lengths[buffer]);
-        bytes += (edge - weft_least(edge, first_band->writes[buffer].end)) * plan->all.element_bytes[buffer];
+    for (int field = 0; field < plan->all.field_count; field++) {
+        int64_t edge = (int64_t)(edge_of(plan, 1) * (double)plan->all.lengths[field]);
+        bytes += (edge - weft_least(edge, first_band->writes[field].end)) * plan->all.element_bytes[field];
     }
     return bytes;
 }
@@ -116,7 +116,7 @@ static void advance(const tiling *plan, int band, double share, int worker) {
             run_slabs(plan, &all->strips[i], wanted, worker);
             left->first = weft_most(left->first, wanted.end);
         }
-        /* With a centre before the buffer, only the end of a clearance moves. */
+        /* With a centre before the field, only the end of a clearance moves. */
         for (int i = first; i < end; i++)
             cpu_keep_clear_of(&free, all, &all->strips[i], plan->spans[cell(plan, band, i)], -1);
     }
@@ -164,7 +164,7 @@ static void run_pass(tiling *plan, int start, int end) {
     }
 }
 
-/* Bands are equal shares of the buffers. Steps that keep to one part of them, such as those of a sweep, would leave the
+/* Bands are equal shares of the fields. Steps that keep to one part of them, such as those of a sweep, would leave the
  * work to a few threads. */
 static bool is_balanced(const tiling *plan) {
     int64_t total = 0, most = 0;
@@ -182,9 +182,9 @@ static bool is_balanced(const tiling *plan) {
 /* Whether the passes are worth making. False too if memory is short. */
 static bool plan_passes(tiling *plan, const weft_sequence *sequence) {
     int64_t bytes = 0, largest = 0;
-    for (int buffer = 0; buffer < plan->all.buffer_count; buffer++) {
-        bytes += plan->all.lengths[buffer] * plan->all.element_bytes[buffer];
-        largest = weft_most(largest, plan->all.lengths[buffer] * plan->all.element_bytes[buffer]);
+    for (int field = 0; field < plan->all.field_count; field++) {
+        bytes += plan->all.lengths[field] * plan->all.element_bytes[field];
+        largest = weft_most(largest, plan->all.lengths[field] * plan->all.element_bytes[field]);
     }
     plan->advance = (double)ADVANCE_BYTES / (double)largest;
     size_t cells = cell(plan, plan->band_count, 0);

@@ -7,13 +7,20 @@ weft_add_test(cpu.machine COMMAND test_cpu_machine)
 # The transforms shuffle lanes differently at each vector width. The default run has the widest.
 weft_add_test(fft.cpu.baseline ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_SIMD=baseline WEFT_CPU_THREADS=3 COMMAND test_fft)
 
-foreach(name chains rows division)
+foreach(name chains rows division integers)
   add_executable(test_cpu_${name} ${name}.c)
   set_target_properties(test_cpu_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(test_cpu_${name} PRIVATE weft_test_support)
   foreach(simd avx2 avx512)
     weft_add_test(cpu.${name}.${simd} ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_SIMD=${simd} COMMAND test_cpu_${name})
   endforeach()
+endforeach()
+
+add_executable(test_cpu_loops loops.c)
+set_target_properties(test_cpu_loops PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(test_cpu_loops PRIVATE weft_test_support)
+foreach(jit on off)
+  weft_add_test(cpu.loops.jit_${jit} ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_JIT=${jit} COMMAND test_cpu_loops)
 endforeach()
 
 # Debian's builds of the BLAS and LAPACK, each in a folder of its own. A test is skipped if its build is not installed.

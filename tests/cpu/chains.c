@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { INPUTS = 4, MOST_VALUES = 128, MOST_RESULTS = 4, MARGIN = 40 };
+enum { INPUTS = 4, MOST_VALUES = 256, MOST_RESULTS = 4, MARGIN = 40 };
 
 typedef struct formula {
     uint64_t seed;
@@ -34,13 +34,18 @@ static weft_array *awkward(uint64_t *seed, weft_dtype dtype, int64_t rows, int64
 
 static weft_array *input(uint64_t *seed, const formula *plan) {
     int64_t rows = plan->rows, columns = plan->columns, left = draw(seed, MARGIN), shift = draw(seed, MARGIN);
-    switch (draw(seed, 6)) {
+    switch (draw(seed, 7)) {
     case 0: return weft_roll(awkward(seed, plan->dtype, rows, columns), WEFT_DIMS(1, shift - 20), WEFT_DIMS(0, 1));
     case 1: return weft_broadcast_to(awkward(seed, plan->dtype, 1, columns), WEFT_DIMS(rows, columns));
     case 2: return weft_broadcast_to(awkward(seed, plan->dtype, rows, 1), WEFT_DIMS(rows, columns));
     case 3:
         return weft_slice(awkward(seed, plan->dtype, rows, columns + MARGIN),
                           WEFT_INDEX(WEFT_ALL, WEFT_RANGE(left, left + columns)));
+    case 4:
+        if (plan->seed % 5 == 0)
+            return weft_slice(awkward(seed, plan->dtype, rows, 3 * columns),
+                              WEFT_INDEX(WEFT_ALL, WEFT_STEP(-1, WEFT_OPEN, -3)));
+        return awkward(seed, plan->dtype, rows, columns);
     default: return awkward(seed, plan->dtype, rows, columns);
     }
 }
@@ -105,6 +110,8 @@ static void evaluate(const formula *plan, const char *jit, double **results) {
     weft_scope_end(scope);
 }
 
+static bool are_same(double a, double b) { return isnan(a) ? isnan(b) : a == b && signbit(a) == signbit(b); }
+
 static void compare(const formula *plan) {
     double *compiled[MOST_RESULTS], *interpreted[MOST_RESULTS];
     evaluate(plan, "on", compiled);
@@ -112,7 +119,7 @@ static void compare(const formula *plan) {
     for (int result = 0; result < plan->results; result++) {
         for (int64_t i = 0; i < plan->rows * plan->columns; i++) {
             double a = compiled[result][i], b = interpreted[result][i];
-            if (isnan(a) ? !isnan(b) : a != b || signbit(a) != signbit(b))
+            if (!are_same(a, b))
                 fail_msg("seed %d, result %d, element %d: %a in place of %a", (int)plan->seed, result, (int)i, a, b);
         }
         free(compiled[result]);
@@ -122,12 +129,45 @@ static void compare(const formula *plan) {
 
 static void formulas_of_every_length(void **state) {
     (void)state;
-    static const int64_t shapes[][2] = {{1, 1}, {3, 5}, {9, 64}, {5, 131}, {3, 1024}, {2, 4500}};
-    for (uint64_t seed = 0; seed < 600; seed++) {
+    static const int64_t shapes[][2] = {{1, 1},  {7, 2},   {3, 5},    {40, 11}, {21, 23},
+                                        {9, 64}, {5, 131}, {3, 1024}, {2, 4500}};
+    for (uint64_t seed = 0; seed < 900; seed++) {
         uint64_t choice = ~seed;
         const int64_t *shape = PICK(&choice, shapes);
-        compare(&(formula){seed, shape[0], shape[1], 1 + (int)draw(&choice, seed % 3 ? 12 : 100),
+        compare(&(formula){seed, shape[0], shape[1],
+                           1 + (int)draw(&choice, seed % 3   ? 12
+                                                  : seed % 9 ? 100
+                                                             : 240),
                            1 + (int)draw(&choice, MOST_RESULTS), seed % 2 ? WEFT_F32 : WEFT_F64});
+    }
+}
+
+/* Steps of an integrator, which are too many for one chain and long enough to be reordered. */
+static double *integrate(weft_dtype dtype, int steps, const char *jit) {
+    weft_scope scope = weft_scope_begin();
+    test_use_queue("cpu", "jit", jit);
+    uint64_t seed = 1;
+    weft_array *p = awkward(&seed, dtype, 1, 333), *q = awkward(&seed, dtype, 1, 333);
+    for (int step = 0; step < steps; step++) {
+        weft_array *force = weft_sub(weft_mul(weft_sub(weft_scalar(1), weft_square(p)), q), p);
+        p = weft_add(p, weft_mul(weft_scalar(0.01 + 0.001 * step), q));
+        q = weft_add(weft_mul(force, weft_scalar(0.02)), q);
+    }
+    double *result = test_read(weft_add(p, q));
+    weft_scope_end(scope);
+    return result;
+}
+
+static void long_chains_of_arithmetic(void **state) {
+    (void)state;
+    for (int steps = 1; steps <= 30; steps++) {
+        weft_dtype dtype = steps % 2 ? WEFT_F32 : WEFT_F64;
+        double *compiled = integrate(dtype, steps, "on"), *interpreted = integrate(dtype, steps, "off");
+        for (int i = 0; i < 333; i++)
+            if (!are_same(compiled[i], interpreted[i]))
+                fail_msg("%d steps, element %d: %a in place of %a", steps, i, compiled[i], interpreted[i]);
+        free(compiled);
+        free(interpreted);
     }
 }
 
@@ -140,7 +180,7 @@ static void results_that_bypass_the_cache(void **state) {
 
 int main(void) {
     require_backend();
-    const struct CMUnitTest tests[] = {SCOPED_TEST(formulas_of_every_length),
+    const struct CMUnitTest tests[] = {SCOPED_TEST(formulas_of_every_length), SCOPED_TEST(long_chains_of_arithmetic),
                                        SCOPED_TEST(results_that_bypass_the_cache)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

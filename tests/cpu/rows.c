@@ -38,6 +38,48 @@ static void an_update_in_place_changes_each_element_of_its_window_once(void **st
     for_every_width(change_in_place);
 }
 
+/* The pitch is odd, so the rows start at every place within a vector, and the first round of each overlaps the next. */
+static void a_long_row_changes_once_at_any_alignment(void **state) {
+    (void)state;
+    enum { ALIGNMENTS = 17, PITCH = 301, SIZE = ALIGNMENTS * PITCH };
+    static double wanted[SIZE];
+    for (int stride = 1; stride <= 3; stride++)
+        for (int wide = 0; wide < 2; wide++) {
+            for (int i = 0; i < SIZE; i++)
+                wanted[i] = i % PITCH >= 2 && (i % PITCH - 2) % stride == 0 ? 2 * i + 1 : i;
+            weft_array *x = test_counting(wide ? WEFT_F64 : WEFT_F32, WEFT_DIMS(ALIGNMENTS, PITCH));
+            weft_subscript window = WEFT_INDEX(WEFT_ALL, WEFT_STEP(2, WEFT_OPEN, stride));
+            weft_scope scope = weft_scope_begin();
+            assert_ok(weft_assign(x, window, odd(weft_slice(x, window))));
+            weft_scope_end(scope);
+            assert_elements(x, 0, wanted, SIZE);
+        }
+}
+
+/* Each axis in turn is the longest, and the larger shapes are cut into several boxes. */
+static void rolls_of_four_axes_wrap_on_each(void **state) {
+    (void)state;
+    enum { RANK = 4 };
+    static const int64_t shapes[][RANK] = {
+        {2, 3, 4, 5}, {2, 150, 7, 9}, {3, 5, 700, 6}, {2, 4, 37, 150}, {40, 3, 3, 3}};
+    static const int64_t shifts[RANK] = {1, 2, 1, 2};
+    for (size_t own = 0; own < sizeof shapes / sizeof *shapes; own++) {
+        const int64_t *shape = shapes[own];
+        weft_array *x = test_counting(own % 2 ? WEFT_F64 : WEFT_F32, (weft_dims){RANK, shape});
+        size_t size = (size_t)weft_size(x);
+        double *sources = test_calloc(2 * size, sizeof *sources), *sums = sources + size;
+        for (size_t i = 0; i < size; i++) {
+            for (int64_t axis = RANK - 1, pitch = 1; axis >= 0; pitch *= shape[axis--])
+                sources[i] += (double)(((int64_t)i / pitch + shape[axis] - shifts[axis]) % shape[axis] * pitch);
+            sums[i] = 2 * sources[i] + 1 - (double)i;
+        }
+        weft_array *rolled = weft_roll(x, (weft_dims){RANK, shifts}, WEFT_DIMS(0, 1, 2, 3));
+        assert_elements(weft_sub(odd(rolled), x), 0, sums, size);
+        assert_elements(rolled, 0, sources, size);
+        test_free(sources);
+    }
+}
+
 static void broadcast(weft_dtype dtype, int64_t width) {
     double wanted[MOST_SIZE];
     for (int64_t row = 0, i = 0; row < ROWS; row++)
@@ -110,6 +152,10 @@ static void change_borrowed(weft_dtype dtype, int64_t width) {
         weft_array *x = weft_borrow(&loan, dtype, WEFT_DIMS(ROWS, width));
         assert_ok(weft_assign(x, WEFT_WHOLE, odd(x)));
         assert_elements(x, 0, wanted, size);
+        assert_elements(weft_floor(x), 0, wanted, size);
+        assert_elements(weft_abs(x), 0, wanted, size);
+        assert_elements(weft_where(weft_greater(weft_scalar(0), x), weft_scalar(0), x), 0, wanted, size);
+        assert_elements(weft_where(weft_less(weft_scalar(0), x), x, weft_scalar(0)), 0, wanted, size);
         weft_scope_end(scope);
     }
     munmap(pages, 3 * page);
@@ -124,6 +170,8 @@ int main(void) {
     require_backend();
     const struct CMUnitTest tests[] = {
         SCOPED_TEST(an_update_in_place_changes_each_element_of_its_window_once),
+        SCOPED_TEST(a_long_row_changes_once_at_any_alignment),
+        SCOPED_TEST(rolls_of_four_axes_wrap_on_each),
         SCOPED_TEST(a_column_and_a_row_are_broadcast),
         SCOPED_TEST(rolled_rows_wrap_at_any_column),
         SCOPED_TEST(there_may_be_more_operands_than_registers),

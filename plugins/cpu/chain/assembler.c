@@ -17,7 +17,10 @@ static const opcode opcodes[CPU_STEP_KINDS] = {
     [CPU_AND] = REAL(0x54), [CPU_OR] = REAL(0x56), [CPU_XOR] = REAL(0x57),
     [CPU_COMPARE] = {1, BY_TYPE, BY_TYPE, 0xc2, true},
     [CPU_TO_REAL] = {1, NO_PREFIX, 0, 0x5b},
+    [CPU_INTEGER_ADD] = {1, PREFIX_66, 0, 0xfe},
     [CPU_INTEGER_SUB] = {1, PREFIX_66, 0, 0xfa},
+    [CPU_INTEGER_MUL] = {2, PREFIX_66, 0, 0x40},
+    [CPU_INTEGER_EQUAL] = {1, PREFIX_66, 0, 0x76},
     [CPU_INTEGER_GREATER] = {1, PREFIX_66, 0, 0x66},
     [CPU_SHIFT_LEFT] = {1, PREFIX_66, 0, 0x72, true},
     [CPU_SHIFT_RIGHT] = {1, PREFIX_66, 0, 0x72, true},
@@ -28,7 +31,13 @@ static const opcode opcodes[CPU_STEP_KINDS] = {
     [CPU_FMA_ONTO] = {2, PREFIX_66, BY_TYPE, 0xb8},
     [CPU_SELECT] = {2, PREFIX_66, BY_TYPE, 0x65},
     [CPU_ROUND] = {3, PREFIX_66, BY_TYPE, 0x08, true}};
-static const opcode long_greater = {2, PREFIX_66, 1, 0x37, false}, narrow_select = {3, PREFIX_66, 0, 0x4a, true},
+/* Those that have another opcode for lanes of 8 bytes. */
+static const opcode long_opcodes[CPU_STEP_KINDS] = {
+    [CPU_INTEGER_ADD] = {1, PREFIX_66, 1, 0xd4},
+    [CPU_INTEGER_SUB] = {1, PREFIX_66, 1, 0xfb},
+    [CPU_INTEGER_EQUAL] = {2, PREFIX_66, 1, 0x29},
+    [CPU_INTEGER_GREATER] = {2, PREFIX_66, 1, 0x37}};
+static const opcode narrow_select = {3, PREFIX_66, 0, 0x4a, true},
                     mask_to_vector = {2, PREFIX_F3, BY_TYPE, 0x38, false},
                     vector_to_mask = {2, PREFIX_F3, BY_TYPE, 0x39, false},
                     signs_to_integer = REAL(0x50);
@@ -118,7 +127,8 @@ static void put_signs_as_bytes(cpu_assembler *out, int vector) {
 /* Comparisons and selections pass through the mask registers of AVX-512. */
 static void put_wide(cpu_assembler *out, opcode op, cpu_instruction instruction) {
     int to = (uint8_t)instruction.to;
-    if (instruction.kind == CPU_COMPARE || instruction.kind == CPU_INTEGER_GREATER) {
+    if (instruction.kind == CPU_COMPARE || instruction.kind == CPU_INTEGER_EQUAL ||
+        instruction.kind == CPU_INTEGER_GREATER) {
         instruction.to = MASK_REGISTER;
         put_vector(out, op, instruction);
         put_vector(out, mask_to_vector, between(to, MASK_REGISTER));
@@ -147,6 +157,8 @@ static opcode scalar_form(opcode op, bool doubles) {
 static void put_instruction(cpu_assembler *out, cpu_instruction instruction) {
     bool doubles = out->list->doubles;
     opcode op = opcodes[instruction.kind == CPU_WRITE_RESULT && !out->streams ? CPU_WRITE : instruction.kind];
+    if (doubles && long_opcodes[instruction.kind].map)
+        op = long_opcodes[instruction.kind];
     int slot = instruction.source == CPU_NONE ? CPU_NONE : out->list->spill_slots[instruction.source];
     if (slot != CPU_NONE)
         out->address = (cpu_address){CPU_RSP, CPU_NONE, (ptrdiff_t)slot * CPU_LINE, false};
@@ -159,7 +171,6 @@ static void put_instruction(cpu_assembler *out, cpu_instruction instruction) {
     case CPU_ROUND:
     case CPU_READ_BYTES:
     case CPU_WRITE_BYTES: op.byte += doubles; break;
-    case CPU_INTEGER_GREATER: op = doubles ? long_greater : op; break;
     case CPU_SHIFT_LEFT:
     case CPU_SHIFT_RIGHT:
         out->compared = out->compared == instruction.to ? CPU_NONE : out->compared;

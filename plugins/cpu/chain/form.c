@@ -18,11 +18,37 @@ typedef struct builder {
     const weft_executable *kernel;
     const weft_instruction *instructions;
     cpu_chain *chain;
+    bool takes_integers;
     int count;
     member members[MOST_MEMBERS];
     int input_steps[CPU_CHAIN_INPUTS];
     cpu_steps list;
 } builder;
+
+/* Integers mostly serve as indices and counters among other work, where their chains would only cut those of the real
+ * arithmetic short. So they join chains only in a program that can be chains of one lane size throughout. */
+static bool is_all_chains(const weft_outline *outline) {
+    int sizes = 0;
+    for (const weft_instruction *own = outline->instructions; own < outline->instructions + outline->instruction_count;
+         own++) {
+        int size = own->arg_count > 0 && own->code != WEFT_CODE_STORE ? cpu_lane_size(outline, own) : CPU_ANY_SIZE;
+        if (size == 0)
+            return false;
+        sizes |= size;
+    }
+    return outline->loop_count == 1 && (sizes & (4 | 8)) != (4 | 8);
+}
+
+static void begin(builder *work, const weft_executable *kernel) {
+    work->kernel = kernel;
+    work->instructions = kernel->outline->instructions;
+    work->takes_integers = is_all_chains(kernel->outline);
+}
+
+static int lane_size(const builder *work, const weft_instruction *instruction) {
+    const weft_outline *outline = work->kernel->outline;
+    return work->takes_integers || !cpu_is_on_integers(outline, instruction) ? cpu_lane_size(outline, instruction) : 0;
+}
 
 static const member *member_of(const builder *work, int value) {
     for (int i = 0; i < work->count; i++)
@@ -42,7 +68,7 @@ static bool reads(const weft_instruction *instruction, int value) {
  * long as they read no member. */
 static void gather_members(builder *work, int first, int most) {
     const weft_outline *outline = work->kernel->outline;
-    int size = cpu_lane_size(outline, &work->instructions[first]);
+    int size = lane_size(work, &work->instructions[first]);
     work->list.doubles = size == sizeof(double);
     work->count = 0;
     for (int i = first; i < outline->instruction_count && work->count < most; i++) {
@@ -50,7 +76,7 @@ static void gather_members(builder *work, int first, int most) {
         bool follows = false;
         for (int arg = 0; arg < instruction->arg_count; arg++)
             follows |= member_of(work, instruction->args[arg]) != NULL;
-        int own_size = cpu_lane_size(outline, instruction);
+        int own_size = lane_size(work, instruction);
         if ((own_size == size || (own_size == CPU_ANY_SIZE && follows)) &&
             (instruction->loop != 0 || outline->in_epilogue[i] == outline->in_epilogue[first])) {
             work->members[work->count++].value = i;
@@ -114,7 +140,7 @@ static bool lower_member(builder *work, member *self) {
             return false;
         self->needs |= inside ? inside->needs : 0;
     }
-    self->step = cpu_lower(&work->list, instruction, args);
+    self->step = cpu_lower(&work->list, work->kernel->outline, instruction, args);
     bool fits = add_output(work, self);
     self->end = work->list.count;
     return fits;
@@ -224,12 +250,11 @@ void cpu_form_chains(weft_executable *kernel, int vector_bytes) {
     builder *work = malloc(sizeof *work);
     if (!work)
         return;
-    work->kernel = kernel;
-    work->instructions = outline->instructions;
+    begin(work, kernel);
     for (int i = 0; i < outline->instruction_count; i++) {
         const weft_instruction *instruction = &outline->instructions[i];
         cpu_operation *operation = &kernel->operations[i];
-        if (!operation->chain && cpu_lane_size(outline, instruction) > CPU_ANY_SIZE)
+        if (!operation->chain && lane_size(work, instruction) > CPU_ANY_SIZE)
             form_chain(work, kernel->operations, i, vector_bytes);
         operation->may_be_strided = instruction->code == WEFT_CODE_LOAD;
         for (int arg = 0; !operation->chain && arg < instruction->arg_count; arg++)
@@ -249,8 +274,7 @@ const cpu_row_variant *cpu_chain_row_code(const weft_executable *kernel, uint64_
     builder *work = malloc(sizeof *work);
     cpu_row_variant *variant = work ? malloc(sizeof *variant) : NULL;
     if (variant) {
-        work->kernel = kernel;
-        work->instructions = kernel->outline->instructions;
+        begin(work, kernel);
         work->chain = &again;
         lower_from(work, chain->first, vector_bytes);
         *variant = (cpu_row_variant){.next = chain->row_variants, .uniform = uniform, .bypasses_cache = bypasses_cache};

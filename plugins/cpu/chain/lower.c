@@ -97,13 +97,49 @@ static const struct {
 
 static int real_size(int dtype) { return dtype == WEFT_F32 || dtype == WEFT_F64 ? weft_dtypes[dtype].bytes : 0; }
 
+static bool is_signed(int dtype) { return weft_dtypes[dtype].kind == WEFT_KIND_SIGNED; }
+
+static int integer_size(int dtype) {
+    bool is_integer = is_signed(dtype) || weft_dtypes[dtype].kind == WEFT_KIND_UNSIGNED;
+    return is_integer && weft_dtypes[dtype].bytes >= 4 ? weft_dtypes[dtype].bytes : 0;
+}
+
+/* AVX2 has no product of 64 bits. */
+static bool takes_integers(weft_op op, int size) {
+    switch (op) {
+    case WEFT_OP_MUL:
+    case WEFT_OP_SQUARE: return size == 4;
+    case WEFT_OP_ADD:
+    case WEFT_OP_SUB:
+    case WEFT_OP_NEGATIVE:
+    case WEFT_OP_ABS:
+    case WEFT_OP_MINIMUM:
+    case WEFT_OP_MAXIMUM:
+    case WEFT_OP_BITWISE_AND:
+    case WEFT_OP_BITWISE_OR:
+    case WEFT_OP_BITWISE_XOR:
+    case WEFT_OP_BITWISE_INVERT: return true;
+    default: return rules[op].kind == CPU_COMPARE;
+    }
+}
+
+bool cpu_is_on_integers(const weft_outline *outline, const weft_instruction *instruction) {
+    return (instruction->code == WEFT_CODE_APPLY || instruction->code == WEFT_CODE_CAST) &&
+           (integer_size(outline->instructions[instruction->args[0]].dtype) || integer_size(instruction->dtype));
+}
+
 int cpu_lane_size(const weft_outline *outline, const weft_instruction *instruction) {
     int from = outline->instructions[instruction->args[0]].dtype, to = instruction->dtype;
     switch (instruction->code) {
     case WEFT_CODE_REDUCE: return instruction->op == WEFT_FOLD_SUM && from == to ? real_size(to) : 0;
-    case WEFT_CODE_CAST: return from == WEFT_BOOL ? real_size(to) : 0;
+    case WEFT_CODE_CAST:
+        return from == WEFT_BOOL                    ? real_size(to) + integer_size(to)
+               : from == WEFT_I32 && to == WEFT_F32 ? real_size(to)
+                                                    : 0;
     case WEFT_CODE_SELECT: return weft_dtypes[to].bytes == 4 || weft_dtypes[to].bytes == 8 ? weft_dtypes[to].bytes : 0;
     case WEFT_CODE_APPLY:
+        if (integer_size(from))
+            return takes_integers(instruction->op, integer_size(from)) ? integer_size(from) : 0;
         switch (rules[instruction->op].takes) {
         case REALS: return real_size(from);
         case SINGLES: return from == WEFT_F32 ? real_size(from) : 0;
@@ -114,10 +150,12 @@ int cpu_lane_size(const weft_outline *outline, const weft_instruction *instructi
     }
 }
 
+static int inverse(cpu_steps *list, int a) { return BINARY(CPU_XOR, a, add_bits(list, UINT64_MAX)); }
+
 static int lower_apply(cpu_steps *list, weft_op op, int a, int b, int c) {
     switch (op) {
     case WEFT_OP_LOGICAL_NOT:
-    case WEFT_OP_BITWISE_INVERT: return BINARY(CPU_XOR, a, add_bits(list, UINT64_MAX));
+    case WEFT_OP_BITWISE_INVERT: return inverse(list, a);
     case WEFT_OP_SQUARE: return BINARY(CPU_MUL, a, a);
     case WEFT_OP_NEGATIVE: return BINARY(CPU_XOR, a, add_bits(list, sign_bit(list)));
     case WEFT_OP_ABS: return BINARY(CPU_AND, a, add_bits(list, sign_bit(list) - 1));
@@ -137,12 +175,50 @@ static int lower_apply(cpu_steps *list, weft_op op, int a, int b, int c) {
     }
 }
 
-int cpu_lower(cpu_steps *list, const weft_instruction *instruction, const int *args) {
+/* The processor compares only signed integers. Flipping the highest bits gives unsigned ones the same order. */
+static int greater(cpu_steps *list, int dtype, int a, int b) {
+    if (!is_signed(dtype)) {
+        a = BINARY(CPU_XOR, a, add_bits(list, sign_bit(list)));
+        b = BINARY(CPU_XOR, b, add_bits(list, sign_bit(list)));
+    }
+    return BINARY(CPU_INTEGER_GREATER, a, b);
+}
+
+static int lower_on_integers(cpu_steps *list, weft_op op, int dtype, int a, int b) {
+    switch (op) {
+    case WEFT_OP_ADD: return BINARY(CPU_INTEGER_ADD, a, b);
+    case WEFT_OP_SUB: return BINARY(CPU_INTEGER_SUB, a, b);
+    case WEFT_OP_MUL: return BINARY(CPU_INTEGER_MUL, a, b);
+    case WEFT_OP_SQUARE: return BINARY(CPU_INTEGER_MUL, a, a);
+    case WEFT_OP_NEGATIVE: return BINARY(CPU_INTEGER_SUB, add_bits(list, 0), a);
+    case WEFT_OP_ABS: {
+        int zero = add_bits(list, 0), is_negative = greater(list, dtype, zero, a);
+        return TERNARY(CPU_SELECT, is_negative, BINARY(CPU_INTEGER_SUB, zero, a), a);
+    }
+    case WEFT_OP_MINIMUM: return TERNARY(CPU_SELECT, greater(list, dtype, a, b), b, a);
+    case WEFT_OP_MAXIMUM: return TERNARY(CPU_SELECT, greater(list, dtype, a, b), a, b);
+    case WEFT_OP_EQUAL: return BINARY(CPU_INTEGER_EQUAL, a, b);
+    case WEFT_OP_NOT_EQUAL: return inverse(list, BINARY(CPU_INTEGER_EQUAL, a, b));
+    case WEFT_OP_GREATER: return greater(list, dtype, a, b);
+    case WEFT_OP_LESS: return greater(list, dtype, b, a);
+    case WEFT_OP_LESS_EQUAL: return inverse(list, greater(list, dtype, a, b));
+    case WEFT_OP_GREATER_EQUAL: return inverse(list, greater(list, dtype, b, a));
+    default: return lower_apply(list, op, a, b, CPU_NONE);
+    }
+}
+
+int cpu_lower(cpu_steps *list, const weft_outline *outline, const weft_instruction *instruction, const int *args) {
+    int from = outline->instructions[instruction->args[0]].dtype;
     switch (instruction->code) {
     case WEFT_CODE_REDUCE: return BINARY(CPU_ADD, args[1], args[0]);
-    case WEFT_CODE_CAST: return BINARY(CPU_AND, args[0], add_number(list, 1));
+    case WEFT_CODE_CAST:
+        if (from != WEFT_BOOL)
+            return UNARY(CPU_TO_REAL, args[0], 0);
+        return BINARY(CPU_AND, args[0], real_size(instruction->dtype) ? add_number(list, 1) : add_bits(list, 1));
     case WEFT_CODE_SELECT: return TERNARY(CPU_SELECT, args[0], args[1], args[2]);
-    default: return lower_apply(list, instruction->op, args[0], args[1], args[2]);
+    default:
+        return integer_size(from) ? lower_on_integers(list, instruction->op, from, args[0], args[1])
+                                  : lower_apply(list, instruction->op, args[0], args[1], args[2]);
     }
 }
 

@@ -36,7 +36,10 @@ typedef enum cpu_step_kind {
     CPU_AND,
     CPU_OR,
     CPU_XOR,
-    CPU_INTEGER_SUB, /* of 32 bits */
+    CPU_INTEGER_ADD,
+    CPU_INTEGER_SUB,
+    CPU_INTEGER_MUL, /* of 32 bits */
+    CPU_INTEGER_EQUAL,
     CPU_INTEGER_GREATER,
     CPU_COMPARE, /* as the cpu_relation `detail` says */
 

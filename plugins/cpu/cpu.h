@@ -19,7 +19,8 @@ struct weft_queue {
     unsigned allocations;
     bool chains; /* may make machine code */
     cpu_pool *pool;
-    char *workspace; /* the interpreter's, for all threads */
+    char *workspace;       /* the interpreter's, for all threads */
+    void *workspace_block; /* what to free */
     size_t workspace_bytes;
     struct cpu_job *batch_jobs; /* WEFT_MAX_BATCH of them, too large for the stack; made on first use */
     weft_state states[WEFT_FAMILY_COUNT];

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { LONG_ROW = 32, SMALL_LAUNCH = 512 };
+enum { LONG_ROW = 24, MANY_ROUNDS = 8, SMALL_LAUNCH = 512 };
 
 static bool is_row_chain(const weft_executable *kernel) {
     const weft_outline *outline = kernel->outline;
@@ -59,15 +59,20 @@ static int64_t block_move_cost(const weft_executable *kernel, const weft_launch 
 /* Row code leaves lanes idle if rows are short or strided. The interpreter fills them all, but must move the operands.
  * So a short formula on many slices does best directly, and a long one on few arrays in blocks. */
 static bool chain_pays(const cpu_direct *direct, const weft_executable *kernel, const weft_launch *launch) {
+    enum { STARTING_A_ROW = 6 };
     const cpu_chain *chain = kernel->only_chain;
     int64_t width = launch->extents[weft_inner_axis(launch, 0)], streams = kernel->outline->operand_count;
-    int64_t bytes = width * kernel->operations[chain->outputs[0].value].bytes, cost;
+    int64_t lane_bytes = kernel->operations[chain->outputs[0].value].bytes, vectors;
     switch (cpu_row_form_for(direct, kernel, width)) {
-    case CPU_ONE_LANE: cost = width * (chain->instruction_count + streams); break;
-    case CPU_16_BYTES: cost = weft_divide_up(bytes, 16) * chain->instruction_count + streams; break;
-    default: cost = weft_divide_up(bytes, 32) * chain->instruction_count + streams; break;
+    case CPU_ONE_LANE: vectors = width; break;
+    case CPU_16_BYTES:
+    case CPU_32_BYTES: vectors = weft_divide_up(width * lane_bytes, width * lane_bytes < 32 ? 16 : 32); break;
+    default: vectors = weft_divide_up(width, chain->lanes) * chain->lanes * lane_bytes / 32; break;
     }
-    return cost <= bytes * (chain->instruction_count + 2 * streams) / 32 + block_move_cost(kernel, launch);
+    /* A seam usually cuts off an edge of one lane. */
+    int64_t cost = (vectors + direct->has_seams) * chain->instruction_count +
+                   (vectors == width ? width * streams : streams + STARTING_A_ROW);
+    return cost <= width * lane_bytes * (chain->instruction_count + 2 * streams) / 32 + block_move_cost(kernel, launch);
 }
 
 static bool find_code(cpu_direct *direct, const cpu_simd *simd, const weft_executable *kernel,
@@ -110,6 +115,8 @@ bool cpu_plan_direct(cpu_direct *direct, const cpu_simd *simd, const weft_execut
         return false;
     if (kernel->direct != CPU_DIRECT_CHAIN)
         return !streams && (width >= LONG_ROW || move_pays(kernel, launch));
-    return (size == 1 || (direct->is_contiguous && width >= LONG_ROW) || chain_pays(direct, kernel, launch)) &&
+    bool fills_lanes =
+        direct->is_contiguous && (inner == 0 || width >= (int64_t)MANY_ROUNDS * kernel->only_chain->lanes);
+    return (size == 1 || fills_lanes || chain_pays(direct, kernel, launch)) &&
            find_code(direct, simd, kernel, launch, streams);
 }

@@ -107,7 +107,7 @@ static weft_status open_part(const weft_host *host, weft_queue *whole, int part,
 static void close_queue(weft_queue *queue) {
     weft_states_close(queue->states);
     cpu_pool_destroy(queue->pool);
-    free(queue->workspace);
+    free(queue->workspace_block);
     free(queue->batch_jobs);
     free(queue);
 }

@@ -74,12 +74,14 @@ static void run_task(void *context, int64_t task, int worker) {
 weft_status cpu_reserve_workspace(weft_queue *queue, size_t bytes) {
     if (bytes <= queue->workspace_bytes)
         return WEFT_OK;
-    char *workspace = aligned_alloc(LINE, bytes);
-    if (!workspace)
+    /* Much of it may never be used, and calloc leaves such pages untouched. */
+    char *block = calloc(1, bytes + LINE);
+    if (!block)
         return queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory for %zu bytes of registers",
                                  bytes);
-    free(queue->workspace);
-    queue->workspace = memset(workspace, 0, bytes);
+    free(queue->workspace_block);
+    queue->workspace_block = block;
+    queue->workspace = block + -(uintptr_t)block % LINE;
     queue->workspace_bytes = bytes;
     return WEFT_OK;
 }

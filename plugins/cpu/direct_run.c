@@ -76,6 +76,7 @@ static void move_box(const box *part) {
 static int64_t first_aligned(const cpu_chain *chain, const cpu_row_streams *all, size_t bytes) {
     size_t ahead = 0;
     for (int i = 0; i < chain->output_count; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the caller has set each output. */
         size_t own = -(uintptr_t)all->streams[CPU_CHAIN_INPUTS + i].data % LINE;
         if (i > 0 && own != ahead)
             return -1;
@@ -100,12 +101,11 @@ static int stream_number(const cpu_chain *chain, int i) {
     return i < chain->input_count ? i : CPU_CHAIN_INPUTS + i - chain->input_count;
 }
 
-/* Whether all of a chain's streams but its scalars have one stride on an axis. */
-static bool are_in_step(const weft_executable *kernel, const stream *streams, int axis) {
+/* Whether all of a chain's `count` streams but its scalars have this stride on an axis. */
+static bool are_in_step(const weft_executable *kernel, const stream *streams, int count, int axis, int64_t stride) {
     const cpu_chain *chain = kernel->only_chain;
-    int last = chain->input_count + chain->output_count - 1;
-    for (int i = 0; i < last; i++)
-        if (streams[i].strides[axis] != streams[last].strides[axis] &&
+    for (int i = 0; i < count; i++)
+        if (streams[i].strides[axis] != stride &&
             (i >= chain->input_count || kernel->outline->instructions[chain->inputs[i]].code != WEFT_CODE_SCALAR))
             return false;
     return true;
@@ -129,11 +129,12 @@ static void compute_box(const box *part) {
                                          ? chain->inputs[i]
                                          : kernel->operations[chain->outputs[i - chain->input_count].value].store);
         all.streams[stream_number(chain, i)].data = streams[i].data;
-        all.common_stride = streams[i].strides[axes.along];
         all.streams[stream_number(chain, i)].step = streams[i].strides[axes.along] * bytes;
     }
-    if (form == CPU_ONE_LANE && part->extents[axes.along] > 1 && are_in_step(kernel, streams, axes.along))
-        form = CPU_ONE_LANE_IN_STEP;
+    if (form == CPU_ONE_LANE && part->extents[axes.along] > 1) {
+        all.common_stride = stream_of(part, kernel->operations[chain->outputs[0].value].store).strides[axes.along];
+        form = are_in_step(kernel, streams, count, axes.along, all.common_stride) ? CPU_ONE_LANE_IN_STEP : form;
+    }
     for (int64_t outer = 0; outer < part->extents[axes.outer]; outer++)
         for (int64_t middle = 0; middle < middles; middle++) {
             for (int i = 0; outer + middle > 0 && i < count; i++)

@@ -188,7 +188,7 @@ static bool plan_passes(tiling *plan, const weft_sequence *sequence) {
     }
     plan->advance = (double)ADVANCE_BYTES / (double)largest;
     size_t cells = cell(plan, plan->band_count, 0);
-    if (bytes <= (int64_t)plan->queue->threads * CACHED_BYTES || !(plan->spans = malloc(2 * cells * sizeof(cpu_span))))
+    if (bytes <= (int64_t)plan->queue->threads * CACHED_BYTES || !(plan->spans = calloc(2 * cells, sizeof(cpu_span))))
         return false;
     plan->taken = plan->spans + cells;
     cpu_clearance *bands = calloc((size_t)plan->band_count, sizeof *bands);

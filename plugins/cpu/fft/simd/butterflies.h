@@ -42,9 +42,10 @@ INLINE void eight_points(const pack *in, int64_t step, outlet to) {
 }
 
 /* Points j and radix - j meet conjugate roots, so their sums take the cosines and their differences the sines. The
- * radix's own root number j is roots[j * pitch]. */
-INLINE void odd_points(int radix, const pack *in, int64_t step, outlet to) {
-    pack sums[CPU_FFT_LARGEST_RADIX / 2], differences[CPU_FFT_LARGEST_RADIX / 2], first = in[0], total = first;
+ * radix's own root number j is roots[j * pitch]. A radix above 7 needs `room` for its sums and differences. The others
+ * pass NULL, and keep theirs in registers. */
+INLINE void odd_points(int radix, const pack *in, int64_t step, outlet to, pack *room) {
+    pack few[6], *sums = room ? room : few, *differences = sums + radix / 2, first = in[0], total = first;
 #pragma GCC unroll 3
     for (int j = 0; j < radix / 2; j++) {
         pack low = in[(j + 1) * step], high = in[(radix - j - 1) * step];
@@ -67,9 +68,9 @@ INLINE void odd_points(int radix, const pack *in, int64_t step, outlet to) {
     }
 }
 
-INLINE void butterfly(int radix, const pack *in, int64_t step, outlet to) {
+INLINE void butterfly(int radix, const pack *in, int64_t step, outlet to, pack *room) {
     if (radix % 2) {
-        odd_points(radix, in, step, to);
+        odd_points(radix, in, step, to, room);
     } else if (radix == 8) {
         eight_points(in, step, to);
     } else if (radix == 4) {
@@ -86,28 +87,29 @@ INLINE void butterfly(int radix, const pack *in, int64_t step, outlet to) {
 
 /* Reads (done, radix, rest) and writes (radix, done, rest). */
 INLINE void stage(int radix, int64_t done, int64_t rest, const element *restrict roots, const pack *restrict in,
-                  pack *restrict out) {
+                  pack *restrict out, pack *room) {
     for (int64_t k = 0; k < done; k++, in += radix * rest, out += rest) {
-        butterfly(radix, in, rest, (outlet){out, done * rest, roots, 0, false});
+        butterfly(radix, in, rest, (outlet){out, done * rest, roots, 0, false}, room);
         for (int64_t i = 1; i < rest; i++)
-            butterfly(radix, in + i, rest, (outlet){out + i, done * rest, roots, i * done, true});
+            butterfly(radix, in + i, rest, (outlet){out + i, done * rest, roots, i * done, true}, room);
     }
 }
 
 /* Returns the buffer that holds the result. */
 static pack *run_stages(const cpu_fft_stages *stages, pack *in, pack *out) {
+    pack room[CPU_FFT_LARGEST_RADIX - 1];
     int64_t done = 1, rest = stages->length;
     for (int i = 0; i < stages->count; i++) {
         int radix = stages->radices[i];
         rest /= radix;
         switch (radix) {
-        case 2: stage(2, done, rest, stages->roots, in, out); break;
-        case 3: stage(3, done, rest, stages->roots, in, out); break;
-        case 4: stage(4, done, rest, stages->roots, in, out); break;
-        case 5: stage(5, done, rest, stages->roots, in, out); break;
-        case 7: stage(7, done, rest, stages->roots, in, out); break;
-        case 8: stage(8, done, rest, stages->roots, in, out); break;
-        default: stage(radix | 1, done, rest, stages->roots, in, out); break;
+        case 2: stage(2, done, rest, stages->roots, in, out, NULL); break;
+        case 3: stage(3, done, rest, stages->roots, in, out, NULL); break;
+        case 4: stage(4, done, rest, stages->roots, in, out, NULL); break;
+        case 5: stage(5, done, rest, stages->roots, in, out, NULL); break;
+        case 7: stage(7, done, rest, stages->roots, in, out, NULL); break;
+        case 8: stage(8, done, rest, stages->roots, in, out, NULL); break;
+        default: stage(radix | 1, done, rest, stages->roots, in, out, room); break;
         }
         done *= radix;
         pack *written = out;

@@ -7,8 +7,9 @@
 #include <stdlib.h>
 
 enum {
-    BLOCK_BYTES = 128 << 10, /* of the cache, that one round should take up on one block */
+    BLOCK_BYTES = 512 << 10, /* of the cache, that one round should take up on one block */
     LINE = 64,
+    STRIDED_WEIGHT = 4,
     LEAST_BLOCK = 128,   /* elements */
     BLOCK_WORK = 1 << 19 /* the additions that make it worth waking a thread which has slept since the last loop */
 };
@@ -23,13 +24,15 @@ typedef struct blocks {
 
 static const weft_outline *outline_of(const weft_executable *kernel) { return kernel->outline; }
 
-/* The bytes of the cache that one element of a launch takes up. A strided operand takes a whole line. */
+/* The bytes of the cache that one element of a launch takes up. A strided operand takes up to a whole line, and weighs
+ * more, since its lines spread badly over the cache's sets and no prefetcher follows it. */
 static int64_t footprint_of(const weft_outline *outline, const weft_launch *launch) {
     int64_t bytes = 0;
-    for (int i = 0; i < outline->operand_count; i++)
-        bytes += weft_least(llabs(launch->operands[i].strides[weft_inner_axis(launch, 0)]) *
-                                weft_dtypes[weft_access_of(outline, i)->dtype].bytes,
-                            LINE);
+    for (int i = 0; i < outline->operand_count; i++) {
+        int64_t stride = llabs(launch->operands[i].strides[weft_inner_axis(launch, 0)]);
+        bytes += weft_least(stride * weft_dtypes[weft_access_of(outline, i)->dtype].bytes, LINE) *
+                 (stride > 1 ? STRIDED_WEIGHT : 1);
+    }
     return bytes;
 }
 

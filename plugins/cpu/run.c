@@ -10,8 +10,10 @@ static size_t whole_lines(size_t bytes) { return (bytes + LINE - 1) / LINE * LIN
 
 /* Lays a frame's arrays out from `memory` on, and gives their size. */
 static size_t lay_out(const cpu_job *job, cpu_frame *frame, char *memory) {
-    size_t scratch = whole_lines((size_t)(job->kernel->lane_bytes * (job->schedule.block + CPU_STAGGER)));
-    size_t values = scratch + job->schedule.scratch_bytes;
+    size_t scalars = whole_lines((size_t)(job->kernel->lane_bytes * (job->schedule.block + CPU_STAGGER)));
+    size_t scratch = scalars + (size_t)job->kernel->scalar_bytes * CPU_CHUNK;
+    size_t streams = scratch + job->schedule.scratch_bytes;
+    size_t values = streams + sizeof(cpu_stream[CPU_JAM][CPU_STREAMS]);
     size_t totals = values + (size_t)job->kernel->outline->instruction_count * sizeof(cpu_block);
     size_t chunk_offsets = totals + (size_t)job->kernel->total_count * sizeof(cpu_total);
     size_t flags =
@@ -21,7 +23,9 @@ static size_t lay_out(const cpu_job *job, cpu_frame *frame, char *memory) {
              : 0);
     if (frame) {
         frame->registers = memory;
+        frame->scalars = memory + scalars;
         frame->scratch = memory + scratch;
+        frame->streams = (void *)(memory + streams);
         frame->values = (cpu_block *)(memory + values);
         frame->totals = (cpu_total *)(memory + totals);
         frame->chunk_offsets = (ptrdiff_t *)(memory + chunk_offsets);
@@ -70,12 +74,14 @@ static void run_task(void *context, int64_t task, int worker) {
 weft_status cpu_reserve_workspace(weft_queue *queue, size_t bytes) {
     if (bytes <= queue->workspace_bytes)
         return WEFT_OK;
-    char *workspace = aligned_alloc(LINE, bytes);
-    if (!workspace)
+    /* Much of it may never be used, and calloc leaves such pages untouched. */
+    char *block = calloc(1, bytes + LINE);
+    if (!block)
         return queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory for %zu bytes of registers",
                                  bytes);
-    free(queue->workspace);
-    queue->workspace = memset(workspace, 0, bytes);
+    free(queue->workspace_block);
+    queue->workspace_block = block;
+    queue->workspace = block + -(uintptr_t)block % LINE;
     queue->workspace_bytes = bytes;
     return WEFT_OK;
 }
@@ -133,6 +139,12 @@ weft_status cpu_run(weft_queue *queue, weft_executable *kernel, const weft_launc
     return status == WEFT_OK ? run_job(queue, &job) : status;
 }
 
+/* A part of a launch has operands and seams of its own, which come first in the thread's memory. */
+static size_t part_operand_bytes(const weft_executable *kernel) {
+    return whole_lines((size_t)kernel->outline->operand_count *
+                       (sizeof(weft_operand) + CPU_MOST_SEAMS * sizeof(weft_seam)));
+}
+
 size_t cpu_most_frame_bytes(const weft_executable *kernel) {
     cpu_job job;
     job.kernel = kernel;
@@ -144,13 +156,29 @@ size_t cpu_most_frame_bytes(const weft_executable *kernel) {
     for (int i = 0; i < kernel->outline->operand_count; i++)
         job.schedule.scratch_bytes +=
             (size_t)CPU_LONGEST_BLOCK * kernel->operations[kernel->outline->accesses[i]].bytes;
-    return lay_out(&job, NULL, NULL);
+    return part_operand_bytes(kernel) + lay_out(&job, NULL, NULL);
 }
 
-void cpu_run_part(const weft_queue *queue, const weft_executable *kernel, const weft_launch *launch, int64_t first,
-                  int64_t end, char *frame) {
-    weft_operand operands[WEFT_OUTLINE_OPERANDS];
-    weft_seam seams[WEFT_OUTLINE_OPERANDS][CPU_MOST_SEAMS];
+void cpu_run_reserved(weft_queue *queue, const weft_executable *kernel, const weft_launch *launch) {
+    cpu_job job;
+    if (plan_job(queue, kernel, launch, &job) == WEFT_OK) {
+        job.host = NULL;
+        run_job(queue, &job);
+    }
+}
+
+cpu_parts cpu_plan_parts(const weft_queue *queue, const weft_executable *kernel, const weft_launch *launch) {
+    cpu_parts plan = {.kernel = kernel};
+    plan.is_direct = cpu_plan_direct(&plan.direct, queue->simd, kernel, launch, false);
+    return plan;
+}
+
+/* Kept apart so that a direct part does not carry its job on the stack. */
+__attribute__((noinline)) static void interpret_part(const weft_queue *queue, const weft_executable *kernel,
+                                                     const weft_launch *launch, int64_t first, int64_t end,
+                                                     char *frame) {
+    weft_operand *operands = (weft_operand *)frame;
+    weft_seam(*seams)[CPU_MOST_SEAMS] = (void *)(operands + kernel->outline->operand_count);
     int64_t extents[WEFT_OUTLINE_AXES];
     memcpy(extents, launch->extents, launch->axis_count * sizeof *extents);
     extents[0] = end - first;
@@ -164,6 +192,8 @@ void cpu_run_part(const weft_queue *queue, const weft_executable *kernel, const 
                 seams[i][part->seam_count++] = *seam;
             else if (seam->from <= first)
                 part->offset += seam->jump;
+            else if (seam->from < end)
+                seams[i][part->seam_count++] = (weft_seam){0, seam->from - first, seam->jump};
         }
     }
     weft_launch part = *launch;
@@ -173,11 +203,19 @@ void cpu_run_part(const weft_queue *queue, const weft_executable *kernel, const 
     begin_job(&job, queue, kernel, &part);
     job.is_direct = false;
     job.host = NULL;
-    job.frames = frame;
+    job.frames = frame + part_operand_bytes(kernel);
     job.frame_bytes = 0;
     cpu_plan(&job.schedule, kernel, &part, 1);
     job.schedule.streams = false;
     run_task(&job, 0, 0);
+}
+
+void cpu_run_part(const weft_queue *queue, const cpu_parts *plan, const weft_launch *launch, int64_t first, int64_t end,
+                  char *frame) {
+    if (plan->is_direct)
+        cpu_run_direct(&plan->direct, plan->kernel, launch, first, end);
+    else
+        interpret_part(queue, plan->kernel, launch, first, end, frame);
 }
 
 weft_status cpu_run_batch(weft_queue *queue, uint32_t count, weft_executable *const *kernels,

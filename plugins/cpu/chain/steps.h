@@ -36,7 +36,10 @@ typedef enum cpu_step_kind {
     CPU_AND,
     CPU_OR,
     CPU_XOR,
-    CPU_INTEGER_SUB, /* of 32 bits */
+    CPU_INTEGER_ADD,
+    CPU_INTEGER_SUB,
+    CPU_INTEGER_MUL, /* of 32 bits */
+    CPU_INTEGER_EQUAL,
     CPU_INTEGER_GREATER,
     CPU_COMPARE, /* as the cpu_relation `detail` says */
 
@@ -46,6 +49,12 @@ typedef enum cpu_step_kind {
     CPU_FMA_ONTO,    /* only as an instruction: first * last + to */
     CPU_STEP_KINDS
 } cpu_step_kind;
+
+/* Whether x86 has a form of the step that takes a single lane from memory. Other steps get a stream only through a
+ * register, so that one list of instructions serves for single lanes too. */
+static inline bool cpu_has_scalar_form(cpu_step_kind kind) {
+    return (kind >= CPU_ADD && kind <= CPU_HIGHER) || kind == CPU_COMPARE || kind == CPU_FMA;
+}
 
 /* These have the numbers that x86 gives them. */
 typedef enum cpu_rounding { CPU_TO_NEAREST = 8, CPU_DOWN, CPU_UP, CPU_TO_ZERO } cpu_rounding;
@@ -79,8 +88,11 @@ typedef struct cpu_steps {
     bool doubles;
     bool paired; /* each instruction runs on two vectors, so it has half of the registers */
     int count, instruction_count, spill_count;
-    int8_t spill_slots[CPU_MOST_STEPS]; /* where on the stack the value of a step is saved, or CPU_NONE */
+    int hoisted_count;
+    cpu_instruction hoisted[CPU_VECTORS]; /* run once, before the loop */
+    int8_t spill_slots[CPU_MOST_STEPS];   /* where on the stack the value of a step is saved, or CPU_NONE */
     cpu_step steps[CPU_MOST_STEPS];
+    cpu_step program_order[CPU_MOST_STEPS]; /* the steps before they were reordered */
     cpu_instruction instructions[4 * CPU_MOST_STEPS];
 } cpu_steps;
 
@@ -88,9 +100,16 @@ typedef struct cpu_steps {
  * instructions are valid only if that is all of them. */
 int cpu_assign_vectors(cpu_steps *list);
 
+/* order.c. Saves the steps in `program_order`, and puts them in an order that hides their latency. Only a program with
+ * one store may overwrite an input, so reads and writes need no order but that of their values. */
+void cpu_reorder_steps(cpu_steps *list);
+
 /* For AVX2, after that has succeeded. Each instruction of a long chain waits for the one before, and the processor does
  * not look far enough ahead to overlap it with the next lanes. So if few values need spilling, this makes the list
- * `paired`. */
+ * `paired`, and reorders it. */
 void cpu_pair_vectors(cpu_steps *list);
+
+/* Last of all: keeps constants and scalars in the registers that the instructions leave free. */
+void cpu_hoist_invariants(cpu_steps *list);
 
 #endif

@@ -18,7 +18,7 @@ static bool is_source(const assignment *work, int value) {
     return work->list->steps[value].kind <= CPU_LAST_SOURCE || work->list->spill_slots[value] != CPU_NONE;
 }
 
-static int vector_count(const assignment *work) { return work->list->paired ? CPU_VECTORS / 2 : CPU_VECTORS; }
+static int vector_count(const cpu_steps *list) { return list->paired ? CPU_VECTORS / 2 : CPU_VECTORS; }
 
 static bool is_operand(const assignment *work, int value) {
     const int16_t *args = work->step->args;
@@ -46,7 +46,7 @@ static int spill(assignment *work) {
     if (!list->paired || list->spill_count == CPU_MOST_SPILLS)
         return CPU_NONE;
     int taken = 0;
-    for (int vector = 1; vector < vector_count(work); vector++)
+    for (int vector = 1; vector < vector_count(work->list); vector++)
         if (next_use(work, work->holders[vector]) > next_use(work, work->holders[taken]))
             taken = vector;
     list->spill_slots[work->holders[taken]] = (int8_t)list->spill_count++;
@@ -59,7 +59,7 @@ static int spill(assignment *work) {
  * away. If `may_be_operand`, it may be a register that the current step reads. */
 static int take_vector(assignment *work, int value, bool may_be_operand) {
     int taken = CPU_NONE;
-    for (int vector = 0; vector < vector_count(work); vector++) {
+    for (int vector = 0; vector < vector_count(work->list); vector++) {
         int held = work->holders[vector];
         if (held == CPU_NONE || work->last_uses[held] < work->now + may_be_operand) {
             taken = vector;
@@ -131,7 +131,8 @@ static void assign(assignment *work) {
     int a = step->args[0], b = step->args[1], c = step->args[2];
     /* A stream that a later step reads too is loaded into a register, which saves computing its address again. */
     for (int arg = 0; arg < 3 && step->args[arg] != CPU_NONE; arg++)
-        if (work->list->steps[step->args[arg]].kind == CPU_READ && work->last_uses[step->args[arg]] > work->now)
+        if (work->list->steps[step->args[arg]].kind == CPU_READ &&
+            (work->last_uses[step->args[arg]] > work->now || !cpu_has_scalar_form(step->kind)))
             fetch(work, step->args[arg]);
     cpu_instruction instruction;
     switch (step->kind) {
@@ -180,15 +181,51 @@ static int assign_all(cpu_steps *list, bool paired) {
 
 int cpu_assign_vectors(cpu_steps *list) { return assign_all(list, false); }
 
+/* The instructions of the paired list, or -1 if it spills too much. */
+static int try_pairing(cpu_steps *list, int computed) {
+    enum { STEPS_FOR_A_SPILL = 6 };
+    bool fits = assign_all(list, true) == list->count && list->spill_count * STEPS_FOR_A_SPILL <= computed;
+    return fits ? list->instruction_count : -1;
+}
+
 void cpu_pair_vectors(cpu_steps *list) {
-    enum { LONG_CHAIN = 24, STEPS_FOR_A_SPILL = 6 };
+    enum { LONG_CHAIN = 24, STEPS_FOR_A_RELOAD = 12 };
     int computed = 0;
     for (int i = 0; i < list->count; i++) {
         if (list->steps[i].kind == CPU_READ_BYTES || list->steps[i].kind == CPU_WRITE_BYTES)
             return;
         computed += list->steps[i].kind > CPU_LAST_SOURCE;
     }
-    if (computed >= LONG_CHAIN &&
-        (assign_all(list, true) < list->count || list->spill_count * STEPS_FOR_A_SPILL > computed))
-        assign_all(list, false);
+    if (computed < LONG_CHAIN)
+        return;
+    int in_program_order = try_pairing(list, computed);
+    /* The new order keeps more values live, so it may have to load its sources more often. */
+    cpu_reorder_steps(list);
+    int reordered = try_pairing(list, computed);
+    if (reordered >= 0 && (in_program_order < 0 || (reordered - in_program_order) * STEPS_FOR_A_RELOAD <= computed))
+        return;
+    memcpy(list->steps, list->program_order, (size_t)list->count * sizeof *list->steps);
+    assign_all(list, in_program_order >= 0);
+}
+
+void cpu_hoist_invariants(cpu_steps *list) {
+    cpu_instruction *end = list->instructions + list->instruction_count;
+    int free = 0;
+    for (const cpu_instruction *instruction = list->instructions; instruction < end; instruction++)
+        free = instruction->to >= free ? instruction->to + 1 : free;
+    list->hoisted_count = 0;
+    for (cpu_instruction *first = list->instructions; first < end && free < vector_count(list); first++) {
+        int16_t source = first->source;
+        if (source == CPU_NONE ||
+            (list->steps[source].kind != CPU_CONSTANT && list->steps[source].kind != CPU_READ_UNIFORM))
+            continue;
+        list->hoisted[list->hoisted_count++] =
+            (cpu_instruction){CPU_MOVE, 0, (int8_t)free, CPU_NONE, CPU_NONE, CPU_NONE, source};
+        for (cpu_instruction *reader = first; reader < end; reader++)
+            if (reader->source == source) {
+                reader->source = CPU_NONE;
+                reader->last = (int8_t)free;
+            }
+        free++;
+    }
 }

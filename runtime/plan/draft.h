@@ -10,7 +10,7 @@ enum {
     WEFT_MAX_AXES = 64,
     WEFT_MAX_PLACES = 256,
     WEFT_MAX_VISITS = 2048,
-    WEFT_MAX_NESTING = 320, /* of the walk, which recurses */
+    WEFT_MAX_NESTING = 200, /* of the walk, which recurses */
 };
 
 /* Which element of a term is meant at each point of the kernel's loops, as its row-major number. */

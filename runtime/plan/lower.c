@@ -9,8 +9,10 @@
 
 enum { NONE = WEFT_NO_VALUE };
 
-/* A place is large, so the functions that make one keep it out of the frames of the usual recursion. */
+/* The recursion must fit a small thread's stack. So the functions that make a place, which is large, or that need many
+ * registers keep that out of the frames of the usual recursion. */
 #define HAS_LARGE_FRAME __attribute__((noinline))
+enum { LARGE_FRAME_NESTING = 4 };
 
 static int intern(weft_draft *draft, const weft_place *place) {
     for (int known = draft->place_count - 1; known >= 0; known--)
@@ -22,7 +24,7 @@ static int intern(weft_draft *draft, const weft_place *place) {
     return draft->place_count++;
 }
 
-static int add_value(weft_draft *draft, weft_instruction instruction, const int *args, int loop) {
+HAS_LARGE_FRAME static int add_value(weft_draft *draft, weft_instruction instruction, const int *args, int loop) {
     if (draft->verdict != WEFT_GO_ON || draft->value_count == WEFT_MAX_VALUES)
         return weft_draft_stop(draft, WEFT_OVERFLOW, NONE);
     int height = 0;
@@ -38,8 +40,8 @@ static int add_value(weft_draft *draft, weft_instruction instruction, const int 
 }
 
 /* An instruction with an operand of its own. `arg` is NONE or the one value that it reads. */
-static int add_access(weft_draft *draft, weft_code code, int dtype, int term, const weft_place *place, int arg,
-                      int loop) {
+HAS_LARGE_FRAME static int add_access(weft_draft *draft, weft_code code, int dtype, int term, const weft_place *place,
+                                      int arg, int loop) {
     int interned = intern(draft, place);
     if (interned == NONE || draft->operand_count == WEFT_MAX_OPERANDS)
         return weft_draft_stop(draft, WEFT_OVERFLOW, NONE);
@@ -166,7 +168,7 @@ HAS_LARGE_FRAME static int lower_roll(weft_draft *draft, int term, const weft_pl
     return value;
 }
 
-static int lower_gather(weft_draft *draft, int term, const weft_place *place, int context) {
+HAS_LARGE_FRAME static int lower_gather(weft_draft *draft, int term, const weft_place *place, int context) {
     const weft_term *self = &draft->analysis->formula->terms[term];
     if (!is_loaded(draft, self->operands[0]))
         return weft_draft_cut(draft, self->operands[0], WEFT_STORED_FOR_ADDRESSING);
@@ -279,6 +281,10 @@ HAS_LARGE_FRAME static int lower_reduce(weft_draft *draft, int term, const weft_
     return value;
 }
 
+HAS_LARGE_FRAME static int lower_load(weft_draft *draft, int term, const weft_place *place) {
+    return add_read(draft, WEFT_CODE_LOAD, term, place, NONE, weft_place_loop(draft, place));
+}
+
 static int compute(weft_draft *draft, int term, const weft_place *place, int context) {
     const weft_term *self = &draft->analysis->formula->terms[term];
     switch ((weft_term_kind)self->kind) {
@@ -299,31 +305,53 @@ static int compute(weft_draft *draft, int term, const weft_place *place, int con
     }
 }
 
-static int lower(weft_draft *draft, int term, const weft_place *place, int context) {
-    const weft_term *self = &draft->analysis->formula->terms[term];
-    bool loaded = is_loaded(draft, term);
-    bool anywhere = !loaded && self->kind == WEFT_TERM_CONSTANT;
-    int interned = draft->verdict != WEFT_GO_ON ? NONE : anywhere ? 0 : intern(draft, place);
-    if (interned == NONE)
-        return NONE;
-    for (int visit = draft->first_visits[term]; visit != NONE; visit = draft->visits[visit].next)
-        if (draft->visits[visit].place == interned)
-            return draft->visits[visit].value;
+/* The nesting that a term adds is in proportion to the stack that it takes. */
+static int weight_of(const weft_draft *draft, int term) {
+    const weft_analysis *analysis = draft->analysis;
+    const weft_term *self = &analysis->formula->terms[term];
+    bool makes_place = self->kind < WEFT_TERM_APPLY;
+    for (int i = 0; i < self->operand_count; i++) {
+        int64_t size = analysis->traits[self->operands[i]].size;
+        makes_place |= size != 1 && size != analysis->traits[term].size;
+    }
+    return makes_place ? LARGE_FRAME_NESTING : 1;
+}
 
-    weft_verdict verdict = loaded ? WEFT_GO_ON : weft_decide_fusion(draft, term, place, context);
+/* Begins a visit, and returns its place. If there is nothing to compute, returns NONE and writes the value. */
+HAS_LARGE_FRAME static int enter(weft_draft *draft, int term, const weft_place *place, int context, int *value) {
+    bool loaded = is_loaded(draft, term);
+    bool anywhere = !loaded && draft->analysis->formula->terms[term].kind == WEFT_TERM_CONSTANT;
+    int interned = draft->verdict != WEFT_GO_ON ? NONE : anywhere ? 0 : intern(draft, place);
+    *value = NONE;
+    for (int visit = draft->first_visits[term]; interned != NONE && visit != NONE; visit = draft->visits[visit].next)
+        if (draft->visits[visit].place == interned) {
+            *value = draft->visits[visit].value;
+            return NONE;
+        }
+    weft_verdict verdict = loaded || interned == NONE ? WEFT_GO_ON : weft_decide_fusion(draft, term, place, context);
     if (verdict != WEFT_GO_ON)
         return weft_draft_stop(draft, verdict, term);
-    if (draft->nesting == WEFT_MAX_NESTING)
+    if (interned != NONE && draft->nesting >= WEFT_MAX_NESTING)
         return weft_draft_stop(draft, WEFT_OVERFLOW, NONE);
-    draft->nesting++;
-    int value = loaded ? add_read(draft, WEFT_CODE_LOAD, term, place, NONE, weft_place_loop(draft, place))
-                       : compute(draft, term, place, context);
-    draft->nesting--;
+    draft->nesting += interned == NONE ? 0 : weight_of(draft, term);
+    return interned;
+}
+
+HAS_LARGE_FRAME static int leave(weft_draft *draft, int term, int interned, int value) {
+    draft->nesting -= weight_of(draft, term);
     if (value == NONE || draft->visit_count == WEFT_MAX_VISITS)
         return weft_draft_stop(draft, WEFT_OVERFLOW, NONE);
     draft->visits[draft->visit_count] = (weft_visit){interned, value, draft->first_visits[term]};
     draft->first_visits[term] = draft->visit_count++;
     return value;
+}
+
+static int lower(weft_draft *draft, int term, const weft_place *place, int context) {
+    int value, interned = enter(draft, term, place, context, &value);
+    if (interned == NONE)
+        return value;
+    value = is_loaded(draft, term) ? lower_load(draft, term, place) : compute(draft, term, place, context);
+    return leave(draft, term, interned, value);
 }
 
 /* The term whose elements the kernel's loops run over, to store `result`. */

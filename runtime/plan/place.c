@@ -104,7 +104,8 @@ static int64_t first_crossing(const weft_place *along, int moving, int64_t start
 /* The kernel's box must lie wholly inside the window or wholly outside it. Otherwise it is split at the window's face,
  * on the outermost axis first, so that rows stay whole. A kernel that only reads a stack writes out that axis instead.
  * No load is then masked or out of bounds. */
-int weft_see_through_update(weft_draft *draft, int update, const weft_place *place, weft_place *result) {
+__attribute__((noinline)) int weft_see_through_update(weft_draft *draft, int update, const weft_place *place,
+                                                      weft_place *result) {
     const weft_formula *formula = draft->analysis->formula;
     const weft_term *self = &formula->terms[update];
     weft_dims shape = {self->rank, weft_term_extents(formula, update)};

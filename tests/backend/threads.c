@@ -216,6 +216,53 @@ static void sums_have_the_same_bits_on_any_number_of_threads(void **state) {
     }
 }
 
+static weft_array *deep_formula(weft_array *x, int kind) {
+    for (int i = 0; x && i < 700; i++)
+        x = kind == 0   ? weft_negative(x)
+            : kind == 1 ? weft_flip(weft_negative(x), WEFT_DIMS(i % 2))
+            : kind == 2 ? weft_div(x, weft_max(x, WEFT_DIMS(i % 2), true))
+                        : weft_roll(weft_abs(x), WEFT_DIMS(1), WEFT_DIMS(i % 2));
+    return x;
+}
+
+/* Returns its argument if every result is all ones. */
+static void *plan_deep_formulas(void *ones) {
+    weft_scope scope = weft_scope_begin();
+    const weft_array *rows[32];
+    for (int i = 0; i < 32; i++)
+        rows[i] = weft_abs(weft_slice(ones, WEFT_INDEX(WEFT_AT(i))));
+    weft_array *u = weft_copy(ones);
+    for (int i = 0; i < 100; i++)
+        weft_assign(u, WEFT_INDEX(WEFT_RANGE(1, WEFT_OPEN)), weft_abs(weft_slice(u, WEFT_INDEX(WEFT_RANGE(0, -1)))));
+    bool right = true;
+    for (int kind = 0; right && kind < 6; kind++) {
+        const weft_array *result = kind == 4 ? weft_stack(rows, 32, 0) : kind == 5 ? u : deep_formula(ones, kind);
+        right = weft_item_bool(weft_all(weft_equal(result, weft_scalar(1)), WEFT_ALL_AXES, false), &right) == WEFT_OK &&
+                right;
+    }
+    weft_scope_end(scope);
+    return right ? ones : NULL;
+}
+
+static void a_small_stack_is_enough(void **state) {
+    (void)state;
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || !defined(__OPTIMIZE__)
+    skip();
+#endif
+    if (strcmp(weft_device_backend(weft_current_device()), "cpu") != 0)
+        skip();
+    weft_array *ones = test_filled(1, WEFT_F32, WEFT_DIMS(300, 300));
+    pthread_attr_t small;
+    pthread_t thread;
+    void *result = NULL;
+    pthread_attr_init(&small);
+    assert_int_equal(pthread_attr_setstacksize(&small, 64 << 10), 0);
+    assert_int_equal(pthread_create(&thread, &small, plan_deep_formulas, ones), 0);
+    pthread_join(thread, &result);
+    pthread_attr_destroy(&small);
+    assert_ptr_equal(result, ones);
+}
+
 int main(void) {
     require_backend();
     const struct CMUnitTest tests[] = {
@@ -226,6 +273,7 @@ int main(void) {
         SCOPED_TEST(an_error_reaches_only_the_thread_that_caused_it),
         SCOPED_TEST(a_new_thread_uses_the_default_device_and_no_override),
         SCOPED_TEST(sums_have_the_same_bits_on_any_number_of_threads),
+        SCOPED_TEST(a_small_stack_is_enough),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

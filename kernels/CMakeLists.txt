@@ -1,6 +1,6 @@
 # Kernel text is embedded as strings named weft_source_NAME.
-file(GLOB texts CONFIGURE_DEPENDS scalar/*.h gpu/device/*)
-list(FILTER texts EXCLUDE REGEX "/(each_op|each_type|host|templates)\\.h$")
+file(GLOB texts CONFIGURE_DEPENDS scalar/*.h gpu/device/* include/weft/op_table.h)
+list(FILTER texts EXCLUDE REGEX "/(each_type|host|templates)\\.h$")
 add_custom_command(OUTPUT sources.c
   COMMAND ${CMAKE_COMMAND} "-DFILES=${texts}" -DOUTPUT=sources.c -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
   DEPENDS ${texts} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake

@@ -16,4 +16,8 @@ typedef struct weft_process_handlers {
 /* Adds handlers that cannot be removed. At an exit and before a fork, the latest run first. */
 void weft_process_guard(weft_process_handlers handlers);
 
+/* Calls `handler` when this thread ends. If it ends by calling exit, that is before every exit handler. With a C
+ * library that cannot promise this, the handler is never called. */
+void weft_at_thread_end(void (*handler)(void *));
+
 #endif

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -50,6 +51,41 @@ int weft_shared_count_before(const void *address) {
     library_search search = {(uintptr_t)address, 0};
     dl_iterate_phdr(holds_address, &search);
     return search.passed;
+}
+
+typedef struct id_search {
+    library_search library;
+    char *id;
+} id_search;
+
+/* A note is a header, a name and a description, of which the last two are padded to the segment's alignment. */
+static void read_notes(const unsigned char *notes, size_t bytes, size_t alignment, char *id) {
+    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= bytes;) {
+        ElfW(Nhdr) note;
+        memcpy(&note, notes + at, sizeof note);
+        size_t name = at + sizeof note, description = (name + note.n_namesz + alignment - 1) / alignment * alignment;
+        bool is_id = description + note.n_descsz <= bytes && note.n_type == NT_GNU_BUILD_ID &&
+                     note.n_namesz == sizeof ELF_NOTE_GNU && memcmp(notes + name, ELF_NOTE_GNU, note.n_namesz) == 0;
+        for (size_t i = 0; is_id && i < note.n_descsz && i < WEFT_BUILD_ID_BYTES / 2; i++)
+            snprintf(id + 2 * i, 3, "%02x", notes[description + i]);
+        at = (description + note.n_descsz + alignment - 1) / alignment * alignment;
+    }
+}
+
+static int find_build_id(struct dl_phdr_info *library, size_t size, void *context) {
+    id_search *search = context;
+    if (!holds_address(library, size, &search->library))
+        return 0;
+    for (const ElfW(Phdr) *part = library->dlpi_phdr; part < library->dlpi_phdr + library->dlpi_phnum; part++)
+        if (part->p_type == PT_NOTE) /* NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives a number */
+            read_notes((const unsigned char *)(library->dlpi_addr + part->p_vaddr), part->p_memsz,
+                       part->p_align == 8 ? 8 : 4, search->id);
+    return 1;
+}
+
+void weft_shared_build_id(const void *address, char id[WEFT_BUILD_ID_BYTES]) {
+    id[0] = '\0';
+    dl_iterate_phdr(find_build_id, &(id_search){{(uintptr_t)address, 0}, id});
 }
 
 bool weft_shared_is_cut_short(const char *path) {

@@ -28,6 +28,10 @@ const char *weft_shared_file_of(const void *address);
  */
 int weft_shared_count_before(const void *address);
 
+/* Writes the build ID of the library that holds `address`, in hexadecimal. It is empty if the linker left none. */
+enum { WEFT_BUILD_ID_BYTES = 65 };
+void weft_shared_build_id(const void *address, char id[WEFT_BUILD_ID_BYTES]);
+
 /* Whether the file is shorter than its header says. The system maps a library without looking at its length, so one
  * that was only partly copied would raise SIGBUS. */
 bool weft_shared_is_cut_short(const char *path);

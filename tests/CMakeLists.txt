@@ -7,12 +7,14 @@ target_include_directories(weft_test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(weft_test_support PUBLIC weft PkgConfig::CMOCKA Threads::Threads m)
 
 # weft_add_test(NAME [ENVIRONMENT VARIABLE=VALUE...] COMMAND ...) keeps the user's settings and caches out of a test.
+# It turns the interpreter kernel off, which would otherwise run most tests in place of the kernels that they are about.
 # Exit status 77 means skipped.
 function(weft_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "ENVIRONMENT;COMMAND")
   add_test(NAME ${name} COMMAND ${test_COMMAND})
   set(environment
-    WEFT_CONFIG=/dev/null WEFT_FALLBACK=error WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/weft
+    WEFT_CONFIG=/dev/null WEFT_FALLBACK=error WEFT_CUDA_INTERPRETER=off
+    WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/weft
     POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/pocl WEFT_TEST_DATA=${WEFT_TEST_DATA} ${test_ENVIRONMENT})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()

@@ -55,12 +55,18 @@ static outcome run_batch(const suite *list, weft_device *device, const request *
     return result;
 }
 
+/* Most cases run once, so CUDA's interpreter kernel would take them in place of the kernels that are to be checked. */
+static weft_status prefer_compiled_kernels(void) {
+    const char *wanted = weft_setting("cuda", "interpreter");
+    return wanted && *wanted ? WEFT_OK : weft_configure("cuda", "interpreter", "off");
+}
+
 static _Noreturn void serve(const worker *self, int socket) {
     /* Whatever a driver prints must stay out of the report. */
     dup2(STDERR_FILENO, STDOUT_FILENO);
     reply response = {.outcome.verdict = VERDICT_NATIVE};
     weft_device *device = NULL;
-    if (weft_configure("runtime", "fallback", "allow") == WEFT_OK)
+    if (weft_configure("runtime", "fallback", "allow") == WEFT_OK && prefer_compiled_kernels() == WEFT_OK)
         device = weft_device_open(self->backend, self->device);
     if (device) {
         weft_set_thread_device(device);

@@ -118,7 +118,7 @@ weft_status weft_gpu_bind_batch(weft_gpu *gpu, uint32_t count, weft_executable *
     work.groups = lay_out_pieces(gpu, work.piece_count, kernels, launches);
     size_t key_bytes = write_key(batch, &work, number_buffers(&work));
 
-    const weft_gpu_compiled *kernel;
+    weft_gpu_compiled *kernel;
     weft_status status =
         weft_gpu_find_kernel(gpu, &batch->kernels, MOST_KERNELS, batch->key, key_bytes, &work, &kernel);
     return status == WEFT_OK ? weft_gpu_bind(gpu, kernel, &work, bound) : status;

@@ -1,7 +1,6 @@
 #include "kernels/gpu/build.h"
 
 #include "kernels/gpu/batch.h"
-#include "kernels/gpu/jobs.h"
 #include "kernels/gpu/loop.h"
 #include "kernels/tables.h"
 #include <stdio.h>
@@ -15,7 +14,7 @@ struct weft_gpu_template {
     struct weft_gpu_template *next;
     const char *template_text;
     weft_dtype dtype;
-    weft_gpu_function *function;
+    weft_gpu_build build;
     char defines[];
 };
 
@@ -34,25 +33,27 @@ void weft_gpu_write_prelude(FILE *out, const weft_gpu *gpu) {
     fprintf(out, "#define HAS_F64 %d\n%s%s", gpu->has_f64, gpu->driver->prelude, weft_source_common);
 }
 
+weft_status weft_gpu_build_now(weft_gpu *gpu, const weft_gpu_source *source, bool cached,
+                               weft_gpu_function **function) {
+    size_t bytes = 0;
+    void *binary = NULL;
+    weft_gpu_source request = *source;
+    request.will_be_stored =
+        cached && (gpu->host->header.size <= offsetof(weft_host, cache_is_writable) || gpu->host->cache_is_writable());
+    weft_status status = gpu->driver->build(gpu->queue, &request, function, &binary, &bytes);
+    /* A store that keeps nothing still counts the compile. */
+    if (status == WEFT_OK && cached && (binary || !request.will_be_stored))
+        gpu->host->cache_store(gpu->host, source->text, binary, bytes);
+    free(binary);
+    return status;
+}
+
 weft_status weft_gpu_obtain(weft_gpu *gpu, const weft_gpu_source *source, bool cached, weft_gpu_function **function) {
-    weft_status status = WEFT_OK;
     size_t bytes = 0;
     void *binary = cached ? gpu->host->cache_load(gpu->host, source->text, &bytes) : NULL;
     *function = binary ? gpu->driver->load(gpu->queue, source, binary, bytes) : NULL;
-    if (!*function) {
-        free(binary);
-        binary = NULL;
-        bytes = 0;
-        weft_gpu_source request = *source;
-        request.will_be_stored = cached && (gpu->host->header.size <= offsetof(weft_host, cache_is_writable) ||
-                                            gpu->host->cache_is_writable());
-        status = gpu->driver->build(gpu->queue, &request, function, &binary, &bytes);
-        /* A store that keeps nothing still counts the compile. */
-        if (status == WEFT_OK && cached && (binary || !request.will_be_stored))
-            gpu->host->cache_store(gpu->host, source->text, binary, bytes);
-    }
     free(binary);
-    return status;
+    return *function ? WEFT_OK : weft_gpu_build_now(gpu, source, cached, function);
 }
 
 static void write_templates(FILE *out, weft_dtype dtype) {
@@ -71,7 +72,7 @@ static void write_templates(FILE *out, weft_dtype dtype) {
 }
 
 /* The source starts with the device's identity, so that it is its own cache key. */
-static char *assemble(const weft_gpu *gpu, uint32_t dtypes, const char *body) {
+char *weft_gpu_assemble(const weft_gpu *gpu, uint32_t dtypes, const char *body) {
     weft_stream source;
     FILE *out = weft_stream_open(&source);
     if (!out)
@@ -86,46 +87,69 @@ static char *assemble(const weft_gpu *gpu, uint32_t dtypes, const char *body) {
     return weft_stream_close(&source);
 }
 
-weft_status weft_gpu_build(weft_gpu *gpu, uint32_t dtypes, const char *body, weft_gpu_function **function) {
-    char *text = assemble(gpu, dtypes, body);
-    if (!text)
-        return no_memory(gpu);
-    weft_gpu_source source = {.text = text, .entry = "weft_main", .exact = true};
+weft_status weft_gpu_begin_build(weft_gpu *gpu, uint32_t dtypes, const char *body, weft_gpu_build *build) {
+    weft_gpu_source source = {.text = weft_gpu_assemble(gpu, dtypes, body), .entry = "weft_main", .exact = true};
+    gpu->host->log(gpu->host, WEFT_LOG_TRACE, "building\n%s", body);
+    *build = (weft_gpu_build){.job = source.text ? weft_gpu_make_job(gpu, &source) : NULL};
+    return build->job ? WEFT_OK : no_memory(gpu);
+}
+
+weft_status weft_gpu_end_build(weft_gpu *gpu, weft_gpu_build *build) {
+    if (build->function)
+        return WEFT_OK;
     if (gpu->is_looking_ahead) {
-        weft_gpu_start_job(gpu, &source);
+        weft_gpu_queue_job(build->job);
         return WEFT_ERROR_UNSUPPORTED;
     }
-    gpu->host->log(gpu->host, WEFT_LOG_TRACE, "building\n%s", body);
-    *function = weft_gpu_finish_job(gpu, &source);
-    weft_status status = *function ? WEFT_OK : weft_gpu_obtain(gpu, &source, true, function);
-    free(text);
+    weft_gpu_function *function = NULL;
+    weft_status status = weft_gpu_finish_job(build->job, &function);
+    if (status == WEFT_OK) {
+        weft_gpu_drop_job(build->job);
+        *build = (weft_gpu_build){.function = function};
+    }
+    return status;
+}
+
+void weft_gpu_drop_build(weft_gpu *gpu, weft_gpu_build *build) {
+    if (build->function)
+        gpu->driver->unload(gpu->queue, build->function);
+    if (build->job)
+        weft_gpu_drop_job(build->job);
+    *build = (weft_gpu_build){0};
+}
+
+static weft_status add_template(weft_gpu *gpu, const char *template_text, weft_dtype dtype, const char *defines) {
+    size_t defines_bytes = strlen(defines) + 1;
+    struct weft_gpu_template *added = malloc(sizeof *added + defines_bytes);
+    char *body = NULL;
+    if (!added || asprintf(&body, "#define T %s\n%s\n%s", weft_scalar_type_name(dtype), defines, template_text) < 0) {
+        free(added);
+        return no_memory(gpu);
+    }
+    *added = (struct weft_gpu_template){.next = gpu->templates, template_text, dtype};
+    memcpy(added->defines, defines, defines_bytes);
+    weft_status status = weft_gpu_begin_build(gpu, 1U << dtype, body, &added->build);
+    free(body);
+    if (status == WEFT_OK)
+        gpu->templates = added;
+    else
+        free(added);
     return status;
 }
 
 weft_status weft_gpu_template(weft_gpu *gpu, const char *template_text, weft_dtype dtype, const char *defines,
                               weft_gpu_function **function) {
-    for (const struct weft_gpu_template *known = gpu->templates; known; known = known->next)
-        if (known->template_text == template_text && known->dtype == dtype && strcmp(known->defines, defines) == 0) {
-            *function = known->function;
-            return WEFT_OK;
-        }
-    size_t defines_bytes = strlen(defines) + 1;
-    struct weft_gpu_template *built = malloc(sizeof *built + defines_bytes);
-    char *body = NULL;
-    if (!built || asprintf(&body, "#define T %s\n%s\n%s", weft_scalar_type_name(dtype), defines, template_text) < 0) {
-        free(built);
-        return no_memory(gpu);
-    }
-    weft_status status = weft_gpu_build(gpu, 1U << dtype, body, function);
-    free(body);
-    if (status != WEFT_OK) {
-        free(built);
+    struct weft_gpu_template *found = gpu->templates;
+    while (found &&
+           (found->template_text != template_text || found->dtype != dtype || strcmp(found->defines, defines) != 0))
+        found = found->next;
+    weft_status status = found ? WEFT_OK : add_template(gpu, template_text, dtype, defines);
+    if (status != WEFT_OK)
         return status;
-    }
-    *built = (struct weft_gpu_template){gpu->templates, template_text, dtype, *function};
-    memcpy(built->defines, defines, defines_bytes);
-    gpu->templates = built;
-    return WEFT_OK;
+    weft_gpu_build *build = &(found ? found : gpu->templates)->build;
+    status = weft_gpu_end_build(gpu, build);
+    *function = build->function;
+    return status;
 }
 
 void weft_gpu_close(weft_gpu *gpu) {
@@ -134,7 +158,10 @@ void weft_gpu_close(weft_gpu *gpu) {
     while (gpu->templates) {
         struct weft_gpu_template *built = gpu->templates;
         gpu->templates = built->next;
-        gpu->driver->unload(gpu->queue, built->function);
+        weft_gpu_drop_build(gpu, &built->build);
         free(built);
     }
+    if (gpu->interpreter.function)
+        gpu->driver->unload(gpu->queue, gpu->interpreter.function);
+    weft_gpu_close_jobs(gpu);
 }

@@ -95,6 +95,8 @@ weft_status weft_gpu_call(weft_gpu *gpu, const weft_call *call) { return run_cal
 bool weft_gpu_supports(weft_gpu *gpu, const weft_call *call) { return run_call(gpu, call, true) == WEFT_OK; }
 
 void weft_gpu_expect_call(weft_gpu *gpu, const weft_call *call) {
+    if (!weft_gpu_has_threads(gpu))
+        return;
     gpu->is_looking_ahead = true;
     run_call(gpu, call, true);
     gpu->is_looking_ahead = false;

@@ -1,20 +1,20 @@
 #include "kernels/gpu/compiled.h"
 
-#include "kernels/gpu/build.h"
 #include "kernels/gpu/emitter.h"
+#include "kernels/gpu/interpreter.h"
 #include <stdlib.h>
 #include <string.h>
 
 void weft_gpu_drop_kernel(weft_gpu *gpu, weft_gpu_compiled **link) {
     weft_gpu_compiled *dropped = *link;
     *link = dropped->next;
-    gpu->driver->unload(gpu->queue, dropped->function);
+    weft_gpu_drop_build(gpu, &dropped->build);
     free(dropped);
 }
 
 static weft_gpu_compiled *record(const void *key, size_t key_bytes, const weft_gpu_signature *signature) {
     size_t word_bytes = (size_t)signature->word_count * sizeof(weft_gpu_word);
-    weft_gpu_compiled *made = malloc(sizeof *made + word_bytes + key_bytes);
+    weft_gpu_compiled *made = calloc(1, sizeof *made + word_bytes + key_bytes);
     if (!made)
         return NULL;
     made->key = memcpy(made->words + signature->word_count, key, key_bytes);
@@ -27,8 +27,8 @@ static weft_gpu_compiled *record(const void *key, size_t key_bytes, const weft_g
     return made;
 }
 
-static weft_status compile(weft_gpu *gpu, const void *key, size_t key_bytes, const weft_gpu_work *work,
-                           weft_gpu_compiled **made) {
+static weft_status begin(weft_gpu *gpu, const void *key, size_t key_bytes, const weft_gpu_work *work,
+                         weft_gpu_compiled **made) {
     uint32_t dtypes = 0;
     for (int i = 0; i < work->piece_count; i++)
         dtypes |= work->pieces[i].outline->dtypes;
@@ -37,7 +37,7 @@ static weft_status compile(weft_gpu *gpu, const void *key, size_t key_bytes, con
     *made = NULL;
     weft_status status = signature ? weft_gpu_emit(gpu, work, signature, &text) : WEFT_ERROR_MEMORY;
     if (status == WEFT_OK && (*made = record(key, key_bytes, signature)))
-        status = weft_gpu_build(gpu, dtypes, text, &(*made)->function);
+        status = weft_gpu_begin_build(gpu, dtypes, text, &(*made)->build);
     else if (status != WEFT_ERROR_UNSUPPORTED)
         status = weft_gpu_no_memory_for_kernel(gpu);
     free(signature);
@@ -48,7 +48,7 @@ static weft_status compile(weft_gpu *gpu, const void *key, size_t key_bytes, con
 }
 
 weft_status weft_gpu_find_kernel(weft_gpu *gpu, weft_gpu_compiled **list, int most, const void *key, size_t key_bytes,
-                                 const weft_gpu_work *work, const weft_gpu_compiled **kernel) {
+                                 const weft_gpu_work *work, weft_gpu_compiled **kernel) {
     if (work->groups > INT32_MAX)
         return WEFT_ERROR_UNSUPPORTED;
     weft_gpu_compiled **link = list;
@@ -63,7 +63,7 @@ weft_status weft_gpu_find_kernel(weft_gpu *gpu, weft_gpu_compiled **list, int mo
     if (found) {
         *link = found->next;
     } else {
-        weft_status status = compile(gpu, key, key_bytes, work, &found);
+        weft_status status = begin(gpu, key, key_bytes, work, &found);
         if (status != WEFT_OK)
             return status;
     }
@@ -72,7 +72,15 @@ weft_status weft_gpu_find_kernel(weft_gpu *gpu, weft_gpu_compiled **list, int mo
     return WEFT_OK;
 }
 
-weft_status weft_gpu_bind(weft_gpu *gpu, const weft_gpu_compiled *kernel, weft_gpu_work *work, weft_gpu_bound *bound) {
+weft_status weft_gpu_bind(weft_gpu *gpu, weft_gpu_compiled *kernel, weft_gpu_work *work, weft_gpu_bound *bound) {
+    if (!kernel->build.function) {
+        if (!gpu->is_looking_ahead && work->pieces->variant.phase == WEFT_GPU_WHOLE &&
+            weft_gpu_stands_in(gpu, kernel, work, bound))
+            return WEFT_OK;
+        weft_status status = weft_gpu_end_build(gpu, &kernel->build);
+        if (status != WEFT_OK)
+            return status;
+    }
     if (gpu->is_looking_ahead)
         return WEFT_ERROR_UNSUPPORTED;
     for (int i = 0; i < kernel->word_count; i++)
@@ -87,7 +95,7 @@ weft_status weft_gpu_bind(weft_gpu *gpu, const weft_gpu_compiled *kernel, weft_g
     }
     for (int i = 0; i < kernel->buffer_count; i++)
         bound->buffers[i] = work->buffers[kernel->buffers[i]];
-    bound->function = kernel->function;
+    bound->function = kernel->build.function;
     bound->launch = (weft_gpu_launch){.groups = (uint32_t)work->groups,
                                       .group_size = work->pieces->variant.group_size,
                                       .buffer_count = (uint32_t)kernel->buffer_count,

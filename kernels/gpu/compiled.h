@@ -3,12 +3,15 @@
 #define WEFT_KERNELS_GPU_COMPILED_H
 
 #include "kernels/gpu/arguments.h"
+#include "kernels/gpu/build.h"
 
 /* One block: this, then the signature's words, then the bytes of the key. */
 typedef struct weft_gpu_compiled {
     struct weft_gpu_compiled *next; /* the latest used come first */
-    weft_gpu_function *function;
-    const void *key; /* all that the text depends on, among the kernels of its list */
+    weft_gpu_build build;
+    double interpreted_time; /* an estimate of the launches that the interpreter has taken for it, in nanoseconds */
+    int64_t wait_count;      /* the device's, at the latest of them */
+    const void *key;         /* all that the text depends on, among the kernels of its list */
     size_t key_bytes;
     int buffer_count, word_count;
     bool spills;
@@ -22,9 +25,10 @@ struct weft_executable {
     weft_gpu_compiled *variants;
 };
 
-/* Finds the kernel with this key in a list, or compiles it for the work. The list keeps the `most` latest used. */
+/* Finds the kernel with this key in a list, or begins its build for the work. The list keeps the `most` latest used.
+ */
 weft_status weft_gpu_find_kernel(weft_gpu *gpu, weft_gpu_compiled **list, int most, const void *key, size_t key_bytes,
-                                 const weft_gpu_work *work, const weft_gpu_compiled **kernel);
+                                 const weft_gpu_work *work, weft_gpu_compiled **kernel);
 
 /* Unloads the kernel that `link` points to, and takes it out of its list. */
 void weft_gpu_drop_kernel(weft_gpu *gpu, weft_gpu_compiled **link);
@@ -37,7 +41,8 @@ typedef struct weft_gpu_bound {
     uint64_t words[WEFT_GPU_MAX_WORDS];
 } weft_gpu_bound;
 
-weft_status weft_gpu_bind(weft_gpu *gpu, const weft_gpu_compiled *kernel, weft_gpu_work *work, weft_gpu_bound *bound);
+/* Ends the kernel's build, unless the interpreter takes the launch. That is never offered one phase of a reduction. */
+weft_status weft_gpu_bind(weft_gpu *gpu, weft_gpu_compiled *kernel, weft_gpu_work *work, weft_gpu_bound *bound);
 
 /* All of weft_gpu_run but the launch, for a program that has no loop but loop 0. */
 weft_status weft_gpu_bind_loop_free(weft_gpu *gpu, weft_executable *kernel, const weft_launch *launch,

@@ -1,12 +1,8 @@
 /* The rows, loops and reductions of one program in a kernel, in terms of device/program.h. */
 #include "kernels/gpu/emitter.h"
 
-enum {
-    /* A real sum adds this many values plainly, then adds their total to a compensated sum. */
-    ROUND_STEPS = 16,
-    /* A loop up to this cost is bound by memory, so it is unrolled to have more loads in flight. */
-    CHEAP_LOOP = 24
-};
+/* A loop up to this cost is bound by memory, so it is unrolled to have more loads in flight. */
+enum { CHEAP_LOOP = 24 };
 
 static const weft_instruction *instruction_at(const weft_emitter *emitter, int index) {
     return &emitter->outline->instructions[index];
@@ -35,14 +31,8 @@ static bool has_lanes(const weft_emitter *emitter, int loop) {
     return weft_gpu_has_lanes(emitter->variant, emitter->outline, loop);
 }
 
-static bool is_unrolled(const weft_emitter *emitter, int loop) {
-    return emitter->variant->fixed[loop] || emitter->variant->trips;
-}
-
 static bool is_compensated(const weft_emitter *emitter, int id) {
-    const weft_instruction *reduce = instruction_at(emitter, id);
-    return reduce->op == WEFT_FOLD_SUM && weft_dtypes[reduce->dtype].kind == WEFT_KIND_REAL &&
-           !is_unrolled(emitter, reduce->loop);
+    return weft_gpu_is_compensated(emitter->variant, instruction_at(emitter, id));
 }
 
 /* How many values of a reduction a thread holds: `result_lanes` after its loop, and `total_lanes` while the loop
@@ -168,8 +158,8 @@ static bool open_loop(weft_emitter *emitter, int loop) {
     bool rounds = false;
     FOR_REDUCES(id, emitter, loop) { rounds |= is_compensated(emitter, id); }
     if (rounds)
-        fprintf(out, "for (; begin < end; begin += %d) {\nix stop = least(begin + %d, end);\n", ROUND_STEPS * stride,
-                ROUND_STEPS * stride);
+        fprintf(out, "for (; begin < end; begin += %d) {\nix stop = least(begin + %d, end);\n",
+                WEFT_GPU_PLAIN_STEPS * stride, WEFT_GPU_PLAIN_STEPS * stride);
     bool cheap = variant->phase == WEFT_GPU_FINISH ||
                  (emitter->outline->loops[loop].is_leaf && emitter->outline->loops[loop].cost <= CHEAP_LOOP);
     fprintf(out, "UNROLL_BY(%d) for (ix step = begin; step < %s; step += %d) {\nbool inside = true;\n", cheap ? 4 : 1,
@@ -194,7 +184,10 @@ static void write_result(weft_emitter *emitter, int id) {
         fprintf(out, " = total%d[%s];\n", id, lanes > 1 ? "l" : "0");
     } else {
         weft_emit_definition(emitter, id);
-        fprintf(out, "result%d(total%d[%s]);\n", id, id, lanes > 1 ? "l" : "0");
+        weft_emit_nan_opening(emitter, id);
+        fprintf(out, "result%d(total%d[%s])", id, id, lanes > 1 ? "l" : "0");
+        weft_emit_nan_closing(emitter, id);
+        fputs(";\n", out);
     }
 }
 
@@ -321,6 +314,7 @@ void weft_emit_piece(weft_emitter *emitter) {
     const weft_gpu_variant *variant = emitter->variant;
     fprintf(emitter->out, "#define LANES %d\n#define SPAN %d\n", variant->lanes, variant->span);
     weft_emit_find_varying(emitter);
+    weft_gpu_find_nan_rules(emitter->outline, emitter->nan_rules);
     write_storage(emitter);
     write_row(emitter);
     write_body(emitter, 0);

@@ -195,6 +195,25 @@ static bool may_negate(const weft_instruction *instruction) {
     return instruction->code == WEFT_CODE_APPLY && weft_is_integer(instruction->dtype) && negates[instruction->op];
 }
 
+void weft_emit_nan_opening(weft_emitter *emitter, int index) {
+    int rule = emitter->nan_rules[index];
+    if (rule != WEFT_GPU_NAN_AS_IS)
+        fprintf(emitter->out, "canonical_%s%s(", rule == WEFT_GPU_NAN_OF_ARITHMETIC ? "arithmetic_" : "",
+                type_of(emitter, index));
+}
+
+void weft_emit_nan_closing(weft_emitter *emitter, int index) {
+    const weft_instruction *instruction = &emitter->outline->instructions[index];
+    int rule = emitter->nan_rules[index];
+    if (rule >= WEFT_GPU_NAN_SAME_SIGN) {
+        int last = instruction->args[instruction->arg_count - 1];
+        fprintf(emitter->out, ", %ssignbit_%s(%s))", rule == WEFT_GPU_NAN_OPPOSITE_SIGN ? "!" : "",
+                type_of(emitter, last), weft_emit_name(emitter, last).text);
+    } else if (rule != WEFT_GPU_NAN_AS_IS) {
+        fputs(", 0)", emitter->out);
+    }
+}
+
 void weft_emit_value(weft_emitter *emitter, int index) {
     int code = emitter->outline->instructions[index].code;
     if (code == WEFT_CODE_LOAD) {
@@ -203,7 +222,9 @@ void weft_emit_value(weft_emitter *emitter, int index) {
         write_store(emitter, index);
     } else {
         weft_emit_definition(emitter, index);
+        weft_emit_nan_opening(emitter, index);
         write_expression(emitter, index);
+        weft_emit_nan_closing(emitter, index);
         if (may_negate(&emitter->outline->instructions[index]))
             fprintf(emitter->out, " ^ (%s)WORD(%d)", type_of(emitter, index),
                     WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_ZERO));

@@ -7,6 +7,7 @@
 #define WEFT_KERNELS_GPU_EMITTER_H
 
 #include "kernels/gpu/arguments.h"
+#include "kernels/gpu/nans.h"
 #include <stdio.h>
 
 typedef struct weft_emitter {
@@ -23,6 +24,7 @@ typedef struct weft_emitter {
     const weft_gpu_variant *variant;
     const uint8_t *buffer_numbers;           /* of its operands */
     bool varying[WEFT_OUTLINE_INSTRUCTIONS]; /* differs between lanes */
+    uint8_t nan_rules[WEFT_OUTLINE_INSTRUCTIONS];
 } weft_emitter;
 
 typedef struct weft_gpu_name {
@@ -46,6 +48,10 @@ void weft_emit_find_varying(weft_emitter *emitter);
 /* How to refer to the value of an instruction, and how to start the statement that defines it. */
 weft_gpu_name weft_emit_name(const weft_emitter *emitter, int index);
 void weft_emit_definition(weft_emitter *emitter, int index);
+
+/* These two enclose the expression that defines a value, and apply its rule for NaN. */
+void weft_emit_nan_opening(weft_emitter *emitter, int index);
+void weft_emit_nan_closing(weft_emitter *emitter, int index);
 
 /* The statement of any instruction but LOOP, END and REDUCE. */
 void weft_emit_value(weft_emitter *emitter, int index);

@@ -51,6 +51,14 @@ typedef struct weft_gpu_driver {
 
     /* May be NULL. Makes the binary that `build` would, on any thread and without the host. NULL if that fails. */
     void *(*compile)(weft_queue *queue, const weft_gpu_source *source, size_t *bytes);
+
+    /* May be NULL. Takes the place of `compile` for a driver in which `load` repeats much of the work. */
+    weft_gpu_function *(*compile_and_load)(weft_queue *queue, const weft_gpu_source *source, void **binary,
+                                           size_t *bytes);
+
+    /* May be NULL. The kernel of kernels/gpu/interpreter.h as machine code that `load` takes, or NULL if none fits the
+     * device. It is static. `has_same_math` tells whether it came from the very compiler that `build` uses. */
+    const void *(*prebuilt)(weft_queue *queue, size_t *bytes, bool *has_same_math);
 } weft_gpu_driver;
 
 /* When the steps of a loop share a kernel: where that should pay, never, or wherever it is possible. The last does
@@ -61,6 +69,19 @@ typedef enum weft_gpu_sequence_mode {
     WEFT_GPU_SEQUENCES_ALWAYS,
     WEFT_GPU_SEQUENCES_TILED
 } weft_gpu_sequence_mode;
+
+/* When the interpreter kernel runs a program: while the program's own kernel compiles, never, or wherever it can. */
+typedef enum weft_gpu_interpreter_mode {
+    WEFT_GPU_INTERPRETER_AUTO,
+    WEFT_GPU_INTERPRETER_OFF,
+    WEFT_GPU_INTERPRETER_ALWAYS
+} weft_gpu_interpreter_mode;
+
+typedef struct weft_gpu_interpreter {
+    weft_gpu_interpreter_mode mode;
+    bool has_been_sought, has_same_math;
+    weft_gpu_function *function;
+} weft_gpu_interpreter;
 
 typedef struct weft_gpu {
     const weft_gpu_driver *driver;
@@ -84,9 +105,11 @@ typedef struct weft_gpu {
     struct weft_gpu_template *templates; /* the embedded kernels built so far; starts as NULL */
     struct weft_gpu_batches *batches;    /* likewise, those of batches */
     struct weft_gpu_loops *loops;        /* and those of sequences */
-    struct weft_gpu_jobs *jobs;          /* the kernels that are being compiled ahead, or NULL */
+    struct weft_gpu_job *jobs;           /* those that other threads are compiling */
     bool is_looking_ahead;  /* nothing is launched, buffers are tokens, and a kernel that is missing becomes a job */
     int64_t prepared_count; /* of programs, which numbers them */
+    int64_t wait_count;     /* see weft_gpu_note_wait */
+    weft_gpu_interpreter interpreter;
 } weft_gpu;
 
 weft_status weft_gpu_prepare(weft_gpu *gpu, const weft_program *program, weft_executable **kernel);
@@ -104,7 +127,14 @@ bool weft_gpu_supports(weft_gpu *gpu, const weft_call *call);
 weft_status weft_gpu_run_sequence(weft_gpu *gpu, const weft_sequence *sequence);
 weft_status weft_gpu_read_sequence_mode(weft_gpu *gpu);
 
-/* The slots of a weft_lookahead_extension, for a driver that has `compile`. */
+/* Sets the interpreter's mode from the backend's setting `interpreter`. */
+weft_status weft_gpu_read_interpreter_mode(weft_gpu *gpu);
+
+/* Call it in each `download` and `sync`. Work that comes back after the host has waited for results is taken to be
+ * repeated, and waits for its fastest kernel. Without this, it goes on with slower ones until that is ready. */
+void weft_gpu_note_wait(weft_gpu *gpu);
+
+/* The slots of a weft_lookahead_extension. They do nothing unless the driver can compile on other threads. */
 void weft_gpu_expect_programs(weft_gpu *gpu, uint32_t count, weft_executable *const *kernels,
                               const weft_launch *const *launches);
 void weft_gpu_expect_call(weft_gpu *gpu, const weft_call *call);

@@ -1,131 +1,121 @@
 #include "kernels/gpu/jobs.h"
 
-#include "platform/machine.h"
-#include "platform/thread.h"
+#include "kernels/gpu/build.h"
+#include "kernels/gpu/workers.h"
 #include <stdlib.h>
-#include <string.h>
 
-/* More threads than this mostly wait for each other inside the compiler. */
-enum { MOST_THREADS = 8, MOST_JOBS = 128 };
-
-typedef struct job {
+struct weft_gpu_job {
+    weft_gpu_task task;
+    weft_gpu_job *next; /* in the device's list of those that were queued and have not been collected */
+    weft_gpu *gpu;
     weft_gpu_source source;
-    enum { QUEUED, RUNNING, COMPILED, FOUND_ON_DISK, CLAIMED } state;
+    bool is_listed, is_dropped, is_awaited;
+    weft_gpu_function *function;
     void *binary;
     size_t bytes;
-} job;
+};
 
-typedef struct weft_gpu_jobs {
-    const weft_gpu *gpu;
-    pthread_mutex_t lock; /* guards `count`, `active` and each state */
-    pthread_cond_t compiled;
-    int count, started, active, most_active;
-    pthread_t threads[MOST_JOBS];
-    job list[MOST_JOBS];
-} jobs;
-
-static job *next_queued(jobs *all) {
-    for (job *next = all->list; next < all->list + all->count; next++)
-        if (next->state == QUEUED)
-            return next;
-    return NULL;
+static void compile(weft_gpu_task *task) {
+    weft_gpu_job *job = (weft_gpu_job *)task;
+    const weft_gpu *gpu = job->gpu;
+    if (gpu->driver->compile_and_load)
+        job->function = gpu->driver->compile_and_load(gpu->queue, &job->source, &job->binary, &job->bytes);
+    else
+        job->binary = gpu->driver->compile(gpu->queue, &job->source, &job->bytes);
 }
 
-static void *work(void *argument) {
-    jobs *all = argument;
-    pthread_mutex_lock(&all->lock);
-    for (job *own = NULL; (own = next_queued(all));) {
-        own->state = RUNNING;
-        pthread_mutex_unlock(&all->lock);
-        own->binary = all->gpu->driver->compile(all->gpu->queue, &own->source, &own->bytes);
-        pthread_mutex_lock(&all->lock);
-        own->state = COMPILED;
-        pthread_cond_broadcast(&all->compiled);
-    }
-    all->active--;
-    pthread_mutex_unlock(&all->lock);
-    return NULL;
+static void store(weft_gpu_task *task) {
+    const weft_gpu_job *job = (weft_gpu_job *)task;
+    if (job->binary)
+        job->gpu->host->cache_store(job->gpu->host, job->source.text, job->binary, job->bytes);
 }
 
-static job *find(jobs *all, const char *text) {
-    for (int i = 0; all && i < all->count; i++)
-        if (strcmp(all->list[i].source.text, text) == 0)
-            return &all->list[i];
-    return NULL;
-}
-
-static jobs *create(const weft_gpu *gpu) {
-    jobs *all = calloc(1, sizeof *all);
-    if (!all)
-        return NULL;
-    int processors = weft_allowed_processors();
-    all->gpu = gpu;
-    all->most_active = processors > 0 && processors < MOST_THREADS ? processors : MOST_THREADS;
-    pthread_mutex_init(&all->lock, NULL);
-    pthread_cond_init(&all->compiled, NULL);
-    return all;
-}
-
-void weft_gpu_start_job(weft_gpu *gpu, const weft_gpu_source *source) {
-    jobs *all = gpu->jobs = gpu->jobs ? gpu->jobs : create(gpu);
-    if (!all || all->count == MOST_JOBS || find(all, source->text)) {
+weft_gpu_job *weft_gpu_make_job(weft_gpu *gpu, const weft_gpu_source *source) {
+    weft_gpu_job *job = calloc(1, sizeof *job);
+    if (!job) {
         free((char *)source->text);
-        return;
-    }
-    job *added = &all->list[all->count];
-    added->source = *source;
-    added->binary = gpu->host->cache_load(gpu->host, source->text, &added->bytes);
-    added->state = added->binary ? FOUND_ON_DISK : QUEUED;
-    pthread_mutex_lock(&all->lock);
-    all->count++;
-    if (added->state == QUEUED && all->active < all->most_active &&
-        weft_thread_start(&all->threads[all->started], work, all) == 0) {
-        all->started++;
-        all->active++;
-    }
-    pthread_mutex_unlock(&all->lock);
-}
-
-static void store(const weft_gpu *gpu, const job *done) {
-    gpu->host->cache_store(gpu->host, done->source.text, done->binary, done->bytes);
-}
-
-weft_gpu_function *weft_gpu_finish_job(weft_gpu *gpu, const weft_gpu_source *source) {
-    jobs *all = gpu->jobs;
-    job *wanted = find(all, source->text);
-    if (!wanted)
         return NULL;
-    pthread_mutex_lock(&all->lock);
-    while (wanted->state == RUNNING)
-        pthread_cond_wait(&all->compiled, &all->lock);
-    bool is_new = wanted->state == COMPILED;
-    wanted->state = CLAIMED;
-    pthread_mutex_unlock(&all->lock);
-    weft_gpu_function *function =
-        wanted->binary ? gpu->driver->load(gpu->queue, source, wanted->binary, wanted->bytes) : NULL;
-    if (function && is_new)
-        store(gpu, wanted);
-    return function;
+    }
+    job->task.run = compile;
+    job->task.deliver = store;
+    job->gpu = gpu;
+    job->source = *source;
+    job->binary = gpu->host->cache_load(gpu->host, source->text, &job->bytes);
+    job->task.state = job->binary ? WEFT_GPU_TASK_DELIVERED : WEFT_GPU_TASK_IDLE;
+    return job;
+}
+
+static void destroy(weft_gpu_job *job) {
+    if (job->function)
+        job->gpu->driver->unload(job->gpu->queue, job->function);
+    free(job->binary);
+    free((char *)job->source.text);
+    free(job);
+}
+
+/* Stores what the threads have finished, and frees it if it was dropped. */
+static void collect(weft_gpu *gpu) {
+    for (weft_gpu_job **link = &gpu->jobs, *job = NULL; (job = *link);) {
+        job->is_listed = !weft_gpu_deliver_task(&job->task);
+        if (job->is_listed) {
+            link = &job->next;
+            continue;
+        }
+        *link = job->next;
+        if (job->is_dropped)
+            destroy(job);
+    }
+}
+
+bool weft_gpu_job_is_done(const weft_gpu_job *job) { return job->task.state >= WEFT_GPU_TASK_DONE; }
+
+bool weft_gpu_queue_job(weft_gpu_job *job) {
+    weft_gpu *gpu = job->gpu;
+    if (!weft_gpu_has_threads(gpu) || !weft_gpu_queue_task(&job->task))
+        return false;
+    job->is_awaited |= !gpu->is_looking_ahead;
+    if (!job->is_listed) {
+        job->is_listed = true;
+        job->next = gpu->jobs;
+        gpu->jobs = job;
+    }
+    return true;
+}
+
+weft_status weft_gpu_finish_job(weft_gpu_job *job, weft_gpu_function **function) {
+    weft_gpu *gpu = job->gpu;
+    weft_gpu_withdraw_task(&job->task, true);
+    collect(gpu);
+    *function = job->function;
+    job->function = NULL;
+    if (!*function && job->binary)
+        *function = gpu->driver->load(gpu->queue, &job->source, job->binary, job->bytes);
+    return *function ? WEFT_OK : weft_gpu_build_now(gpu, &job->source, true, function);
+}
+
+void weft_gpu_drop_job(weft_gpu_job *job) {
+    weft_gpu_withdraw_task(&job->task, false);
+    job->is_dropped = true;
+    if (job->is_listed)
+        collect(job->gpu);
+    else
+        destroy(job);
 }
 
 void weft_gpu_end_lookahead(weft_gpu *gpu) {
-    jobs *all = gpu->jobs;
-    if (!all)
-        return;
-    pthread_mutex_lock(&all->lock);
-    for (job *unneeded = NULL; (unneeded = next_queued(all));)
-        unneeded->state = CLAIMED;
-    pthread_mutex_unlock(&all->lock);
-    while (all->started > 0)
-        pthread_join(all->threads[--all->started], NULL);
-    for (const job *done = all->list; done < all->list + all->count; done++) {
-        if (done->state == COMPILED && done->binary)
-            store(gpu, done);
-        free(done->binary);
-        free((char *)done->source.text);
-    }
-    pthread_cond_destroy(&all->compiled);
-    pthread_mutex_destroy(&all->lock);
-    free(all);
-    gpu->jobs = NULL;
+    for (weft_gpu_job *job = gpu->jobs; job; job = job->next)
+        if (!job->is_awaited)
+            weft_gpu_withdraw_task(&job->task, false);
+    collect(gpu);
+}
+
+void weft_gpu_note_wait(weft_gpu *gpu) {
+    gpu->wait_count++;
+    collect(gpu);
+}
+
+void weft_gpu_close_jobs(weft_gpu *gpu) {
+    for (weft_gpu_job *job = gpu->jobs; job; job = job->next)
+        weft_gpu_withdraw_task(&job->task, true);
+    collect(gpu);
 }

@@ -17,7 +17,7 @@ typedef enum weft_gpu_loop_kind {
 
 typedef struct weft_gpu_loop {
     weft_gpu_loop_kind kind;
-    weft_gpu_function *function; /* NULL if these rounds are declined */
+    weft_gpu_build build; /* empty if these rounds are declined */
     uint32_t groups, group_size;
     int depth; /* the most rounds in one launch */
     weft_gpu_tiling tiling;
@@ -25,15 +25,19 @@ typedef struct weft_gpu_loop {
     weft_gpu_word words[WEFT_GPU_ROUND_WORDS];
 } weft_gpu_loop;
 
-/* The kernel that the device has built or declined for such rounds, or NULL. It adds their work to what it has seen. */
-const weft_gpu_loop *weft_gpu_recall_loop(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_loop_kind kind);
+/* The kernel that the device has begun or declined for such rounds, or NULL. It adds their work to what it has seen. */
+weft_gpu_loop *weft_gpu_recall_loop(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_loop_kind kind);
 
 /* These two refer to the rounds that were not recalled just before. Returns 0 until enough work has been seen to
  * compile for them, and then the most rounds that one sequence has had. */
 int weft_gpu_loop_is_due(const weft_gpu *gpu);
 
-/* Keeps a copy, which owns the function. NULL if memory is short. */
-const weft_gpu_loop *weft_gpu_keep_loop(weft_gpu *gpu, const weft_gpu_loop *loop);
+/* Keeps a copy, which owns the build. NULL if memory is short. */
+weft_gpu_loop *weft_gpu_keep_loop(weft_gpu *gpu, const weft_gpu_loop *loop);
+
+/* Whether the loop that was just recalled or kept should wait for its kernel, rather than run step by step while that
+ * compiles. */
+bool weft_gpu_loop_should_wait(const weft_gpu *gpu);
 
 /* Makes `gpu->loops` if there is none yet. */
 bool weft_gpu_open_loops(weft_gpu *gpu);
@@ -42,8 +46,8 @@ void weft_gpu_close_loops(weft_gpu *gpu);
 /* Whether a persistent kernel suits sliding rounds, and of which kind. */
 bool weft_gpu_may_persist(const weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_loop_kind *kind);
 
-/* Each fills in a loop whose kind is set. They fail as unsupported if the rounds do not fit. A tiling is chosen for
- * sequences of `usual_count` rounds. */
+/* Each fills in a loop whose kind is set, and begins its build. They fail as unsupported if the rounds do not fit. A
+ * tiling is chosen for sequences of `usual_count` rounds. */
 weft_status weft_gpu_build_persistent(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_loop *loop);
 weft_status weft_gpu_build_tiled(weft_gpu *gpu, const weft_rounds *rounds, int usual_count, weft_gpu_loop *loop);
 

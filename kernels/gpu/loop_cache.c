@@ -1,7 +1,9 @@
-/* The loop kernels that a device keeps, and the count of work that decides when one is compiled.
+/* The loop kernels that a device keeps, and the count of work that decides when one is compiled and waited for.
  *
- * A loop's first kernel waits until the loop has taken some milliseconds, and each further one until that time has
- * doubled. A loop may need several, since its sequences can start at any step of a round. */
+ * A loop's first kernel is worth a pause once the loop has taken some milliseconds, and each further one when that time
+ * has doubled. A loop may need several, since its sequences can start at any step of a round. Where other threads can
+ * compile, they start well before that, and the loop runs step by step meanwhile. It then waits only if it has come
+ * back after the host waited for results, or has queued so much work that the device stays busy during the wait. */
 #include "kernels/gpu/loop.h"
 #include <stdlib.h>
 #include <string.h>
@@ -9,11 +11,16 @@
 enum { MOST_LOOPS = 64, ACCOUNTS = 64, MOST_KEY_WORDS = 4096 };
 
 /* In nanoseconds. A tiled kernel takes about twice as long to compile as a persistent one. */
-enum { PERSISTENT_WARM_UP = 4000000, TILED_WARM_UP = 8000000 };
+enum { PERSISTENT_WARM_UP = 4000000, TILED_WARM_UP = 8000000, COMPILE_TIME = 300000000 };
+
+/* Other threads start at this fraction of the work that is worth a pause. */
+enum { HEAD_START = 8 };
 
 typedef struct kept_loop {
     struct kept_loop *next; /* the latest used come first */
     weft_gpu_loop loop;
+    double due, seen;   /* of its account, when it was begun */
+    int64_t wait_count; /* the device's, likewise */
     size_t key_words;
     int64_t key[]; /* all that the text depends on */
 } kept_loop;
@@ -88,12 +95,11 @@ static void count_work(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_loop_k
 static void drop(weft_gpu *gpu, kept_loop **link) {
     kept_loop *dropped = *link;
     *link = dropped->next;
-    if (dropped->loop.function)
-        gpu->driver->unload(gpu->queue, dropped->loop.function);
+    weft_gpu_drop_build(gpu, &dropped->loop.build);
     free(dropped);
 }
 
-const weft_gpu_loop *weft_gpu_recall_loop(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_loop_kind kind) {
+weft_gpu_loop *weft_gpu_recall_loop(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_loop_kind kind) {
     struct weft_gpu_loops *loops = gpu->loops;
     count_work(gpu, rounds, kind);
     write_key(loops, rounds, kind);
@@ -112,16 +118,18 @@ const weft_gpu_loop *weft_gpu_recall_loop(weft_gpu *gpu, const weft_rounds *roun
 
 int weft_gpu_loop_is_due(const weft_gpu *gpu) {
     const account *own = gpu->loops->account;
-    bool is_warm = gpu->sequence_mode != WEFT_GPU_SEQUENCES_AUTO || own->seen >= own->due;
+    double start = weft_gpu_has_threads(gpu) ? own->due / HEAD_START : own->due;
+    bool is_warm = gpu->sequence_mode != WEFT_GPU_SEQUENCES_AUTO || own->seen >= start;
     return is_warm && gpu->loops->key_words <= MOST_KEY_WORDS ? own->longest : 0;
 }
 
-const weft_gpu_loop *weft_gpu_keep_loop(weft_gpu *gpu, const weft_gpu_loop *loop) {
+weft_gpu_loop *weft_gpu_keep_loop(weft_gpu *gpu, const weft_gpu_loop *loop) {
     struct weft_gpu_loops *loops = gpu->loops;
     kept_loop *kept = malloc(sizeof *kept + loops->key_words * sizeof *kept->key);
     if (!kept)
         return NULL;
-    *kept = (kept_loop){loops->kept, *loop, loops->key_words};
+    *kept =
+        (kept_loop){loops->kept, *loop, loops->account->due, loops->account->seen, gpu->wait_count, loops->key_words};
     memcpy(kept->key, loops->key, loops->key_words * sizeof *kept->key);
     loops->kept = kept;
     loops->account->due *= 2;
@@ -131,6 +139,13 @@ const weft_gpu_loop *weft_gpu_keep_loop(weft_gpu *gpu, const weft_gpu_loop *loop
     if (*link)
         drop(gpu, link);
     return &kept->loop;
+}
+
+bool weft_gpu_loop_should_wait(const weft_gpu *gpu) {
+    const kept_loop *own = gpu->loops->kept;
+    double seen = gpu->loops->account->seen;
+    bool has_come_back = own->wait_count != gpu->wait_count && seen >= own->due;
+    return gpu->sequence_mode != WEFT_GPU_SEQUENCES_AUTO || has_come_back || seen - own->seen >= COMPILE_TIME;
 }
 
 bool weft_gpu_open_loops(weft_gpu *gpu) { return gpu->loops || (gpu->loops = calloc(1, sizeof *gpu->loops)); }

@@ -82,7 +82,7 @@ weft_status weft_round_emitter_build(weft_round_emitter *emitter, weft_gpu *gpu,
     free(body);
     if (!is_written)
         return weft_gpu_no_memory_for_kernel(gpu);
-    weft_status status = weft_gpu_build(gpu, dtypes, text, &loop->function);
+    weft_status status = weft_gpu_begin_build(gpu, dtypes, text, &loop->build);
     free(text);
     return status;
 }
@@ -134,6 +134,7 @@ static void write_access(weft_round_emitter *emitter, int index) {
 void weft_emit_element(weft_round_emitter *emitter) {
     const weft_outline *outline = emitter->values.outline = emitter->piece->outline;
     emitter->values.piece = (int)(emitter->piece - emitter->rounds->pieces);
+    weft_gpu_find_nan_rules(outline, emitter->values.nan_rules);
     for (int i = 0; i < outline->instruction_count; i++) {
         if (weft_code_has_operand(outline->instructions[i].code))
             write_access(emitter, i);

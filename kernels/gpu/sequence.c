@@ -35,7 +35,7 @@ weft_status weft_gpu_launch_rounds(weft_gpu *gpu, const weft_gpu_loop *loop, con
                    loop->kind == WEFT_GPU_TILED ? "tiled" : "persistent", count, rounds->period);
     weft_gpu_launch launch = {loop->groups, loop->group_size, (uint32_t)buffer_count, (uint32_t)(word - words), buffers,
                               words};
-    return gpu->driver->launch(gpu->queue, loop->function, &launch);
+    return gpu->driver->launch(gpu->queue, loop->build.function, &launch);
 }
 
 static const weft_outline *outline_of(const weft_executable *executable) { return executable->outline; }
@@ -55,32 +55,39 @@ static bool choose_rounds(const weft_gpu *gpu, const weft_sequence *sequence, we
            other_steps(rounds) <= MOST_OTHER_STEPS;
 }
 
-/* A kernel that the compiler refuses is only an optimisation lost, unless the settings ask for it. */
-static weft_status build_loop(weft_gpu *gpu, const weft_rounds *rounds, int usual_count, weft_gpu_loop *loop) {
-    weft_status status = loop->kind == WEFT_GPU_TILED ? weft_gpu_build_tiled(gpu, rounds, usual_count, loop)
-                                                      : weft_gpu_build_persistent(gpu, rounds, loop);
-    if (status == WEFT_OK)
+/* Leaves `*loop` NULL if the rounds are not worth a kernel yet. */
+static weft_status begin_loop(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_loop_kind kind, weft_gpu_loop **loop) {
+    int usual_count = weft_gpu_loop_is_due(gpu);
+    if (usual_count == 0)
+        return WEFT_OK;
+    weft_gpu_loop begun = {.kind = kind};
+    weft_status status = kind == WEFT_GPU_TILED ? weft_gpu_build_tiled(gpu, rounds, usual_count, &begun)
+                                                : weft_gpu_build_persistent(gpu, rounds, &begun);
+    if (status != WEFT_OK && status != WEFT_ERROR_UNSUPPORTED)
         return status;
-    loop->function = NULL;
+    if (!(*loop = weft_gpu_keep_loop(gpu, &begun)))
+        weft_gpu_drop_build(gpu, &begun.build);
+    return WEFT_OK;
+}
+
+/* A kernel that the compiler refuses is only an optimisation lost, unless the settings ask for it. */
+static weft_status end_loop(weft_gpu *gpu, weft_gpu_loop *loop) {
+    weft_status status = weft_gpu_end_build(gpu, &loop->build);
     if (status != WEFT_ERROR_DEVICE || gpu->sequence_mode != WEFT_GPU_SEQUENCES_AUTO)
-        return status == WEFT_ERROR_UNSUPPORTED ? WEFT_OK : status;
+        return status;
     gpu->host->log(gpu->host, WEFT_LOG_INFO, "a kernel for several steps did not build, so they run one by one");
+    weft_gpu_drop_build(gpu, &loop->build);
     return WEFT_OK;
 }
 
 static weft_status find_loop(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_loop_kind kind,
-                             const weft_gpu_loop **loop) {
-    *loop = weft_gpu_recall_loop(gpu, rounds, kind);
-    int usual_count = *loop ? 0 : weft_gpu_loop_is_due(gpu);
-    if (usual_count > 0) {
-        weft_gpu_loop built = {.kind = kind};
-        weft_status status = build_loop(gpu, rounds, usual_count, &built);
-        if (status != WEFT_OK)
-            return status;
-        if (!(*loop = weft_gpu_keep_loop(gpu, &built)) && built.function)
-            gpu->driver->unload(gpu->queue, built.function);
-    }
-    return *loop && (*loop)->function ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
+                             const weft_gpu_loop **found) {
+    weft_gpu_loop *loop = weft_gpu_recall_loop(gpu, rounds, kind);
+    weft_status status = loop ? WEFT_OK : begin_loop(gpu, rounds, kind, &loop);
+    if (loop && loop->build.job && (weft_gpu_loop_should_wait(gpu) || !weft_gpu_queue_job(loop->build.job)))
+        status = end_loop(gpu, loop);
+    *found = loop;
+    return status != WEFT_OK || (loop && loop->build.function) ? status : WEFT_ERROR_UNSUPPORTED;
 }
 
 static weft_status bind_other_steps(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_bound *bound, int count) {

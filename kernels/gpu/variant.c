@@ -333,9 +333,11 @@ void weft_gpu_lay_out(const weft_gpu *gpu, const weft_outline *outline, const we
 void weft_gpu_lay_out_finish(const weft_gpu *gpu, weft_gpu_layout *layout) {
     weft_gpu_variant *variant = &layout->variant;
     variant->phase = WEFT_GPU_FINISH;
-    variant->along = false;
     variant->lanes = variant->span = 1;
-    variant->fold_threads = gpu->is_processor ? 1 : threads_for(variant, layout->parts, 4);
+    if (!variant->finishes) {
+        variant->along = false;
+        variant->fold_threads = gpu->is_processor ? 1 : threads_for(variant, layout->parts, 4);
+    }
     for (int i = 0; i < layout->outline->operand_count; i++)
         weft_gpu_access_of(variant, i)->packed = false;
 }

@@ -17,6 +17,8 @@ typedef enum weft_gpu_phase { WEFT_GPU_WHOLE, WEFT_GPU_PARTIAL, WEFT_GPU_FINISH 
 typedef enum weft_gpu_stride { WEFT_GPU_BROADCAST, WEFT_GPU_UNIT, WEFT_GPU_STRIDED } weft_gpu_stride;
 
 enum {
+    /* A real sum adds this many values plainly, then adds their total to a compensated sum. */
+    WEFT_GPU_PLAIN_STEPS = 16,
     WEFT_GPU_TILE_WIDTH = 8,     /* threads along the last axis of a tile */
     WEFT_GPU_FINISHED_ROWS = 256 /* the most rows for which a kernel can count its finished parts */
 };
@@ -70,6 +72,12 @@ static inline bool weft_gpu_has_lanes(const weft_gpu_variant *variant, const wef
     return variant->lanes > 1 && (variant->along ? weft_gpu_is_shared(variant, outline, loop) : loop == 0);
 }
 
+/* Whether a REDUCE is a real sum whose loop is not unrolled. */
+static inline bool weft_gpu_is_compensated(const weft_gpu_variant *variant, const weft_instruction *reduce) {
+    return reduce->op == WEFT_FOLD_SUM && weft_dtypes[reduce->dtype].kind == WEFT_KIND_REAL &&
+           !variant->fixed[reduce->loop] && !variant->trips;
+}
+
 /* A variant with the launch that it was chosen for. */
 typedef struct weft_gpu_layout {
     const weft_outline *outline;
@@ -87,7 +95,7 @@ void weft_gpu_lay_out(const weft_gpu *gpu, const weft_outline *outline, const we
 void weft_gpu_lay_out_plainly(const weft_gpu *gpu, const weft_outline *outline, const weft_launch *launch,
                               weft_gpu_layout *layout);
 
-/* Turns the layout of a partial phase into that of its finish. */
+/* Turns the layout of a partial phase into that of its finish. If the variant `finishes`, that keeps its threads. */
 void weft_gpu_lay_out_finish(const weft_gpu *gpu, weft_gpu_layout *layout);
 
 /* How many steps cover one axis of a loop, or all its axes. A step is the lanes of one thread; in a transpose, it is

@@ -17,7 +17,7 @@ void cuda_describe_target(const cuda_target *target, char *identity, size_t room
 
 /* In its first compile NVRTC takes SIGINT and SIGTERM, and then puts their handlers back without their flags. So the
  * first is one that stops at once, with the handlers saved. */
-static void start(cuda_compiler *compiler) {
+void cuda_start_compiler(cuda_compiler *compiler) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     nvrtcProgram program = NULL;
     pthread_mutex_lock(&lock);
@@ -118,7 +118,7 @@ static nvrtcResult make_binary(const cuda_target *target, const weft_gpu_source 
 
 weft_status cuda_compile(const weft_host *host, const cuda_target *target, const weft_gpu_source *source, void **binary,
                          size_t *bytes) {
-    start(target->compiler);
+    cuda_start_compiler(target->compiler);
     nvrtcProgram program = NULL;
     char *made = NULL;
     nvrtcResult code = make_binary(target, source, &program, &made, bytes);

@@ -13,6 +13,9 @@
     X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs)
 /* clang-format on */
 
+/* What every device is taken to allow, and the interpreter is built for. */
+enum { CUDA_GROUP_SIZE = 256, CUDA_PARAMETER_BYTES = 4096 };
+
 /* One of the versions that are installed. It lasts until the process ends. */
 typedef struct cuda_compiler {
     struct {
@@ -38,6 +41,10 @@ weft_status cuda_choose_target(const weft_host *host, int architecture, int driv
 
 /* Writes all that a binary depends on but its source. */
 void cuda_describe_target(const cuda_target *target, char *identity, size_t room);
+
+/* The first compile disturbs the program's signal handlers for a moment, so that must not happen in the background.
+ * This gets it over with, once, in about 15 ms. */
+void cuda_start_compiler(cuda_compiler *compiler);
 
 /* `*binary` is from malloc, and is a cubin or PTX. Any thread may call it with a NULL `host`, which hears no reason. */
 weft_status cuda_compile(const weft_host *host, const cuda_target *target, const weft_gpu_source *source, void **binary,

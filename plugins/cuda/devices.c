@@ -113,13 +113,14 @@ weft_status cuda_choose_device(weft_queue *queue, int index) {
                             .host = queue->host,
                             .queue = queue,
                             .compute_units = attribute(queue->device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-                            .group_size = 256,
-                            .parameter_bytes = 4096,
+                            .group_size = CUDA_GROUP_SIZE,
+                            .parameter_bytes = CUDA_PARAMETER_BYTES,
                             .has_f64 = true,
                             .has_sync_primitives = true,
                             .has_atomics = true,
                             .shared_bytes = 48 << 10,
                             .largest_group = 1024};
     cuda_describe_target(&queue->target, queue->gpu.identity, sizeof queue->gpu.identity);
-    return weft_gpu_read_sequence_mode(&queue->gpu);
+    status = weft_gpu_read_interpreter_mode(&queue->gpu);
+    return status == WEFT_OK ? weft_gpu_read_sequence_mode(&queue->gpu) : status;
 }

@@ -1,4 +1,5 @@
 /* The driver calls behind kernels/gpu. */
+#include "plugins/cuda/prebuilt.h"
 #include "plugins/cuda/replay.h"
 
 static void unload(weft_queue *queue, weft_gpu_function *function) {
@@ -51,6 +52,10 @@ static weft_status launch_kernel(weft_queue *queue, weft_gpu_function *function,
 
 static bool aligned(const weft_buffer *buffer) { return buffer->address % 16 == 0; }
 
+static const void *prebuilt(weft_queue *queue, size_t *bytes, bool *has_same_math) {
+    return cuda_find_prebuilt(&queue->target, bytes, has_same_math);
+}
+
 const weft_gpu_driver cuda_driver = {.prelude = weft_source_cuda,
                                      .build = build,
                                      .load = load,
@@ -58,4 +63,5 @@ const weft_gpu_driver cuda_driver = {.prelude = weft_source_cuda,
                                      .launch = launch_kernel,
                                      .upload = cuda_upload,
                                      .aligned = aligned,
-                                     .compile = compile};
+                                     .compile = compile,
+                                     .prebuilt = prebuilt};

@@ -51,12 +51,14 @@ weft_status cuda_upload(weft_queue *queue, weft_buffer *buffer, size_t offset, c
 }
 
 static weft_status download(weft_queue *queue, weft_buffer *buffer, size_t offset, void *data, size_t bytes) {
+    weft_gpu_note_wait(&queue->gpu);
     cuda_enter(queue);
     return wait_and_leave(queue, cuda.cuMemcpyDtoHAsync(data, buffer->address + offset, bytes, cuda_stream(queue)),
                           "copy from the device");
 }
 
 static weft_status synchronize(weft_queue *queue) {
+    weft_gpu_note_wait(&queue->gpu);
     cuda_enter(queue);
     return wait_and_leave(queue, CUDA_SUCCESS, "finish its work");
 }
@@ -202,8 +204,8 @@ static const weft_table_header *extension(const char *name) {
 }
 
 const weft_plugin *weft_plugin_entry(void) {
-    static const char *const settings[] = {"sequences", "replay",   "nvrtc",    "cublas",
-                                           "cufft",     "cusolver", "cusparse", NULL};
+    static const char *const settings[] = {"sequences", "interpreter", "replay",   "nvrtc", "cublas",
+                                           "cufft",     "cusolver",    "cusparse", NULL};
     static const weft_plugin plugin = {
         .header = WEFT_TABLE_HEADER(weft_plugin),
         .settings = settings,

@@ -30,6 +30,8 @@ static weft_status begin(const weft_host *host, int index, CUcontext context, we
     queue->host = host;
     queue->context = context;
     weft_status status = cuda_choose_device(queue, index);
+    if (status == WEFT_OK)
+        cuda_start_compiler(queue->target.compiler);
     if (status != WEFT_OK || context)
         return status;
     status = cuda_check(host, cuda.cuDevicePrimaryCtxRetain(&queue->context, queue->device), "open the device");

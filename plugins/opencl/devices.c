@@ -186,8 +186,10 @@ weft_status opencl_study_device(weft_queue *queue) {
                          : "-cl-std=CL1.2";
     queue->is_pocl = strstr(release, " PoCL ") || strstr(release, " pocl ");
     queue->compiles_late = info.type == WEFT_DEVICE_CPU;
+    /* OpenCL allows a build on any thread, but not every driver bears that, or an exit soon after it. NVIDIA's does. */
+    bool is_nvidia = strstr(release, " CUDA ");
     weft_gpu *gpu = &queue->gpu;
-    *gpu = (weft_gpu){.driver = &opencl_driver,
+    *gpu = (weft_gpu){.driver = is_nvidia ? &opencl_threaded_driver : &opencl_driver,
                       .host = queue->host,
                       .queue = queue,
                       .compute_units = info.compute_units ? info.compute_units : 1,
@@ -199,11 +201,13 @@ weft_status opencl_study_device(weft_queue *queue) {
     while (gpu->group_size > 1 && gpu->group_size > largest_group)
         gpu->group_size /= 2;
     /* NVIDIA's compiler limits a kernel's registers to suit its group. Others may refuse a large group instead. */
-    gpu->largest_group = strstr(release, " CUDA ") && largest_group >= 1024 ? 1024 : 0;
+    gpu->largest_group = is_nvidia && largest_group >= 1024 ? 1024 : 0;
     snprintf(gpu->identity, sizeof gpu->identity, "%s; %s; %.160s; %.56s%.32s", info.name, info.driver, release,
              queue->options, queue->driver_options);
     status = opencl_wants_vkfft(queue->host, &queue->uses_vkfft);
     if (status == WEFT_OK)
         status = weft_gpu_read_sequence_mode(gpu);
+    if (status == WEFT_OK)
+        status = weft_gpu_read_interpreter_mode(gpu);
     return status == WEFT_OK ? choose_schedule(queue->host, &info, &gpu->is_processor) : status;
 }

@@ -84,17 +84,34 @@ static void name_own_folder(char *option, size_t size) {
              (unsigned long long)weft_process_id(), builds++);
 }
 
-static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_gpu_function **function, void **binary,
-                         size_t *bytes) {
+/* Leaves `*program` for the caller to release. */
+static cl_int build_program(weft_queue *queue, const weft_gpu_source *source, cl_program *program,
+                            weft_gpu_function **function, void **binary, size_t *bytes) {
     cl_int code;
     char own_folder[80] = "";
     if (queue->is_pocl && source->will_be_stored)
         name_own_folder(own_folder, sizeof own_folder);
-    cl_program program = clCreateProgramWithSource(queue->context, 1, (const char *[]){source->text}, NULL, &code);
-    if (code == CL_SUCCESS && (code = make_kernel(queue, source, program, own_folder, function)) == CL_SUCCESS) {
-        *binary = queue->is_pocl && !source->will_be_stored ? NULL : binary_of(program, bytes);
-        code = repair(queue, source, function, binary, bytes);
-    }
+    *program = clCreateProgramWithSource(queue->context, 1, (const char *[]){source->text}, NULL, &code);
+    if (code != CL_SUCCESS || (code = make_kernel(queue, source, *program, own_folder, function)) != CL_SUCCESS)
+        return code;
+    *binary = queue->is_pocl && !source->will_be_stored ? NULL : binary_of(*program, bytes);
+    return repair(queue, source, function, binary, bytes);
+}
+
+static weft_gpu_function *compile_and_load(weft_queue *queue, const weft_gpu_source *source, void **binary,
+                                           size_t *bytes) {
+    cl_program program = NULL;
+    weft_gpu_function *function = NULL;
+    build_program(queue, source, &program, &function, binary, bytes);
+    if (program)
+        clReleaseProgram(program);
+    return function;
+}
+
+static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_gpu_function **function, void **binary,
+                         size_t *bytes) {
+    cl_program program = NULL;
+    cl_int code = build_program(queue, source, &program, function, binary, bytes);
     bool refused =
         code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS || code == CL_INVALID_KERNEL_NAME;
     weft_status status =
@@ -139,10 +156,9 @@ static bool aligned(const weft_buffer *buffer) {
     return (uintptr_t)address % 16 == 0;
 }
 
-const weft_gpu_driver opencl_driver = {.prelude = weft_source_opencl,
-                                       .build = build,
-                                       .load = load,
-                                       .unload = unload,
-                                       .launch = launch_kernel,
-                                       .upload = opencl_upload,
-                                       .aligned = aligned};
+#define COMMON_SLOTS \
+    .prelude = weft_source_opencl, .build = build, .load = load, .unload = unload, .launch = launch_kernel, \
+    .upload = opencl_upload, .aligned = aligned
+
+const weft_gpu_driver opencl_driver = {COMMON_SLOTS};
+const weft_gpu_driver opencl_threaded_driver = {COMMON_SLOTS, .compile_and_load = compile_and_load};

@@ -77,6 +77,7 @@ extern const weft_order_extension opencl_order;
 extern const weft_kernels_extension opencl_routines;
 extern const weft_device_check_extension opencl_device_check;
 extern const weft_gpu_driver opencl_driver;
+extern const weft_gpu_driver opencl_threaded_driver; /* also compiles on other threads */
 
 /* Sends what is queued to the device, and waits for it if asked to. A driver may tell of a failure only once, so it is
  * kept for every later wait. */

@@ -42,6 +42,7 @@ weft_status opencl_upload(weft_queue *queue, weft_buffer *buffer, size_t offset,
 }
 
 weft_status opencl_download(weft_queue *queue, weft_buffer *buffer, size_t offset, void *data, size_t bytes) {
+    weft_gpu_note_wait(&queue->gpu);
     cl_int code =
         clEnqueueReadBuffer(queue->commands, opencl_memory(buffer), CL_TRUE, offset, bytes, data, 0, NULL, NULL);
     if (code == CL_SUCCESS)
@@ -69,6 +70,7 @@ static weft_status run_sequence(weft_queue *queue, const weft_sequence *sequence
 static void discard(weft_queue *queue, weft_executable *kernel) { weft_gpu_discard(&queue->gpu, kernel); }
 
 static weft_status synchronize(weft_queue *queue) {
+    weft_gpu_note_wait(&queue->gpu);
     return opencl_check(queue->host, opencl_submit(queue, true), "finish its work");
 }
 
@@ -100,6 +102,19 @@ static bool supports(weft_queue *queue, const weft_call *call) {
     return is_blas ? opencl_supports_blas(queue, call) : weft_gpu_supports(&queue->gpu, call);
 }
 
+static void expect_programs(weft_queue *queue, uint32_t count, weft_executable *const *kernels,
+                            const weft_launch *const *launches) {
+    weft_gpu_expect_programs(&queue->gpu, count, kernels, launches);
+}
+
+/* Transforms seldom get past VkFFT. */
+static void expect_call(weft_queue *queue, const weft_call *call) {
+    if (call->op != WEFT_CALL_FFT || !queue->uses_vkfft)
+        weft_gpu_expect_call(&queue->gpu, call);
+}
+
+static void end_lookahead(weft_queue *queue) { weft_gpu_end_lookahead(&queue->gpu); }
+
 static void unwrap(weft_queue *queue, weft_buffer *buffer, void **handle, void **native_queue, void **context) {
     *handle = opencl_memory(buffer);
     *native_queue = queue->commands;
@@ -125,15 +140,17 @@ static const weft_table_header *extension(const char *name) {
     static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
     static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), supports};
     static const weft_sequence_extension sequence = {WEFT_TABLE_HEADER(weft_sequence_extension), run_sequence};
+    static const weft_lookahead_extension lookahead = {WEFT_TABLE_HEADER(weft_lookahead_extension), expect_programs,
+                                                       expect_call, end_lookahead};
     static const weft_gpu_tables tables = {&memory,       &opencl_libraries, &opencl_hardware,
                                            &opencl_order, &opencl_routines,  &batch,
-                                           &support,      &sequence,         NULL};
+                                           &support,      &sequence,         &lookahead};
     return strcmp(name, WEFT_EXTENSION_DEVICE_CHECK) == 0 ? &opencl_device_check.header
                                                           : weft_gpu_extension(&tables, name);
 }
 
 const weft_plugin *weft_plugin_entry(void) {
-    static const char *const settings[] = {"sequences", "schedule", "clblast", "vkfft", NULL};
+    static const char *const settings[] = {"sequences", "interpreter", "schedule", "clblast", "vkfft", NULL};
     static const weft_plugin plugin = {
         .header = WEFT_TABLE_HEADER(weft_plugin),
         .settings = settings,

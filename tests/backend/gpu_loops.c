@@ -215,10 +215,11 @@ static void what_is_not_a_stencil_is_not_tiled(void **state) {
     assert_declined("tiled", sweep_diagonally, WEFT_F32, 2, {{21, 100}}, 20);
 }
 
+/* Without the reads, it would go on step by step for as long as another thread takes to compile. */
 static void only_a_long_loop_gets_a_kernel_unasked(void **state) {
     (void)state;
     assert_declined("auto", smooth, WEFT_F32, 2, {{6, 9}}, 100);
-    assert_taken("auto", smooth, WEFT_F32, 2, {{6, 9}}, 2500);
+    assert_taken("auto", smooth, WEFT_F32, 2, {{6, 9}}, 3000, 250);
 }
 
 static void an_unknown_setting_is_refused(void **state) {

@@ -17,6 +17,8 @@ weft_add_test(check.cpu.sequences ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_THREADS=
   COMMAND check_backend ${weft} --filter loops)
 weft_add_test(check.opencl.cpu_schedule ENVIRONMENT WEFT_BACKEND=opencl WEFT_OPENCL_SCHEDULE=cpu
   COMMAND check_backend ${weft} --filter layout/add/f32,sum/f32/*-guarded,softmax,nearest_centre,stencil)
+weft_add_test(check.interpreter.cuda ENVIRONMENT WEFT_BACKEND=cuda WEFT_CUDA_INTERPRETER=always
+  COMMAND check_backend ${weft} --filter layout,index,reduce,programs,steps,graphs)
 
 add_library(weft-spoilt MODULE spoilt.c)
 set_target_properties(weft-spoilt PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

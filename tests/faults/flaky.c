@@ -98,7 +98,7 @@ static weft_status describe(const weft_host *host, int index, weft_device_info *
 }
 
 static weft_status open_queue(const weft_host *host, int index, weft_queue **opened) {
-    static const weft_gpu_driver driver = {weft_source_cuda, build, load, unload, launch, upload, aligned, NULL};
+    static const weft_gpu_driver driver = {.prelude = weft_source_cuda, build, load, unload, launch, upload, aligned};
     weft_queue *queue = malloc(sizeof *queue);
     weft_status status =
         queue ? UNLESS(host, PLUGIN_OTHER_CALLS, cpu->open(host, index, &queue->inner)) : no_memory(host);

@@ -4,22 +4,26 @@ if(NOT TARGET weft-cuda OR NOT TARGET weft_cli)
 endif()
 
 add_library(weft-rehearsal MODULE rehearsal.c
-  ${PROJECT_SOURCE_DIR}/plugins/cuda/compiler.c ${PROJECT_SOURCE_DIR}/plugins/cuda/target.c)
+  ${PROJECT_SOURCE_DIR}/plugins/cuda/compiler.c ${PROJECT_SOURCE_DIR}/plugins/cuda/target.c
+  ${PROJECT_SOURCE_DIR}/plugins/cuda/prebuilt.c)
 set_target_properties(weft-rehearsal PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(weft-rehearsal PRIVATE CPU_PLUGIN="$<TARGET_FILE:weft-cpu>")
 target_include_directories(weft-rehearsal SYSTEM PRIVATE ${WEFT_CUDA_INCLUDE})
-target_link_libraries(weft-rehearsal PRIVATE weft_kernels Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(weft-rehearsal PRIVATE weft_cuda_prebuilt weft_kernels Threads::Threads ${CMAKE_DL_LIBS})
 
 weft_add_test(nvrtc COMMAND $<TARGET_FILE:weft_cli> check --no-host --shard 1/4 $<TARGET_FILE:weft-rehearsal>)
 weft_add_test(nvrtc.extensions COMMAND $<TARGET_FILE:test_extensions> $<TARGET_FILE:weft-rehearsal>)
 weft_add_test(nvrtc.loops ENVIRONMENT WEFT_BACKEND=rehearsal WEFT_REHEARSAL_LIBRARY=$<TARGET_FILE:weft-rehearsal>
   COMMAND $<TARGET_FILE:test_gpu_loops>)
 
-add_executable(test_nvrtc_lookahead lookahead.c)
-set_target_properties(test_nvrtc_lookahead PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(test_nvrtc_lookahead PRIVATE REHEARSAL="$<TARGET_FILE:weft-rehearsal>")
-target_link_libraries(test_nvrtc_lookahead PRIVATE weft_test_support ${CMAKE_DL_LIBS})
-weft_add_test(nvrtc.lookahead ENVIRONMENT WEFT_CACHE_DIR=off COMMAND test_nvrtc_lookahead)
+foreach(name lookahead background)
+  add_executable(test_nvrtc_${name} ${name}.c)
+  set_target_properties(test_nvrtc_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_definitions(test_nvrtc_${name} PRIVATE REHEARSAL="$<TARGET_FILE:weft-rehearsal>"
+    PREBUILDS=$<IN_LIST:75,$<TARGET_PROPERTY:weft_cuda_prebuilt,ARCHITECTURES>>)
+  target_link_libraries(test_nvrtc_${name} PRIVATE weft_test_support ${CMAKE_DL_LIBS})
+  weft_add_test(nvrtc.${name} ENVIRONMENT WEFT_CACHE_DIR=off COMMAND test_nvrtc_${name})
+endforeach()
 
 set(cuda ${PROJECT_SOURCE_DIR}/plugins/cuda)
 add_executable(test_nvrtc_replay replay.c ${cuda}/replay.c ${cuda}/graphs.c ${cuda}/captures.c)

@@ -1,8 +1,8 @@
 /* The kernels of a new plan are compiled on other threads, and each of them once. */
+#include "tests/nvrtc/rehearsal.h"
 #include "tests/support/testing.h"
 
 #include <dlfcn.h>
-#include <stdatomic.h>
 
 /* A stencil with its edges, which is a batch; a sum that is split; and the quotient by that sum. */
 static void assert_three_kernels_give_their_result(void) {
@@ -19,8 +19,8 @@ static void the_kernels_that_are_compiled_ahead_are_those_that_run(void **state)
     assert_three_kernels_give_their_result();
     assert_int_equal(test_stats().launches, 3);
     assert_int_equal(test_stats().compiles, 3);
-    const atomic_int *ahead = dlsym(dlopen(REHEARSAL, RTLD_NOW | RTLD_NOLOAD), "rehearsal_compiles_ahead");
-    assert_in_range(*ahead, 1, 3);
+    const rehearsal_state *rehearsal = dlsym(dlopen(REHEARSAL, RTLD_NOW | RTLD_NOLOAD), "rehearsal");
+    assert_in_range(rehearsal->compiles_ahead, 1, 3);
     assert_three_kernels_give_their_result();
     assert_int_equal(test_stats().compiles, 3);
 }

@@ -1,10 +1,10 @@
 /* A backend for machines without a GPU. The CPU plugin does its work; before that, each piece goes through kernels/gpu
  * as it would on a large CUDA device, and NVRTC must compile every kernel that results. */
+#include "tests/nvrtc/rehearsal.h"
 #include "kernels/gpu/gpu.h"
-#include "plugins/cuda/compiler.h"
+#include "plugins/cuda/prebuilt.h"
 #include <dlfcn.h>
 #include <limits.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,24 +20,35 @@ static weft_status build(weft_queue *queue, const weft_gpu_source *source, weft_
     return cuda_compile(gpu.host, &target, source, binary, bytes);
 }
 
-WEFT_API atomic_int rehearsal_compiles_ahead;
+WEFT_API rehearsal_state rehearsal;
+static const void *interpreter;
 
 static void *compile(weft_queue *queue, const weft_gpu_source *source, size_t *bytes) {
     (void)queue;
-    rehearsal_compiles_ahead++;
+    rehearsal.compiles_ahead++;
+    while (time(NULL) < rehearsal.held_until)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     void *binary;
     cuda_compile(NULL, &target, source, &binary, bytes);
     return binary;
 }
 
+static const void *prebuilt(weft_queue *queue, size_t *bytes, bool *has_same_math) {
+    (void)queue;
+    return interpreter = rehearsal.has_interpreter ? cuda_find_prebuilt(&target, bytes, has_same_math) : NULL;
+}
+
 static weft_gpu_function *load(weft_queue *queue, const weft_gpu_source *source, const void *binary, size_t bytes) {
+    if (binary == interpreter)
+        return (weft_gpu_function *)&interpreter;
     return source && binary && bytes ? (weft_gpu_function *)queue : NULL;
 }
 
 static void unload(weft_queue *queue, weft_gpu_function *function) { (void)queue, (void)function; }
 
 static weft_status launch(weft_queue *queue, weft_gpu_function *function, const weft_gpu_launch *arguments) {
-    (void)queue, (void)function;
+    (void)queue;
+    rehearsal.interpreted += function == (weft_gpu_function *)&interpreter;
     bool fits = arguments->groups > 0 && arguments->word_count > 0 &&
                 (arguments->buffer_count + arguments->word_count) * 8 <= gpu.parameter_bytes;
     return fits ? WEFT_OK : gpu.host->fail(gpu.host, WEFT_ERROR_DEVICE, "CUDA would refuse this launch");
@@ -47,12 +58,13 @@ static bool aligned(const weft_buffer *buffer) { return buffer != NULL; }
 
 static weft_status open_queue(const weft_host *host, int index, weft_queue **queue) {
     static weft_gpu_driver driver;
-    driver = (weft_gpu_driver){weft_source_cuda, build, load, unload, launch, cpu->upload, aligned, compile};
+    driver = (weft_gpu_driver){weft_source_cuda,    build, load, unload, launch, cpu->upload, aligned, compile,
+                               .prebuilt = prebuilt};
     gpu = (weft_gpu){&driver,
                      host,
                      .compute_units = 16,
-                     .group_size = 256,
-                     .parameter_bytes = 4096,
+                     .group_size = CUDA_GROUP_SIZE,
+                     .parameter_bytes = CUDA_PARAMETER_BYTES,
                      .has_f64 = true,
                      .has_sync_primitives = true,
                      .has_atomics = true,
@@ -70,6 +82,16 @@ static weft_status open_queue(const weft_host *host, int index, weft_queue **que
 static void close_queue(weft_queue *queue) {
     weft_gpu_close(&gpu);
     cpu->close(queue);
+}
+
+static weft_status download(weft_queue *queue, weft_buffer *buffer, size_t offset, void *data, size_t bytes) {
+    weft_gpu_note_wait(&gpu);
+    return cpu->download(queue, buffer, offset, data, bytes);
+}
+
+static weft_status synchronize(weft_queue *queue) {
+    weft_gpu_note_wait(&gpu);
+    return cpu->sync(queue);
 }
 
 typedef struct pair {
@@ -183,6 +205,8 @@ const weft_plugin *weft_plugin_entry(void) {
     plugin.settings = settings;
     plugin.open = open_queue;
     plugin.close = close_queue;
+    plugin.download = download;
+    plugin.sync = synchronize;
     plugin.prepare = prepare;
     plugin.run = run;
     plugin.discard = discard;

@@ -11,3 +11,6 @@ endforeach()
 weft_add_test(programs.always.opencl
   ENVIRONMENT WEFT_BACKEND=opencl WEFT_OPENCL_SCHEDULE=gpu WEFT_OPENCL_SEQUENCES=always ${WEFT_QUICK_POCL}
   COMMAND test_programs)
+# With nothing on disk, each program goes from the interpreter kernel to its own whenever the compile ends.
+weft_add_test(programs.cold.cuda ENVIRONMENT WEFT_BACKEND=cuda WEFT_CUDA_INTERPRETER=auto WEFT_CACHE_DIR=off
+  COMMAND test_programs)

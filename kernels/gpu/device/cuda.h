@@ -21,6 +21,9 @@ typedef double f64;
 #define bits_of_f64(a) ((u64)__double_as_longlong(a))
 #define f64_of_bits(a) __longlong_as_double((i64)(a))
 
+/* Optional. Every NaN that an f32 sum or product gives has the bits 0x7fffffff. */
+#define ARITHMETIC_IS_CANONICAL
+
 /* The instructions drop the sign of a NaN, which signbit and copysign can see. */
 #define NATIVE_F16
 SCALAR f32 widen_f16(u16 a) {
@@ -51,6 +54,8 @@ SCALAR u16 narrow_f16(f32 a) {
 #define COUNT_ONE(counter) atomicAdd(counter, 1U)
 /* A function that takes shared memory. */
 #define GROUP_FUNCTION static __device__ __forceinline__
+/* Optional, for the interpreter. A function that is better called than inlined. */
+#define OUTLINED static __device__ __noinline__
 /* A KERNEL that should spare registers, so that `groups` can share a compute unit. */
 #define LEAN_KERNEL(group_size, groups) extern "C" __global__ void __launch_bounds__(group_size, groups) weft_main
 

@@ -19,6 +19,11 @@ typedef float f32;
 #define bits_of_f32 as_uint
 #define f32_of_bits as_float
 
+#ifdef __NV_CL_C_VERSION
+/* Optional. Every NaN that an f32 sum or product gives has the bits 0x7fffffff. */
+#define ARITHMETIC_IS_CANONICAL
+#endif
+
 #if HAS_F64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double f64;
@@ -44,6 +49,8 @@ typedef double f64;
 #define COUNT_ONE(counter) atomic_inc((volatile __local u32 *)(counter))
 /* A function that takes shared memory. PoCL 3.1 crashes while it compiles one that is left out of line. */
 #define GROUP_FUNCTION static inline __attribute__((always_inline))
+/* Optional, for the interpreter. A function that is better called than inlined. */
+#define OUTLINED static __attribute__((noinline))
 /* A KERNEL that should spare registers, so that `groups` can share a compute unit. */
 #define LEAN_KERNEL(group_size, groups) KERNEL(group_size)
 

@@ -77,6 +77,21 @@ SCALAR ix quotient(ix number, ix divisor, u64 inverse) {
         *(GLOBAL PACK_##bytes *)(address) = pack.whole; \
     }
 
+/* The NaNs of kernels/gpu/nans.h. That of f32 is the one that NVIDIA's arithmetic gives. */
+SCALAR f32 canonical_f32(f32 a, b8 is_negative) {
+    return a != a ? f32_of_bits(0x7fffffffU | (u32)is_negative << 31) : a;
+}
+#if HAS_F64
+SCALAR f64 canonical_f64(f64 a, b8 is_negative) {
+    return a != a ? f64_of_bits((u64)(0x7ff80000U | (u32)is_negative << 31) << 32) : a;
+}
+#endif
+#ifdef ARITHMETIC_IS_CANONICAL
+#define canonical_arithmetic_f32(a, is_negative) (a)
+#else
+#define canonical_arithmetic_f32 canonical_f32
+#endif
+
 /* WEFT_CODE_INDEX. `fault` is a weft_fault. */
 SCALAR i64 checked_index(i64 index, i64 extent, bool live, GLOBAL i64 *fault) {
     if (live && !index_fits(index, extent) && CLAIM(fault)) {

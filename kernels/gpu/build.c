@@ -19,7 +19,8 @@ struct weft_gpu_template {
 };
 
 static weft_status no_memory(const weft_gpu *gpu) {
-    return gpu->host->fail(gpu->host, WEFT_ERROR_MEMORY, "out of host memory while building a kernel");
+    gpu->host->fail(gpu->host, WEFT_ERROR_MEMORY, "out of host memory while building a kernel");
+    return WEFT_ERROR_MEMORY;
 }
 
 void weft_gpu_write_comment(FILE *out, const char *text) {

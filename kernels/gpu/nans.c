@@ -1,7 +1,5 @@
 #include "kernels/gpu/nans.h"
 
-#include <string.h>
-
 static bool is_computed_real(int dtype) { return dtype == WEFT_F32 || dtype == WEFT_F64; }
 
 static weft_gpu_nan_rule rule_of_op(weft_op op) {
@@ -56,8 +54,7 @@ static void find_foldable(const weft_outline *outline, bool *is_foldable) {
 }
 
 void weft_gpu_find_nan_rules(const weft_outline *outline, uint8_t *rules) {
-    bool is_seen[WEFT_OUTLINE_INSTRUCTIONS], is_foldable[WEFT_OUTLINE_INSTRUCTIONS];
-    memset(is_seen, 0, (size_t)outline->instruction_count);
+    bool is_seen[WEFT_OUTLINE_INSTRUCTIONS] = {false}, is_foldable[WEFT_OUTLINE_INSTRUCTIONS] = {false};
     find_foldable(outline, is_foldable);
     for (int i = outline->instruction_count - 1; i >= 0; i--) {
         const weft_instruction *instruction = &outline->instructions[i];

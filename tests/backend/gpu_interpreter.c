@@ -136,7 +136,7 @@ static void compare(formula *make, const trial *own) {
 
 static const struct {
     weft_op op;
-    size_t arity;
+    unsigned arity;
     bool takes_bool, takes_integer, takes_real;
 } ops[] = {
 #define ROW(number, NAME, name, standard_name, arity, RULE, b, i, r, ...) {WEFT_OP_##NAME, arity, b, i, r},

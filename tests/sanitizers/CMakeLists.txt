@@ -21,7 +21,9 @@ if(TARGET weft-opencl AND TARGET weft_cli)
   weft_add_test(oclgrind COMMAND ${simulate})
   weft_add_test(oclgrind.sample COMMAND ${simulate} --filter layout,index,reduce,programs --shard 1/8)
   weft_add_test(oclgrind.loops COMMAND ${simulate} --run $<TARGET_FILE:test_gpu_loops> each_kernel_*)
-  weft_add_test(oclgrind.interpreter COMMAND ${simulate} --run $<TARGET_FILE:test_gpu_interpreter> each_kind_*)
+  # The simulator lacks some of the instructions that its optimiser uses in this kernel.
+  weft_add_test(oclgrind.interpreter ENVIRONMENT OCLGRIND_BUILD_OPTIONS=-cl-opt-disable
+    COMMAND ${simulate} --run $<TARGET_FILE:test_gpu_interpreter> each_kind_*)
   foreach(schedule gpu cpu)
     weft_add_test(oclgrind.graphs.${schedule}_schedule ENVIRONMENT WEFT_OPENCL_SCHEDULE=${schedule}
       COMMAND ${simulate} --filter *fused_graph --seed 100 --graphs 12)

@@ -203,9 +203,9 @@ GROUP_FUNCTION GLOBAL u8 *find_total(const Buffers *buffers, const weft_bytecode
            ((u32)part * piece->rows + (u32)row) * pass->total_bytes;
 }
 
-GROUP_FUNCTION Total load_total(GLOBAL const u8 *place, int bytes) {
-    Total total = {load(place, least(bytes, 8), 0), bytes > 8 ? (i64)load(place, 8, 1) : 0};
-    return total;
+GROUP_FUNCTION void load_total(GLOBAL const u8 *place, int bytes, Total *total) {
+    total->value = load(place, least(bytes, 8), 0);
+    total->at = bytes > 8 ? (i64)load(place, 8, 1) : 0;
 }
 
 GROUP_FUNCTION void store_total(GLOBAL u8 *place, int bytes, Total total) {
@@ -214,9 +214,11 @@ GROUP_FUNCTION void store_total(GLOBAL u8 *place, int bytes, Total total) {
         store(place, 8, 1, (u64)total.at);
 }
 
-/* Runs the thread's steps of a pass in one lane, and returns their total. */
-GROUP_FUNCTION Total run_lane(const Words *words, const Buffers *buffers, const weft_bytecode_piece *piece,
-                              const weft_bytecode_pass *pass, const Thread *thread, int lane, u64 *values) {
+/* Runs the thread's steps of a pass in one lane, and gives their total. That is not returned, since Oclgrind cannot
+ * run what its compiler makes of an inlined function that returns a struct. */
+GROUP_FUNCTION void run_lane(const Words *words, const Buffers *buffers, const weft_bytecode_piece *piece,
+                             const weft_bytecode_pass *pass, const Thread *thread, int lane, u64 *values,
+                             Total *result) {
     bool is_row = pass->kind == WEFT_PASS_ROW;
     int first = is_row ? 0 : thread->part * (int)pass->part_steps;
     int end = thread->inside ? least(first + (int)pass->part_steps, (int)pass->steps) : 0, taken = 0;
@@ -230,7 +232,7 @@ GROUP_FUNCTION Total run_lane(const Words *words, const Buffers *buffers, const 
         if (next.at >= 0) {
             run(words, buffers, pass->first, pass->end, !is_row || thread->turn == 0, values);
             if (pass->kind == WEFT_PASS_FINISH)
-                next = load_total(find_total(buffers, piece, pass, thread->row, step), pass->total_bytes);
+                load_total(find_total(buffers, piece, pass, thread->row, step), pass->total_bytes, &next);
             else
                 next.value = values[pass->value];
             if (pass->fold)
@@ -243,14 +245,14 @@ GROUP_FUNCTION Total run_lane(const Words *words, const Buffers *buffers, const 
             taken = 0;
         }
     }
-    return total;
+    *result = total;
 }
 
 /* COMBINE of program.h, one level of its trees at a time: first across the sets of RADIX turns, then within one. */
-GROUP_FUNCTION Total combine(const weft_bytecode_piece *piece, const weft_bytecode_pass *pass, int turn, Total own,
-                             SHARED_POINTER Total *exchange) {
+GROUP_FUNCTION void combine(const weft_bytecode_piece *piece, const weft_bytecode_pass *pass, int turn, Total *own,
+                            SHARED_POINTER Total *exchange) {
     int levels = pass->fold ? FOLD_THREADS : 1, distance = RADIX, merged = 0;
-    exchange[THREAD] = own;
+    exchange[THREAD] = *own;
     BARRIER();
     for (int level = 1; level < levels; level *= 2) {
         distance = distance < FOLD_THREADS ? distance : 1;
@@ -260,9 +262,8 @@ GROUP_FUNCTION Total combine(const weft_bytecode_piece *piece, const weft_byteco
         distance *= 2;
         BARRIER();
     }
-    own = exchange[(int)THREAD - turn * TURN_STRIDE];
+    *own = exchange[(int)THREAD - turn * TURN_STRIDE];
     BARRIER();
-    return own;
 }
 
 KERNEL(GROUP_SIZE)(EACH_BUFFER(BUFFER_PARAMETER) Words parameters) {
@@ -287,14 +288,15 @@ KERNEL(GROUP_SIZE)(EACH_BUFFER(BUFFER_PARAMETER) Words parameters) {
         Total lanes[WEFT_BYTECODE_LANES];
         UNROLL_BY(1)
         for (int lane = 0; lane < pass->lanes; lane++)
-            lanes[lane] = run_lane(words, &buffers, piece, pass, &thread, lane, values);
+            run_lane(words, &buffers, piece, pass, &thread, lane, values, &lanes[lane]);
         UNROLL_BY(1)
         for (int count = pass->lanes / 2; count > 0; count /= 2) {
             UNROLL_BY(1)
             for (int lane = 0; lane < count; lane++)
                 lanes[lane] = MERGE(lanes[2 * lane], lanes[2 * lane + 1]);
         }
-        Total total = combine(piece, pass, thread.turn, lanes[0], exchange);
+        Total total = lanes[0];
+        combine(piece, pass, thread.turn, &total, exchange);
         if (pass->fold && pass->kind != WEFT_PASS_PARTIAL)
             values[pass->result] = pass->fold >= FOLD_ARGMIN ? (u64)total.at : total.value;
         else if (pass->fold && thread.inside && thread.turn == 0)

@@ -8,9 +8,9 @@
 extern const char weft_source_op_table[], weft_source_each_op[], weft_source_program[], weft_source_bytecode[],
     weft_source_interpreter_type[], weft_source_interpreter[];
 
-/* Times in nanoseconds, and the rate of one compute unit. A compile takes a fixed time, and more for each instruction
- * once lanes and trips are written out. */
-enum { LAUNCH_TIME = 10000, INSTRUCTION_LATENCY = 200, INSTRUCTIONS_A_NANOSECOND = 2 };
+/* Times in nanoseconds, and the rate of one compute unit of an H100. A compile takes a fixed time, and more for each
+ * instruction once lanes and trips are written out. */
+enum { LAUNCH_TIME = 10000, INSTRUCTION_LATENCY = 200, INSTRUCTIONS_A_NANOSECOND = 3 };
 enum { SHORTEST_COMPILE = 30000000, COMPILE_PER_INSTRUCTION = 300000 };
 
 enum { REAL_TYPES = (2 << WEFT_F64) - (1 << WEFT_BOOL), HALF_TYPES = 1 << WEFT_F16 | 1 << WEFT_BF16 };

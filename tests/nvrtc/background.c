@@ -21,6 +21,7 @@ static int open_queue(void **state) {
     weft_set_thread_device(queue);
     rehearsal = dlsym(dlopen(REHEARSAL, RTLD_NOW | RTLD_NOLOAD), "rehearsal");
     rehearsal->has_interpreter = true;
+    rehearsal->has_other_compiler = false;
     rehearsal->interpreted = rehearsal->compiles_ahead = 0;
     hold_compiles(FOR_GOOD);
     return test_scope_begin(state);
@@ -46,6 +47,15 @@ static void a_new_formula_and_a_new_reduction_do_not_wait(void **state) {
     assert_values(weft_sum(zeros, WEFT_ALL_AXES, false), 0);
     assert_int_equal(rehearsal->interpreted, 3);
     assert_int_equal(test_stats().compiles, 0);
+}
+
+static void under_another_compiler_only_exact_operations_are_interpreted(void **state) {
+    (void)state;
+    rehearsal->has_other_compiler = true;
+    assert_values(weft_sqrt(VECTOR(WEFT_F32, 4, 9)), 2, 3);
+    assert_int_equal(rehearsal->interpreted, 1);
+    assert_values(formula(), 3, 3);
+    assert_int_equal(rehearsal->interpreted, 1);
 }
 
 static void a_formula_that_comes_back_after_a_read_waits_for_its_kernel(void **state) {
@@ -152,6 +162,7 @@ int main(int argc, char **argv) {
     }
     const struct CMUnitTest tests[] = {
         QUEUE_TEST(a_new_formula_and_a_new_reduction_do_not_wait),
+        QUEUE_TEST(under_another_compiler_only_exact_operations_are_interpreted),
         QUEUE_TEST(a_formula_that_comes_back_after_a_read_waits_for_its_kernel),
         QUEUE_TEST(the_interpreter_is_not_queued_without_bound),
         QUEUE_TEST(a_loop_waits_for_its_kernel_only_when_it_comes_back),

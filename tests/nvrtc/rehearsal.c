@@ -35,7 +35,11 @@ static void *compile(weft_queue *queue, const weft_gpu_source *source, size_t *b
 
 static const void *prebuilt(weft_queue *queue, size_t *bytes, bool *has_same_math) {
     (void)queue;
-    return interpreter = rehearsal.has_interpreter ? cuda_find_prebuilt(&target, bytes, has_same_math) : NULL;
+    static cuda_compiler other;
+    *(void **)&other.call.nvrtcVersion = (void *)prebuilt;
+    cuda_target seen = target;
+    seen.compiler = rehearsal.has_other_compiler ? &other : target.compiler;
+    return interpreter = rehearsal.has_interpreter ? cuda_find_prebuilt(&seen, bytes, has_same_math) : NULL;
 }
 
 static weft_gpu_function *load(weft_queue *queue, const weft_gpu_source *source, const void *binary, size_t bytes) {

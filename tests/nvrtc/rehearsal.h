@@ -10,7 +10,8 @@ typedef struct rehearsal_state {
     atomic_int compiles_ahead; /* that other threads have begun */
     atomic_int interpreted;    /* launches of the interpreter kernel */
     atomic_bool has_interpreter;
-    _Atomic time_t held_until; /* no compile on another thread gets going before this time */
+    atomic_bool has_other_compiler; /* than the one that built the interpreter */
+    _Atomic time_t held_until;      /* no compile on another thread gets going before this time */
 } rehearsal_state;
 
 #endif

@@ -44,12 +44,17 @@ UNARY(log, log) UNARY(log1p, log1p) UNARY(log2, log2) UNARY(log10, log10)
 UNARY(sin, sin) UNARY(cos, cos) UNARY(tan, tan) UNARY(asin, asin) UNARY(acos, acos) UNARY(atan, atan)
 UNARY(sinh, sinh) UNARY(cosh, cosh) UNARY(tanh, tanh) UNARY(asinh, asinh) UNARY(acosh, acosh) UNARY(atanh, atanh)
 UNARY(erf, erf) UNARY(erfc, erfc)
-BINARY(pow, pow) BINARY(atan2, atan2) BINARY(hypot, hypot) BINARY(copysign, copysign) BINARY(nextafter, nextafter)
+BINARY(pow, pow) BINARY(atan2, atan2) BINARY(hypot, hypot) BINARY(nextafter, nextafter)
 #undef UNARY
 #undef BINARY
 
 SCALAR T FN(rsqrt)(T a) { return 1 / MATH(sqrt)(a); }
 /* clang-format on */
+
+/* NVIDIA's assembler (seen in CUDA 13.0) can lose the sign of the library's copysign(a, a). This form folds to `a`. */
+SCALAR T FN(copysign)(T a, T b) {
+    return PASTE(T, _of_bits)(FN(bits_of)(a) ^ ((FN(bits_of)(a) ^ FN(bits_of)(b)) & FN(bits_of)((T)-0.0F)));
+}
 
 /* PoCL loses digits where gamma(-a) overflows, so the recurrence leads out of that range. It also loses the sign of a
  * result that underflows, which alternates between the poles. */

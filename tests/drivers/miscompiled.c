@@ -100,6 +100,13 @@ static weft_array *after_kernel(const char *text, uint32_t threads, weft_array *
     return array;
 }
 
+static void a_value_keeps_a_sign_that_it_takes_from_itself(void **state) {
+    (void)state;
+    weft_array *x = weft_astype(VECTOR(WEFT_F32, -3, 2, -0.5), WEFT_F16);
+    assert_ok(weft_eval(x));
+    assert_values(weft_astype(weft_mul(weft_copysign(x, x), weft_scalar(2)), WEFT_F32), -6, 4, -1);
+}
+
 static void a_callers_kernel_keeps_a_negation_inside_two_minima(void **state) {
     (void)state;
     static const char text[] =
@@ -125,6 +132,7 @@ int main(int argc, char **argv) {
         SCOPED_TEST(a_row_of_several_tiles_is_sorted),
         SCOPED_TEST(a_scatter_adds_every_value),
         SCOPED_TEST(a_transform_of_17_points_is_right),
+        SCOPED_TEST(a_value_keeps_a_sign_that_it_takes_from_itself),
         SCOPED_TEST(a_callers_kernel_keeps_a_negation_inside_two_minima),
         SCOPED_TEST(a_callers_kernel_keeps_what_it_read_before_a_barrier),
         SCOPED_TEST(transforms_are_right_without_a_library),

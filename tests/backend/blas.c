@@ -181,6 +181,9 @@ static void bad_arguments_are_named(void **state) {
                  WEFT_ERROR_SHAPE, "(2, 1, 1) and (3, 1, 1) do not broadcast");
     assert_error(!weft_tensordot(a, a, WEFT_DIMS(0), WEFT_DIMS(0, 1)), WEFT_ERROR_AXIS, "differ in number");
     assert_error(!weft_tensordot(a, a, WEFT_DIMS(0), WEFT_DIMS(1)), WEFT_ERROR_SHAPE, "tensordot: ");
+    assert_error(!weft_einsum(NULL, (const weft_array *[]){a}, 1), WEFT_ERROR_ARGUMENT, "the subscripts");
+    assert_error(!weft_einsum("i", NULL, 1), WEFT_ERROR_ARGUMENT, "the operands");
+    assert_error(!weft_einsum("ij,jk", (const weft_array *[]){a, a}, 2), WEFT_ERROR_SHAPE, "einsum: 'j' has extent 2");
     assert_error(!weft_vecdot(a, x, -2), WEFT_ERROR_AXIS, "vecdot: ");
     assert_error(!weft_dot(a, x), WEFT_ERROR_SHAPE, "dot: the shapes (2, 3) and (2,)");
     assert_error(!weft_iamax(weft_zeros(WEFT_F32, WEFT_DIMS(0))), WEFT_ERROR_SHAPE, "iamax: ");

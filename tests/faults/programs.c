@@ -140,6 +140,7 @@ outcome program_run(int number, operands *given) {
     GIVES(weft_tensordot(m, image, one, first))
     GIVES(weft_masked_attention(m, m, m, weft_scalar_bool(true), 0.5, true))
     GIVES(weft_matmul(weft_softmax(weft_matmul(m, m), one), weft_add(m, weft_logsumexp(m, one, true))))
+    GIVES(weft_einsum("ij,kj,kk,l->li", ARRAYS(ramp(8, 16), ramp(12, 16), ramp(12, 12), lazy)))
     GIVES(weft_add(weft_nrm2(v), weft_iamax(lazy)))
     GIVES(weft_axpy(weft_asum(v), weft_vecdot(m, v, -1), lazy))
     CHANGES(v, weft_swap(v, lazy))

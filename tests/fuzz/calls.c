@@ -35,6 +35,16 @@ static weft_array *through_sparse(weft_sparse *matrix, const weft_array *dense, 
     return result;
 }
 
+static weft_array *einsum_of_any_text(const weft_array *const *operands, size_t count) {
+    static const char *const tokens[] = {"i", "j", "k", "I", "...", "...", ",", ",", "->", " ", ".", "-", "\xff"};
+    char text[64] = "";
+    size_t length = 0;
+    for (int left = draw_byte() % 16; left > 0; left--)
+        for (const char *token = tokens[draw_byte() % (sizeof tokens / sizeof *tokens)]; *token; token++)
+            text[length++] = *token;
+    return weft_einsum(text, operands, count);
+}
+
 static weft_status call_on_arrays(int *which, weft_array **out) {
     CALL(weft_apply((weft_op)(draw_byte() % (WEFT_OP_END + 1)), LIST, COUNT));
     CALL(weft_add(ANY, A));
@@ -132,6 +142,7 @@ static weft_status call_on_matrices(int *which, weft_array **out) {
     CALL(through_sparse(weft_sparse_from_dense(A), A, B));
     CALL(weft_matmul(A, A));
     CALL(weft_tensordot(A, A, D, D));
+    CALL(einsum_of_any_text(LIST, COUNT));
     CALL(weft_vecdot(A, A, X));
     CALL(weft_attention(A, A, A, R, B));
     CALL(weft_masked_attention(A, A, A, A, R, B));

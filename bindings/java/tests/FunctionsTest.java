@@ -131,6 +131,8 @@ public final class FunctionsTest {
         NDArray a = vector(2, 1, 7, 4).reshape(2, 2);
         expect(Blas.trmv(EnumSet.of(BlasForm.UPPER, BlasForm.UNIT), a, vector(1, 2)), 3, 2);
         expect(Linalg.solve(a, a.matmul(vector(1, 2))), 1, 2);
+        expect(Ops.einsum("ij,j->i", List.of(a, vector(1, 2))), 4, 15);
+        refused(Status.ERROR_SHAPE, () -> Blas.einsum("ii", List.of(m)));
         expect(Fft.rfft(vector(1, 2, 3, 4), 0).imag(), 0, 2, 0);
         expect(Fft.ifftn(Fft.fftn(m)).real(), 1, 2, 3, 4, 5, 6);
         refused(Status.ERROR_SINGULAR, () -> Linalg.inv(Ops.zeros(DType.F64, 2, 2)));

@@ -19,7 +19,7 @@ HOMES = {
     "random": "RandomMethods",
     "sparse": "SparseMethods",
 }
-ALSO_OPS = {"weft_set", "weft_copy", "weft_to_device", "weft_matmul"}
+ALSO_OPS = {"weft_set", "weft_copy", "weft_to_device", "weft_matmul", "weft_einsum"}
 SUMMARIES = {
     "Ops": "Creation, element-wise operations, shapes, reductions, sorting and files.",
     "Blas": "Matrix products and the three levels of the BLAS. They return their results and change no operand.",
@@ -83,6 +83,8 @@ class Parameter(NamedTuple):
 
 def parameter(api: Api, member: Member) -> Parameter:
     name = camel(member.name)
+    if (member.type, member.name) == ("const char *", "subscripts"):
+        return Parameter("String", name, f"call.text({name})")
     if member.type in CONVERSIONS:
         java, argument = CONVERSIONS[member.type]
         return Parameter(java, name, argument.format(name))

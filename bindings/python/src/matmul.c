@@ -14,6 +14,10 @@ weft_array *py_attention(const py_attention_arguments *in) {
                     : weft_attention(in->queries, in->keys, in->values, in->scale, in->causal);
 }
 
+weft_array *py_einsum(const py_einsum_arguments *in) {
+    return weft_einsum(in->subscripts, in->operands.items, in->operands.count);
+}
+
 static PyObject *product_in_call(PyObject *a, PyObject *b) {
     PyObject *args[] = {a, b};
     const weft_array *left, *right;

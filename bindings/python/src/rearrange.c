@@ -41,6 +41,16 @@ PyObject *py_reshape(const py_reshape_arguments *in) {
     return py_give_array(in->call, weft_reshape(value, in->shape));
 }
 
+PyObject *py_einsum_view(const py_einsum_view_arguments *in) {
+    weft_layout layout;
+    bool fits = false;
+    py_layout_of(in->x, &layout);
+    if (weft_layout_einsum(&layout, in->subscripts, &fits) != WEFT_OK)
+        return NULL;
+    /* As in NumPy, a result of rank 0 is a scalar. */
+    return fits && layout.rank > 0 ? give_view(in->x, &layout, WEFT_OK, false) : Py_NewRef(Py_None);
+}
+
 static PyObject *transposed(py_array *self, bool all_axes) {
     weft_layout layout;
     int64_t axes[WEFT_MAX_RANK];

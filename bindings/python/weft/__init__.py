@@ -57,6 +57,7 @@ from ._functions import unstack as unstack
 from ._locks import Native as Native
 from ._locks import lock as lock
 from ._products import attention as attention
+from ._products import einsum as einsum
 from ._products import tensordot as tensordot
 from ._profile import Profile as Profile
 from ._profile import explain as explain

@@ -206,6 +206,14 @@ def _tensordot(x1: Operand, x2: Operand, axes1: Ints, axes2: Ints, /) -> Array:
     """weft_tensordot."""
 
 @_waits
+def _einsum(subscripts: str, operands: Sequence[Array], /) -> Array:
+    """weft_einsum."""
+
+@_objects
+def _einsum_view(subscripts: str, x: Array, /) -> Array | None:
+    """The view that weft_layout_einsum gives, or None if the subscripts sum."""
+
+@_waits
 def _blas(
     routine: str,
     form: int,

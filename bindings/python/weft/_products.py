@@ -1,12 +1,17 @@
 """The products whose arguments take more than one form."""
 
 import operator
-from collections.abc import Sequence
+import string
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from . import _core
+from ._convert import asarray
 from ._core import Array
-from ._errors import AxisError
+from ._errors import ArgumentError, AxisError
 from ._types import Operand
+
+_LABELS = string.ascii_uppercase + string.ascii_lowercase
 
 
 def tensordot(x1: Array, x2: Array, /, *, axes: int | tuple[Sequence[int], Sequence[int]] = 2) -> Array:
@@ -38,3 +43,28 @@ def attention(
     if scale is None:
         scale = max((1, *getattr(queries, "shape", ())[-1:])) ** -0.5
     return _core._attention(queries, keys, values, mask, scale, causal)
+
+
+def _letters(sublist: Iterable[Any]) -> str:
+    def letter(label: int) -> str:
+        if not 0 <= label < len(_LABELS):
+            raise ArgumentError(f"einsum: the label {label} is not from 0 to {len(_LABELS) - 1}")
+        return _LABELS[label]
+
+    return "".join("..." if label is ... else letter(operator.index(label)) for label in sublist)
+
+
+def einsum(*operands: Any, optimize: bool | str | Sequence[Any] = True) -> Array:
+    """Einstein summation, as einsum("ij,jk->ik", a, b) or einsum(a, [0, 1], b, [1, 2], [0, 2]).
+
+    Weft always chooses the order of the products, so NumPy's `optimize` is accepted and changes nothing.
+    """
+    if operands and isinstance(operands[0], str):
+        subscripts, operands = operands[0], operands[1:]
+    else:
+        result = "->" + _letters(operands[-1]) if len(operands) > 1 and len(operands) % 2 else ""
+        subscripts, operands = ",".join(map(_letters, operands[1::2])) + result, operands[:-1:2]
+    device = next((x.device for x in operands if isinstance(x, Array)), None)
+    arrays = [x if isinstance(x, Array) else asarray(x, device=device) for x in operands]
+    view = _core._einsum_view(subscripts, arrays[0]) if len(arrays) == 1 else None
+    return _core._einsum(subscripts, arrays) if view is None else view

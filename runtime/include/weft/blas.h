@@ -18,6 +18,12 @@ WEFT_API weft_array *weft_matmul(const weft_array *a, const weft_array *b);
 /* Sums products over pairs of axes. The result has the other axes of `a`, then those of `b`. */
 WEFT_API weft_array *weft_tensordot(const weft_array *a, const weft_array *b, weft_dims a_axes, weft_dims b_axes);
 
+/* Einstein summation in NumPy's notation, such as "ij,jk->ik" or "...ii", over 1 to 64 operands, in the type that they
+ * promote to. It multiplies two at a time, in an order that it chooses for the least work. f16 and bf16 are rounded
+ * once, at the end, and integers wrap. Malformed subscripts are WEFT_ERROR_ARGUMENT, and shapes that do not match
+ * them WEFT_ERROR_SHAPE. */
+WEFT_API weft_array *weft_einsum(const char *subscripts, const weft_array *const *operands, size_t count);
+
 /* The sum of conj(a) * b along `axis` of each. The other axes broadcast. */
 WEFT_API weft_array *weft_vecdot(const weft_array *a, const weft_array *b, int axis);
 

@@ -36,6 +36,10 @@ WEFT_API weft_status weft_layout_slice(weft_layout *layout, weft_subscript subsc
 /* Writes to `fits` whether strides can express the new shape. If they cannot, the layout stays as it is. */
 WEFT_API weft_status weft_layout_reshape(weft_layout *layout, weft_dims shape, bool *fits);
 
+/* For an einsum of one operand. Writes to `fits` whether it sums over no label, so that it only takes diagonals and
+ * reorders axes. If it does sum, the layout stays as it is. */
+WEFT_API weft_status weft_layout_einsum(weft_layout *layout, const char *subscripts, bool *fits);
+
 /* Strides can always express these. */
 WEFT_API weft_status weft_layout_permute_dims(weft_layout *layout, weft_dims axes);
 WEFT_API weft_status weft_layout_matrix_transpose(weft_layout *layout);

@@ -215,7 +215,7 @@ class TestMany:
         )
         assert_same(weft.image.median_filter(x, size), wanted)
 
-    def test_a_large_median_is_sorted_in_batches(self, cat):
+    def test_a_large_median_of_a_photograph(self, cat):
         assert_same(weft.image.median_filter(cat[:200, :, 0], 8), ndimage.median_filter(cat[:200, :, 0], 8))
 
     @pytest.mark.parametrize("mode", BEYOND)

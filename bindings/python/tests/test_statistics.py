@@ -144,7 +144,7 @@ class TestMany:
         assert_same(weft.scan_by_key([5, 6, 7, 7], values), np.array([np.nan, 1e30, 1, 3], np.float32))
 
     def test_neighbours_are_found_in_batches(self):
-        points = np.arange(2100, dtype=np.float32)[:, None]
+        points = np.arange(2100, dtype=np.float32)[:, None] * np.ones(9, np.float32)  # too many features for a tree
         _, indices = weft.nearest_neighbors(points, points[:-1] + 0.25, 2)
         assert_same(indices, np.arange(2099)[:, None] + [0, 1])
 

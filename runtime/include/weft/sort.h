@@ -31,7 +31,8 @@ WEFT_API weft_status weft_unique_inverse(const weft_array *array, weft_array **v
 WEFT_API weft_status weft_unique_all(const weft_array *array, weft_array **values, weft_array **indices,
                                      weft_array **inverse, weft_array **counts);
 
-/* Whether each of `elements` equals some element of `set`; with `invert`, whether it equals none. */
+/* Whether each of `elements` equals some element of `set`; with `invert`, whether it equals none. For many
+ * integers it may wait, to learn the range of the set. */
 WEFT_API weft_array *weft_isin(const weft_array *elements, const weft_array *set, bool invert);
 
 #endif

@@ -1,7 +1,7 @@
 /* Level 3. Each routine is one product or solve, with programs before and after it. */
 #include "runtime/library/blas/matrix.h"
 #include "runtime/library/core/operands.h"
-#include "runtime/library/core/take.h"
+#include "runtime/library/core/runs.h"
 
 enum {
     TRIANGULAR_FORMS = WEFT_BLAS_UPPER | WEFT_BLAS_UNIT | WEFT_BLAS_TRANSPOSE | WEFT_BLAS_CONJUGATE | WEFT_BLAS_RIGHT

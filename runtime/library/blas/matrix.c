@@ -74,17 +74,19 @@ void weft_stored_places(const weft_matrix *matrix, weft_input *row, weft_input *
     }
     /* An upper triangle is a lower one read from its end. */
     int64_t size = weft_extent(matrix->data, -1);
-    weft_input place = weft_iota(weft_device_of(matrix->data), size), last = number(matrix->rows - 1);
+    weft_dtype dtype = size < 1 << 29 ? WEFT_I32 : WEFT_I64; /* the narrower type has twice the lanes */
+    weft_input place = weft_astype(weft_iota(weft_device_of(matrix->data), size), dtype),
+               last = number(matrix->rows - 1);
     if (is_upper(matrix))
         place = weft_sub(number(size - 1), place);
     /* Row i holds the places whose root lies between i and i + 1; rounding may add or drop one more. */
     weft_input root = weft_sqrt(weft_astype(weft_add(place, place), WEFT_F32));
-    weft_input i = weft_astype(weft_add(root, weft_scalar_real(-0.5)), WEFT_I64);
+    weft_input i = weft_astype(weft_add(root, weft_scalar_real(-0.5)), dtype);
     i = weft_sub(i, weft_greater(triangle_number(i), place));
     i = weft_add(i, weft_less(weft_add(triangle_number(i), i), place));
     weft_input j = weft_sub(place, triangle_number(i));
-    *row = is_upper(matrix) ? weft_sub(last, i) : i;
-    *column = is_upper(matrix) ? weft_sub(last, j) : j;
+    *row = weft_astype(is_upper(matrix) ? weft_sub(last, i) : i, WEFT_I64);
+    *column = weft_astype(is_upper(matrix) ? weft_sub(last, j) : j, WEFT_I64);
 }
 
 /* A square with the stored triangle in its place, and anything in the other. */

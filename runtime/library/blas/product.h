@@ -47,8 +47,4 @@ weft_array *weft_vendor_stack(const weft_array *array, const weft_stack_shape *s
 bool weft_offer_stacks(uint32_t op, const weft_array *const *stacks, int count, weft_dims params,
                        const weft_array *start, weft_dtype dtype, const weft_stack_shape *shape, weft_array **result);
 
-static inline bool weft_is_on_host(const weft_array *array) {
-    return weft_device_describe(weft_device_of(array))->features & WEFT_FEATURE_HOST_MEMORY;
-}
-
 #endif

@@ -23,6 +23,10 @@ static inline weft_dtype weft_mean_dtype(const weft_array *array) {
                                                  : weft_default_dtype(weft_device_of(array), WEFT_KIND_REAL);
 }
 
+static inline bool weft_is_on_host(const weft_array *array) {
+    return weft_device_describe(weft_device_of(array))->features & WEFT_FEATURE_HOST_MEMORY;
+}
+
 /* f32 for the 16-bit floats; any other type itself. */
 static inline weft_dtype weft_working_dtype(weft_dtype dtype) {
     return dtype == WEFT_F16 || dtype == WEFT_BF16 ? WEFT_F32 : dtype;

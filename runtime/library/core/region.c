@@ -1,7 +1,7 @@
 #include "runtime/library/core/region.h"
 
 #include "runtime/library/core/axes.h"
-#include "runtime/library/core/take.h"
+#include "runtime/library/core/runs.h"
 #include <string.h>
 
 /* The state of one pass over a subscript. Until it ends, the region's result lacks the indexed axes. */

@@ -1,5 +1,6 @@
 /* Operations that read each element at a position computed from its own, so that they fuse with their consumers. */
 #include "runtime/library/core/axes.h"
+#include "runtime/library/core/runs.h"
 
 /* `value` modulo the positive `period`, from 0 up. */
 static int64_t wrapped(int64_t value, int64_t period) {
@@ -105,7 +106,8 @@ static weft_array *repeat_unevenly(const weft_array *repeats, int axis) {
         return too_long(axis);
     if (!weft_check_shape(WEFT_DIMS(found[TOTAL])))
         return NULL;
-    return weft_searchsorted(ends, weft_iota(weft_device_of(repeats), found[TOTAL]), true);
+    const weft_array *successors = weft_add(weft_iota(weft_device_of(repeats), weft_size(repeats)), weft_scalar(1));
+    return weft_expand_runs(ends, successors, weft_size(repeats), found[TOTAL]);
 }
 
 static weft_array *repeat_positions(weft_device *device, int64_t extent, const weft_array *repeats, int axis) {

@@ -1,8 +1,8 @@
 /* Distinct values and membership. */
 #include "runtime/library/core/axes.h"
 #include "runtime/library/core/exact.h"
+#include "runtime/library/core/runs.h"
 #include "runtime/library/core/sort.h"
-#include "runtime/library/core/take.h"
 
 /* The runs of equal values in an array's sorted elements. A member is NULL after a failure. */
 typedef struct runs {
@@ -69,6 +69,29 @@ weft_status weft_unique_all(const weft_array *array, weft_array **values, weft_a
 /* Up to this size, comparing with every member in one kernel costs less than sorting and searching. */
 enum { SMALL_SET = 16 };
 
+/* Integers whose set spans few values are looked up in a table with a flag for each. This writes NULL to `found` if the
+ * table would be large beside the elements, or those are too few to be worth a wait. False with an error. */
+static bool isin_by_table(const weft_array *elements, const weft_array *set, weft_array **found) {
+    enum { LEAST_ELEMENTS = 1 << 15, FLAGS_AN_ELEMENT = 4 };
+    *found = NULL;
+    if (!weft_is_integer(weft_dtype_of(set)) || weft_size(elements) < LEAST_ELEMENTS)
+        return true;
+    /* Differences wrap round in u64, so a value below the least member lies beyond the table too. */
+    const weft_array *least = weft_stored(weft_cast(weft_min(set, WEFT_ALL_AXES, false), WEFT_U64));
+    const weft_array *offsets = weft_sub(weft_cast(set, WEFT_U64), least);
+    uint64_t last;
+    if (weft_to_host(weft_max(offsets, WEFT_ALL_AXES, false), &last, sizeof last) != WEFT_OK)
+        return false;
+    if (last / FLAGS_AN_ELEMENT > (uint64_t)weft_size(elements) || last > INT32_MAX)
+        return true;
+    const weft_array *table = weft_filled(weft_device_of(set), 0, WEFT_U8, WEFT_DIMS((int64_t)last + 2));
+    table = weft_stored(weft_scatter(table, weft_cast(offsets, WEFT_I64), weft_scalar(1), 0));
+    const weft_array *places = weft_sub(weft_cast(elements, WEFT_U64), least);
+    places = weft_cast(weft_minimum(places, weft_scalar_uint(last + 1)), WEFT_I64);
+    *found = weft_cast(weft_gather(table, &places), WEFT_BOOL);
+    return *found != NULL;
+}
+
 static weft_array *isin_promoted(const weft_array *elements, const weft_array *set) {
     const weft_array *operands[] = {elements, set};
     if (!weft_promote_operands(operands, 2))
@@ -80,6 +103,9 @@ static weft_array *isin_promoted(const weft_array *elements, const weft_array *s
         const weft_array *column = weft_append_axes(weft_flatten(elements), 1);
         return weft_reshape(weft_any(weft_equal(column, set), WEFT_DIMS(1), false), weft_shape(elements));
     }
+    weft_array *found;
+    if (!isin_by_table(elements, set, &found) || found)
+        return found;
     set = weft_sort(set, 0, false);
     const weft_array *nearest = weft_minimum(weft_searchsorted(set, elements, false), weft_scalar_int(size - 1));
     return weft_equal(weft_gather_along(set, nearest, 0), elements);

@@ -1,7 +1,7 @@
 /* Reading parts of an array. */
-#include "runtime/library/core/take.h"
 #include "runtime/library/core/axes.h"
 #include "runtime/library/core/region.h"
+#include "runtime/library/core/runs.h"
 
 static weft_array *slice(const weft_array *array, weft_subscript subscript) {
     if (!array)
@@ -65,28 +65,6 @@ static weft_array *take_along_axis(const weft_array *array, const weft_array *in
 weft_array *weft_take_along_axis(const weft_array *array, const weft_array *indices, int axis) {
     weft_operation operation = weft_begin("take_along_axis");
     return weft_end(operation, take_along_axis(array, indices, axis));
-}
-
-/* With running counts c, the element after the last i where c[i] = k is the next one that is not zero. A scatter in
- * which the last value wins finds those, and the counts are in ascending order as it needs. */
-weft_array *weft_flat_nonzero(const weft_array *array) {
-    if (!array)
-        return NULL;
-    weft_device *device = weft_device_of(array);
-    int64_t size = weft_size(array), count = 0;
-    if (size == 0)
-        return weft_iota(device, 0);
-    const weft_array *counts = weft_cumulative_sum(weft_astype(array, WEFT_BOOL), WEFT_FLAT, WEFT_SCAN_INCLUSIVE);
-    if (weft_item_int(weft_narrow(counts, 0, size - 1, 1), &count) != WEFT_OK)
-        return NULL;
-    if (count == 0 || count == size)
-        return weft_iota(device, count);
-    const weft_array *inputs[] = {counts,
-                                  weft_reshape(weft_add(weft_iota(device, size), weft_scalar(1)), WEFT_DIMS(1, -1, 1))};
-    weft_array *positions = weft_full(weft_placed(weft_scalar(0), device), WEFT_I64, WEFT_DIMS(1, count + 1, 1));
-    if (weft_run_call(WEFT_CALL_SCATTER, inputs, 2, &positions, 1, WEFT_DIMS(0)) != WEFT_OK)
-        return NULL;
-    return weft_narrow(weft_flatten(positions), 0, 0, count);
 }
 
 static bool nonzero(const weft_array *array, weft_array **coordinates, size_t count) {

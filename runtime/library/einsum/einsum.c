@@ -146,7 +146,7 @@ static factor multiply(const factor *a, const factor *b, weft_label_set kept, co
 static const weft_array *contract(const weft_equation *equation, const weft_array *const *operands) {
     int count = equation->operand_count;
     weft_dtype dtype = weft_dtype_of(operands[0]);
-    factor factors[WEFT_EINSUM_MAX_OPERANDS];
+    factor factors[WEFT_EINSUM_MAX_OPERANDS] = {0};
     weft_label_set sets[WEFT_EINSUM_MAX_OPERANDS] = {0}, result = weft_set_of_labels(&equation->result);
     weft_label_set seen = 0, needed = result;
     for (int i = 0; i < count; i++) {

@@ -1,7 +1,7 @@
 /* Connected components. The runs along the last axis are the nodes of a forest. Each round hangs every root under the
  * least root that it touches and then flattens the trees, so even a spiral takes a logarithmic number of rounds. */
 #include "runtime/library/core/axes.h"
-#include "runtime/library/core/take.h"
+#include "runtime/library/core/runs.h"
 #include "runtime/library/image/image.h"
 
 enum { MOST_AXES = 4, MOST_DIRECTIONS = 40 };

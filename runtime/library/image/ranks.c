@@ -118,35 +118,6 @@ static weft_array *median_by_counting(const weft_array *windows, int rank, int64
                           rank);
 }
 
-/* The row-major numbers in `padded` of its first `extents` elements along each axis, as a vector. */
-static const weft_array *corner_places(const weft_array *padded, const int64_t *extents) {
-    weft_layout corner;
-    weft_layout_whole(&corner, weft_shape(padded));
-    for (int axis = 0; axis < corner.rank; axis++)
-        corner.extents[axis] = extents[axis];
-    const weft_array *places = weft_window(weft_iota(weft_device_of(padded), weft_size(padded)), &corner);
-    return weft_flatten(weft_stored(weft_contiguous(places)));
-}
-
-/* Sorts the windows a batch at a time. */
-static weft_array *median_by_sorting(const weft_array *padded, weft_dims shape, const int64_t *sizes, int64_t count) {
-    enum { BATCH_ELEMENTS = 1 << 22 };
-    const weft_array *starts = corner_places(padded, shape.values), *taps = corner_places(padded, sizes);
-    weft_array *medians = weft_uninitialized(weft_device_of(starts), weft_dtype_of(padded), weft_shape(starts));
-    weft_status status = WEFT_OK;
-    int64_t step = BATCH_ELEMENTS / count + 1;
-    for (int64_t first = 0; status == WEFT_OK && first < weft_size(medians); first += step) {
-        weft_scope scope = weft_scope_begin();
-        weft_subscript batch = WEFT_INDEX(WEFT_RANGE(first, first + step), WEFT_NEW_AXIS);
-        const weft_array *places = weft_add(weft_slice(starts, batch), taps);
-        const weft_array *sorted = weft_sort(weft_gather(weft_flatten(padded), &places), 1, false);
-        const weft_array *last = weft_narrow(sorted, 1, count - 1, 1), *middle = weft_narrow(sorted, 1, count / 2, 1);
-        status = weft_assign(medians, batch, weft_where(weft_isnan(last), last, middle));
-        weft_scope_end(scope);
-    }
-    return status == WEFT_OK ? weft_reshape(medians, shape) : NULL;
-}
-
 static const weft_array *median_filter(const weft_array *image, weft_dims size, weft_border border, double fill) {
     enum { MOST_TO_COUNT = 49 };
     int64_t sizes[WEFT_MAX_RANK] = {0}, count = read_sizes(image, size, border, sizes);
@@ -160,7 +131,7 @@ static const weft_array *median_filter(const weft_array *image, weft_dims size, 
         return NULL;
     return weft_cast(count == 3 || count == 9 ? median_by_network(windows, weft_rank(image), count)
                      : count <= MOST_TO_COUNT ? median_by_counting(windows, weft_rank(image), count)
-                                              : median_by_sorting(padded, weft_shape(image), sizes, count),
+                                              : weft_long_median(padded, weft_shape(image), sizes),
                      dtype);
 }
 

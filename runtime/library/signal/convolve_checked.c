@@ -9,7 +9,7 @@
 #include "runtime/library/signal/convolution.h"
 
 #include "runtime/library/core/axes.h"
-#include "runtime/library/core/take.h"
+#include "runtime/library/core/runs.h"
 #include <math.h>
 
 /* The checks, and for f32 the wider type, about double the cost of an FFT. A product whose factors are gathered costs

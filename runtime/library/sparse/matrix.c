@@ -2,7 +2,7 @@
 #include "runtime/library/sparse/matrix.h"
 
 #include "runtime/library/core/axes.h"
-#include "runtime/library/core/take.h"
+#include "runtime/library/core/runs.h"
 #include <stdlib.h>
 
 static bool check_shape(weft_dims shape) {

@@ -1,6 +1,6 @@
 /* Reductions and scans over runs of equal keys. */
 #include "runtime/library/core/axes.h"
-#include "runtime/library/core/take.h"
+#include "runtime/library/core/runs.h"
 
 typedef struct runs {
     const weft_array *values; /* in the type that they combine in */

@@ -1,7 +1,9 @@
-/* Nearest neighbours by brute force. Differences are taken directly, since expanding the square would lose the close
- * pairs that matter to rounding. */
+/* Nearest neighbours: by a k-d tree for many points in few dimensions, and otherwise by brute force. Differences are
+ * taken directly, since expanding the square would lose the close pairs that matter to rounding. */
 #include "runtime/library/core/exact.h"
 #include "runtime/library/core/operands.h"
+#include "runtime/library/core/scaling.h"
+#include "runtime/library/statistics/kd_tree.h"
 
 #include <math.h>
 
@@ -60,23 +62,94 @@ static bool choose_formula(search *how, const weft_array *queries) {
     return status == WEFT_OK;
 }
 
-/* Sorts the distances of a batch of queries at a time. */
-static bool find_several(const search *how, const weft_array *queries, int64_t k, weft_array **results) {
-    enum { BATCH_DISTANCES = 1 << 22 };
-    int64_t count = weft_extent(queries, 0), step = BATCH_DISTANCES / weft_extent(how->points, 0) + 1;
+/* The most distances that are stored at a time. */
+enum { BATCH_DISTANCES = 1 << 22 };
+
+static void begin_results(const search *how, const weft_array *queries, int64_t k, weft_array **results) {
     for (int i = 0; i < 2; i++)
-        results[i] = weft_uninitialized(weft_device_of(queries), i ? WEFT_I64 : how->dtype, WEFT_DIMS(count, k));
+        results[i] = weft_uninitialized(weft_device_of(queries), i ? WEFT_I64 : how->dtype,
+                                        WEFT_DIMS(weft_extent(queries, 0), k));
+}
+
+static weft_status assign_results(weft_array **results, weft_subscript batch, weft_array **best) {
+    weft_status status = weft_assign(results[0], batch, best[0]);
+    return status == WEFT_OK ? weft_assign(results[1], batch, best[1]) : status;
+}
+
+/* One neighbour needs no stored distances. For several, it sorts those of a batch of queries at a time. */
+static weft_status compare_all(const search *how, const weft_array *queries, int64_t k, weft_array **results) {
+    if (k == 1) {
+        const weft_array *all = distances_of(how, queries);
+        results[0] = weft_min(all, WEFT_DIMS(1), true);
+        results[1] = weft_argmin(all, WEFT_DIMS(1), true);
+        return weft_eval_many((const weft_array *const *)results, 2);
+    }
+    int64_t count = weft_extent(queries, 0), step = BATCH_DISTANCES / weft_extent(how->points, 0) + 1;
+    begin_results(how, queries, k, results);
     weft_status status = WEFT_OK;
     for (int64_t first = 0; status == WEFT_OK && first < count; first += step) {
         weft_scope scope = weft_scope_begin();
         weft_subscript batch = WEFT_INDEX(WEFT_RANGE(first, first + step));
         weft_array *best[2];
         status = weft_top_k(distances_of(how, weft_slice(queries, batch)), k, 1, false, &best[0], &best[1]);
-        for (int i = 0; status == WEFT_OK && i < 2; i++)
-            status = weft_assign(results[i], batch, best[i]);
+        if (status == WEFT_OK)
+            status = assign_results(results, batch, best);
         weft_scope_end(scope);
     }
-    return status == WEFT_OK;
+    return status;
+}
+
+/* The costs are counted in pairs of the brute-force search. A tree takes time for each point and each query, which
+ * doubles with every further feature, and for its launches and waits, which are dearer away from the host. */
+static bool tree_is_faster(const search *how, const weft_array *queries, int64_t k) {
+    enum { PAIRS_A_ROW = 256, START_ON_HOST = 1 << 19, START_ELSEWHERE = 1 << 27, GAIN_WITHOUT_SORT = 8 };
+    int64_t features = weft_extent(queries, 1), points = weft_extent(how->points, 0);
+    if (features > WEFT_KD_MOST_FEATURES || how->metric == WEFT_METRIC_HAMMING || how->subtracts_integers ||
+        how->takes_norms || points / 64 < k || k > BATCH_DISTANCES)
+        return false;
+    double n = (double)points, m = (double)weft_extent(queries, 0);
+    double cost = PAIRS_A_ROW * (n + m * ldexp(1 + (double)k / 8, features > 3 ? (int)features - 3 : 0)) +
+                  (weft_is_on_host(queries) ? START_ON_HOST : START_ELSEWHERE);
+    return cost * (k == 1 ? GAIN_WITHOUT_SORT : 1) < n * m;
+}
+
+/* A batch shrinks if its queries meet too many points, and grows if they meet few. Where the tree rules out little,
+ * as among many equal points, the batch is searched by brute force. */
+static weft_status search_tree(const search *how, const weft_array *queries, int64_t k, weft_array **results) {
+    enum { FIRST_STEP = 1 << 12, LEAST_GAIN = 4 };
+    weft_kd_tree tree;
+    const weft_array *points = weft_cast(how->points, how->dtype);
+    if (!points || !weft_kd_build(&tree, points, k, how->metric))
+        return weft_failed();
+    begin_results(how, queries, k, results);
+    weft_status status = WEFT_OK;
+    int64_t count = weft_extent(queries, 0), step = BATCH_DISTANCES / tree.leaf_size + 1;
+    step = step < FIRST_STEP ? step : FIRST_STEP;
+    for (int64_t first = 0; status == WEFT_OK && first < count;) {
+        weft_scope scope = weft_scope_begin();
+        int64_t size = step < count - first ? step : count - first, compared = 0;
+        weft_subscript batch = WEFT_INDEX(WEFT_RANGE(first, first + size));
+        const weft_array *own = weft_cast(weft_slice(queries, batch), how->dtype);
+        weft_array *best[2] = {NULL, NULL};
+        status = weft_kd_search(&tree, own, BATCH_DISTANCES, &compared, best);
+        if (status == WEFT_OK && !best[0] && (size == 1 || compared * LEAST_GAIN >= size * tree.point_count))
+            status = compare_all(how, own, k, best);
+        if (status == WEFT_OK && best[0]) {
+            status = assign_results(results, batch, best);
+            first += size;
+        }
+        step = !best[0] ? size / 2 : compared < BATCH_DISTANCES / 8 ? 2 * size : size;
+        weft_scope_end(scope);
+    }
+    return status;
+}
+
+static weft_status find(const search *how, const weft_array *queries, int64_t k, weft_array **results) {
+    bool uses_tree = tree_is_faster(how, queries, k);
+    if (uses_tree &&
+        weft_item_bool(weft_logical_and(weft_all_finite(how->points), weft_all_finite(queries)), &uses_tree) != WEFT_OK)
+        return weft_failed();
+    return uses_tree ? search_tree(how, queries, k, results) : compare_all(how, queries, k, results);
 }
 
 static bool nearest_neighbors(const weft_array *points, const weft_array *queries, int64_t k, weft_metric metric,
@@ -104,17 +177,9 @@ static bool nearest_neighbors(const weft_array *points, const weft_array *querie
         operands[1] = queries;
     }
     search how = {.points = operands[0], .metric = metric, .dtype = weft_working_dtype(dtype)};
-    if (weft_eval_many(operands, 2) != WEFT_OK || !choose_formula(&how, operands[1]))
+    if (weft_eval_many(operands, 2) != WEFT_OK || !choose_formula(&how, operands[1]) ||
+        find(&how, operands[1], k, results) != WEFT_OK)
         return false;
-    if (k == 1) {
-        const weft_array *all = distances_of(&how, operands[1]);
-        results[0] = weft_min(all, WEFT_DIMS(1), true);
-        results[1] = weft_argmin(all, WEFT_DIMS(1), true);
-        if (weft_eval_many((const weft_array *const *)results, 2) != WEFT_OK)
-            return false;
-    } else if (!find_several(&how, operands[1], k, results)) {
-        return false;
-    }
     if (metric == WEFT_METRIC_EUCLIDEAN && !how.takes_norms)
         results[0] = weft_sqrt(results[0]);
     if (metric == WEFT_METRIC_SQEUCLIDEAN && how.takes_norms)

@@ -174,12 +174,44 @@ static int middle_link(const weft_analysis *analysis, int update) {
     return middle;
 }
 
+/* The only term that reads `term`, or WEFT_NO_TERM. */
+static int only_reader(const weft_formula *formula, int term) {
+    int reader = WEFT_NO_TERM;
+    for (int t = term + 1; t < formula->term_count; t++)
+        for (int i = 0; i < formula->terms[t].operand_count; i++) {
+            if (formula->terms[t].operands[i] != term)
+                continue;
+            if (reader != WEFT_NO_TERM && reader != t)
+                return WEFT_NO_TERM;
+            reader = t;
+        }
+    return reader;
+}
+
+/* A small reduction that gets a kernel of its own takes along the element-wise work that only it feeds, such as the
+ * bias and the activation after a product. Returns the last term of that work. */
+static int end_of_epilogue(const weft_analysis *analysis, int reduction) {
+    int last = reduction;
+    for (int term = reduction; analysis->traits[term].size <= WEFT_SMALL_RESULT;) {
+        term = only_reader(analysis->formula, term);
+        if (term == WEFT_NO_TERM || analysis->kept[term] || analysis->traits[term].size != analysis->traits[last].size)
+            break;
+        weft_term_kind kind = analysis->formula->terms[term].kind;
+        if (kind != WEFT_TERM_APPLY && kind != WEFT_TERM_CAST && kind != WEFT_TERM_SELECT)
+            break;
+        last = term;
+    }
+    return last;
+}
+
 int weft_cut_draft(weft_planner *planner, int target) {
     const weft_draft *draft = &planner->draft;
     bool is_cut = draft->verdict == WEFT_CUT && !planner->analysis.kept[draft->cut];
     int cut = is_cut                           ? draft->cut
               : weft_is_split(planner, target) ? middle_link(&planner->analysis, target)
                                                : middle_of(&planner->analysis, target);
+    if (is_cut && draft->reason == WEFT_STORED_FOR_PARALLELISM)
+        cut = end_of_epilogue(&planner->analysis, cut);
     if (planner->analysis.kept[cut] && !planner->failed) {
         weft_fail(WEFT_ERROR_LIMIT, "a formula cannot be cut into kernels that are small enough");
         planner->failed = true;
@@ -194,6 +226,43 @@ static void cut_until_all_fit(weft_planner *planner) {
         if (weft_is_target(planner, t) && formula->terms[t].kind != WEFT_TERM_RESULT &&
             !weft_add_pieces(planner, t, NULL))
             t = weft_cut_draft(planner, t) - 1;
+}
+
+/* The only target whose kernel loads `term`, or WEFT_NO_TERM. */
+static int only_loader(weft_planner *planner, int term) {
+    const weft_formula *formula = planner->analysis.formula;
+    bool *reads = memset(planner->needed, 0, (size_t)formula->term_count);
+    int loader = WEFT_NO_TERM;
+    reads[term] = true;
+    for (int t = term + 1; t < formula->term_count; t++) {
+        for (int i = 0; i < formula->terms[t].operand_count; i++)
+            reads[t] |= reads[formula->terms[t].operands[i]];
+        if (!reads[t] || (!planner->analysis.kept[t] && formula->terms[t].kind != WEFT_TERM_CALL))
+            continue;
+        if (loader != WEFT_NO_TERM || formula->terms[t].kind == WEFT_TERM_CALL)
+            return WEFT_NO_TERM;
+        loader = t;
+        reads[t] = false;
+    }
+    return loader;
+}
+
+/* In `x / norm(x) @ w` the norm is cut off first, since the product would compute it again and again. Then so is
+ * `x / norm(x)`, whose kernel can have the norm as a stage after all. */
+bool weft_undo_needless_cut(weft_planner *planner, int target) {
+    weft_analysis *analysis = &planner->analysis;
+    if (planner->reasons[target] != WEFT_STORED_FOR_BROADCAST || analysis->traits[target].height == 0 ||
+        analysis->traits[target].work > WEFT_SMALL_RESULT)
+        return false;
+    int loader = only_loader(planner, target);
+    if (loader == WEFT_NO_TERM)
+        return false;
+    analysis->kept[target] = false;
+    weft_analyse(analysis, target);
+    if (weft_add_pieces(planner, loader, NULL))
+        return true;
+    weft_keep_term(planner, target, WEFT_STORED_FOR_BROADCAST);
+    return false;
 }
 
 /* A total such as `s = s + u` over the steps of a loop would fuse into one kernel, for which every `u` has to stay in

@@ -84,13 +84,13 @@ static int find_missing_input(weft_planner *planner, int term) {
     return missing;
 }
 
-/* Adds the step that stores `first`, or returns a target that has to come before it. */
+/* Adds the step that stores `first`, unless none is needed, or returns a target that has to come before it. */
 static int try_step(weft_planner *planner, int first) {
     const weft_formula *formula = planner->analysis.formula;
     weft_group group = {0};
     int call = formula->terms[first].kind == WEFT_TERM_RESULT ? formula->terms[first].operands[0] : WEFT_NO_TERM;
     int earlier = find_missing_input(planner, first);
-    if (earlier != WEFT_NO_TERM)
+    if (earlier != WEFT_NO_TERM || weft_undo_needless_cut(planner, first))
         return earlier;
     if (call != WEFT_NO_TERM) {
         for (int t = call + 1; t < formula->term_count; t++)

@@ -49,6 +49,9 @@ int weft_keep_term(weft_planner *planner, int term, weft_store_reason reason);
 /* Keeps a term on account of the verdict that drafting `target` ended in, and returns that term. */
 int weft_cut_draft(weft_planner *planner, int target);
 
+/* Stops keeping a small target if later cuts have let it fuse into the one kernel that reads it. Returns whether so. */
+bool weft_undo_needless_cut(weft_planner *planner, int target);
+
 /* pieces.c. The functions that make pieces put them in front of `*list`. */
 
 /* Whether the plugin and the window allow an update to be stored box by box. */

@@ -172,6 +172,24 @@ static void a_large_stencil_with_many_points_is_seen_many_steps_ahead(void **sta
     assert_in_range(steps_before_a_launch(60), 4, 6);
 }
 
+/* The product of a row and a matrix, as a formula on any device. */
+static weft_array *times(const weft_array *row, const weft_array *matrix) {
+    return weft_sum(weft_mul(weft_expand_dims(row, WEFT_DIMS(-2)), matrix), WEFT_DIMS(-1), false);
+}
+
+static void normalize_and_project(weft_array *const *arrays, int64_t t) {
+    (void)t;
+    weft_array *h = arrays[0];
+    weft_array *norm = weft_sqrt(weft_mean(weft_mul(h, h), WEFT_DIMS(-1), true));
+    assert_ok(weft_set(h, weft_add(h, weft_tanh(times(weft_div(h, norm), arrays[1])))));
+}
+
+static void a_norm_and_a_product_with_its_activation_and_residual_are_two_launches(void **state) {
+    (void)state;
+    weft_array *arrays[] = {test_counting(WEFT_F32, WEFT_DIMS(300)), test_counting(WEFT_F32, WEFT_DIMS(300, 300))};
+    assert_launches_a_step(normalize_and_project, arrays, 2, 2);
+}
+
 int main(void) {
     require_backend();
     const struct CMUnitTest tests[] = {
@@ -183,6 +201,7 @@ int main(void) {
         SCOPED_TEST(a_row_of_a_tridiagonal_sweep_is_two_launches),
         SCOPED_TEST(three_staggered_fields_and_a_source_row_are_three_launches),
         SCOPED_TEST(a_step_of_conjugate_gradients_is_three_launches),
+        SCOPED_TEST(a_norm_and_a_product_with_its_activation_and_residual_are_two_launches),
         SCOPED_TEST(a_large_stencil_with_many_points_is_seen_many_steps_ahead),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -11,6 +11,9 @@ enum {
     SHORT_LOOP = 16,
     WARP = 32,
     PACK_BYTES = 16,
+    SECTOR_BYTES = 32,       /* the least that a GPU reads from its cache at a time */
+    LEAST_STEPS = 4,         /* of a loop, that are worth a thread */
+    MOST_UNSPLIT_STEPS = 12, /* which a thread does in about the time of a launch */
     MOST_LANES = 8,
     MOST_TRIPS = 8,
     KEPT_BYTES = 256,     /* of registers, for loads that a later loop repeats */
@@ -156,13 +159,20 @@ static bool can_pack(const weft_gpu *gpu, const weft_gpu_layout *layout, int ind
            (gpu->is_looking_ahead || gpu->driver->aligned(operand->buffer));
 }
 
-/* As many lanes as fill a 16-byte access of the widest type that the inner loops load or store. */
-static int wanted_lanes(const weft_gpu_layout *layout) {
+/* The size of the widest type that the inner loops load or store along the lanes, or 0. */
+static int widest_lane_bytes(const weft_gpu_layout *layout) {
     const weft_outline *outline = layout->outline;
     int widest = 0;
     for (int i = 0; i < outline->operand_count; i++)
         if (moves_with_lanes(layout, i) && (outline->loop_count == 1 || access_instruction(layout, i)->loop != 0))
             widest = (int)weft_most(widest, element_bytes(layout, i));
+    return widest;
+}
+
+/* As many lanes as fill a 16-byte access of that type. */
+static int wanted_lanes(const weft_gpu_layout *layout) {
+    const weft_outline *outline = layout->outline;
+    int widest = widest_lane_bytes(layout);
     /* Across rows, the totals of every lane need shared memory. */
     int most = outline->loop_count > 1 && !layout->variant.along ? MOST_LANES / 2 : MOST_LANES;
     int lanes = widest ? (int)weft_least(PACK_BYTES / widest, most) : 1;
@@ -232,10 +242,28 @@ static void share_rows(const weft_gpu *gpu, weft_gpu_layout *layout, int longest
     }
 }
 
+/* Splitting a sum down the columns takes a second kernel, which costs a small launch as much again. Such a launch can
+ * fill the device with narrow groups instead, in which more threads share each column. Returns whether it does. */
+static bool narrow_groups(const weft_gpu *gpu, weft_gpu_layout *layout, int longest) {
+    weft_gpu_variant *variant = &layout->variant;
+    if (variant->along || variant->fold_threads == 1)
+        return false;
+    int64_t rows = weft_gpu_steps_of(layout, 0), steps = weft_gpu_steps_of(layout, longest),
+            threads = variant->fold_threads;
+    int64_t least_width = weft_divide_up(SECTOR_BYTES, variant->lanes * weft_most(widest_lane_bytes(layout), 1));
+    while (variant->group_size / threads >= 2 * least_width && steps >= 2 * threads * LEAST_STEPS &&
+           4 * rows * threads < (int64_t)3 * gpu->compute_units * variant->group_size)
+        threads *= 2;
+    if (steps > threads * MOST_UNSPLIT_STEPS)
+        return false;
+    variant->fold_threads = (uint16_t)threads;
+    return true;
+}
+
 static void split_rows(const weft_gpu *gpu, weft_gpu_layout *layout, int longest) {
     weft_gpu_variant *variant = &layout->variant;
     int64_t groups = weft_gpu_row_groups(layout), steps = weft_gpu_steps_of(layout, longest);
-    int64_t least_steps = gpu->is_processor ? 1024 : 4;
+    int64_t least_steps = gpu->is_processor ? 1024 : LEAST_STEPS;
     int64_t parts = weft_least((int64_t)gpu->compute_units * GROUPS_PER_UNIT / groups,
                                steps / (variant->fold_threads * least_steps));
     /* Short loops may be fixed, and a fixed loop has no parts. */
@@ -325,7 +353,8 @@ void weft_gpu_lay_out(const weft_gpu *gpu, const weft_outline *outline, const we
         share_rows(gpu, layout, longest);
     else if (weft_gpu_row_groups(layout) < (int64_t)gpu->compute_units * GROUPS_PER_UNIT)
         variant->group_size = 1;
-    split_rows(gpu, layout, longest);
+    if (gpu->is_processor || !narrow_groups(gpu, layout, longest))
+        split_rows(gpu, layout, longest);
     if (variant->along && variant->phase == WEFT_GPU_WHOLE && !gpu->is_processor)
         keep_rows(layout, longest);
 }

@@ -11,6 +11,9 @@ enum { COLUMN_MAJOR = 102, AS_STORED = 111, TRANSPOSED, UPPER = 121, LOWER, NOT_
  * also pads a product to whole tiles, which wastes most of the work on a narrow result. */
 enum { LEAST_WORK = 1 << 22, LEAST_SIDE = 8 };
 
+/* In bytes, and more than any device asks for. */
+enum { SUB_BUFFER_ALIGNMENT = 1 << 16 };
+
 /* clang-format off */
 #define ROUTINES(X) X(GemmTempBufferSize) X(gemmWithTempBuffer) X(gemmStridedBatched) X(trsm)
 #define POINTERS(name) void (*name[WEFT_BLAS_TYPES])(void);
@@ -96,19 +99,44 @@ static weft_status solve(const clblast *blas, weft_queue *queue, const weft_blas
     return opencl_check(queue->host, code, "solve through CLBlast") == WEFT_OK ? WEFT_OK : WEFT_ERROR_DEVICE;
 }
 
+/* The elements from a view's first to its last. */
+static int64_t span_of(const weft_view *view) {
+    int64_t span = 1;
+    for (int axis = 0; axis < 3; axis++)
+        span += (view->extents[axis] - 1) * view->strides[axis];
+    return span;
+}
+
 /* CLBlast's kernels count in 32 bits, in the caller's buffers and in its workspace, where it pads each matrix. */
 static bool is_within_reach(const weft_call *call) {
     double padded = 0;
     for (uint32_t i = 0; i < call->input_count + call->output_count; i++) {
         const weft_view *view = i < call->input_count ? &call->inputs[i] : call->outputs;
-        int64_t last = view->offset;
-        for (int axis = 0; axis < 3; axis++)
-            last += (view->extents[axis] - 1) * view->strides[axis];
         padded += (double)view->extents[0] * (double)(view->extents[1] + 127) * (double)(view->extents[2] + 127);
-        if (last >= INT_MAX)
+        if (span_of(view) >= INT_MAX - SUB_BUFFER_ALIGNMENT)
             return false;
     }
     return padded < INT_MAX;
+}
+
+/* Moves a view that ends too far into its buffer to a sub-buffer, which the caller releases. A sub-buffer cannot have
+ * sub-buffers, so one that is borrowed is exchanged for its parent first. */
+static cl_int bring_within_reach(weft_view *view, cl_mem *part) {
+    if (view->offset + span_of(view) < INT_MAX)
+        return CL_SUCCESS;
+    cl_mem whole = opencl_memory(view->buffer), parent = NULL;
+    size_t size = weft_dtypes[view->dtype].bytes, start = 0;
+    cl_int code = clGetMemObjectInfo(whole, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
+    if (code != CL_SUCCESS ||
+        (code = clGetMemObjectInfo(whole, CL_MEM_OFFSET, sizeof start, &start, NULL)) != CL_SUCCESS)
+        return code;
+    start += (size_t)view->offset * size;
+    size_t lead = start % SUB_BUFFER_ALIGNMENT;
+    cl_buffer_region region = {start - lead, lead + (size_t)span_of(view) * size};
+    *part = clCreateSubBuffer(parent ? parent : whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+    view->buffer = (weft_buffer *)*part;
+    view->offset = (int64_t)(lead / size);
+    return code;
 }
 
 typedef struct blas_state {
@@ -130,19 +158,13 @@ static weft_status admit(weft_queue *queue, const weft_call *call, blas_state **
                   : WEFT_ERROR_MEMORY;
 }
 
-/* The call may come again at any offsets. Those are sure to be within reach only if no buffer is too long for it. */
 bool opencl_supports_blas(weft_queue *queue, const weft_call *call) {
     blas_state *state;
-    return queue->largest_buffer / weft_dtypes[call->inputs[0].dtype].bytes <= INT_MAX &&
-           admit(queue, call, &state) == WEFT_OK;
+    return admit(queue, call, &state) == WEFT_OK;
 }
 
-weft_status opencl_blas(weft_queue *queue, const weft_call *call) {
+static weft_status run_routine(weft_queue *queue, blas_state *state, const weft_call *call) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    blas_state *state;
-    weft_status status = admit(queue, call, &state);
-    if (status != WEFT_OK)
-        return status;
     weft_blas_gemm gemm;
     weft_blas_trsm trsm;
     bool is_product = call->op == WEFT_CALL_GEMM;
@@ -156,10 +178,32 @@ weft_status opencl_blas(weft_queue *queue, const weft_call *call) {
         weft_signals_save(&signals);
     /* Its cache of kernels is not safe for threads before version 1.6.1. */
     pthread_mutex_lock(&lock);
-    status = is_product ? multiply(&state->functions, queue, &gemm) : solve(&state->functions, queue, &trsm);
+    weft_status status =
+        is_product ? multiply(&state->functions, queue, &gemm) : solve(&state->functions, queue, &trsm);
     pthread_mutex_unlock(&lock);
     if (!state->has_run)
         weft_signals_restore(&signals);
     state->has_run = true;
+    return status;
+}
+
+weft_status opencl_blas(weft_queue *queue, const weft_call *call) {
+    blas_state *state;
+    weft_status status = admit(queue, call, &state);
+    if (status != WEFT_OK)
+        return status;
+    weft_view views[] = {call->outputs[0], call->inputs[0], call->inputs[call->input_count - 1]};
+    cl_mem parts[3] = {NULL, NULL, NULL};
+    weft_call near = *call;
+    near.outputs = views;
+    near.inputs = views + 1;
+    cl_int code = CL_SUCCESS;
+    for (uint32_t i = 0; code == CL_SUCCESS && i <= call->input_count; i++)
+        code = bring_within_reach(&views[i], &parts[i]);
+    status =
+        code == CL_SUCCESS ? run_routine(queue, state, &near) : opencl_check(queue->host, code, "make a sub-buffer");
+    for (int i = 0; i < 3; i++)
+        if (parts[i])
+            clReleaseMemObject(parts[i]);
     return status;
 }

@@ -115,6 +115,17 @@ static void a_matrix_past_2_to_the_31_is_multiplied(void **state) {
                    COLUMNS + 7);
 }
 
+static void a_matrix_that_starts_past_2_to_the_31_is_multiplied(void **state) {
+    (void)state;
+    enum { SIDE = 256 };
+    skip_unless_fast(sizeof(float) * (uint64_t)(beyond + SIDE * SIDE));
+    weft_array *all = marked(WEFT_F32, beyond + (int64_t)SIDE * SIDE);
+    assert_int_equal(weft_eval(all), WEFT_OK);
+    weft_array *matrix =
+        weft_reshape(weft_slice(all, WEFT_INDEX(WEFT_RANGE(beyond, WEFT_OPEN))), WEFT_DIMS(SIDE, SIDE));
+    assert_ends_in(weft_matmul(matrix, test_filled(1, WEFT_F32, WEFT_DIMS(SIDE, SIDE))), SIDE + 7, SIDE + 7);
+}
+
 static void a_row_past_2_to_the_31_is_sorted(void **state) {
     (void)state;
     skip_unless_fast(9 * (uint64_t)beyond);
@@ -133,6 +144,7 @@ int main(int argc, char **argv) {
         SCOPED_TEST(results_past_2_to_the_31_are_stored_whole),
         SCOPED_TEST(they_travel_to_the_host_and_back),
         SCOPED_TEST(a_matrix_past_2_to_the_31_is_multiplied),
+        SCOPED_TEST(a_matrix_that_starts_past_2_to_the_31_is_multiplied),
         SCOPED_TEST(a_row_past_2_to_the_31_is_sorted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

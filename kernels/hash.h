@@ -15,4 +15,14 @@ static inline uint64_t weft_hash_words(uint64_t hash, const void *data, size_t b
     return hash;
 }
 
+/* A hash of a long key, in four strands whose multiplications overlap. */
+static inline uint64_t weft_hash_long(uint64_t hash, const void *data, size_t bytes) {
+    uint64_t strands[4] = {hash, 1, 2, 3};
+    const char *next = data;
+    for (; bytes >= sizeof strands; bytes -= sizeof strands, next += sizeof strands)
+        for (size_t i = 0; i < 4; i++)
+            strands[i] = weft_hash_words(strands[i], next + 8 * i, 8);
+    return weft_hash_words(next == data ? hash : weft_hash_words(0, strands, sizeof strands), next, bytes);
+}
+
 #endif

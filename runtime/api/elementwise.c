@@ -187,6 +187,8 @@ weft_array *weft_apply(weft_op op, const weft_array *const *operands, size_t cou
 }
 
 weft_array *weft_astype(const weft_array *array, weft_dtype dtype) {
+    if (array && array->node->dtype == dtype && array->node->device && !weft_node_is_exposed(array->node))
+        return weft_handle(weft_node_retain(array->node));
     weft_operation operation = weft_begin("astype");
     weft_device *device = weft_common_device(&array, 1);
     return weft_end(operation, weft_check_dtype(device, dtype) ? weft_convert(array, device, dtype) : NULL);

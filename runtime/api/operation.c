@@ -13,14 +13,23 @@ weft_operation weft_begin(const char *name) {
     return operation;
 }
 
-weft_status weft_end_status(weft_operation operation, weft_status status) {
-    weft_scope_end(operation.scope);
+static void leave_frame(weft_operation operation) {
     weft_operation_name = operation.outer_name;
     weft_restore_float_mode(operation.callers_mode);
+}
+
+weft_status weft_end_status(weft_operation operation, weft_status status) {
+    weft_scope_end(operation.scope);
+    leave_frame(operation);
     return status;
 }
 
 weft_array *weft_end(weft_operation operation, const weft_array *result) {
+    /* A temporary can serve as the new handle. */
+    if (result && !weft_node_is_exposed(result->node) && weft_end_scope_around(result, operation.scope)) {
+        leave_frame(operation);
+        return (weft_array *)result;
+    }
     weft_node *node = weft_node_share(weft_node_of(result));
     weft_end_status(operation, WEFT_OK);
     return weft_handle(node);

@@ -13,6 +13,7 @@ typedef struct weft_node_list {
     struct weft_node *oldest, *newest;
     int count;
     int growths;           /* of a window, since it was last cut or half empty */
+    uint64_t large_update; /* the serial of the latest update of many elements */
     uint64_t result_bytes; /* of the results of calls among them */
     /* Updates of single elements since the last larger update or large node. It may be read without the lock. */
     _Atomic uint64_t element_writes;

@@ -11,6 +11,17 @@ static void count_handle(weft_node *node, int change) {
     atomic_store_explicit(&node->handles, count + change, memory_order_relaxed);
 }
 
+/* Puts a handle that is in no scope into the current one. */
+static weft_array *adopt(weft_array *array) {
+    *array = (weft_array){array->node, depth, newest, NULL};
+    if (depth) {
+        if (newest)
+            newest->newer = array;
+        newest = array;
+    }
+    return array;
+}
+
 weft_array *weft_handle(weft_node *node) {
     if (!node)
         return NULL;
@@ -19,14 +30,9 @@ weft_array *weft_handle(weft_node *node) {
         weft_node_release(node);
         return weft_fail_null(WEFT_ERROR_MEMORY, "out of host memory for a handle");
     }
-    *array = (weft_array){node, depth, newest, NULL};
+    array->node = node;
     count_handle(node, 1);
-    if (depth) {
-        if (newest)
-            newest->newer = array;
-        newest = array;
-    }
-    return array;
+    return adopt(array);
 }
 
 weft_status weft_rebind(weft_array *array, weft_node *node) {
@@ -70,4 +76,13 @@ void weft_scope_end(weft_scope scope) {
     while (newest && newest->scope >= scope)
         weft_release(newest);
     depth = scope - 1;
+}
+
+bool weft_end_scope_around(const weft_array *array, weft_scope scope) {
+    if (!array || array != newest || array->scope != scope)
+        return false;
+    weft_array *kept = weft_keep(newest);
+    weft_scope_end(scope);
+    adopt(kept);
+    return true;
 }

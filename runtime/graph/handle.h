@@ -14,6 +14,10 @@ struct weft_array {
 /* A handle in the current scope that takes over one reference to `node`. NULL, if `node` is or memory is short. */
 weft_array *weft_handle(weft_node *node);
 
+/* If `array` is the newest handle of this thread and belongs to `scope`, ends that scope, moves the handle to the one
+ * around it and returns true. Otherwise it does nothing. */
+bool weft_end_scope_around(const weft_array *array, weft_scope scope);
+
 /* Makes `array` stand for `node`, taking over one reference. Fails if `node` is NULL. */
 weft_status weft_rebind(weft_array *array, weft_node *node);
 

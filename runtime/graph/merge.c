@@ -5,6 +5,7 @@
 enum {
     TABLE_BITS = 12,
     LEAST_TERMS = 6,
+    FEW_VALUES = 4096,
     LARGEST_SHARE = 64 /* a merged value lives longer, so none may take more than this part of the device's memory */
 };
 _Static_assert(2 * WEFT_MAX_TERMS <= 1 << TABLE_BITS, "the table stays half empty");
@@ -53,10 +54,12 @@ static uint16_t first_equal(numbering *values, int t) {
     }
 }
 
-/* Views and constants cost nothing. Merging them would only make plans depend on which offsets and scalars coincide. */
+/* Views and constants cost nothing, and element-wise work on a few values less than a second snapshot. Merging them
+ * would only make plans depend on which offsets and scalars coincide. */
 static bool is_worth_merging(const weft_node *node) {
     weft_term_kind kind = weft_node_kind(node);
-    return node->operand_count > 0 && kind != WEFT_TERM_VIEW && kind != WEFT_TERM_CALL &&
+    bool is_trifle = kind >= WEFT_TERM_APPLY && node->size <= FEW_VALUES && weft_node_depth(node) == 1;
+    return node->operand_count > 0 && kind != WEFT_TERM_VIEW && kind != WEFT_TERM_CALL && !is_trifle &&
            weft_node_bytes(node) <= node->device->pool.limit / LARGEST_SHARE;
 }
 

@@ -87,6 +87,7 @@ unsigned weft_pending_add(weft_node *const *nodes, int count) {
         nodes[i]->serial = ++serial;
         append(pending, window, nodes[i]);
         count_element_writes(window, nodes[i]);
+        window->large_update = weft_is_large_update(nodes[i]) ? serial : window->large_update;
     }
     atomic_store_explicit(&pending->serial, serial, memory_order_relaxed);
     due |= (weft_window_is_full(window) ? WEFT_WINDOW_IS_FULL : 0) | (has_grown(device) ? WEFT_MEMORY_HAS_GROWN : 0);

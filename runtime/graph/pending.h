@@ -35,4 +35,10 @@ void weft_pending_age(weft_node *node);
 /* The bytes that pending work may keep alive beyond the `in_use` ones. */
 uint64_t weft_pending_budget(const weft_device *device, uint64_t in_use);
 
+/* A pass over fewer elements takes about as long as building its terms. */
+static inline bool weft_is_large_update(const weft_node *node) {
+    return weft_node_kind(node) == WEFT_TERM_UPDATE && !(node->op & WEFT_UPDATE_JOINS) &&
+           node->operands[1]->size >= 1 << 18;
+}
+
 #endif

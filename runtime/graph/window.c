@@ -11,7 +11,6 @@ enum {
     COST_OF_A_RESULT = 4096, /* in bytes, besides its own */
     CONTEXT_BITS = 8,        /* of the tie-breaker that each operation shifts out, so that the last eight count */
     SMALL_SHARE = 8,
-    LARGE_UPDATE = 1 << 18, /* in elements; a pass over fewer takes about as long as building its terms */
     ENOUGH_ROUNDS = 8,
     HELD = -1
 };
@@ -117,22 +116,17 @@ static void end_stretch(stretch *part, int aged) {
         weft_pending_age(part->nodes[i]);
 }
 
-static bool is_large_update(const weft_node *node) {
-    return weft_node_kind(node) == WEFT_TERM_UPDATE && !(node->op & WEFT_UPDATE_JOINS) &&
-           node->operands[1]->size >= LARGE_UPDATE;
-}
-
 /* A stencil with many points fills a window in a few rounds, too few for a plugin to run them in one pass. */
 bool weft_window_should_grow(const weft_node_list *window) {
-    const weft_node *update = window->newest;
-    while (update && !is_large_update(update))
+    const weft_node *update = window->large_update >= window->oldest->serial ? window->newest : NULL;
+    while (update && !weft_is_large_update(update))
         update = update->older;
     if (!update || window->growths == WEFT_WINDOW_GROWTHS ||
         weft_node_depth(update) * (window->growths + 2) >= WEFT_MOST_DEPTH * (window->growths + 1))
         return false;
     int rounds = 0;
     for (; weft_node_kind(update) == WEFT_TERM_UPDATE; update = update->operands[0])
-        rounds += is_large_update(update);
+        rounds += weft_is_large_update(update);
     return rounds < ENOUGH_ROUNDS;
 }
 

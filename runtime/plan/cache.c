@@ -45,8 +45,8 @@ weft_step *weft_plan_cached(weft_plan_cache *cache, const weft_formula *formula)
     cached_plan wanted = {.term_bytes = (size_t)formula->term_count * sizeof(weft_term),
                           .number_bytes = (size_t)formula->number_count * sizeof(int64_t),
                           .style = formula->style};
-    wanted.hash = weft_hash_words(formula->style, formula->terms, wanted.term_bytes) +
-                  weft_hash_words(1, formula->numbers, wanted.number_bytes);
+    wanted.hash = weft_hash_long(formula->style, formula->terms, wanted.term_bytes) +
+                  weft_hash_long(1, formula->numbers, wanted.number_bytes);
     cached_plan **set = cache->sets[wanted.hash >> (64 - WEFT_PLAN_SET_BITS)];
     int way = 0;
     while (way < WEFT_PLAN_WAYS && !matches(set[way], &wanted, formula))

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Continues a text with GPT-2, always choosing the likeliest token. It needs numpy, safetensors and tokenizers."""
+"""Continues a text with the likeliest tokens of GPT-2. It needs numpy, safetensors and tokenizers 1."""
 
 import argparse
 import math
@@ -20,11 +20,13 @@ def gelu(x: weft.Array) -> weft.Array:
 
 
 class GPT2:
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, dtype: weft.DType = weft.float32) -> None:
+        """The weights are held as `dtype`, and all else is f32."""
         self.weights = {
-            name.removeprefix("transformer."): weft.asarray(values, dtype=weft.float32)
+            name.removeprefix("transformer."): weft.asarray(values, dtype=dtype)
             for name, values in load_file(file).items()
         }
+        weft.eval(self.weights)
         self.context, self.width = self.weights["wpe.weight"].shape
         self.layers = sum(name.endswith("ln_1.weight") for name in self.weights)
         # The keys and values of the tokens so far, so that each step computes only those of its own.
@@ -56,7 +58,8 @@ class GPT2:
 
     def logits(self, tokens: list[int], start: int) -> weft.Array:
         """The scores of the token after `tokens`, which follow the `start` tokens in the cache."""
-        x = self.weights["wte.weight"][weft.asarray(tokens)] + self.weights["wpe.weight"][start : start + len(tokens)]
+        x = weft.astype(self.weights["wte.weight"][weft.asarray(tokens)], weft.float32)
+        x = x + self.weights["wpe.weight"][start : start + len(tokens)]
         for layer in range(self.layers):
             x = x + self.attend(layer, self.norm(f"h.{layer}.ln_1", x), start)
             hidden = gelu(self.linear(f"h.{layer}.mlp.c_fc", self.norm(f"h.{layer}.ln_2", x)))
@@ -76,11 +79,12 @@ def main() -> None:
     parser.add_argument("weights", type=Path, help="a .safetensors file, with the model's tokenizer.json beside it")
     parser.add_argument("prompt", help="the text to continue")
     parser.add_argument("-n", type=int, default=64, help="how many tokens to add (default: 64)")
+    parser.add_argument("--bf16", action="store_true", help="round the weights to 16 bits, which is faster")
     options = parser.parse_args()
 
     try:
-        model = GPT2(options.weights)
-        tokenizer = Tokenizer.from_str(options.weights.with_name("tokenizer.json").read_text(encoding="utf-8"))
+        model = GPT2(options.weights, weft.bfloat16 if options.bf16 else weft.float32)
+        tokenizer = Tokenizer.from_str(options.weights.with_name("tokenizer.json").read_text("utf-8")).compile()
     except KeyError as name:
         parser.exit(1, f"gpt2: {options.weights} has no tensor {name}\n")
     except Exception as failure:  # Both libraries raise plain exceptions for a damaged file.

@@ -21,16 +21,16 @@ static inline int weft_instruction_cost(weft_code code, int op, int dtype) {
     }
 }
 
-/* Whether an m x k by k x n product is faster as a program than in a vendor's library.
+/* Whether `count` products of m x k by k x n are faster as a program than in a vendor's library.
  *
  * A program fuses with whatever makes the operands and uses the result, but loads two elements for each multiplication.
- * On a GPU it wins for a vector, for short sums with few multiplications for each element that has to move anyway, and
- * for small results, whose long sums it splits over the whole device. On the host it wins only for outer and inner
- * products, and for matrices that take less time than a call. */
-static inline bool weft_product_is_faster_fused(bool on_host, double m, double n, double k) {
+ * On a GPU it wins for a vector, for work that takes less time than a launch, for short sums with few multiplications
+ * for each element that has to move anyway, and for small results, whose long sums it splits over the whole device. On
+ * the host it wins only for outer and inner products, and for matrices that take less time than a call. */
+static inline bool weft_product_is_faster_fused(bool on_host, double count, double m, double n, double k) {
     if (on_host)
         return k == 1 || m * n == 1 || m * n * k <= 27;
-    return m == 1 || n == 1 || (k <= 16 && m * n * k <= 6 * (m * n + m * k + n * k)) ||
+    return m == 1 || n == 1 || count * m * n * k <= 1 << 20 || (k <= 16 && m * n * k <= 6 * (m * n + m * k + n * k)) ||
            m * n <= (k >= 4096 ? 1024 : 64);
 }
 

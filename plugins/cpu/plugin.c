@@ -3,6 +3,7 @@
 #include "platform/pages.h"
 #include "plugins/cpu/calls/calls.h"
 #include "plugins/cpu/simd/simd.h"
+#include "plugins/kit/settings.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,12 +75,10 @@ static weft_status describe(const weft_host *host, int index, weft_device_info *
 
 /* A queue with the configured threads, or with `threads` if that is not 0. */
 static weft_status create_queue(const weft_host *host, int threads, weft_queue **queue) {
-    const char *jit = host->setting(host, "jit");
-    weft_queue chosen = {.host = host, .chains = !jit || strcasecmp(jit, "on") == 0};
-    if (!chosen.chains && strcasecmp(jit, "off") != 0)
-        return host->reject_setting(host, "jit", "on or off");
-    weft_status status = choose_simd(host, &chosen.simd);
-    if (status != WEFT_OK || (status = choose_threads(host, weft_usable_machine().threads, &chosen.threads)) != WEFT_OK)
+    weft_queue chosen = {.host = host};
+    weft_status status = weft_read_switch(host, "jit", &chosen.chains);
+    if (status != WEFT_OK || (status = choose_simd(host, &chosen.simd)) != WEFT_OK ||
+        (status = choose_threads(host, weft_usable_machine().threads, &chosen.threads)) != WEFT_OK)
         return status;
     chosen.threads = threads ? threads : chosen.threads;
     *queue = malloc(sizeof **queue);

@@ -119,6 +119,26 @@ static weft_node *look_through(weft_node *node, weft_term_kind kind) {
     return below;
 }
 
+static bool widens(const weft_node *node) {
+    return weft_node_kind(node) == WEFT_TERM_CAST && node->dtype == WEFT_F32 &&
+           weft_is_half(node->operands[0]->dtype) && node->size == node->operands[0]->size;
+}
+
+const weft_array *weft_before_widening(const weft_array *array) {
+    weft_node *node = weft_node_of(array);
+    if (!node || node->dtype != WEFT_F32 || weft_node_kind(node) == WEFT_TERM_STORED)
+        return array;
+    if (weft_device_enter_briefly(node->device) != WEFT_OK)
+        return NULL;
+    weft_node *cast = weft_node_kind(node) == WEFT_TERM_VIEW ? node->operands[0] : node;
+    weft_node *narrow = widens(cast) ? weft_node_retain(cast->operands[0]) : NULL;
+    weft_device_leave(node->device);
+    if (!narrow || cast == node)
+        return narrow ? weft_handle(narrow) : array;
+    weft_map window = weft_node_window(node);
+    return derived(weft_node_view(narrow, &window), narrow);
+}
+
 /* Whether the host can read the one element of `base` that `position` names. */
 static bool is_known(weft_node *base, weft_node *position, weft_value *element) {
     weft_value place;

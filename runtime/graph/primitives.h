@@ -59,6 +59,9 @@ bool weft_weak_complex(const weft_array *array, double parts[2]);
 /* Reads a real array whose elements are known to be all the same. False, with no error, for anything else. */
 bool weft_constant_real(const weft_array *array, double *value);
 
+/* The 16-bit array of which `array` is a pending conversion to f32, or a view of such a conversion; else `array`. */
+const weft_array *weft_before_widening(const weft_array *array);
+
 /* The i64 vector 0, 1, ... count - 1. It costs no memory. */
 weft_array *weft_iota(weft_device *device, int64_t count);
 

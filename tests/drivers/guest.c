@@ -120,6 +120,16 @@ static bool print_pair(const weft_array *array) {
 static bool step_quotients(void) { return print_pair(weft_floor_divide(pair(7, INT32_MIN), pair(0, -1))); }
 static bool step_remainders(void) { return print_pair(weft_remainder(pair(7, INT32_MIN), pair(0, -1))); }
 
+/* Aligned and unaligned rows, both types, and each kind of mask. */
+static bool step_attention(void) {
+    weft_array *aligned = weft_zeros(WEFT_F16, WEFT_DIMS(2, 40, 16)), *odd = weft_zeros(WEFT_BF16, WEFT_DIMS(40, 67));
+    const weft_array *results[] = {
+        weft_attention(aligned, aligned, aligned, 1, true),
+        weft_masked_attention(aligned, aligned, aligned, weft_zeros(WEFT_BOOL, WEFT_DIMS(40)), 1, false),
+        weft_masked_attention(odd, odd, odd, weft_zeros(WEFT_F32, WEFT_DIMS(40)), 1, false)};
+    return weft_eval_many(results, 3) == WEFT_OK && puts("ok");
+}
+
 static weft_kernel *kernel;
 static sem_t built;
 
@@ -161,8 +171,8 @@ int main(int argc, char **argv) {
     static const struct step {
         const char *name;
         bool (*run)(void);
-    } steps[] = {STEP(handle),    STEP(raise),      STEP(divide), STEP(list),   STEP(open),
-                 STEP(quotients), STEP(remainders), STEP(build),  STEP(launch), {0}};
+    } steps[] = {STEP(handle),     STEP(raise), STEP(divide), STEP(list),      STEP(open), STEP(quotients),
+                 STEP(remainders), STEP(build), STEP(launch), STEP(attention), {0}};
     read_signals(&expected);
     for (int at = 1; at < argc; at++) {
         const struct step *step = steps;

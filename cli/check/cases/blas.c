@@ -1,5 +1,5 @@
-/* Products, triangular solves and the BLAS. A case's shape is (count, m, k, n), of which it uses what it needs. The
- * samples are small whole numbers, so products are exact in any order. */
+/* Products, attention, triangular solves and the BLAS. A case's shape is (count, m, k, n), of which it uses what it
+ * needs. The samples are small whole numbers, so products are exact in any order. */
 #include "cli/check/suite.h"
 
 #include <math.h>
@@ -53,6 +53,58 @@ static void build_matmul(trial *run, const check_case *test) {
     const checked_array *a = matrices(run, test, 0, SHAPE(extents[0], extents[1], extents[2]));
     const checked_array *b = matrices(run, test, 1, SHAPE(test->which ? 1 : extents[0], extents[2], extents[3]));
     expect_within(run, weft_matmul(a->array, b->array), product(&a->want, &b->want), 0);
+}
+
+/* The larger factor has 16 bits and the smaller one 32. */
+static void build_mixed(trial *run, const check_case *test) {
+    const int64_t *extents = test->shape.extents;
+    check_case wide = *test;
+    wide.dtype = WEFT_F32;
+    bool is_tall = extents[1] > extents[3];
+    const checked_array *a = matrices(run, is_tall ? test : &wide, 0, SHAPE(extents[0], extents[1], extents[2]));
+    const checked_array *b = matrices(run, is_tall ? &wide : test, 1, SHAPE(extents[0], extents[2], extents[3]));
+    tensor left = tensor_convert(&a->want, WEFT_F32);
+    expect_within(run, weft_matmul(a->array, b->array), product(&left, &b->want), 0);
+}
+
+enum { UNMASKED, CAUSAL, MASKED, BIASED, ATTENTION_KINDS };
+
+/* Turns the products of queries and keys into weights. A mask is true for the first key, so each query sees some. */
+static void weigh(tensor *scores, int kind, const tensor *mask, long double scale) {
+    int64_t queries = scores->shape.extents[1], keys = scores->shape.extents[2];
+    tensor totals = tensor_zeros(WEFT_F64, shape_with(scores->shape, 2, 1));
+    EACH_ELEMENT(*scores) {
+        long double *score = &element(scores, m, i, j)->re, extra = element(mask, m, i, j)->re;
+        bool is_hidden = kind == CAUSAL ? j > i + keys - queries : kind == MASKED && extra == 0;
+        *score = is_hidden ? 0 : expl(*score * scale + (kind == BIASED ? extra : 0));
+        element(&totals, m, i, 0)->re += *score;
+    }
+    EACH_ELEMENT(*scores) { element(scores, m, i, j)->re /= element(&totals, m, i, 0)->re; }
+}
+
+/* There are m queries and n keys and values, each of length k. */
+static void build_attention(trial *run, const check_case *test) {
+    const int64_t *extents = test->shape.extents;
+    const double scale = 1.0 / 64;
+    int64_t n = extents[3] > extents[1] ? extents[3] : extents[1];
+    const checked_array *queries = matrices(run, test, 0, SHAPE(extents[0], extents[1], extents[2]));
+    const checked_array *keys = matrices(run, test, 1, SHAPE(extents[0], n, extents[2]));
+    const checked_array *values = matrices(run, test, 2, SHAPE(extents[0], n, extents[2]));
+    tensor mask = tensor_zeros(test->which == MASKED ? WEFT_BOOL : WEFT_F32, SHAPE(1, extents[1], n));
+    EACH_ELEMENT(mask) { element(&mask, m, i, j)->re = (i + 1) * j % 3 == 0; }
+    weft_array *got = test->which < MASKED
+                          ? weft_attention(queries->array, keys->array, values->array, scale, test->which == CAUSAL)
+                          : weft_masked_attention(queries->array, keys->array, values->array,
+                                                  checked_upload(run, mask)->array, scale, false);
+    tensor left = tensor_convert(&queries->want, WEFT_F64), right = tensor_permute(&keys->want, (int64_t[]){0, 2, 1});
+    tensor weights = product(&left, &right);
+    weigh(&weights, test->which, &mask, scale);
+    tensor want = product(&weights, &values->want);
+    long double largest = 1;
+    for (int64_t i = 0; i < values->want.size; i++)
+        largest = fmaxl(largest, fabsl(values->want.at[i].re));
+    expect_within(run, got, tensor_convert(&want, test->dtype),
+                  (test->dtype == WEFT_F32 || test->dtype == WEFT_F64 ? 64 : 2) * real_spacing(test->dtype, largest));
 }
 
 /* How far element (i, j) lies inside the triangle that counts; negative outside it. */
@@ -143,6 +195,23 @@ static const shape products[] = {SHAPE_OF(1, 67, 33, 45), SHAPE_OF(3, 19, 37, 21
                                  SHAPE_OF(5, 99, 101, 97)};
 enum { QUICK_PRODUCTS = 4 };
 
+static void add_model_cases(suite *list, weft_dtype dtype, bool full) {
+    static const shape thin[] = {SHAPE_OF(1, 1, 300, 77), SHAPE_OF(2, 83, 45, 3), SHAPE_OF(1, 5, 4200, 35),
+                                 SHAPE_OF(1, 16, 70, 4200)};
+    static const char *const kinds[] = {"unmasked", "causal", "masked", "biased"};
+    for (int turn = 0; dtype < WEFT_F32 && turn < (full ? 4 * COUNT_OF(thin) : 2); turn++) {
+        form both = (form[]){FORM_STORED, FORM_PERMUTED, FORM_WINDOW, FORM_STRIDED}[turn / COUNT_OF(thin)];
+        suite_add(list,
+                  (check_case){"blas", "mixed", dtype, thin[turn % COUNT_OF(thin)], build_mixed, .forms = {both, both}},
+                  "%s", form_name(both));
+    }
+    for (int kind = full ? 0 : CAUSAL; kind < (full ? ATTENTION_KINDS : MASKED); kind++)
+        suite_add(list,
+                  (check_case){"blas", "attention", dtype, SHAPE_OF(2, 70, kind == BIASED ? 19 : 32, 150),
+                               build_attention, .which = kind},
+                  "%s", kinds[kind]);
+}
+
 static void add_cases_of(suite *list, weft_dtype dtype, bool full) {
     check_case test = {.family = "blas", .operation = "matmul", .dtype = dtype, .build = build_matmul};
     bool main_type = dtype == WEFT_F32;
@@ -155,6 +224,8 @@ static void add_cases_of(suite *list, weft_dtype dtype, bool full) {
             suite_add(list, test, "%s-%s", form_name(test.forms[0]), form_name(test.forms[1]));
         }
     }
+    if (is_floating(dtype) && !is_complex(dtype))
+        add_model_cases(list, dtype, full);
     if (!is_floating(dtype) || !(full || main_type))
         return;
     test = (check_case){"blas", "level1", dtype, SHAPE_OF(3, 1, 4099, 1), build_level_1, .forms = {FORM_REVERSED}};

@@ -11,11 +11,12 @@ weft_status cpu_call(weft_queue *queue, const weft_call *call) {
     case WEFT_CALL_SORT: return cpu_sort(queue, call);
     case WEFT_CALL_SCATTER: return cpu_scatter(queue, call);
     case WEFT_CALL_SCATTER_UNSORTED: return cpu_scatter_unsorted(queue, call);
-    case WEFT_CALL_GEMM:
+    case WEFT_CALL_GEMM: return (cpu_supports_thin_product(call) ? cpu_thin_product : cpu_blas)(queue, call);
     case WEFT_CALL_TRSM:
     case WEFT_CALL_TRMM:
     case WEFT_CALL_SYRK:
     case WEFT_CALL_MATVEC: return cpu_blas(queue, call);
+    case WEFT_CALL_MIXED_GEMM: return cpu_thin_product(queue, call);
     case WEFT_CALL_LU:
     case WEFT_CALL_LU_SOLVE:
     case WEFT_CALL_CHOLESKY:
@@ -39,11 +40,12 @@ bool cpu_supports(weft_queue *queue, const weft_call *call) {
     case WEFT_CALL_SORT: return cpu_supports_sort(call);
     case WEFT_CALL_SCATTER: return cpu_supports_scatter(call);
     case WEFT_CALL_SCATTER_UNSORTED: return cpu_supports_scatter_unsorted(call);
-    case WEFT_CALL_GEMM:
+    case WEFT_CALL_GEMM: return cpu_supports_thin_product(call) || cpu_supports_blas(queue, call);
     case WEFT_CALL_TRSM:
     case WEFT_CALL_TRMM:
     case WEFT_CALL_SYRK:
     case WEFT_CALL_MATVEC: return cpu_supports_blas(queue, call);
+    case WEFT_CALL_MIXED_GEMM: return cpu_supports_thin_product(call);
     case WEFT_CALL_FFT:
     case WEFT_CALL_RFFT:
     case WEFT_CALL_IRFFT:

@@ -16,6 +16,7 @@ weft_status cpu_count(weft_queue *queue, const weft_call *call);
 weft_status cpu_recurrence(weft_queue *queue, const weft_call *call);
 weft_status cpu_sparse_product(weft_queue *queue, const weft_call *call);
 weft_status cpu_blas(weft_queue *queue, const weft_call *call);
+weft_status cpu_thin_product(weft_queue *queue, const weft_call *call);
 weft_status cpu_linalg(weft_queue *queue, const weft_call *call); /* all of <weft/call_linalg.h> */
 weft_status cpu_fft(weft_queue *queue, const weft_call *call);    /* all of <weft/call_fft.h> */
 
@@ -24,6 +25,7 @@ bool cpu_supports_scan(const weft_call *call);
 bool cpu_supports_sort(const weft_call *call);
 bool cpu_supports_scatter(const weft_call *call);
 bool cpu_supports_scatter_unsorted(const weft_call *call);
+bool cpu_supports_thin_product(const weft_call *call);
 bool cpu_supports_blas(weft_queue *queue, const weft_call *call);
 
 extern const weft_vendor cpu_blas_vendor, cpu_lapack_vendor;

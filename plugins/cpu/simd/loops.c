@@ -307,6 +307,7 @@ static void fence_streams(void) {
 #define TEXT(name) TEXT_NOW(name)
 #define TYPED_ROW(type) [DTYPE_OF(type)] = &loops_##type,
 extern const struct cpu_fft_loops PASTE(cpu_fft_4_, CPU_SIMD), PASTE(cpu_fft_8_, CPU_SIMD);
+extern const cpu_thin_loops PASTE(cpu_thin_, CPU_SIMD);
 const cpu_simd PASTE(cpu_simd_, CPU_SIMD) = {
     .name = TEXT(CPU_SIMD),
 #if defined(__x86_64__) && defined(__AVX512DQ__)
@@ -322,4 +323,5 @@ const cpu_simd PASTE(cpu_simd_, CPU_SIMD) = {
     .stream = stream_bytes,
     .fence = fence_streams,
     .fft = {&PASTE(cpu_fft_4_, CPU_SIMD), &PASTE(cpu_fft_8_, CPU_SIMD)},
+    .thin = &PASTE(cpu_thin_, CPU_SIMD),
 };

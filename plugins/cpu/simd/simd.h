@@ -59,6 +59,22 @@ typedef struct cpu_sized_loops {
     void (*gather)(int64_t count, void *out, const void *memory, int64_t length, const int64_t *positions);
 } cpu_sized_loops;
 
+/* Part of a matrix of f16, bf16 or f32, times a vector of f32. */
+typedef struct cpu_thin_block {
+    weft_dtype dtype;
+    const void *matrix;
+    int64_t rows, columns, row_stride; /* each row is contiguous */
+    const float *vector;
+    float *result;
+} cpu_thin_block;
+
+typedef struct cpu_thin_loops {
+    void (*widen)(float *out, const void *values, int64_t stride, int64_t count, weft_dtype dtype);
+    void (*add)(float *sums, const float *terms, int64_t count);
+    void (*times_column)(const cpu_thin_block *block); /* the result has an element for each row */
+    void (*row_times)(const cpu_thin_block *block);    /* and here for each column */
+} cpu_thin_loops;
+
 typedef struct cpu_simd {
     const char *name;
     int chain_vector_bytes; /* 0 if there is no machine code for chains */
@@ -72,6 +88,7 @@ typedef struct cpu_simd {
     void (*stream)(void *memory, const void *lanes, size_t bytes);
     void (*fence)(void);
     const struct cpu_fft_loops *fft[2]; /* for single and double precision */
+    const cpu_thin_loops *thin;
 } cpu_simd;
 
 extern const cpu_simd cpu_simd_baseline, cpu_simd_avx2, cpu_simd_avx512;

@@ -43,7 +43,12 @@ enum {
      * f32 it is added to S; if it is bool, S has a fill value where it is false.
      * params[0] and params[1]: the bits of the scale and of the fill value, as f64. params[2]: 1 if query i sees only
      * the keys up to i + n - m. */
-    WEFT_CALL_ATTENTION = 21
+    WEFT_CALL_ATTENTION = 21,
+
+    /* Since 1.1, and only if WEFT_EXTENSION_CALL_SUPPORT says that it is supported. As WEFT_CALL_GEMM with an f32
+     * output, but one input is f16 or bf16, and the other is either of those or f32. If it is not supported, the inputs
+     * are converted to f32 first. Only a device with WEFT_FEATURE_HOST_MEMORY is offered it. */
+    WEFT_CALL_MIXED_GEMM = 22
 };
 
 /* How a matrix is stored, and what is known of it. */

@@ -50,7 +50,8 @@ struct weft_host {
 
     /* The disk cache, for compiled code. `key` is text that holds all that the code depends on, and is compared whole.
      * Loading gives NULL on a miss; the plugin frees a hit with free(). Storing counts as one compile, and cannot fail:
-     * a cache that is off or unusable only costs time. */
+     * a cache that is off or unusable only costs time. Since 1.1 an exit handler may store too, if the queue is open.
+     */
     void *(*cache_load)(const weft_host *host, const char *key, size_t *bytes);
     void (*cache_store)(const weft_host *host, const char *key, const void *data, size_t bytes);
 
@@ -263,7 +264,8 @@ typedef struct weft_lookahead_extension {
                             const weft_launch *const *launches);
     void (*expect_call)(weft_queue *queue, const weft_call *call);
 
-    /* The plan has run, or has failed. Whatever the plugin started for it must have ended on return. */
+    /* The plan has run, or has failed. A compile may go on afterwards, but must not use what `expect_programs` and
+     * `expect_call` were given. */
     void (*end)(weft_queue *queue);
 } weft_lookahead_extension;
 

@@ -54,23 +54,38 @@ weft_array *weft_sum_products(const weft_array *a, const weft_array *b, int axis
     if (dtype == WEFT_BOOL)
         return weft_any(terms, WEFT_DIMS(axis), false);
     /* Integers wrap, so they need no wider sum. */
-    if (weft_is_integer(dtype) && weft_extent(terms, axis) > 0)
+    if (!weft_is_complex(dtype) && weft_extent(terms, axis) > 0)
         return weft_fold_axes(terms, WEFT_FOLD_SUM, UINT32_C(1) << axis, false);
     return weft_astype(weft_sum(terms, WEFT_DIMS(axis), false), dtype);
 }
 
+/* A stack of matrices as a view with one more axis, of extent 1, and the axis to sum over last. The rows of the first
+ * factor become (m, 1, k), and the columns of the second (1, n, k). */
+static weft_array *as_terms(const weft_array *factor, bool is_second) {
+    weft_layout view;
+    weft_layout_whole(&view, weft_shape(factor));
+    int64_t *extents = view.extents + view.rank - 2, *strides = view.strides + view.rank - 2;
+    int along = !is_second;
+    extents[2] = extents[along];
+    strides[2] = strides[along];
+    extents[along] = 1;
+    strides[along] = 0;
+    view.rank++;
+    return weft_window(factor, &view);
+}
+
 static weft_array *compose(const weft_array *a, const weft_array *b, const weft_stack_shape *shape) {
-    if (shape->rank == WEFT_MAX_RANK) {
-        a = weft_flat_stack(a, shape);
-        b = weft_flat_stack(b, shape);
-    }
-    weft_array *rows = weft_expand_dims(a, WEFT_DIMS(-2));
-    weft_array *columns = weft_expand_dims(weft_matrix_transpose(b), WEFT_DIMS(-3));
-    return weft_reshape(weft_sum_products(rows, columns, -1), weft_stack_dims(shape));
+    if (shape->rank < WEFT_MAX_RANK)
+        return weft_sum_products(as_terms(a, false), as_terms(b, true), -1);
+    a = weft_flat_stack(a, shape);
+    b = weft_flat_stack(b, shape);
+    return a && b ? weft_reshape(weft_sum_products(as_terms(a, false), as_terms(b, true), -1), weft_stack_dims(shape))
+                  : NULL;
 }
 
 static bool offer_stacks(unsigned flags, uint32_t op, const weft_array *const *stacks, int count, weft_dims params,
-                       const weft_array *start, weft_dtype dtype, const weft_stack_shape *shape, weft_array **result) {
+                         const weft_array *start, weft_dtype dtype, const weft_stack_shape *shape,
+                         weft_array **result) {
     const int64_t *matrix = shape->extents + shape->rank - 2;
     weft_array *output =
         start ? weft_flat_stack(start, shape)
@@ -86,8 +101,8 @@ bool weft_offer_stacks(uint32_t op, const weft_array *const *stacks, int count, 
     return offer_stacks(WEFT_CALL_OPTIONAL, op, stacks, count, params, start, dtype, shape, result);
 }
 
-static bool offer(unsigned flags, const weft_array *a, const weft_array *b, const weft_stack_shape *shape, weft_dtype dtype,
-                  weft_array **product) {
+static bool offer(unsigned flags, const weft_array *a, const weft_array *b, const weft_stack_shape *shape,
+                  weft_dtype dtype, weft_array **product) {
     const weft_array *stacks[] = {weft_vendor_stack(a, shape), weft_vendor_stack(b, shape)};
     return offer_stacks(flags, WEFT_CALL_GEMM, stacks, 2, WEFT_NO_DIMS, NULL, dtype, shape, product);
 }
@@ -134,6 +149,23 @@ static bool offer_in_any_type(unsigned flags, const weft_array *a, const weft_ar
     return true;
 }
 
+/* Offers a processor the product of factors of which some are 16-bit floats, or were before they were promoted. */
+static bool offer_mixed(const weft_array *a, const weft_array *b, const weft_stack_shape *shape, weft_dtype dtype,
+                        weft_array **product) {
+    if (weft_working_dtype(dtype) != WEFT_F32 || !weft_is_on_host(a))
+        return false;
+    a = weft_before_widening(a);
+    b = weft_before_widening(b);
+    if (a && b && !weft_is_half(weft_dtype_of(a)) && !weft_is_half(weft_dtype_of(b)))
+        return false;
+    const weft_array *stacks[] = {weft_vendor_stack(a, shape), weft_vendor_stack(b, shape)};
+    if (!offer_stacks(WEFT_CALL_IF_SUPPORTED, WEFT_CALL_MIXED_GEMM, stacks, 2, WEFT_NO_DIMS, NULL, WEFT_F32, shape,
+                      product))
+        return false;
+    *product = weft_astype(*product, dtype);
+    return true;
+}
+
 weft_array *weft_multiply_matrices(const weft_array *a, const weft_array *b, weft_dtype dtype) {
     weft_stack_shape shape;
     if (!a || !b || !weft_product_shape(a, b, &shape))
@@ -146,8 +178,10 @@ weft_array *weft_multiply_matrices(const weft_array *a, const weft_array *b, wef
     if (shape.count == 1 && weft_kind_of(a) >= WEFT_KIND_REAL && !weft_is_half(weft_dtype_of(a)) &&
         weft_product_is_faster_in_pieces(weft_is_on_host(a), m, n, k) && offer_in_pieces(a, b, &shape, &product))
         return product;
-    if (weft_product_is_faster_fused(weft_is_on_host(a), m, n, k))
+    if (weft_product_is_faster_fused(weft_is_on_host(a), (double)shape.count, m, n, k))
         return weft_astype(compose(a, b, &shape), dtype);
+    if (offer_mixed(a, b, &shape, dtype, &product))
+        return product;
     /* A call that the plugin may decline runs at once, so a 16-bit product first looks for one that it is sure of. */
     if ((weft_is_half(weft_dtype_of(a)) && offer_in_any_type(WEFT_CALL_IF_SUPPORTED, a, b, &shape, dtype, &product)) ||
         offer_in_any_type(WEFT_CALL_OPTIONAL, a, b, &shape, dtype, &product))

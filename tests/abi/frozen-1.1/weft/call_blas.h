@@ -1,4 +1,4 @@
-/* The calls behind <weft/blas.h>. Part of the plugin ABI; all of it is since 1.0.
+/* The calls behind <weft/blas.h>. Part of the plugin ABI; all of it is since 1.0 unless noted.
  *
  * The runtime composes the work from programs if a plugin declines them, so none ever runs on the host.
  *
@@ -34,7 +34,21 @@ enum {
     /* Output 0, (batch, 1, m), becomes a structured matrix times the contiguous vector of input 1, (batch, 1, n).
      * Input 0 is what <weft/blas.h> stores of the matrix; a packed one is a single row. Unless it is square, its rows
      * are contiguous. Only a band is general. weft_matvec_param numbers the params. */
-    WEFT_CALL_MATVEC = 20
+    WEFT_CALL_MATVEC = 20,
+
+    /* Since 1.1, and only if WEFT_EXTENSION_CALL_SUPPORT says that it is supported. Its inputs may have any strides.
+     * Output 0, (outer, inner, m, width), becomes softmax(S) V, with the softmax along each row of the scores S. The
+     * inputs are Q, (outer, inner, m, depth); K, (outer, inner, n, depth); and V, (outer, inner, n, width), all of one
+     * type: f16, bf16 or f32. S is a scale times Q K^T, in f32. Input 3, if there is one, has the shape of S. If it is
+     * f32 it is added to S; if it is bool, S has a fill value where it is false.
+     * params[0] and params[1]: the bits of the scale and of the fill value, as f64. params[2]: 1 if query i sees only
+     * the keys up to i + n - m. */
+    WEFT_CALL_ATTENTION = 21,
+
+    /* Since 1.1, and only if WEFT_EXTENSION_CALL_SUPPORT says that it is supported. As WEFT_CALL_GEMM with an f32
+     * output, but one input is f16 or bf16, and the other is either of those or f32. If it is not supported, the inputs
+     * are converted to f32 first. Only a device with WEFT_FEATURE_HOST_MEMORY is offered it. */
+    WEFT_CALL_MIXED_GEMM = 22
 };
 
 /* How a matrix is stored, and what is known of it. */

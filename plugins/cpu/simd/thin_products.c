@@ -1,0 +1,144 @@
+/* Makes the table cpu_thin_NAME, for the instruction set that CPU_SIMD names. The loops widen 16-bit floats as they
+ * load them, so such a product reads half the bytes that it would in f32. */
+#include "kernels/scalar/host.h"
+#include "plugins/cpu/simd/simd.h"
+#include <string.h>
+#ifdef __F16C__
+#include <immintrin.h>
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* So many rows are read side by side, which keeps as many sums or loads under way. */
+enum { ROWS = 8 };
+
+INLINE f32 element(const void *values, int64_t at, weft_dtype dtype) {
+    if (dtype == WEFT_F32)
+        return ((const f32 *)values)[at];
+    return dtype == WEFT_F16 ? widen_f16(((const u16 *)values)[at]) : widen_bf16(((const u16 *)values)[at]);
+}
+
+#if defined(__AVX512F__)
+typedef __m512 vector;
+INLINE vector multiply_add(vector a, vector b, vector c) { return _mm512_fmadd_ps(a, b, c); }
+INLINE vector load_halves(const u16 *values, weft_dtype dtype) {
+    __m256i bits = _mm256_loadu_si256((const void *)values);
+    return dtype == WEFT_F16 ? _mm512_cvtph_ps(bits) : (vector)_mm512_slli_epi32(_mm512_cvtepu16_epi32(bits), 16);
+}
+#elif defined(__F16C__)
+typedef __m256 vector;
+INLINE vector multiply_add(vector a, vector b, vector c) { return _mm256_fmadd_ps(a, b, c); }
+INLINE vector load_halves(const u16 *values, weft_dtype dtype) {
+    __m128i bits = _mm_loadu_si128((const void *)values);
+    return dtype == WEFT_F16 ? _mm256_cvtph_ps(bits) : (vector)_mm256_slli_epi32(_mm256_cvtepu16_epi32(bits), 16);
+}
+#else
+typedef f32 vector __attribute__((vector_size(16)));
+INLINE vector multiply_add(vector a, vector b, vector c) { return a * b + c; }
+INLINE vector load_halves(const u16 *values, weft_dtype dtype) {
+    return (vector){element(values, 0, dtype), element(values, 1, dtype), element(values, 2, dtype),
+                    element(values, 3, dtype)};
+}
+#endif
+enum { LANES = sizeof(vector) / sizeof(f32) };
+
+INLINE vector load(const f32 *values) {
+    vector loaded;
+    memcpy(&loaded, values, sizeof loaded);
+    return loaded;
+}
+
+INLINE vector elements(const void *values, int64_t at, weft_dtype dtype) {
+    return dtype == WEFT_F32 ? load((const f32 *)values + at) : load_halves((const u16 *)values + at, dtype);
+}
+
+INLINE void store(f32 *values, vector stored) { memcpy(values, &stored, sizeof stored); }
+
+INLINE f32 sum_of_lanes(vector sums) {
+    UNROLL
+    for (int half = LANES / 2; half > 0; half /= 2) {
+        UNROLL
+        for (int lane = 0; lane < half; lane++)
+            sums[lane] += sums[lane + half];
+    }
+    return sums[0];
+}
+
+static void widen(f32 *out, const void *values, int64_t stride, int64_t count, weft_dtype dtype) {
+    int64_t i = 0;
+    for (; stride == 1 && i + LANES <= count; i += LANES)
+        store(out + i, elements(values, i, dtype));
+    for (; i < count; i++)
+        out[i] = element(values, i * stride, dtype);
+}
+
+static void add(f32 *sums, const f32 *terms, int64_t count) {
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++)
+        sums[i] += terms[i];
+}
+
+/* The dot products of `count` rows, from row `first` on. */
+INLINE void dot_rows(const cpu_thin_block *block, int64_t first, int count, weft_dtype dtype) {
+    const void *matrix = block->matrix;
+    const int64_t stride = block->row_stride, columns = block->columns, whole = columns - columns % LANES;
+    vector sums[ROWS] = {{0}};
+    for (int64_t column = 0; column < whole; column += LANES) {
+        vector factors = load(block->vector + column);
+        UNROLL
+        for (int row = 0; row < count; row++)
+            sums[row] = multiply_add(elements(matrix, (first + row) * stride + column, dtype), factors, sums[row]);
+    }
+    UNROLL
+    for (int row = 0; row < count; row++) {
+        f32 sum = sum_of_lanes(sums[row]);
+        for (int64_t column = whole; column < columns; column++)
+            sum += element(matrix, (first + row) * stride + column, dtype) * block->vector[column];
+        block->result[first + row] = sum;
+    }
+}
+
+/* Adds the multiples of `count` rows, from row `first` on, to the result. */
+INLINE void add_rows(const cpu_thin_block *block, int64_t first, int count, weft_dtype dtype) {
+    const void *matrix = block->matrix;
+    const int64_t stride = block->row_stride, columns = block->columns, whole = columns - columns % LANES;
+    f32 *result = block->result;
+    vector factors[ROWS];
+    UNROLL
+    for (int row = 0; row < count; row++)
+        factors[row] = block->vector[first + row] - (vector){0};
+    for (int64_t column = 0; column < whole; column += LANES) {
+        vector sums = load(result + column);
+        UNROLL
+        for (int row = 0; row < count; row++)
+            sums = multiply_add(elements(matrix, (first + row) * stride + column, dtype), factors[row], sums);
+        store(result + column, sums);
+    }
+    for (int64_t column = whole; column < columns; column++)
+        for (int row = 0; row < count; row++)
+            result[column] += element(matrix, (first + row) * stride + column, dtype) * block->vector[first + row];
+}
+
+#define EACH_ROW_AS(work, dtype) \
+    do { \
+        int64_t row = 0; \
+        for (; row + ROWS <= block->rows; row += ROWS) \
+            work(block, row, ROWS, dtype); \
+        for (; row < block->rows; row++) \
+            work(block, row, 1, dtype); \
+    } while (0)
+#define EACH_ROW(work) \
+    switch (block->dtype) { \
+    case WEFT_F16: EACH_ROW_AS(work, WEFT_F16); break; \
+    case WEFT_BF16: EACH_ROW_AS(work, WEFT_BF16); break; \
+    default: EACH_ROW_AS(work, WEFT_F32); \
+    }
+
+static void times_column(const cpu_thin_block *block) { EACH_ROW(dot_rows) }
+
+static void row_times(const cpu_thin_block *block) {
+    memset(block->result, 0, (size_t)block->columns * sizeof(f32));
+    EACH_ROW(add_rows)
+}
+
+const cpu_thin_loops PASTE(cpu_thin_, CPU_SIMD) = {widen, add, times_column, row_times};

@@ -26,7 +26,8 @@ typedef struct cpu_job {
     size_t frame_bytes;
     char *partials; /* for each REDUCE, `partial_cells` values, and for an arg-reduction then as many positions */
     int64_t partial_cells;
-    const weft_host *host; /* NULL if the job cannot be interrupted */
+    int64_t first_cell, part_cells; /* where the first part of the first tile starts, and how far apart parts are */
+    const weft_host *host;          /* NULL if the job cannot be interrupted */
     atomic_bool abandoned; /* the program has interrupted the launch, so every loop ends after its current tile */
 } cpu_job;
 
@@ -77,6 +78,17 @@ static inline ptrdiff_t *cpu_chunk_offsets(const cpu_frame *frame, int operand) 
 
 /* Asks whether the program wants the job given up. Only the caller's thread, which is worker 0, may. */
 void cpu_poll_interrupt(void *job);
+
+/* run.c, for narrow.c. The first begins a job, the second reserves the frames for its schedule, and the third runs
+ * `tasks` of its pass. */
+void cpu_begin_job(cpu_job *job, const weft_queue *queue, const weft_executable *kernel, const weft_launch *launch);
+weft_status cpu_reserve_frames(weft_queue *queue, cpu_job *job);
+weft_status cpu_run_pass(weft_queue *queue, cpu_job *job, cpu_pass pass, int64_t tasks);
+
+/* narrow.c. If a launch reduces down the columns of a long, narrow matrix: how many rows should share a block. Else 0.
+ */
+int64_t cpu_rows_to_stack(const weft_executable *kernel, const weft_launch *launch);
+weft_status cpu_run_stacked(weft_queue *queue, const weft_executable *kernel, const weft_launch *launch, int64_t rows);
 
 /* run.c, for sequences. Makes the queue's workspace at least so large. */
 weft_status cpu_reserve_workspace(weft_queue *queue, size_t bytes);

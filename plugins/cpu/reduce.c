@@ -125,7 +125,7 @@ typedef struct partials {
 static partials partials_of(const cpu_frame *frame, int i, const reduction *of) {
     const cpu_job *job = frame->job;
     char *region = job->partials + job->partial_cells * weft_partial_bytes(job->kernel->outline, i);
-    int64_t cells = of->across ? 1 : job->schedule.block, first = frame->row_tile * job->schedule.parts * cells;
+    int64_t cells = job->part_cells, first = job->first_cell + frame->row_tile * job->schedule.parts * cells;
     return (partials){region + first * of->operation->bytes,
                       weft_fold_is_arg(of->fold) ? (int64_t *)region + job->partial_cells + first : NULL, cells,
                       job->schedule.loops[job->kernel->outline->instructions[i].loop].parts};

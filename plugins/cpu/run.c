@@ -86,7 +86,7 @@ weft_status cpu_reserve_workspace(weft_queue *queue, size_t bytes) {
     return WEFT_OK;
 }
 
-static void begin_job(cpu_job *job, const weft_queue *queue, const weft_executable *kernel, const weft_launch *launch) {
+void cpu_begin_job(cpu_job *job, const weft_queue *queue, const weft_executable *kernel, const weft_launch *launch) {
     job->kernel = kernel;
     job->launch = launch;
     job->simd = queue->simd;
@@ -95,24 +95,31 @@ static void begin_job(cpu_job *job, const weft_queue *queue, const weft_executab
     atomic_init(&job->abandoned, false);
 }
 
+weft_status cpu_reserve_frames(weft_queue *queue, cpu_job *job) {
+    const cpu_schedule *schedule = &job->schedule;
+    job->frame_bytes = lay_out(job, NULL, NULL);
+    return cpu_reserve_workspace(queue, job->frame_bytes *
+                                            (size_t)(schedule->ranges * schedule->parts > 1 ? queue->threads : 1));
+}
+
 /* Schedules a launch and takes all the memory that it needs. */
 static weft_status plan_job(weft_queue *queue, const weft_executable *kernel, const weft_launch *launch, cpu_job *job) {
     if (launch->axis_count > WEFT_OUTLINE_AXES)
         return WEFT_ERROR_UNSUPPORTED;
-    begin_job(job, queue, kernel, launch);
+    cpu_begin_job(job, queue, kernel, launch);
     cpu_schedule *schedule = &job->schedule;
     job->is_direct = cpu_plan_ranges(schedule, kernel, launch, queue->threads) &&
                      cpu_plan_direct(&job->direct, queue->simd, kernel, launch, schedule->streams);
     if (job->is_direct)
         return WEFT_OK;
     cpu_plan(schedule, kernel, launch, queue->threads);
-    job->frame_bytes = lay_out(job, NULL, NULL);
-    weft_status status = cpu_reserve_workspace(
-        queue, job->frame_bytes * (size_t)(schedule->ranges * schedule->parts > 1 ? queue->threads : 1));
+    weft_status status = cpu_reserve_frames(queue, job);
     if (status != WEFT_OK || schedule->parts == 1)
         return status;
     weft_buffer *partials = NULL;
-    job->partial_cells = schedule->loops[0].tiles * schedule->parts * (schedule->lanes_on_rows ? schedule->block : 1);
+    job->first_cell = 0;
+    job->part_cells = schedule->lanes_on_rows ? schedule->block : 1;
+    job->partial_cells = schedule->loops[0].tiles * schedule->parts * job->part_cells;
     int cell_bytes = weft_partial_bytes(kernel->outline, kernel->outline->instruction_count);
     status = queue->host->scratch(queue->host, (size_t)(job->partial_cells * cell_bytes), &partials);
     if (status == WEFT_OK)
@@ -120,23 +127,32 @@ static weft_status plan_job(weft_queue *queue, const weft_executable *kernel, co
     return status;
 }
 
-static weft_status run_job(weft_queue *queue, cpu_job *job) {
-    cpu_schedule *schedule = &job->schedule;
+weft_status cpu_run_pass(weft_queue *queue, cpu_job *job, cpu_pass pass, int64_t tasks) {
     job->frames = queue->workspace;
-    if (schedule->parts > 1) {
-        job->pass = CPU_PARTIAL;
-        cpu_pool_run_watched(queue->pool, schedule->ranges * schedule->parts, run_task, cpu_poll_interrupt, job);
-        job->pass = CPU_FINAL;
-        schedule->ranges = schedule->lanes_on_rows ? schedule->loops[0].tiles : 1;
-    }
-    cpu_pool_run_watched(queue->pool, schedule->ranges, run_task, cpu_poll_interrupt, job);
+    job->pass = pass;
+    cpu_pool_run_watched(queue->pool, tasks, run_task, cpu_poll_interrupt, job);
     return job->abandoned ? WEFT_ERROR_INTERRUPTED : WEFT_OK;
 }
 
-weft_status cpu_run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch) {
+static weft_status run_job(weft_queue *queue, cpu_job *job) {
+    cpu_schedule *schedule = &job->schedule;
+    if (schedule->parts == 1)
+        return cpu_run_pass(queue, job, CPU_WHOLE, schedule->ranges);
+    weft_status status = cpu_run_pass(queue, job, CPU_PARTIAL, schedule->ranges * schedule->parts);
+    schedule->ranges = schedule->lanes_on_rows ? schedule->loops[0].tiles : 1;
+    return status == WEFT_OK ? cpu_run_pass(queue, job, CPU_FINAL, schedule->ranges) : status;
+}
+
+__attribute__((noinline)) static weft_status run_launch(weft_queue *queue, const weft_executable *kernel,
+                                                        const weft_launch *launch) {
     cpu_job job;
     weft_status status = plan_job(queue, kernel, launch, &job);
     return status == WEFT_OK ? run_job(queue, &job) : status;
+}
+
+weft_status cpu_run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch) {
+    int64_t rows = cpu_rows_to_stack(kernel, launch);
+    return rows ? cpu_run_stacked(queue, kernel, launch, rows) : run_launch(queue, kernel, launch);
 }
 
 /* A part of a launch has operands and seams of its own, which come first in the thread's memory. */
@@ -200,7 +216,7 @@ __attribute__((noinline)) static void interpret_part(const weft_queue *queue, co
     part.extents = extents;
     part.operands = operands;
     cpu_job job;
-    begin_job(&job, queue, kernel, &part);
+    cpu_begin_job(&job, queue, kernel, &part);
     job.is_direct = false;
     job.host = NULL;
     job.frames = frame + part_operand_bytes(kernel);

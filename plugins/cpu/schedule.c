@@ -2,6 +2,7 @@
 
 #include "plugins/cpu/machine.h"
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     REGISTER_BYTES = 96 << 10, /* of all registers. Spilling to the second cache level costs less than short blocks */
@@ -172,12 +173,15 @@ static void plan_prefetches(cpu_schedule *schedule, const weft_outline *outline,
     }
 }
 
+int64_t cpu_parts_for(double work) {
+    return work / TASK_WORK < WANTED_TASKS ? (int64_t)(work / TASK_WORK) : WANTED_TASKS;
+}
+
 static void plan_parts(cpu_schedule *schedule, const weft_outline *outline, int longest, double work) {
     /* With one lane for each row, a part stores a whole block of partial results, so it must be long to pay for
      * that. */
     int64_t most = schedule->loops[longest].tiles / (schedule->lanes_on_rows ? 128 : 1);
-    int64_t wanted = work / TASK_WORK < WANTED_TASKS ? (int64_t)(work / TASK_WORK) : WANTED_TASKS;
-    schedule->parts = weft_most(1, weft_least(most, wanted / schedule->loops[0].tiles));
+    schedule->parts = weft_most(1, weft_least(most, cpu_parts_for(work) / schedule->loops[0].tiles));
     for (int loop = 1; loop < outline->loop_count; loop++)
         schedule->loops[loop].parts = weft_least(schedule->parts, schedule->loops[loop].tiles);
 }
@@ -257,12 +261,32 @@ bool cpu_plan_ranges(cpu_schedule *schedule, const weft_executable *kernel, cons
     return schedule->ranges >= weft_least(tasks_for(work, threads), 4 * (int64_t)threads);
 }
 
-void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch, int threads) {
-    const weft_outline *outline = kernel->outline;
-    int64_t block = CPU_LONGEST_BLOCK, rows = weft_loop_size(launch, 0);
-    int busy_bytes = rows > SHORTEST_BLOCK || outline->loop_count > 1 ? bytes_in_use(kernel, launch) : 0;
+static int64_t block_for(int busy_bytes) {
+    int64_t block = CPU_LONGEST_BLOCK;
     while (block > SHORTEST_BLOCK && block * busy_bytes > REGISTER_BYTES)
         block /= 2;
+    return block;
+}
+
+int64_t cpu_longest_block(const weft_executable *kernel, const weft_launch *launch) {
+    return block_for(bytes_in_use(kernel, launch));
+}
+
+void cpu_plan_one_block(cpu_schedule *schedule, const weft_launch *launch, int64_t parts) {
+    memset(schedule, 0, offsetof(cpu_schedule, subexpressions));
+    schedule->lanes_on_rows = true;
+    tile(&schedule->loops[0], launch, 0, CPU_LONGEST_BLOCK, weft_inner_axis(launch, 0) - 1, CPU_LONGEST_BLOCK);
+    tile(&schedule->loops[1], launch, 1, 1, -1, 1);
+    schedule->block = weft_divide_up(weft_loop_size(launch, 0), CPU_CHUNK) * CPU_CHUNK;
+    schedule->parts = schedule->loops[1].parts = parts;
+    schedule->ranges = 1;
+}
+
+void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch, int threads) {
+    const weft_outline *outline = kernel->outline;
+    int64_t rows = weft_loop_size(launch, 0);
+    int busy_bytes = rows > SHORTEST_BLOCK || outline->loop_count > 1 ? bytes_in_use(kernel, launch) : 0;
+    int64_t block = block_for(busy_bytes);
     int longest = outline->loop_count > 1 ? weft_longest_loop(outline, launch) : 0;
     schedule->rows_in_tiles = longest && has_short_rows(kernel, launch, longest);
     schedule->lanes_on_rows = !longest || (!schedule->rows_in_tiles && overhead(kernel, launch, 0, block) <

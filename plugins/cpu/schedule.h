@@ -77,6 +77,16 @@ bool cpu_plan_ranges(cpu_schedule *schedule, const weft_executable *kernel, cons
 
 void cpu_plan(cpu_schedule *schedule, const weft_executable *kernel, const weft_launch *launch, int threads);
 
+/* The most lanes for which a launch's registers stay in the cache. */
+int64_t cpu_longest_block(const weft_executable *kernel, const weft_launch *launch);
+
+/* For a program with one inner loop: a schedule in which one block holds all of loop 0, and that loop is serial and has
+ * `parts`. */
+void cpu_plan_one_block(cpu_schedule *schedule, const weft_launch *launch, int64_t parts);
+
+/* The tasks that `work`, in additions, is worth on any number of threads. */
+int64_t cpu_parts_for(double work);
+
 /* Where part number `part` starts, when `count` things are shared out evenly. */
 static inline int64_t cpu_share(int64_t count, int64_t parts, int64_t part) {
     return parts == 1 ? part * count : count / parts * part + weft_least(part, count % parts);

@@ -49,8 +49,9 @@ const char *weft_describe_call(const weft_call *call) {
     static const char *const names[] = {[WEFT_CALL_SCAN] = "a scan",
                                         [WEFT_CALL_SORT] = "a sort",
                                         [WEFT_CALL_SCATTER] = "a scatter",
-                                        [WEFT_CALL_SCATTER_UNSORTED] = "an unsorted scatter"};
-    if (call->op <= WEFT_CALL_SCATTER_UNSORTED)
+                                        [WEFT_CALL_SCATTER_UNSORTED] = "an unsorted scatter",
+                                        [WEFT_CALL_NONZERO] = "nonzero"};
+    if (call->op <= WEFT_CALL_NONZERO)
         return names[call->op];
     if (call->op == WEFT_CALL_ATTENTION)
         return "attention";

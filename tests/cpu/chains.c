@@ -27,9 +27,9 @@ static weft_array *awkward(uint64_t *seed, weft_dtype dtype, int64_t rows, int64
     double *values = test_calloc(count, sizeof *values);
     for (size_t i = 0; i < count; i++)
         values[i] = draw(seed, 16) == 0 ? PICK(seed, special) : draw(seed, 8001) / 1000.0 - 3;
-    weft_array *array = test_array(dtype, WEFT_DIMS(rows, columns), values, count);
+    weft_array *array = test_array(WEFT_F64, WEFT_DIMS(rows, columns), values, count);
     test_free(values);
-    return array;
+    return test_stored(weft_astype(array, dtype));
 }
 
 static weft_array *input(uint64_t *seed, const formula *plan) {
@@ -171,16 +171,25 @@ static void long_chains_of_arithmetic(void **state) {
     }
 }
 
+static void formulas_of_16_bit_floats(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 200; seed++)
+        compare(&(formula){seed, 1 + (int64_t)seed % 7, (int64_t[]){3, 64, 131, 1024, 4500}[seed % 5],
+                           1 + (int)seed % 23, 1 + (int)seed % 3, seed % 2 ? WEFT_F16 : WEFT_BF16});
+}
+
 static void results_that_bypass_the_cache(void **state) {
     (void)state;
     compare(&(formula){1, 1030, 4093, 4, 1, WEFT_F32});
     compare(&(formula){2, 3000, 701, 6, 2, WEFT_F64});
     compare(&(formula){3, 4100, 1024, 5, 4, WEFT_F32});
+    compare(&(formula){4, 2100, 4099, 3, 1, WEFT_BF16});
 }
 
 int main(void) {
     require_backend();
     const struct CMUnitTest tests[] = {SCOPED_TEST(formulas_of_every_length), SCOPED_TEST(long_chains_of_arithmetic),
+                                       SCOPED_TEST(formulas_of_16_bit_floats),
                                        SCOPED_TEST(results_that_bypass_the_cache)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

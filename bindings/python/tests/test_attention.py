@@ -44,7 +44,7 @@ def plain_attention(queries, keys, values, mask=None, causal=False):
 
 @pytest.fixture
 def small_memory():
-    """A queue with 24 MB, on which a block has at most 1.5 MB of scores. Each test's scores take more than all of it."""
+    """A queue with 24 MB, on which a block has at most 1.5 MB of scores. Each test's scores take more than 24 MB."""
     weft.configure("runtime", "memory_limit", "24MB")
     queue = weft.Device(BACKEND, weft.current_device().index, new_queue=True)
     weft.configure("runtime", "memory_limit", None)

@@ -27,6 +27,7 @@ weft_status cpu_call(weft_queue *queue, const weft_call *call) {
     case WEFT_CALL_FFT:
     case WEFT_CALL_RFFT:
     case WEFT_CALL_IRFFT: return cpu_fft(queue, call);
+    case WEFT_CALL_NONZERO: return cpu_nonzero(queue, call);
     case WEFT_CALL_COUNT: return cpu_count(queue, call);
     case WEFT_CALL_RECURRENCE: return cpu_recurrence(queue, call);
     case WEFT_CALL_SPARSE_PRODUCT: return cpu_sparse_product(queue, call);
@@ -49,6 +50,7 @@ bool cpu_supports(weft_queue *queue, const weft_call *call) {
     case WEFT_CALL_FFT:
     case WEFT_CALL_RFFT:
     case WEFT_CALL_IRFFT:
+    case WEFT_CALL_NONZERO:
     case WEFT_CALL_COUNT:
     case WEFT_CALL_RECURRENCE:
     case WEFT_CALL_SPARSE_PRODUCT: return true;

@@ -12,6 +12,7 @@ weft_status cpu_scan(weft_queue *queue, const weft_call *call);
 weft_status cpu_sort(weft_queue *queue, const weft_call *call);
 weft_status cpu_scatter(weft_queue *queue, const weft_call *call);
 weft_status cpu_scatter_unsorted(weft_queue *queue, const weft_call *call);
+weft_status cpu_nonzero(weft_queue *queue, const weft_call *call);
 weft_status cpu_count(weft_queue *queue, const weft_call *call);
 weft_status cpu_recurrence(weft_queue *queue, const weft_call *call);
 weft_status cpu_sparse_product(weft_queue *queue, const weft_call *call);

@@ -26,6 +26,12 @@ static const opcode opcodes[CPU_STEP_KINDS] = {
     [CPU_SHIFT_RIGHT] = {1, PREFIX_66, 0, 0x72, true},
     [CPU_READ_BYTES] = {2, PREFIX_66, 0, 0x31},
     [CPU_WRITE_BYTES] = {2, PREFIX_F3, 0, 0x31},
+    [CPU_READ_WORDS] = {2, PREFIX_66, 0, 0x33},
+    [CPU_WRITE_WORDS] = {2, PREFIX_F3, 0, 0x33},
+    [CPU_READ_F16] = {2, PREFIX_66, 0, 0x13},
+    [CPU_FROM_F16] = {2, PREFIX_66, 0, 0x13},
+    [CPU_WRITE_F16] = {3, PREFIX_66, 0, 0x1d, true},
+    [CPU_TO_F16] = {3, PREFIX_66, 0, 0x1d, true},
     [CPU_FMA] = {2, PREFIX_66, BY_TYPE, 0xa8},
     [CPU_FMA_SWAPPED] = {2, PREFIX_66, BY_TYPE, 0x98},
     [CPU_FMA_ONTO] = {2, PREFIX_66, BY_TYPE, 0xb8},
@@ -40,6 +46,9 @@ static const opcode long_opcodes[CPU_STEP_KINDS] = {
 static const opcode narrow_select = {3, PREFIX_66, 0, 0x4a, true},
                     mask_to_vector = {2, PREFIX_F3, BY_TYPE, 0x38, false},
                     vector_to_mask = {2, PREFIX_F3, BY_TYPE, 0x39, false},
+                    pack_words = {1, PREFIX_66, 0, 0x6b, false},
+                    permute_quarters = {3, PREFIX_66, 1, 0x00, true},
+                    write_half_vector = {3, PREFIX_66, 0, 0x39, true},
                     signs_to_integer = REAL(0x50);
 /* clang-format on */
 
@@ -57,7 +66,7 @@ static int register_number(const cpu_assembler *out, int vector, int half) {
 }
 
 uint8_t cpu_indexing(const cpu_assembler *out, const cpu_step *step, int base, int index) {
-    int scale = step && (step->kind == CPU_READ_BYTES || step->kind == CPU_WRITE_BYTES) ? 0 : 2 + out->list->doubles;
+    int narrow = step ? cpu_narrow_bytes(step->kind) : 0, scale = narrow ? narrow - 1 : 2 + out->list->doubles;
     return (uint8_t)(scale << 6 | index << 3 | (base & 7));
 }
 
@@ -82,8 +91,9 @@ static void put_memory(cpu_assembler *out, int field, const cpu_step *step, int 
 
 static void put_vector(cpu_assembler *out, opcode op, cpu_instruction instruction) {
     int prefix = op.prefix == BY_TYPE ? out->list->doubles : op.prefix, w = op.w == BY_TYPE ? out->list->doubles : op.w;
-    /* With VEX only a fused multiplication reads W, and Valgrind refuses it elsewhere. */
-    w &= cpu_is_wide(out) || (instruction.kind >= CPU_FMA && instruction.kind <= CPU_FMA_ONTO);
+    /* With VEX only a fused multiplication and the permutation read W, and Valgrind refuses it elsewhere. */
+    w &= cpu_is_wide(out) || (op.w == 1 && op.map == 3) ||
+         (instruction.kind >= CPU_FMA && instruction.kind <= CPU_FMA_ONTO);
     const cpu_step *source = instruction.source >= 0 ? &out->list->steps[instruction.source] : NULL;
     bool is_constant = source && source->kind == CPU_CONSTANT,
          in_memory = instruction.source != CPU_NONE && !is_constant;
@@ -122,6 +132,16 @@ static void put_signs_as_bytes(cpu_assembler *out, int vector) {
     PUT(out, 0x49, 0xbb, 1, 1, 1, 1, 1, 1, 1, 1);                     /* mov r11, ... */
     PUT(out, 0xc4, 0x42, 0xab, 0xf5, 0xd3);                           /* pdep r10, r10, r11 */
     PUT(out, out->list->doubles ? 0x44 : 0x4c, 0x89, 0x14, 0x01);     /* mov [rcx + rax], r10d or r10 */
+}
+
+/* AVX2 packs each half of a vector apart, so the two packed quarters are moved together before they are stored. */
+static void put_packed_words(cpu_assembler *out, cpu_instruction write) {
+    cpu_instruction pack = between(write.to, write.to), permute = pack;
+    pack.first = write.to;
+    permute.detail = 2 << 2;
+    put_vector(out, pack_words, pack);
+    put_vector(out, permute_quarters, permute);
+    put_vector(out, write_half_vector, write);
 }
 
 /* Comparisons and selections pass through the mask registers of AVX-512. */
@@ -177,12 +197,20 @@ static void put_instruction(cpu_assembler *out, cpu_instruction instruction) {
         instruction.first = instruction.to;
         instruction.to = instruction.kind == CPU_SHIFT_LEFT ? LITERAL + 6 : LITERAL + 4;
         break;
+    case CPU_TO_F16: /* Its result is the operand that could be memory. */
+        out->compared = out->compared == instruction.to ? CPU_NONE : out->compared;
+        instruction = between(instruction.last, instruction.to);
+        break;
+    case CPU_WRITE_WORDS:
+    case CPU_WRITE_F16: instruction.detail = 0; break; /* the low half; rounding to the nearest */
     default: break;
     }
     if (cpu_is_wide(out)) {
         put_wide(out, op, instruction);
     } else if (instruction.kind == CPU_WRITE_BYTES) {
         put_signs_as_bytes(out, instruction.to);
+    } else if (instruction.kind == CPU_WRITE_WORDS) {
+        put_packed_words(out, instruction);
     } else {
         if (instruction.kind == CPU_SELECT) {
             op = narrow_select;

@@ -21,7 +21,7 @@ static cpu_address locate(cpu_assembler *out, const cpu_step *step) {
     PUT(out, 0x48, 0x8b, 0x82); /* mov rax, [rdx + ...]; and rax, rdi */
     cpu_put_number(out, stream + (ptrdiff_t)offsetof(cpu_stream, mask));
     PUT(out, 0x48, 0x21, 0xf8);
-    bool reads = step->kind == CPU_READ || step->kind == CPU_READ_BYTES;
+    bool reads = cpu_reads_lanes(step->kind);
     if (reads && pass->variant & CPU_STRIDED_LOADS) {
         PUT(out, 0x4c, 0x8b, 0x8a); /* mov r9, [rdx + ...]; add rcx, [r9 + r8 * 8] */
         cpu_put_number(out, stream + (ptrdiff_t)offsetof(cpu_stream, chunk_offsets));

@@ -119,7 +119,7 @@ static bool add_output(builder *work, const member *self) {
         return true;
     if (chain->output_count == CPU_CHAIN_OUTPUTS)
         return false;
-    bool is_result = readers == 1 && operation->store && !lasts && instruction->dtype != WEFT_BOOL;
+    bool is_result = readers == 1 && operation->store && !lasts && operation->bytes >= sizeof(float);
     cpu_lower_write(&work->list, CPU_CHAIN_INPUTS + chain->output_count, instruction, self->step, is_result);
     chain->outputs[chain->output_count++] = (cpu_chain_output){(uint16_t)self->value, is_result, self->needs};
     return true;

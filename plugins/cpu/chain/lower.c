@@ -133,6 +133,8 @@ int cpu_lane_size(const weft_outline *outline, const weft_instruction *instructi
     switch (instruction->code) {
     case WEFT_CODE_REDUCE: return instruction->op == WEFT_FOLD_SUM && from == to ? real_size(to) : 0;
     case WEFT_CODE_CAST:
+        if ((from == WEFT_F32 && weft_is_half(to)) || (weft_is_half(from) && to == WEFT_F32))
+            return real_size(WEFT_F32);
         return from == WEFT_BOOL                    ? real_size(to) + integer_size(to)
                : from == WEFT_I32 && to == WEFT_F32 ? real_size(to)
                                                     : 0;
@@ -207,11 +209,25 @@ static int lower_on_integers(cpu_steps *list, weft_op op, int dtype, int a, int 
     }
 }
 
+/* The steps of narrow_bf16, but the result stays in the high half of its lane. */
+static int round_to_bf16(cpu_steps *list, int a) {
+    int is_odd = BINARY(CPU_AND, UNARY(CPU_SHIFT_RIGHT, a, 16), add_bits(list, 1));
+    int rounded = BINARY(CPU_INTEGER_ADD, BINARY(CPU_INTEGER_ADD, a, add_bits(list, 0x7fff)), is_odd);
+    int quiet = BINARY(CPU_OR, a, add_bits(list, 0x400000));
+    int chosen = TERNARY(CPU_SELECT, COMPARE(CPU_UNORDERED, a, a), quiet, rounded);
+    return BINARY(CPU_AND, chosen, add_bits(list, 0xffff0000));
+}
+
 int cpu_lower(cpu_steps *list, const weft_outline *outline, const weft_instruction *instruction, const int *args) {
     int from = outline->instructions[instruction->args[0]].dtype;
     switch (instruction->code) {
     case WEFT_CODE_REDUCE: return BINARY(CPU_ADD, args[1], args[0]);
     case WEFT_CODE_CAST:
+        if (weft_is_half(from))
+            return args[0];
+        if (weft_is_half(instruction->dtype))
+            return instruction->dtype == WEFT_F16 ? UNARY(CPU_FROM_F16, UNARY(CPU_TO_F16, args[0], 0), 0)
+                                                  : round_to_bf16(list, args[0]);
         if (from != WEFT_BOOL)
             return UNARY(CPU_TO_REAL, args[0], 0);
         return BINARY(CPU_AND, args[0], real_size(instruction->dtype) ? add_number(list, 1) : add_bits(list, 1));
@@ -225,12 +241,19 @@ int cpu_lower(cpu_steps *list, const weft_outline *outline, const weft_instructi
 int cpu_lower_read(cpu_steps *list, int stream, const weft_instruction *value) {
     if (value->dtype == WEFT_BOOL)
         return BINARY(CPU_INTEGER_GREATER, UNARY(CPU_READ_BYTES, CPU_NONE, stream), add_bits(list, 0));
+    if (weft_is_half(value->dtype))
+        return value->dtype == WEFT_F16 ? UNARY(CPU_READ_F16, CPU_NONE, stream)
+                                        : UNARY(CPU_SHIFT_LEFT, UNARY(CPU_READ_WORDS, CPU_NONE, stream), 16);
     return UNARY(value->code == WEFT_CODE_SCALAR ? CPU_READ_UNIFORM : CPU_READ, CPU_NONE, stream);
 }
 
 void cpu_lower_write(cpu_steps *list, int stream, const weft_instruction *value, int step, bool is_result) {
     if (value->dtype == WEFT_BOOL)
         UNARY(CPU_WRITE_BYTES, BINARY(CPU_AND, step, add_bits(list, sign_bit(list) | 1)), stream);
+    else if (value->dtype == WEFT_F16)
+        UNARY(CPU_WRITE_F16, step, stream);
+    else if (value->dtype == WEFT_BF16)
+        UNARY(CPU_WRITE_WORDS, UNARY(CPU_SHIFT_RIGHT, step, 16), stream);
     else
         UNARY(is_result ? CPU_WRITE_RESULT : CPU_WRITE, step, stream);
 }

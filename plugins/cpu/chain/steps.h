@@ -1,5 +1,6 @@
 /* The intermediate form of a chain: a list of steps in SSA form, each of which names its arguments by their index.
- * All lanes have one size, 4 or 8 bytes. A truth value is a lane of all ones or all zeros. */
+ * All lanes have one size, 4 or 8 bytes. A 16-bit float is held as the f32 that it equals. A truth value is a lane of
+ * all ones or all zeros. */
 #ifndef WEFT_CPU_CHAIN_STEPS_H
 #define WEFT_CPU_CHAIN_STEPS_H
 
@@ -16,10 +17,16 @@ typedef enum cpu_step_kind {
     CPU_LAST_SOURCE = CPU_READ_UNIFORM,
 
     CPU_READ_BYTES,   /* one for each lane, widened */
+    CPU_READ_WORDS,   /* likewise, two bytes for each lane */
+    CPU_READ_F16,     /* likewise, and converted */
+    CPU_WRITE_BYTES,  /* the lowest byte of each lane of a, which is 0 or 1 as its highest bit is */
+    CPU_WRITE_WORDS,  /* each lane of a, which is a signed number of 16 bits. No later step may read a */
+    CPU_WRITE_F16,    /* a, converted */
     CPU_WRITE,        /* a, to stream number `detail` */
     CPU_WRITE_RESULT, /* likewise; in streaming code it bypasses the cache, and must be aligned to a line */
-    CPU_WRITE_BYTES,  /* the lowest byte of each lane, which is 0 or 1 as its highest bit is */
 
+    CPU_TO_F16, /* the results are packed into half a vector, which only the following kind may read */
+    CPU_FROM_F16,
     CPU_MOVE,
     CPU_SQRT,
     CPU_ROUND,      /* as the cpu_rounding `detail` says */
@@ -49,6 +56,17 @@ typedef enum cpu_step_kind {
     CPU_FMA_ONTO,    /* only as an instruction: first * last + to */
     CPU_STEP_KINDS
 } cpu_step_kind;
+
+/* For a step on a stream whose elements are smaller than a lane: their bytes. Otherwise 0. */
+static inline int cpu_narrow_bytes(cpu_step_kind kind) {
+    return kind == CPU_READ_BYTES || kind == CPU_WRITE_BYTES ? 1
+           : kind >= CPU_READ_WORDS && kind <= CPU_WRITE_F16 ? 2
+                                                             : 0;
+}
+
+static inline bool cpu_reads_lanes(cpu_step_kind kind) {
+    return kind == CPU_READ || (kind >= CPU_READ_BYTES && kind <= CPU_READ_F16);
+}
 
 /* Whether x86 has a form of the step that takes a single lane from memory. Other steps get a stream only through a
  * register, so that one list of instructions serves for single lanes too. */

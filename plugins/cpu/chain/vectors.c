@@ -139,7 +139,11 @@ static void assign(assignment *work) {
     case CPU_FMA: assign_fma(work, a, b, c); return;
     case CPU_WRITE:
     case CPU_WRITE_RESULT:
+    case CPU_WRITE_WORDS:
+    case CPU_WRITE_F16:
     case CPU_WRITE_BYTES: emit(work, instruction_on(work, step->kind, CPU_NONE, work->now), fetch(work, a)); return;
+    case CPU_READ_WORDS:
+    case CPU_READ_F16:
     case CPU_READ_BYTES: instruction = instruction_on(work, step->kind, CPU_NONE, work->now); break;
     case CPU_SELECT: {
         int mask = fetch(work, a);
@@ -192,7 +196,7 @@ void cpu_pair_vectors(cpu_steps *list) {
     enum { LONG_CHAIN = 24, STEPS_FOR_A_RELOAD = 12 };
     int computed = 0;
     for (int i = 0; i < list->count; i++) {
-        if (list->steps[i].kind == CPU_READ_BYTES || list->steps[i].kind == CPU_WRITE_BYTES)
+        if (cpu_narrow_bytes(list->steps[i].kind))
             return;
         computed += list->steps[i].kind > CPU_LAST_SOURCE;
     }

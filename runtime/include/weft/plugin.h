@@ -98,7 +98,12 @@ typedef enum weft_call_op {
      * must be as accurate as if its element were the only one. It is sent only if WEFT_EXTENSION_CALL_SUPPORT
      * says that it is supported. Otherwise the runtime sorts the positions and sends WEFT_CALL_SCATTER. So say no where
      * that is faster, such as where your time would follow `length` and not `count`. */
-    WEFT_CALL_SCATTER_UNSORTED = 4
+    WEFT_CALL_SCATTER_UNSORTED = 4,
+
+    /* Since 1.1, and only if WEFT_EXTENSION_CALL_SUPPORT says that it is supported. Output 0, (count), becomes the i64
+     * positions at which input 0, a bool vector, is true, in ascending order. There are just `count` of them. Only a
+     * device with WEFT_FEATURE_HOST_MEMORY is offered it. */
+    WEFT_CALL_NONZERO = 5
 } weft_call_op;
 
 /* An input or output of a call. */

@@ -62,6 +62,9 @@ static weft_array *sum_of(const reduction *of, weft_dtype dtype) {
 
 static weft_array *sum(const reduction *of, weft_fold fold) {
     weft_dtype dtype = accumulator_for(weft_dtype_of(of->array));
+    /* A count that fits 32 bits has twice the lanes. */
+    if (fold == WEFT_FOLD_SUM && weft_dtype_of(of->array) == WEFT_BOOL && of->length <= INT32_MAX)
+        return weft_astype(sum_of(of, WEFT_I32), dtype);
     return fold == WEFT_FOLD_SUM ? sum_of(of, dtype) : rounded_like(fold_as(of, of->array, fold, dtype), of->array);
 }
 

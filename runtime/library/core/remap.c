@@ -181,6 +181,34 @@ static bool padded_shape(weft_dims own, weft_dims before, weft_dims after, weft_
     return weft_check_shape((weft_dims){own.count, extents});
 }
 
+/* A processor copies rows several times as fast as it gathers them. That repays the further pieces of work unless the
+ * array is small or mostly border. */
+static bool is_faster_copied(const weft_array *array, const weft_array *padded) {
+    enum { LEAST_ELEMENTS = 1 << 16 };
+    return weft_is_on_host(array) && weft_size(array) >= LEAST_ELEMENTS && weft_size(padded) / 2 <= weft_size(array);
+}
+
+/* The value of the formula `padded`, of which only the borders are computed. The interior is a copy of `array`. */
+static weft_array *with_copied_interior(const weft_array *array, const weft_array *padded, weft_dims before) {
+    weft_array *result = weft_uninitialized(weft_device_of(array), weft_dtype_of(array), weft_shape(padded));
+    weft_layout box;
+    weft_layout_whole(&box, weft_shape(padded));
+    weft_status status = result ? WEFT_OK : weft_failed();
+    for (int axis = 0; axis < box.rank; axis++) {
+        int64_t front = weft_one_or_each(before, axis), end = front + weft_extent(array, axis);
+        for (int side = 0; side < 2; side++) {
+            weft_layout border = box;
+            border.offset += side ? end * box.strides[axis] : 0;
+            border.extents[axis] = side ? box.extents[axis] - end : front;
+            if (status == WEFT_OK && border.extents[axis] > 0)
+                status = weft_write_part(result, &border, weft_window(padded, &border));
+        }
+        box.offset += front * box.strides[axis];
+        box.extents[axis] = end - front;
+    }
+    return status == WEFT_OK && weft_write_part(result, &box, array) == WEFT_OK ? result : NULL;
+}
+
 static const weft_array *pad(const weft_array *array, weft_dims before, weft_dims after, weft_pad_mode mode,
                              const weft_array *value) {
     if (!array || (mode == WEFT_PAD_CONSTANT && !value))
@@ -211,7 +239,8 @@ static const weft_array *pad(const weft_array *array, weft_dims before, weft_dim
             inside = weft_logical_and(inside, weft_equal(weft_add(coordinates[axis], weft_scalar_int(front)), padded));
     }
     const weft_array *result = weft_gather(array, coordinates);
-    return mode == WEFT_PAD_CONSTANT ? weft_where(inside, result, value) : result;
+    result = mode == WEFT_PAD_CONSTANT ? weft_where(inside, result, value) : result;
+    return result && is_faster_copied(array, result) ? with_copied_interior(array, result, before) : result;
 }
 
 weft_array *weft_pad(const weft_array *array, weft_dims before, weft_dims after, weft_pad_mode mode,

@@ -99,12 +99,33 @@ static weft_array *find_by_flags(const weft_array *flags) {
                        count);
 }
 
+/* A processor lists the positions faster with a loop of its own. Unless its plugin declines, `*positions` becomes them,
+ * or NULL after an error. */
+static bool offer_search(const weft_array *flags, weft_array **positions) {
+    int64_t count = 0;
+    *positions = NULL;
+    if (weft_item_int(weft_count_nonzero(weft_stored(flags), WEFT_ALL_AXES, false), &count) != WEFT_OK)
+        return true;
+    if (count == 0 || count == weft_size(flags)) {
+        *positions = weft_iota(weft_device_of(flags), count);
+        return true;
+    }
+    weft_array *output = weft_uninitialized(weft_device_of(flags), WEFT_I64, WEFT_DIMS(count));
+    weft_status status =
+        weft_offer_call(WEFT_CALL_IF_SUPPORTED, WEFT_CALL_NONZERO, &flags, 1, &output, 1, WEFT_NO_DIMS);
+    *positions = status == WEFT_OK ? output : NULL;
+    return status != WEFT_ERROR_UNSUPPORTED;
+}
+
 /* Packing takes a few more launches, which few flags do not repay. */
 weft_array *weft_flat_nonzero(const weft_array *array) {
     enum { LEAST_ON_HOST = 1 << 13, LEAST_ELSEWHERE = 1 << 21 };
     const weft_array *flags = weft_flatten(weft_cast(array, WEFT_BOOL));
     if (!flags)
         return NULL;
+    weft_array *positions;
+    if (weft_is_on_host(flags) && offer_search(flags, &positions))
+        return positions;
     return weft_size(flags) < (weft_is_on_host(flags) ? LEAST_ON_HOST : LEAST_ELSEWHERE) ? find_by_flags(flags)
                                                                                          : find_by_bytes(flags);
 }

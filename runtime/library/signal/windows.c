@@ -20,35 +20,6 @@ bool weft_check_filter(const weft_array *filter) {
     return weft_size(filter) > 0;
 }
 
-/* A processor copies rows several times as fast as it gathers them. That repays the further pieces of work unless the
- * array is small or mostly border. */
-static bool is_faster_copied(const weft_array *array, const weft_array *padded) {
-    enum { LEAST_ELEMENTS = 1 << 16 };
-    return weft_is_on_host(array) && weft_size(array) >= LEAST_ELEMENTS && weft_size(padded) > weft_size(array) &&
-           weft_size(padded) / 2 <= weft_size(array);
-}
-
-/* The value of the formula `padded`, of which only the borders are computed. The interior is a copy of `array`. */
-static weft_array *with_copied_interior(const weft_array *array, const weft_array *padded, const int64_t *before) {
-    weft_array *result = weft_uninitialized(weft_device_of(array), weft_dtype_of(array), weft_shape(padded));
-    weft_layout box;
-    weft_layout_whole(&box, weft_shape(padded));
-    weft_status status = result ? WEFT_OK : weft_failed();
-    for (int axis = 0; axis < box.rank; axis++) {
-        int64_t front = before[axis], end = front + weft_extent(array, axis);
-        for (int side = 0; side < 2; side++) {
-            weft_layout border = box;
-            border.offset += side ? end * box.strides[axis] : 0;
-            border.extents[axis] = side ? box.extents[axis] - end : front;
-            if (status == WEFT_OK && border.extents[axis] > 0)
-                status = weft_write_part(result, &border, weft_window(padded, &border));
-        }
-        box.offset += front * box.strides[axis];
-        box.extents[axis] = end - front;
-    }
-    return status == WEFT_OK && weft_write_part(result, &box, array) == WEFT_OK ? result : NULL;
-}
-
 const weft_array *weft_extend(const weft_array *array, const int64_t *before, const int64_t *after, weft_border border,
                               double fill) {
     static const weft_pad_mode modes[] = {
@@ -63,9 +34,7 @@ const weft_array *weft_extend(const weft_array *array, const int64_t *before, co
         front[axis] = before[axis] > 0 ? before[axis] : 0;
         back[axis] = after[axis] > 0 ? after[axis] : 0;
     }
-    const weft_array *padded =
-        weft_pad(array, (weft_dims){rank, front}, (weft_dims){rank, back}, modes[border], weft_scalar_real(fill));
-    array = is_faster_copied(array, padded) ? with_copied_interior(array, padded, front) : padded;
+    array = weft_pad(array, (weft_dims){rank, front}, (weft_dims){rank, back}, modes[border], weft_scalar_real(fill));
     for (int axis = 0; array && axis < rank; axis++) {
         int64_t skipped = front[axis] - before[axis], dropped = back[axis] - after[axis];
         if (skipped || dropped)

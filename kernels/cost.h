@@ -40,6 +40,13 @@ static inline bool weft_product_is_faster_in_pieces(bool on_host, double m, doub
     return !on_host && m > 1 && n > 1 && m * n >= 128 && m * n <= 1024 && m * n * k >= 1 << 26;
 }
 
+/* Whether a stack of matrices is factored faster by programs, which take a few launches for each column of the whole
+ * stack, than by a library that takes the matrices one at a time. Programs pass over the data more often, so they lose
+ * on large matrices. */
+static inline bool weft_stack_is_faster_composed(int64_t count, int64_t rows, int64_t columns) {
+    return count >= 16 && rows * columns <= 1 << 16;
+}
+
 /* The scores that attention in blocks works on at a time. On the host they should stay in the cache, and on a GPU they
  * should be worth the launches. */
 static inline double weft_attention_block_bytes(bool on_host, unsigned compute_units) {

@@ -1,5 +1,7 @@
 /* The calls of <weft/call_linalg.h>. A stack goes to a batched routine where there is one that suits it, and otherwise
- * through the routine for one matrix, from the 64-bit interface if that has it. */
+ * through the routine for one matrix, from the 64-bit interface if that has it. Where the runtime's composed form is
+ * faster than that, the call is declined. */
+#include "kernels/cost.h"
 #include "kernels/tables.h"
 #include "plugins/cuda/solver.h"
 #include "plugins/kit/blas.h"
@@ -68,6 +70,13 @@ static bool is_batched(const solver_job *job) {
     return job->rows == job->columns && job->count > 1 && job->rows <= LARGEST_BATCHED && job->rows <= 16 * job->count;
 }
 
+/* For a routine that is about to take the matrices one at a time. */
+static bool declines_stack(solver_job *job) {
+    if (job->status == WEFT_OK && weft_stack_is_faster_composed(job->count, job->rows, job->columns))
+        job->status = WEFT_ERROR_UNSUPPORTED;
+    return job->status == WEFT_ERROR_UNSUPPORTED;
+}
+
 /* cuBLAS's batched LU squares the parts of complex pivots, so it can be trusted only where that stays in range. This
  * looks at the pivots on the diagonals of `factors`, and waits. */
 static bool has_safe_pivots(solver_job *job, const weft_view *factors) {
@@ -89,16 +98,18 @@ static bool has_safe_pivots(solver_job *job, const weft_view *factors) {
 
 static void lu(solver_job *job) {
     int m = job->rows, n = job->columns, k = m < n ? m : n;
-    copy_input(job, 0, 1);
     if (is_batched(job)) {
+        copy_input(job, 0, 1);
         void *a = solver_addresses(job, &job->call->outputs[1]);
         FOR_MATRICES (i, MOST_IN_BATCH)
             BLAS(getrfBatched, n, address_at(a, i), n, output(job, 2, i), output(job, 0, i),
                  batch_at(job, i, MOST_IN_BATCH));
         if (has_safe_pivots(job, &job->call->outputs[1]))
             return;
-        copy_input(job, 0, 1);
     }
+    if (declines_stack(job))
+        return;
+    copy_input(job, 0, 1);
     cudaDataType type = type_of(job->call->inputs);
     int64_t *swaps = solver_room(job, (size_t)job->count * k * sizeof *swaps);
     solver_workspace work = {0};
@@ -123,6 +134,8 @@ static void lu_solve(solver_job *job) {
         }
         return;
     }
+    if (sides <= LARGEST_BATCHED && declines_stack(job))
+        return;
     cudaDataType type = type_of(factors);
     int *info = solver_room(job, sizeof *info);
     int64_t *wide = solver_room(job, (size_t)job->count * n * sizeof *wide);
@@ -154,10 +167,10 @@ static void qr(solver_job *job) {
     const weft_view *q = &job->call->outputs[1];
     cudaDataType type = type_of(q);
     int m = job->rows, n = job->columns, k = m < n ? m : n, width = (int)q->extents[1], length = 0;
-    if (!can_form_q(m, width)) {
+    if (!can_form_q(m, width))
         job->status = WEFT_ERROR_UNSUPPORTED;
+    if (declines_stack(job))
         return;
-    }
     size_t scales_bytes = (size_t)k * weft_dtypes[job->dtype].bytes;
     char *scales = elements(job, job->count * k);
     SOLVER_PAIR(orgqr_bufferSize, ungqr_bufferSize, m, width, k, output(job, 1, 0), m, (void *)scales, &length);
@@ -239,11 +252,13 @@ static void svd_batched(solver_job *job, void *a) {
 
 static void svd(solver_job *job) {
     int m = job->rows, n = job->columns;
-    void *a = solver_clone(job, job->call->inputs);
     if (job->count > 1 && m <= LARGEST_JACOBI) {
-        svd_batched(job, a);
+        svd_batched(job, solver_clone(job, job->call->inputs));
         return;
     }
+    if (declines_stack(job))
+        return;
+    void *a = solver_clone(job, job->call->inputs);
     bool vectors = wants_vectors(job);
     signed char left = !vectors ? 'N' : job->call->outputs[2].extents[1] > n ? 'A' : 'S', right = vectors ? 'S' : 'N';
     cudaDataType type = type_of(job->call->inputs), real = type_of(&job->call->outputs[1]);

@@ -116,21 +116,15 @@ weft_array *weft_nanmean(const weft_array *array, weft_dims axes, bool keepdims)
     return weft_end(operation, nanmean(weft_strong(array, NULL), axes, keepdims));
 }
 
-static weft_array *squared_magnitude(const weft_array *array) {
-    if (!array || weft_kind_of(array) != WEFT_KIND_COMPLEX)
-        return weft_square(array);
-    return weft_add(weft_square(weft_real(array)), weft_square(weft_imag(array)));
-}
-
 /* Two passes, since the mean square minus the squared mean cancels when the mean is large. */
 static weft_array *variance(const weft_array *values, weft_dims axes, bool keepdims, double correction) {
-    const weft_array *squares = squared_magnitude(weft_sub(values, sum_over_count(values, axes, true, 0, false)));
+    const weft_array *squares = weft_squared_magnitude(weft_sub(values, sum_over_count(values, axes, true, 0, false)));
     return sum_over_count(squares, axes, keepdims, correction, false);
 }
 
 static weft_array *variance_of_numbers(const weft_array *values, weft_dims axes, bool keepdims, double correction) {
     const weft_array *mean = weft_over(weft_nansum(values, axes, true), count_numbers(values, axes, true));
-    const weft_array *squares = squared_magnitude(weft_sub(values, mean));
+    const weft_array *squares = weft_squared_magnitude(weft_sub(values, mean));
     const weft_array *sum = weft_sum(weft_where(weft_isnan(values), weft_scalar(0), squares), axes, keepdims);
     const weft_array *count = count_numbers(values, axes, keepdims);
     const weft_array *is_defined = weft_greater(count, weft_scalar_real(correction < 0 ? 0 : correction));

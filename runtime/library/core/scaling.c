@@ -26,6 +26,12 @@ weft_array *weft_over(const weft_array *values, const weft_array *divisor) {
     return weft_make_complex(weft_div(weft_real(values), divisor), weft_div(weft_imag(values), divisor));
 }
 
+weft_array *weft_squared_magnitude(const weft_array *array) {
+    if (!array || weft_kind_of(array) != WEFT_KIND_COMPLEX)
+        return weft_square(array);
+    return weft_add(weft_square(weft_real(array)), weft_square(weft_imag(array)));
+}
+
 weft_array *weft_scale_along(const weft_array *values, weft_dims axes) {
     const weft_array *sizes = weft_is_complex(weft_dtype_of(values))
                                   ? weft_maximum(weft_abs(weft_real(values)), weft_abs(weft_imag(values)))

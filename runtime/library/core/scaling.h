@@ -15,6 +15,9 @@ weft_status weft_read_all_finite(const weft_array *array, bool *answer);
 weft_array *weft_times(const weft_array *factor, const weft_array *values);
 weft_array *weft_over(const weft_array *values, const weft_array *divisor);
 
+/* The real |array|^2, with no root taken. */
+weft_array *weft_squared_magnitude(const weft_array *array);
+
 /* A power of two near the largest magnitude along `axes`, which stay at extent 1. Its reciprocal is a normal number,
  * and the values divided by it can be squared and summed. */
 weft_array *weft_scale_along(const weft_array *values, weft_dims axes);

@@ -109,7 +109,7 @@ static const weft_array *substitute(const weft_system *system, const lu *factore
         inputs[1] = repeated(inputs[1], WEFT_DIMS(order), &system->a, &b);
     }
     weft_array *x = inputs[2] ? weft_uninitialized(b.device, b.dtype, weft_shape(inputs[2])) : NULL;
-    if (weft_run_call(WEFT_CALL_LU_SOLVE, inputs, 3, &x, 1, WEFT_NO_DIMS) != WEFT_OK)
+    if (!weft_run_linalg_call(WEFT_CALL_LU_SOLVE, inputs, 3, &x, 1))
         return NULL;
     return weft_system_result(system, weft_from_call(&b, weft_reshape(x, WEFT_DIMS(b.count, sides, order))));
 }

@@ -1,6 +1,7 @@
 #include "runtime/library/linalg/matrices.h"
 
 #include "runtime/library/core/axes.h"
+#include "runtime/library/linalg/composed.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,9 +96,50 @@ weft_array *weft_call_failures(const weft_matrices *of) {
     return weft_uninitialized(of->device, WEFT_I32, WEFT_DIMS(is_empty(of) ? 0 : of->count));
 }
 
+/* NULL where LAPACK is the better way: for memory that it can read, and for iterations that only a long stack repays.
+ */
+static weft_composed_call *composed_form(uint32_t op, const weft_array *stack) {
+    if (weft_is_on_host(stack))
+        return NULL;
+    const int64_t *extents = weft_shape(stack).values;
+    switch (op) {
+    case WEFT_CALL_LU: return weft_compose_lu;
+    case WEFT_CALL_LU_SOLVE: return weft_compose_lu_solve;
+    case WEFT_CALL_CHOLESKY: return weft_compose_cholesky;
+    case WEFT_CALL_QR: return weft_compose_qr;
+    case WEFT_CALL_SVD:
+        return weft_stack_is_faster_composed(extents[0], extents[2], extents[1]) ? weft_compose_svd : NULL;
+    default: return NULL;
+    }
+}
+
+bool weft_run_linalg_call(uint32_t op, const weft_array *const *inputs, int input_count, weft_array *const *outputs,
+                          int output_count) {
+    for (int i = 0; i < input_count + output_count; i++)
+        if (!(i < input_count ? inputs[i] : outputs[i - input_count]))
+            return false;
+    weft_composed_call *compose = composed_form(op, inputs[0]);
+    weft_status status =
+        weft_offer_call(compose ? WEFT_CALL_OPTIONAL : 0, op, inputs, input_count, outputs, output_count, WEFT_NO_DIMS);
+    if (status != WEFT_ERROR_UNSUPPORTED || !compose)
+        return status == WEFT_OK;
+    weft_array *ended[5] = {NULL};
+    for (int i = 0; i < output_count; i++)
+        ended[i] = outputs[i];
+    weft_scope scope = weft_scope_begin();
+    bool composed = compose(inputs, ended);
+    weft_scope_end(scope);
+    return composed;
+}
+
 bool weft_factor(const weft_matrices *of, uint32_t op, weft_array *const *outputs, int count) {
-    const weft_array *input = weft_call_input(of);
-    return is_empty(of) || weft_run_call(op, &input, 1, outputs, count, WEFT_NO_DIMS) == WEFT_OK;
+    if (is_empty(of))
+        return true;
+    /* The call and its composed form then share one column-major copy. */
+    const weft_array *input = weft_contiguous(weft_call_input(of));
+    bool factored = weft_run_linalg_call(op, &input, 1, outputs, count);
+    weft_release((weft_array *)input);
+    return factored;
 }
 
 weft_array *weft_from_call(const weft_matrices *of, const weft_array *output) {

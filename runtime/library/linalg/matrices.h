@@ -46,7 +46,11 @@ weft_array *weft_call_vectors(const weft_matrices *of, weft_dtype dtype, int64_t
 weft_array *weft_call_matrices(const weft_matrices *of, int64_t rows, int64_t columns);
 weft_array *weft_call_failures(const weft_matrices *of);
 
-/* Runs a call of <weft/call_linalg.h> on the matrices, unless they are empty. */
+/* Runs a call of <weft/call_linalg.h>, or composes it if the plugin declines and the device is not the host. */
+bool weft_run_linalg_call(uint32_t op, const weft_array *const *inputs, int input_count, weft_array *const *outputs,
+                          int output_count);
+
+/* The same for a call whose one input is the matrices, unless they are empty. */
 bool weft_factor(const weft_matrices *of, uint32_t op, weft_array *const *outputs, int count);
 
 /* An output of either kind with the stack's axes, and matrices the right way round. */

@@ -38,7 +38,7 @@ static bool iterate(const weft_matrices *of, uint32_t op, weft_array **outputs, 
         scales = weft_append_axes(weft_where(moderate, weft_scalar(1), sizes), 1);
         input = divided(input, weft_append_axes(scales, 1));
     }
-    if (weft_run_call(op, &input, 1, outputs, count, WEFT_NO_DIMS) != WEFT_OK)
+    if (!weft_run_linalg_call(op, &input, 1, outputs, count))
         return false;
     outputs[1] = all_moderate ? outputs[1] : weft_mul(outputs[1], scales);
     return weft_check_failures(of, outputs[0], WEFT_ERROR_CONVERGENCE, "defeats the iteration, which did not converge");

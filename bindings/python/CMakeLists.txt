@@ -62,7 +62,7 @@ if(WEFT_BUILD_TESTS)
   weft_add_test(python.example
     ENVIRONMENT WEFT_BACKEND=example WEFT_PLUGIN_PATH=${CMAKE_CURRENT_BINARY_DIR} PYTHONPATH=${PROJECT_BINARY_DIR}/python
     COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tests/run.py
-      -k "(test_signal or test_image or test_statistics or test_sparse) and not TestMany")
+      -k "(test_signal or test_image or test_statistics or test_sparse or test_factorizations) and not TestMany")
 
   weft_add_test(reference COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/reference.py --check)
   add_subdirectory(${PROJECT_SOURCE_DIR}/tests/docs/python docs)

@@ -8,12 +8,11 @@
 #define SONAME "libcusolver.so." QUOTED(CUSOLVER_VER_MAJOR)
 
 /* The cuBLAS functions are those of the library that cuSOLVER itself loads. */
-const weft_vendor cuda_cusolver = {
-    .title = "cuSOLVER",
-    .setting = "cusolver",
-    .sonames = WEFT_VENDOR_LIST(SONAME, "/usr/local/cuda/lib64/" SONAME),
-    .symbols = (const char *const[]){SOLVER_FUNCTIONS(WEFT_VENDOR_NAME) NULL},
-    .without = "factorizations run as Weft's own kernels, and eigenvalues and most SVDs on the host"};
+const weft_vendor cuda_cusolver = {.title = "cuSOLVER",
+                                   .setting = "cusolver",
+                                   .sonames = WEFT_VENDOR_LIST(SONAME, "/usr/local/cuda/lib64/" SONAME),
+                                   .symbols = (const char *const[]){SOLVER_FUNCTIONS(WEFT_VENDOR_NAME) NULL},
+                                   .without = "factorizations run as Weft's own kernels, or on the host"};
 
 static void close_solver(void *data) {
     const cuda_solver *solver = data;

@@ -21,7 +21,7 @@ static void assert_within(const weft_array *array, const double *values, size_t 
     free(got);
 }
 
-static bool runs_on_host(void) { return strcmp(weft_setting("runtime", "backend"), "opencl") == 0; }
+static bool iterates_on_host(void) { return strcmp(weft_setting("runtime", "backend"), "opencl") == 0; }
 
 static void a_system_in_any_form_is_solved_and_left_alone(void **state) {
     (void)state;
@@ -262,11 +262,14 @@ static void bad_arguments_are_named(void **state) {
                  WEFT_ERROR_ARGUMENT, "8 is not a weft_norm");
 }
 
-static void a_stack_is_one_fallback_where_there_is_no_solver(void **state) {
+static void only_an_iteration_falls_back_and_once_for_a_stack(void **state) {
     (void)state;
     uint64_t before = test_stats().fallbacks;
+    assert_ok(weft_eval(weft_inv(spoilt_stack(3, 2))));
+    assert_ok(weft_eval(weft_cholesky(spoilt_stack(3, 2), false)));
+    assert_int_equal(test_stats().fallbacks, before);
     assert_ok(weft_eval(weft_svdvals(spoilt_stack(3, 2))));
-    assert_int_equal(test_stats().fallbacks - before, runs_on_host());
+    assert_int_equal(test_stats().fallbacks - before, iterates_on_host());
 }
 
 /* Long enough to be shared among threads, and to be cut into batches on a GPU. */
@@ -302,7 +305,7 @@ static void a_missing_lapack_is_named(void **state) {
 }
 
 int main(void) {
-    if (runs_on_host())
+    if (iterates_on_host())
         weft_configure("runtime", "fallback", "allow");
     require_backend();
     const struct CMUnitTest tests[] = {
@@ -321,7 +324,7 @@ int main(void) {
         SCOPED_TEST(empty_matrices_have_their_usual_answers),
         SCOPED_TEST(other_types_are_computed_as_floats),
         SCOPED_TEST(bad_arguments_are_named),
-        SCOPED_TEST(a_stack_is_one_fallback_where_there_is_no_solver),
+        SCOPED_TEST(only_an_iteration_falls_back_and_once_for_a_stack),
         SCOPED_TEST(each_matrix_of_a_long_stack_gets_its_own_answer),
         SCOPED_TEST(a_missing_lapack_is_named),
     };

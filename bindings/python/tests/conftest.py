@@ -11,7 +11,7 @@ os.environ["SCIPY_ARRAY_API"] = "1"
 
 @pytest.fixture(scope="module")
 def host_fallback_on_opencl():
-    """OpenCL has no solvers of its own, so tests of them run on a queue that may use the host."""
+    """OpenCL leaves eigenvalues and most SVDs to the host, so tests of them run on a queue that may use the host."""
     if weft.current_device().backend != "opencl":
         yield
         return

@@ -87,8 +87,8 @@ def test_a_profile_has_each_piece_of_work_with_its_line(tmp_path):
 def test_compiles_and_fallbacks_are_told_apart():
     x = weft.asarray(np.eye(3, dtype=np.float32))
     with weft.profile() as profile:
-        weft.eval(weft.linalg.cholesky(x) + 1)
-    assert re.search(r"fallback .* cholesky", str(profile)) and re.search(r"compile .*add f32", str(profile))
+        weft.eval(weft.linalg.eigvalsh(x) + 1)
+    assert re.search(r"fallback .* eigvalsh", str(profile)) and re.search(r"compile .*add f32", str(profile))
 
 
 def test_the_setting_reports_at_exit(tmp_path):

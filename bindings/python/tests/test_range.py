@@ -129,7 +129,6 @@ def test_interp_where_the_slope_is_out_of_range(exponent):
 
 
 @many_kernels
-@pytest.mark.usefixtures("host_fallback_on_opencl")
 @pytest.mark.parametrize("dtype", EXPONENTS)
 def test_determinants(dtype):
     top = EXPONENTS[data(dtype).dtype.name][0]

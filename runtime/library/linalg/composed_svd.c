@@ -36,8 +36,9 @@ static bool find_rotations(const jacobi *state, const weft_array *partner, weft_
     const weft_array *squares = squared_lengths(columns), *zero = weft_scalar(0), *one = weft_scalar(1);
     const weft_array *products =
         weft_sum(weft_mul(weft_conj(columns), weft_gather_along(columns, partner, 1)), WEFT_DIMS(2), true);
-    if (weft_eval_many((const weft_array *[]){squares, products}, 2) != WEFT_OK)
-        return weft_end_status(part, WEFT_OK), false;
+    weft_status status = weft_eval_many((const weft_array *[]){squares, products}, 2);
+    if (status != WEFT_OK)
+        return weft_end_status(part, status) == WEFT_OK;
     /* Both columns of a pair read the same three numbers, so that they agree on the angle. */
     const weft_array *left = weft_minimum(column, partner), *gamma = weft_gather_along(products, left, 1);
     const weft_array *alpha = weft_gather_along(squares, left, 1), *size = weft_abs(gamma);

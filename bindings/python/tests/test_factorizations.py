@@ -14,15 +14,14 @@ from trials import COMPILES_SLOWLY
 from weft import linalg
 
 BACKEND = weft.current_device().backend
-FEW_KERNELS = COMPILES_SLOWLY and BACKEND == "opencl"
-IS_FAST = BACKEND == "cpu" or (BACKEND in ("opencl", "cuda") and not FEW_KERNELS)
+IS_FAST = BACKEND in ("cpu", "opencl", "cuda") and not COMPILES_SLOWLY
 COUNT = 16
 TALL, WIDE, SQUARE = (COUNT, 37, 34), (COUNT, 5, 37), (2, 70, 70)
-SHAPES = [SQUARE] if FEW_KERNELS else [SQUARE, TALL, WIDE, (1, 33, 1), (3, 1, 1)]
+SHAPES = [SQUARE] if COMPILES_SLOWLY else [SQUARE, TALL, WIDE, (1, 33, 1), (3, 1, 1)]
 SMALL = (COUNT, 35, 7)
 
 each_type = pytest.mark.parametrize(
-    "dtype", ["float32"] if FEW_KERNELS else ["float32", "float64", "complex64", "complex128"]
+    "dtype", ["float32"] if COMPILES_SLOWLY else ["float32", "float64", "complex64", "complex128"]
 )
 each_shape = pytest.mark.parametrize("shape", SHAPES, ids=str)
 
@@ -142,7 +141,7 @@ def awkward_stack(shape, dtype):
 
 @each_type
 def test_qr_of_awkward_matrices(dtype):
-    a = awkward_stack(SMALL if FEW_KERNELS else TALL, dtype)
+    a = awkward_stack(SMALL if COMPILES_SLOWLY else TALL, dtype)
     assert_is_qr(a, *computed(linalg.qr, a))
 
 
@@ -155,16 +154,16 @@ def test_qr_holds_where_squares_would_leave_the_range(dtype):
     assert_is_qr(a, q, r / scales)
 
 
-@pytest.mark.parametrize("shape", [SMALL] if FEW_KERNELS else [SMALL, WIDE, (COUNT, 33, 1)], ids=str)
+@pytest.mark.skipif(COMPILES_SLOWLY, reason="a processor leaves it to LAPACK")
+@pytest.mark.parametrize("shape", [SMALL, WIDE, (COUNT, 33, 1)], ids=str)
 @each_type
 def test_svd_of_a_stack(shape, dtype):
     a = awkward_stack(shape, dtype) if shape[2] > 1 else normal(shape, dtype)
     u, s, vh = computed(linalg.svd, a)
     assert (u.shape[-1], vh.shape[-2]) == shape[1:]
     assert_is_svd(a, u, s, vh)
-    if not FEW_KERNELS:
-        assert_is_svd(a, *computed(linalg.svd, a, full_matrices=False))
-        assert_near(computed(linalg.svdvals, a)[0][:, None], s[:, None], dtype)
+    assert_is_svd(a, *computed(linalg.svd, a, full_matrices=False))
+    assert_near(computed(linalg.svdvals, a)[0][:, None], s[:, None], dtype)
 
 
 @pytest.mark.skipif(not IS_FAST, reason="it is too much work for this device")
@@ -181,7 +180,7 @@ def test_larger_matrices(dtype):
 
 @pytest.mark.parametrize("function", [linalg.lu_factor, linalg.qr])
 def test_a_nan_spoils_only_its_own_matrix(function):
-    a = normal(SQUARE if FEW_KERNELS else TALL, "float32")
+    a = normal(SQUARE if COMPILES_SLOWLY else TALL, "float32")
     clean = computed(function, a)
     a[0, 3, 2] = np.nan
     spoilt = computed(function, a)

@@ -4,13 +4,13 @@
 
 #include "runtime/library/core/operands.h"
 
-/* Takes the inputs of a call, none of them empty, and assigns its results to `outputs`, which have their shapes and end
- * with NULL. Its `failures` may be bool. False with an error. */
+/* Takes the inputs of a call, none of them empty, and assigns its results to `outputs`, which have their shapes. An
+ * optional output that is not wanted is NULL, and `failures` may become bool. False with an error. */
 typedef bool weft_composed_call(const weft_array *const *inputs, weft_array *const *outputs);
 
 weft_composed_call weft_compose_lu, weft_compose_lu_solve, weft_compose_cholesky, weft_compose_svd;
 
-/* This one may also be given only the first output, and then does not form Q. */
+/* Q is optional here. */
 weft_composed_call weft_compose_qr;
 
 #endif

@@ -1,7 +1,10 @@
 /* The SVD of a stack by one-sided Jacobi rotations, which take the same few launches for all its matrices.
  *
  * First A = Q R, since R^H is square and needs fewer sweeps than A. Pairs of its columns are then rotated until all are
- * orthogonal: R^H J = V S. That gives A = (Q J) S V^H. J is gathered by rotating an identity that lies below R^H. */
+ * orthogonal: R^H J = V S. That gives A = (Q J) S V^H. J is gathered by rotating an identity that lies below R^H.
+ *
+ * The columns of A are sorted beforehand, longest first, and the rows of V are put back in order at the end. A matrix
+ * whose columns grow from left to right would otherwise need several times as many sweeps. */
 #include "runtime/library/linalg/composed.h"
 
 #include "runtime/library/blas/product.h"
@@ -12,7 +15,7 @@
 #include <math.h>
 
 /* About ten are usual. */
-enum { MOST_SWEEPS = 60 };
+enum { MOST_SWEEPS = 100 };
 
 typedef struct jacobi {
     int64_t order;
@@ -36,9 +39,8 @@ static bool find_rotations(const jacobi *state, const weft_array *partner, weft_
     const weft_array *squares = squared_lengths(columns), *zero = weft_scalar(0), *one = weft_scalar(1);
     const weft_array *products =
         weft_sum(weft_mul(weft_conj(columns), weft_gather_along(columns, partner, 1)), WEFT_DIMS(2), true);
-    weft_status status = weft_eval_many((const weft_array *[]){squares, products}, 2);
-    if (status != WEFT_OK)
-        return weft_end_status(part, status) == WEFT_OK;
+    if (weft_eval_many((const weft_array *[]){squares, products}, 2) != WEFT_OK)
+        squares = products = NULL;
     /* Both columns of a pair read the same three numbers, so that they agree on the angle. */
     const weft_array *left = weft_minimum(column, partner), *gamma = weft_gather_along(products, left, 1);
     const weft_array *alpha = weft_gather_along(squares, left, 1), *size = weft_abs(gamma);
@@ -119,7 +121,7 @@ static bool form_vectors(const weft_array *sorted, weft_array *u, weft_array *v)
     int64_t n = weft_extent(v, 1);
     const weft_array *scaled = weft_contiguous(weft_narrow(sorted, 2, 0, n));
     weft_array *r = uninitialized_like(scaled);
-    if (!r || !weft_compose_qr(&scaled, (weft_array *[]){r, v, NULL}))
+    if (!r || !weft_compose_qr(&scaled, (weft_array *[]){r, v}))
         return false;
     const weft_array *is_negated = weft_less(weft_append_axes(weft_real(weft_diagonal(r, 0)), 1), weft_scalar(0));
     const weft_array *rotated =
@@ -128,15 +130,32 @@ static bool form_vectors(const weft_array *sorted, weft_array *u, weft_array *v)
            weft_write_block(u, (weft_interval){0, n}, weft_rows_from(u, 0), weft_stored(rotated));
 }
 
+/* The lengths of `columns`, stored, and the `order` in which they fall. */
+static const weft_array *measure(const weft_array *columns, const weft_array **order) {
+    const weft_array *lengths = weft_stored(weft_vector_norm(columns, WEFT_DIMS(2), false, 2));
+    *order = weft_argsort(lengths, 1, true);
+    return lengths;
+}
+
+static const weft_array *columns_in(const weft_array *order, const weft_array *stack) {
+    return weft_stored(weft_gather_along(stack, weft_append_axes(order, 1), 1));
+}
+
 bool weft_compose_svd(const weft_array *const *inputs, weft_array *const *outputs) {
-    weft_array *r = uninitialized_like(inputs[0]), *u = outputs[2];
+    const weft_array *first_order, *last_order;
+    measure(inputs[0], &first_order);
+    const weft_array *a = columns_in(first_order, inputs[0]);
+    weft_array *r = uninitialized_like(a), *u = outputs[2], *v = outputs[3];
     jacobi state;
-    if (!r || !weft_compose_qr(inputs, (weft_array *[]){r, u, NULL}) || !begin_jacobi(&state, r, u != NULL) ||
+    if (!r || !weft_compose_qr(&a, (weft_array *[]){r, u}) || !begin_jacobi(&state, r, u != NULL) ||
         !orthogonalize(&state, outputs[0]))
         return false;
-    const weft_array *lengths = weft_stored(weft_vector_norm(upper_part(&state), WEFT_DIMS(2), false, 2));
-    const weft_array *order = weft_argsort(lengths, 1, true);
-    return weft_set(outputs[1], weft_gather_along(lengths, order, 1)) == WEFT_OK &&
-           (!u ||
-            form_vectors(weft_stored(weft_gather_along(state.columns, weft_append_axes(order, 1), 1)), u, outputs[3]));
+    const weft_array *values = measure(upper_part(&state), &last_order);
+    if (weft_set(outputs[1], weft_gather_along(values, last_order, 1)) != WEFT_OK)
+        return false;
+    if (!u)
+        return true;
+    const weft_array *places = weft_expand_dims(weft_argsort(first_order, 1, false), WEFT_DIMS(1));
+    return form_vectors(columns_in(last_order, state.columns), u, v) &&
+           weft_set(v, weft_gather_along(v, places, 2)) == WEFT_OK;
 }

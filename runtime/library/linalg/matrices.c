@@ -96,19 +96,23 @@ weft_array *weft_call_failures(const weft_matrices *of) {
     return weft_uninitialized(of->device, WEFT_I32, WEFT_DIMS(is_empty(of) ? 0 : of->count));
 }
 
-/* NULL where LAPACK is the better way: for memory that it can read, and for iterations that only a long stack repays.
+/* Jacobi's method takes many times the arithmetic of LAPACK's. Only a long stack repays that, and not on a processor.
  */
+static bool suits_jacobi(const weft_array *stack) {
+    return weft_device_describe(weft_device_of(stack))->type != WEFT_DEVICE_CPU &&
+           weft_stack_is_faster_composed(weft_extent(stack, 0), weft_extent(stack, 2), weft_extent(stack, 1));
+}
+
+/* NULL where a declined call is better left to LAPACK. */
 static weft_composed_call *composed_form(uint32_t op, const weft_array *stack) {
     if (weft_is_on_host(stack))
         return NULL;
-    const int64_t *extents = weft_shape(stack).values;
     switch (op) {
     case WEFT_CALL_LU: return weft_compose_lu;
     case WEFT_CALL_LU_SOLVE: return weft_compose_lu_solve;
     case WEFT_CALL_CHOLESKY: return weft_compose_cholesky;
     case WEFT_CALL_QR: return weft_compose_qr;
-    case WEFT_CALL_SVD:
-        return weft_stack_is_faster_composed(extents[0], extents[2], extents[1]) ? weft_compose_svd : NULL;
+    case WEFT_CALL_SVD: return suits_jacobi(stack) ? weft_compose_svd : NULL;
     default: return NULL;
     }
 }
@@ -123,11 +127,11 @@ bool weft_run_linalg_call(uint32_t op, const weft_array *const *inputs, int inpu
         weft_offer_call(compose ? WEFT_CALL_OPTIONAL : 0, op, inputs, input_count, outputs, output_count, WEFT_NO_DIMS);
     if (status != WEFT_ERROR_UNSUPPORTED || !compose)
         return status == WEFT_OK;
-    weft_array *ended[5] = {NULL};
+    weft_array *padded[4] = {NULL};
     for (int i = 0; i < output_count; i++)
-        ended[i] = outputs[i];
+        padded[i] = outputs[i];
     weft_scope scope = weft_scope_begin();
-    bool composed = compose(inputs, ended);
+    bool composed = compose(inputs, padded);
     weft_scope_end(scope);
     return composed;
 }
@@ -136,9 +140,9 @@ bool weft_factor(const weft_matrices *of, uint32_t op, weft_array *const *output
     if (is_empty(of))
         return true;
     /* The call and its composed form then share one column-major copy. */
-    const weft_array *input = weft_contiguous(weft_call_input(of));
-    bool factored = weft_run_linalg_call(op, &input, 1, outputs, count);
-    weft_release((weft_array *)input);
+    weft_array *input = weft_contiguous(weft_call_input(of));
+    bool factored = weft_run_linalg_call(op, (const weft_array *[]){input}, 1, outputs, count);
+    weft_release(input);
     return factored;
 }
 

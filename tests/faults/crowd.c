@@ -114,7 +114,12 @@ static bool solves(int64_t side) {
     return total == (double)side / 2;
 }
 
-static bool solve_large(long turn) { return solves(SIDE + turn % 2); }
+/* OpenCL factors with kernels, which would leave the threads of the BLAS asleep. */
+static bool solve_large(long turn) {
+    if (strcmp(weft_device_backend(weft_current_device()), "opencl") == 0)
+        weft_set_thread_device(weft_device_get("cpu", 0));
+    return solves(SIDE + turn % 2);
+}
 
 static bool child_computes(void *round) {
     if (weft_device_describe(weft_current_device())->features & WEFT_FEATURE_SURVIVES_FORK)

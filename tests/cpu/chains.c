@@ -106,7 +106,7 @@ static void evaluate(const formula *plan, const char *jit, double **results) {
         wanted[0] = weft_where(all.truths[i % all.truth_count], wanted[0], all.reals[i]);
     assert_ok(weft_eval_many(wanted, (size_t)plan->results));
     for (int i = 0; i < plan->results; i++)
-        results[i] = test_read(wanted[i]);
+        results[i] = test_read(weft_astype(wanted[i], WEFT_F64));
     weft_scope_end(scope);
 }
 

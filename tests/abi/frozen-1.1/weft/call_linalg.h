@@ -6,6 +6,10 @@
  *
  * `failures` is (count) of i32: 0 for each matrix that was factored. Any other value is the runtime's to report, and
  * the call itself succeeds.
+ *
+ * If a device without WEFT_FEATURE_HOST_MEMORY declines one of the first four, the runtime composes it there from
+ * programs and products. It does the same for the SVD of a long stack of small matrices, unless the device is a
+ * processor. Whatever else is declined runs on the host.
  */
 #ifndef WEFT_CALL_LINALG_H
 #define WEFT_CALL_LINALG_H

@@ -60,7 +60,7 @@ typedef enum weft_verdict {
 
 /* What a kernel is to store. */
 typedef struct weft_request {
-    /* The results have one shape, apart from extents of 1. An update comes alone. */
+    /* The domains of the results have one shape, apart from extents of 1. With a box there is one result. */
     const uint16_t *results;
     int result_count;
     /* Terms with the shape of what the results reduce, which are stored inside that reduction's loop. */
@@ -111,6 +111,13 @@ weft_verdict weft_lower(weft_draft *draft, const weft_analysis *analysis, const 
 
 /* Whether the kernel computes each of the request's terms only where it stores it. */
 bool weft_computes_results_once(const weft_draft *draft);
+
+static inline bool weft_draft_reads(const weft_draft *draft, int term) {
+    bool found = false;
+    for (int i = 0; i < draft->operand_count; i++)
+        found |= draft->operands[i].term == term;
+    return found;
+}
 
 /* For the files that lower. These record a verdict, unless one is in, and return WEFT_NO_VALUE. */
 enum { WEFT_NO_VALUE = -1 };

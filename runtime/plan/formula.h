@@ -130,6 +130,11 @@ static inline bool weft_term_is_undefined(const weft_formula *formula, int term)
     return formula->terms[term].kind == WEFT_TERM_CONSTANT && formula->terms[term].op & WEFT_CONSTANT_UNDEFINED;
 }
 
+/* The term whose elements a kernel runs over to store `term`: the value of an update, and otherwise the term itself. */
+static inline int weft_term_domain(const weft_formula *formula, int term) {
+    return formula->terms[term].kind == WEFT_TERM_UPDATE ? formula->terms[term].operands[1] : term;
+}
+
 /* The term that an update or a call changes a part of; WEFT_NO_TERM if there is none. */
 static inline int weft_term_base(const weft_formula *formula, int term) {
     const weft_term *self = &formula->terms[term];

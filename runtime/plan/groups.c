@@ -105,13 +105,52 @@ static bool stores_efficiently(const weft_draft *drafted) {
     return true;
 }
 
+static bool is_update(const weft_formula *formula, int term) { return formula->terms[term].kind == WEFT_TERM_UPDATE; }
+
+/* An update shares a program only if its values come from a reduction, as when products of one vector are assigned to
+ * the rows of caches. Other updates share a launch as pieces of a batch. */
+static bool may_share_program(const weft_planner *planner, int term) {
+    const weft_analysis *analysis = &planner->analysis;
+    const weft_term *self = &analysis->formula->terms[term];
+    return self->kind != WEFT_TERM_UPDATE ||
+           (!(self->op & WEFT_WRITES_THROUGH) && planner->done[self->operands[0]] &&
+            !analysis->kept[self->operands[1]] && analysis->traits[self->operands[1]].height > 0);
+}
+
+static bool has_update(const weft_formula *formula, const stores *kernel) {
+    bool found = false;
+    for (int i = 0; i < kernel->result_count; i++)
+        found |= is_update(formula, kernel->results[i]);
+    return found;
+}
+
+/* No member can leave a shared program again, so each update in the draft must be sure of the buffer of its base. */
+static bool updates_are_in_place(weft_planner *planner, const stores *kernel, int newcomer) {
+    const weft_formula *formula = planner->analysis.formula;
+    if (!has_update(formula, kernel))
+        return true;
+    planner->done[newcomer] = true;
+    weft_find_needed(planner, WEFT_TERM_HELD | WEFT_TERM_WANTED | WEFT_TERM_BORROWED | WEFT_TERM_FOREIGN_BOOLS);
+    planner->done[newcomer] = false;
+    for (int i = 0; i < kernel->result_count; i++) {
+        int base = weft_term_base(formula, kernel->results[i]);
+        if (base == WEFT_NO_TERM)
+            continue;
+        if (planner->needed[base] || weft_draft_reads(&planner->draft, base))
+            return false;
+        planner->needed[base] = true;
+    }
+    return true;
+}
+
 /* Adds `term` to a copy of `kernel` where its shape allows. A reduction of the kernel's results takes their place, and
  * they move into its loop. */
 static bool widen(const weft_planner *planner, stores *kernel, int term, wait waits) {
     const weft_formula *formula = planner->analysis.formula;
-    if (formula->terms[term].kind == WEFT_TERM_UPDATE)
+    bool with_updates = is_update(formula, term) || has_update(formula, kernel);
+    if (!may_share_program(planner, term) || (with_updates && (waits != NOTHING || kernel->inner_count > 0)))
         return false;
-    if (weft_same_term_shape(formula, kernel->results[0], term)) {
+    if (weft_same_term_shape(formula, weft_term_domain(formula, kernel->results[0]), weft_term_domain(formula, term))) {
         kernel->results[kernel->result_count++] = (uint16_t)term;
     } else if (kernel->inner_count > 0 && weft_same_term_shape(formula, kernel->inner[0], term)) {
         kernel->inner[kernel->inner_count++] = (uint16_t)term;
@@ -159,7 +198,8 @@ static void share_program(weft_planner *planner, weft_group *group, int first) {
             continue;
         }
         is_drafted = draft(planner, &wider) && weft_computes_results_once(&planner->draft) &&
-                     (wider.inner_count == 0 || stores_efficiently(&planner->draft));
+                     (wider.inner_count == 0 || stores_efficiently(&planner->draft)) &&
+                     updates_are_in_place(planner, &wider, ahead.term);
         ahead.refusals += !is_drafted;
         if (!is_drafted)
             continue;
@@ -181,7 +221,7 @@ int weft_begin_group(weft_planner *planner, weft_group *group, int first) {
     weft_add_member(planner, group, first);
     if (is_split || weft_term_is_undefined(analysis->formula, first))
         return WEFT_NO_TERM;
-    if (analysis->formula->terms[first].kind != WEFT_TERM_UPDATE && !analysis->traits[first].checks &&
+    if (may_share_program(planner, first) && !analysis->traits[first].checks &&
         analysis->formula->style != WEFT_PLAN_PLAIN)
         share_program(planner, group, first);
     int repeat = find_repeat(planner);

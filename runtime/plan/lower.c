@@ -356,10 +356,9 @@ static int lower(weft_draft *draft, int term, const weft_place *place, int conte
 
 /* The term whose elements the kernel's loops run over, to store `result`. */
 static int domain_of(const weft_draft *draft, int result) {
-    const weft_term *self = &draft->analysis->formula->terms[result];
     if (draft->request.copies)
         return draft->request.source;
-    return self->kind == WEFT_TERM_UPDATE && !draft->request.box ? self->operands[1] : result;
+    return draft->request.box ? result : weft_term_domain(draft->analysis->formula, result);
 }
 
 static void store(weft_draft *draft, int term, const weft_place *place, int loop) {

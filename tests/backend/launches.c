@@ -1,7 +1,7 @@
 /* How many launches a step of a long loop takes. The test `programs` checks the values of such loops. */
 #include "tests/support/loops.h"
 
-enum { STEPS = 200, SPARE_LAUNCHES = 12, ROWS = STEPS + 1, COLUMNS = 173 };
+enum { STEPS = 200, SPARE_LAUNCHES = 20, ROWS = STEPS + 1, COLUMNS = 173 };
 
 typedef void step_function(weft_array *const *arrays, int64_t t);
 
@@ -190,6 +190,25 @@ static void a_norm_and_a_product_with_its_activation_and_residual_are_two_launch
     assert_launches_a_step(normalize_and_project, arrays, 2, 2);
 }
 
+static void project_into_caches(weft_array *const *arrays, int64_t t) {
+    weft_array *h = arrays[0], *weights = arrays[3];
+    for (int i = 1; i < 3; i++)
+        ASSIGN(arrays[i], times(h, PART(weights, WEFT_AT(i))), WEFT_AT(t));
+    assert_ok(weft_set(h, weft_div(times(h, PART(weights, WEFT_AT(0))), weft_scalar(COLUMNS))));
+}
+
+static void three_products_of_one_vector_are_one_launch_although_two_go_into_caches(void **state) {
+    (void)state;
+    weft_array *weights = test_filled(1, WEFT_F32, WEFT_DIMS(3, COLUMNS, COLUMNS));
+    ASSIGN(weights, weft_scalar(2), WEFT_AT(2));
+    weft_array *arrays[] = {test_filled(1, WEFT_F32, WEFT_DIMS(COLUMNS)), grid(), grid(), test_stored(weights)};
+    assert_launches_a_step(project_into_caches, arrays, 3, 1);
+    for (int i = 1; i < 3; i++) {
+        assert_all(PART(arrays[i], WEFT_RANGE(0, STEPS)), i * COLUMNS);
+        assert_values(PART(arrays[i], WEFT_AT(STEPS), WEFT_AT(0)), STEPS * COLUMNS);
+    }
+}
+
 int main(void) {
     require_backend();
     const struct CMUnitTest tests[] = {
@@ -202,6 +221,7 @@ int main(void) {
         SCOPED_TEST(three_staggered_fields_and_a_source_row_are_three_launches),
         SCOPED_TEST(a_step_of_conjugate_gradients_is_three_launches),
         SCOPED_TEST(a_norm_and_a_product_with_its_activation_and_residual_are_two_launches),
+        SCOPED_TEST(three_products_of_one_vector_are_one_launch_although_two_go_into_caches),
         SCOPED_TEST(a_large_stencil_with_many_points_is_seen_many_steps_ahead),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -128,3 +128,25 @@ def test_random_loops_agree_with_numpy(number):
     draw = random.Random(f"{SEED} {number}")
     side = draw.choice([4, 7, 12, 131])
     assert_same_in_both(random_loop(draw, side), (side, side))
+
+
+@pytest.mark.parametrize("seed", range(1 if COMPILES_SLOWLY else max(2, int(40 * FRACTION))))
+def test_reductions_that_are_assigned_to_rows_see_the_right_versions_of_their_operands(seed):
+    """Such assignments may share a kernel, but not if one reads, or someone still holds, what another changes."""
+
+    def program(xp, arrays):
+        draw, kept = np.random.default_rng(seed).integers, []
+        for _ in range(30):
+            row = arrays[draw(4)][draw(9)] % 5
+            for _ in range(draw(1, 4)):
+                total = xp.sum(arrays[draw(4)] * row, axis=1) % 7
+                if draw(5) == 0:
+                    kept.append(total if draw(2) else xp.asarray(arrays[draw(4)], copy=True))
+                arrays[draw(3)][(draw(9), ...) if draw(3) else (..., draw(9))] = total
+        return *arrays, *kept
+
+    host = list(np.random.default_rng(seed).integers(0, 9, (4, 9, 9)))
+    results = program(weft, [weft.asarray(array, copy=True) for array in host])
+    weft.eval(results)
+    for got, wanted in zip(results, program(np, host), strict=True):
+        np.testing.assert_array_equal(got, wanted)

@@ -281,8 +281,8 @@ static bool keep_running_totals(weft_planner *planner) {
             latest[t] = (uint16_t)weft_most(latest[t], latest[term->operands[i]]);
             generations[t] |= generations[term->operands[i]];
         }
-        if (!analysis->kept[t] && term->kind == WEFT_TERM_APPLY && !weft_expands(&analysis->traits[t]) &&
-            __builtin_popcountll(generations[t]) >= MOST_GENERATIONS) {
+        if (!analysis->kept[t] && (term->kind == WEFT_TERM_APPLY || term->kind == WEFT_TERM_SELECT) &&
+            !weft_expands(&analysis->traits[t]) && __builtin_popcountll(generations[t]) >= MOST_GENERATIONS) {
             mark(planner, t, WEFT_STORED_FOR_MEMORY);
             keeps = true;
         }
@@ -302,8 +302,36 @@ static bool keep_running_totals(weft_planner *planner) {
     return keeps;
 }
 
+/* A list of losses that is stacked after a loop would have its reductions run last, and every state that they reduce
+ * wait in memory. So a small value from a large reduction is kept if several more such reductions come before its
+ * reader.
+ */
+static void keep_reductions_in_their_place(weft_planner *planner) {
+    enum { MOST_OVERTAKEN = 3 };
+    weft_analysis *analysis = &planner->analysis;
+    uint16_t reductions[WEFT_MAX_TERMS], count = 0; /* the large ones up to each term */
+    bool keeps = false;
+    for (int t = 0; t < analysis->formula->term_count; t++) {
+        const weft_term *term = &analysis->formula->terms[t];
+        for (int i = 0; i < term->operand_count; i++) {
+            int operand = term->operands[i];
+            const weft_traits *traits = &analysis->traits[operand];
+            if (!analysis->kept[operand] && traits->height > 0 && traits->size <= WEFT_SMALL_RESULT &&
+                traits->source > WEFT_SMALL_RESULT && count - reductions[operand] >= MOST_OVERTAKEN) {
+                mark(planner, operand, WEFT_STORED_FOR_MEMORY);
+                keeps = true;
+            }
+        }
+        count += term->kind == WEFT_TERM_REDUCE && analysis->traits[t].source > WEFT_SMALL_RESULT;
+        reductions[t] = count;
+    }
+    if (keeps)
+        weft_analyse(analysis, 0);
+}
+
 void weft_choose_cuts(weft_planner *planner) {
     keep_the_given(planner);
+    keep_reductions_in_their_place(planner);
     cut_until_all_fit(planner);
     if (!planner->failed && keep_running_totals(planner))
         cut_until_all_fit(planner);

@@ -48,13 +48,16 @@ static bool find_next(search *ahead) {
         int t = ahead->term;
         const weft_term *term = &analysis->formula->terms[t];
         wait longest = NOTHING;
+        bool reads_group = false;
         for (int i = 0; !ahead->planner->done[t] && i < term->operand_count; i++) {
             wait own = wait_for(ahead, term->operands[i]);
             longest = own > longest ? own : longest;
+            reads_group |= own == THIS_GROUP;
         }
         ahead->waits[t] = (uint8_t)longest;
         if (!weft_is_target(ahead->planner, t))
             continue;
+        ahead->left_behind += reads_group && longest == OTHER_STEPS;
         ahead->is_past_call |= term->kind == WEFT_TERM_RESULT;
         bool is_early = (ahead->is_past_call || ahead->left_behind >= MOST_LEFT_BEHIND) &&
                         analysis->traits[t].size > WEFT_SMALL_RESULT && !(term->flags & WEFT_TERM_WANTED);

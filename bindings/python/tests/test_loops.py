@@ -150,3 +150,36 @@ def test_reductions_that_are_assigned_to_rows_see_the_right_versions_of_their_op
     weft.eval(results)
     for got, wanted in zip(results, program(np, host), strict=True):
         np.testing.assert_array_equal(got, wanted)
+
+
+def fill_a_history(xp, u):
+    history = xp.zeros(80, dtype=u.dtype)
+    for t in range(80):
+        u = xp.abs(1 - 2 * u) * 0.99
+        history[t] = xp.max(u)
+    return history
+
+
+def stack_the_losses(xp, u):
+    losses = []
+    for _ in range(60):
+        u = 0.5 * (xp.roll(u, 1, axis=0) + xp.roll(u, -1, axis=0))
+        losses.append(2 * xp.max(u))
+    return xp.stack(losses)
+
+
+def note_arrival_times(xp, u):
+    times = xp.zeros_like(u)
+    for t in range(80):
+        u[1:] = u[:-1] * 0.99
+        times[u > 0.6] = t
+    return times
+
+
+@pytest.mark.parametrize("loop", [fill_a_history, stack_the_losses, note_arrival_times])
+def test_a_loop_that_records_its_course_holds_few_states(loop):
+    state = np.random.default_rng(0).random((512, 512), np.float32)
+    device = weft.Device(weft.current_device().backend, weft.current_device().index, new_queue=True)
+    with weft.using(device):
+        assert_same(loop(weft, weft.asarray(state, copy=True)), loop(np, state))
+    assert weft.stats(device)["bytes_peak"] < 10 * state.nbytes

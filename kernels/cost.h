@@ -48,9 +48,7 @@ static inline bool weft_stack_is_faster_composed(int64_t count, int64_t rows, in
 }
 
 /* The scores that attention in blocks works on at a time. On the host they should stay in the cache, and on a GPU they
- * should be worth the launches. */
-static inline double weft_attention_block_bytes(bool on_host, unsigned compute_units) {
-    return on_host ? (double)(1 << 20) * (compute_units ? compute_units : 1) : 1 << 29;
-}
+ * should be worth the launches. Blocks decide the order of sums, so they do not depend on the number of threads. */
+static inline double weft_attention_block_bytes(bool on_host) { return on_host ? 1 << 22 : 1 << 29; }
 
 #endif

@@ -121,6 +121,15 @@ def test_a_nan_spoils_only_its_query_and_a_query_that_sees_nothing_is_nan(dtype)
     assert_close(weft.attention(*(put(values, dtype) for values in host), mask=put(mask)), wanted, dtype)
 
 
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+def test_a_value_that_is_not_finite_spoils_only_the_queries_that_see_it(dtype):
+    host = draw(150, 16), draw(160, 16), draw(160, 16)
+    wanted = plain_attention(*host, causal=True)
+    host[2][140, 0], host[2][100, 1], host[2][120, 1], host[2][5, 2] = np.nan, np.inf, -np.inf, -np.inf
+    wanted[130:, 0], wanted[90:, 1], wanted[110:, 1], wanted[:, 2] = np.nan, np.inf, np.nan, -np.inf
+    assert_close(weft.attention(*(put(values, dtype) for values in host), causal=True), wanted, dtype)
+
+
 def test_attention_of_nothing():
     assert weft.attention(weft.ones((0, 3)), weft.ones((4, 3)), weft.ones((4, 2))).shape == (0, 2)
     np.testing.assert_array_equal(weft.attention(weft.ones((1, 3)), weft.ones((0, 3)), weft.ones((0, 2))), [[0, 0]])

@@ -34,7 +34,8 @@ WEFT_API weft_array *weft_attention(const weft_array *queries, const weft_array 
                                     double scale, bool causal);
 
 /* The same with a mask, which broadcasts to the scores. A real one is added to them, and a bool one is true where a
- * query sees a key. A query that sees none gives NaN. */
+ * query sees a key. A query that sees none gives NaN. As in the formula, a value that the mask hides is multiplied by
+ * 0, so one that is not finite still gives NaN. */
 WEFT_API weft_array *weft_masked_attention(const weft_array *queries, const weft_array *keys, const weft_array *values,
                                            const weft_array *mask, double scale, bool causal);
 

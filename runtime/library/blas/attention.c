@@ -11,8 +11,7 @@ enum { LEAST_QUERIES = 64 };
 
 static double block_bytes(const weft_attention_job *job) {
     const weft_device *device = weft_device_of(job->values);
-    const weft_device_info *info = weft_device_describe(device);
-    return fmin(weft_attention_block_bytes(info->type == WEFT_DEVICE_CPU, info->compute_units),
+    return fmin(weft_attention_block_bytes(weft_device_describe(device)->type == WEFT_DEVICE_CPU),
                 (double)weft_memory_limit(device) / 16);
 }
 
@@ -110,6 +109,27 @@ static weft_array *attend(const weft_attention_job *job) {
     return weft_offer_attention(job, block_bytes(job), &result) ? result : attend_in_blocks(job);
 }
 
+/* For each column of the values: `infinity` from the first query on that sees it there, or sees a NaN; else -0. */
+static weft_array *seen_infinities(const weft_attention_job *job, double infinity) {
+    const weft_array *values = job->values;
+    weft_device *device = weft_device_of(values);
+    int64_t m = weft_extent(job->scores.queries, -2), n = weft_extent(values, -2);
+    const weft_array *is_clear = (infinity > 0 ? weft_less : weft_greater)(values, weft_scalar(infinity));
+    const weft_array *keys = weft_where(is_clear, weft_scalar_int(n), weft_append_axes(weft_iota(device, n), 1));
+    const weft_array *last_seen = weft_add(weft_append_axes(weft_iota(device, m), 1), weft_scalar_int(n - m));
+    return weft_where(weft_less_equal(weft_min(keys, WEFT_DIMS(-2), true), last_seen),
+                      weft_convert(weft_scalar(infinity), device, weft_dtype_of(values)), weft_scalar(-0.0));
+}
+
+/* A block of queries multiplies by zero the values that only some of them see, which would spread a NaN or an infinity
+ * to earlier queries. So those are left out, and added afterwards to the queries that see them. */
+static weft_array *attend_causally(const weft_attention_job *job) {
+    weft_attention_job finite = *job;
+    finite.values = weft_where(weft_isfinite(job->values), job->values, weft_scalar(0));
+    const weft_array *rest = weft_add(seen_infinities(job, INFINITY), seen_infinities(job, -INFINITY));
+    return finite.values && rest ? weft_add(attend(&finite), rest) : NULL;
+}
+
 /* The matrices of `array`, with the leading axes of `shape`. */
 static const weft_array *with_leading_axes(const weft_array *array, weft_stack_shape shape) {
     if (!array)
@@ -194,7 +214,9 @@ static weft_array *attention(const weft_array **operands, const weft_array *mask
     if (!job.scores.queries || !job.scores.keys || !job.values || !factor ||
         (mask && !add_mask(&job.scores, mask, weft_stack_dims(&shape))))
         return NULL;
-    return weft_size(job.scores.queries) > 0 && weft_size(job.values) > 0 ? attend(&job) : compose(&job);
+    if (weft_size(job.scores.queries) == 0 || weft_size(job.values) == 0)
+        return compose(&job);
+    return causal && weft_extent(queries, -2) > 1 ? attend_causally(&job) : attend(&job);
 }
 
 weft_array *weft_attention(const weft_array *queries, const weft_array *keys, const weft_array *values, double scale,

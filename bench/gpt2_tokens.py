@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares examples/gpt2.py with the GPT-2 of Transformers on PyTorch, on the same device: their tokens, and their speed."""
+"""Compares the tokens and the speed of examples/gpt2.py with those of Transformers on PyTorch, on one device."""
 
 import argparse
 import runpy

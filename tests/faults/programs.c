@@ -139,6 +139,8 @@ outcome program_run(int number, operands *given) {
 
     /* BLAS */
     GIVES(weft_matmul(ramp(64, 64), ramp(64, 32)))
+    GIVES(weft_matmul(ramp(2, 40), weft_astype(ramp(40, 30), WEFT_BF16)))
+    GIVES(weft_sum(ramp(301, 8), first, false))
     GIVES(weft_tensordot(m, image, one, first))
     GIVES(weft_masked_attention(m, m, m, weft_scalar_bool(true), 0.5, true))
     GIVES(weft_matmul(weft_softmax(weft_matmul(m, m), one), weft_add(m, weft_logsumexp(m, one, true))))

@@ -27,7 +27,6 @@ def main() -> None:
     ours = example["GPT2"](options.folder / "model.safetensors", getattr(weft, options.weights))
     theirs = GPT2LMHeadModel.from_pretrained(options.folder, dtype=getattr(torch, options.weights)).to(device).eval()
 
-    @torch.inference_mode()
     def with_torch() -> list[int]:
         tokens, latest, cache = [], torch.tensor([prompt], device=device), None
         for _ in range(options.n):
@@ -36,7 +35,10 @@ def main() -> None:
             tokens.append(int(latest))
         return tokens
 
-    contestants = {"Weft": lambda: list(ours.generate(prompt, options.n)), "PyTorch": with_torch}
+    contestants = {
+        "Weft": lambda: list(ours.generate(prompt, options.n)),
+        "PyTorch": torch.inference_mode()(with_torch),
+    }
     rates = dict.fromkeys(contestants, 0.0)
     for _ in range(options.runs):
         results = []

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <weft/call_fft.h>
+#include <weft/call_linalg.h>
 #include <weft/call_signal.h>
 
 static weft_status no_memory(const weft_gpu *gpu, const char *what) {
@@ -81,6 +82,7 @@ static weft_status run_call(weft_gpu *gpu, const weft_call *call, bool is_dry_ru
     case WEFT_CALL_SORT: weft_gpu_add_sort(&steps, call); break;
     case WEFT_CALL_SCATTER: weft_gpu_add_scatter(&steps, call); break;
     case WEFT_CALL_SCATTER_UNSORTED: weft_gpu_add_scatter_unsorted(&steps, call); break;
+    case WEFT_CALL_EIG: weft_gpu_add_eig(&steps, call); break;
     case WEFT_CALL_FFT: weft_gpu_add_fft(&steps, call); break;
     case WEFT_CALL_COUNT: weft_gpu_add_count(&steps, call); break;
     case WEFT_CALL_RECURRENCE: weft_gpu_add_recurrence(&steps, call); break;

@@ -48,6 +48,7 @@ void weft_gpu_add_scan(weft_gpu_steps *steps, weft_fold fold, weft_dtype dtype, 
 void weft_gpu_add_scatter(weft_gpu_steps *steps, const weft_call *call);
 void weft_gpu_add_scatter_unsorted(weft_gpu_steps *steps, const weft_call *call);
 void weft_gpu_add_sort(weft_gpu_steps *steps, const weft_call *call);
+void weft_gpu_add_eig(weft_gpu_steps *steps, const weft_call *call);
 void weft_gpu_add_fft(weft_gpu_steps *steps, const weft_call *call);
 void weft_gpu_add_count(weft_gpu_steps *steps, const weft_call *call);
 void weft_gpu_add_recurrence(weft_gpu_steps *steps, const weft_call *call);

@@ -104,8 +104,9 @@ static weft_status choose_call(weft_queue *queue, const weft_call *call) {
     case WEFT_CALL_CHOLESKY:
     case WEFT_CALL_QR:
     case WEFT_CALL_EIGH:
-    case WEFT_CALL_EIG:
     case WEFT_CALL_SVD: return cuda_linalg(queue, call);
+    case WEFT_CALL_EIG:
+        return weft_gpu_supports(&queue->gpu, call) ? weft_gpu_call(&queue->gpu, call) : cuda_linalg(queue, call);
 #endif
     default: return weft_gpu_call(&queue->gpu, call);
     }

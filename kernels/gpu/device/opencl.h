@@ -49,7 +49,7 @@ typedef double f64;
 #define COUNT_ONE(counter) atomic_inc((volatile __local u32 *)(counter))
 /* A function that takes shared memory. PoCL 3.1 crashes while it compiles one that is left out of line. */
 #define GROUP_FUNCTION static inline __attribute__((always_inline))
-/* Optional, for the interpreter. A function that is better called than inlined. */
+/* Optional, but needed for the interpreter. A function that is better called than inlined. */
 #define OUTLINED static __attribute__((noinline))
 /* A KERNEL that should spare registers, so that `groups` can share a compute unit. */
 #define LEAN_KERNEL(group_size, groups) KERNEL(group_size)

@@ -95,21 +95,8 @@ static void alternate(const loop *work, weft_array *const *fields, int step) {
     }
 }
 
-typedef struct outcome {
-    uint64_t launches;
-    size_t bytes;
-    char *data;
-} outcome;
-
-static void append(outcome *result, const weft_array *array) {
-    size_t bytes = (size_t)weft_size(array) * weft_dtype_size(weft_dtype_of(array));
-    result->data = test_realloc(result->data, result->bytes + bytes);
-    assert_ok(weft_to_host(array, result->data + result->bytes, bytes));
-    result->bytes += bytes;
-}
-
 /* The fields are larger than the caches of seven threads. */
-static outcome run(const loop *work, weft_dtype dtype, bool is_stepwise) {
+static test_outcome run(const loop *work, weft_dtype dtype, bool is_stepwise) {
     int64_t shapes[MOST_RANK][MOST_RANK] = {{240007}, {2001, 121}, {701, 15, 23}}, *shape = shapes[work->rank - 1];
     shape[0] = dtype == WEFT_F32 ? 2 * shape[0] + 1 : shape[0];
     weft_scope scope = weft_scope_begin();
@@ -117,23 +104,23 @@ static outcome run(const loop *work, weft_dtype dtype, bool is_stepwise) {
     for (int i = 0; i < FIELDS; i++)
         fields[i] = test_stored(
             weft_random_uniform(&(weft_random){.seed = (uint64_t)i}, dtype, (weft_dims){work->rank, shape}));
-    outcome result = {.launches = test_stats().launches};
+    test_outcome result = {.launches = test_stats().launches};
     for (int step = 0; step < STEPS; step++) {
         weft_scope inner = weft_scope_begin();
         work->advance(work, fields, step);
         if (work->is_probed && step == PROBE_STEP / 2)
             kept = weft_keep(PART(fields[0], WEFT_RANGE(90, 97)));
         if (work->is_probed && step == PROBE_STEP)
-            append(&result, PART(fields[0], WEFT_AT(500)));
+            test_record(&result, PART(fields[0], WEFT_AT(500)));
         weft_scope_end(inner);
         if (is_stepwise || step == STEPS - 1)
             assert_ok(weft_eval_many((const weft_array *const *)fields, FIELDS));
     }
     result.launches = test_stats().launches - result.launches;
     for (int i = 0; i < FIELDS; i++)
-        append(&result, fields[i]);
+        test_record(&result, fields[i]);
     if (kept)
-        append(&result, kept);
+        test_record(&result, kept);
     weft_release(kept);
     weft_scope_end(scope);
     return result;
@@ -143,10 +130,10 @@ static outcome run(const loop *work, weft_dtype dtype, bool is_stepwise) {
 static void assert_same_bits(loop work, weft_dtype dtype) {
     static const char *const threads[] = {"1", "2", "3", "7"};
     bool is_cpu = strcmp(weft_device_backend(weft_current_device()), "cpu") == 0;
-    outcome wanted = run(&work, dtype, true);
+    test_outcome wanted = run(&work, dtype, true);
     for (size_t i = 0; i < (is_cpu ? sizeof threads / sizeof *threads : 1); i++) {
         test_use_queue("cpu", "threads", threads[i]);
-        outcome got = run(&work, dtype, false);
+        test_outcome got = run(&work, dtype, false);
         bool is_same = got.bytes == wanted.bytes && memcmp(got.data, wanted.data, got.bytes) == 0;
         if (!is_same || (is_cpu && work.rank > work.apart_rank && 2 * got.launches > wanted.launches))
             fail_msg("%s, rank %d, radius %d, %s threads: %s bits in %d launches, and %d one step at a time",

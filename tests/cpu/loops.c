@@ -111,27 +111,14 @@ static void change_stacked_fields(weft_array **fields, int step) {
     ASSIGN(all, weft_sub(damped(rolled, step), PART(all, WEFT_AT(0))), WEFT_AT(0));
 }
 
-typedef struct outcome {
-    uint64_t launches;
-    size_t bytes;
-    char *data;
-} outcome;
-
-static void append(outcome *result, const weft_array *array) {
-    size_t bytes = (size_t)weft_size(array) * weft_dtype_size(weft_dtype_of(array));
-    result->data = test_realloc(result->data, result->bytes + bytes);
-    assert_ok(weft_to_host(array, result->data + result->bytes, bytes));
-    result->bytes += bytes;
-}
-
 /* A field is also read in the middle of the loop. */
-static outcome run(const loop *work, weft_dtype dtype, bool is_stepwise) {
+static test_outcome run(const loop *work, weft_dtype dtype, bool is_stepwise) {
     weft_scope scope = weft_scope_begin();
     weft_array *fields[FIELDS];
     for (int i = 0; i < FIELDS; i++)
         fields[i] = test_stored(
             weft_random_uniform(&(weft_random){.seed = (uint64_t)i}, dtype, (weft_dims){work->rank, work->shape}));
-    outcome result = {.launches = test_stats().launches};
+    test_outcome result = {.launches = test_stats().launches};
     for (int step = 0; step < work->steps; step++) {
         weft_scope inner = weft_scope_begin();
         work->advance(fields, step);
@@ -139,11 +126,11 @@ static outcome run(const loop *work, weft_dtype dtype, bool is_stepwise) {
         if (is_stepwise || step == work->steps / 2 || step == work->steps - 1)
             assert_ok(weft_eval_many((const weft_array *const *)fields, FIELDS));
         if (step == work->steps / 2)
-            append(&result, fields[0]);
+            test_record(&result, fields[0]);
     }
     result.launches = test_stats().launches - result.launches;
     for (int i = 0; i < FIELDS; i++)
-        append(&result, fields[i]);
+        test_record(&result, fields[i]);
     weft_scope_end(scope);
     return result;
 }
@@ -155,10 +142,10 @@ static void assert_same_bits(loop work) {
     static const char *const threads[] = {"1", "2", "7"};
     for (int wide = 0; wide < 2; wide++) {
         weft_dtype dtype = wide ? WEFT_F64 : WEFT_F32;
-        outcome wanted = run(&work, dtype, true);
+        test_outcome wanted = run(&work, dtype, true);
         for (size_t i = 0; i < sizeof threads / sizeof *threads; i++) {
             test_use_queue("cpu", "threads", threads[i]);
-            outcome got = run(&work, dtype, false);
+            test_outcome got = run(&work, dtype, false);
             bool is_same = got.bytes == wanted.bytes && memcmp(got.data, wanted.data, got.bytes) == 0;
             if (!is_same || (!is_of_elements && 2 * got.launches > wanted.launches))
                 fail_msg("%s, first extent %d, %s threads: %s bits in %d launches, and %d one step at a time",

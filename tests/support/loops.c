@@ -23,7 +23,7 @@ static weft_array *scrambled(const loop *own, int index) {
     size_t count = 1;
     for (int axis = 0; axis < own->rank; axis++)
         count *= (size_t)shape[axis];
-    double *values = malloc(count * sizeof *values);
+    double *values = malloc((count + 1) * sizeof *values);
     assert_non_null(values);
     test_scramble(values, count, 251 - 10 * (unsigned)index);
     for (size_t i = 0; own->dtype != WEFT_I32 && i < count; i++)

@@ -84,3 +84,10 @@ void test_scramble(double *values, size_t count, unsigned limit) {
         values[i] = (double)((state >> 33) % limit);
     }
 }
+
+void test_record(test_outcome *result, const weft_array *array) {
+    size_t bytes = (size_t)weft_size(array) * weft_dtype_size(weft_dtype_of(array));
+    result->data = test_realloc(result->data, result->bytes + bytes);
+    assert_ok(weft_to_host(array, result->data + result->bytes, bytes));
+    result->bytes += bytes;
+}

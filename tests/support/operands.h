@@ -51,4 +51,13 @@ void test_scramble(double *values, size_t count, unsigned limit);
         assert_in_range(test_stats().bytes_peak - bytes_before, 0, bytes); \
     } while (0)
 
+/* The launches of a loop, and the bytes of all that was read from it. The caller frees `data` with test_free. */
+typedef struct test_outcome {
+    uint64_t launches;
+    size_t bytes;
+    char *data;
+} test_outcome;
+
+void test_record(test_outcome *result, const weft_array *array);
+
 #endif

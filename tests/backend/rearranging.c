@@ -106,14 +106,17 @@ static void rearranged_arrays_fuse_with_their_consumers(void **state) {
 }
 
 /* Here the positions along each axis are worth a small kernel of their own. */
-static void large_rearranged_arrays_are_never_stored(void **state) {
+static void large_rearranged_arrays_are_stored_only_as_padding_on_the_host(void **state) {
     (void)state;
     weft_array *a = test_counting(WEFT_F32, WEFT_DIMS(600, 400)), *one = weft_scalar(1);
     const weft_array *rearranged[] = {weft_pad(a, WEFT_DIMS(2), WEFT_DIMS(2), WEFT_PAD_CONSTANT, one),
                                       weft_pad(a, WEFT_DIMS(2), WEFT_DIMS(2), WEFT_PAD_REFLECT, one),
                                       weft_tile(a, WEFT_DIMS(2, 3))};
-    for (int i = 0; i < 3; i++)
-        assert_peak_below(weft_greater(rearranged[i], one), weft_size(rearranged[i]) * 5 / 4);
+    bool is_host = weft_device_describe(weft_current_device())->features & WEFT_FEATURE_HOST_MEMORY;
+    for (int i = 0; i < 3; i++) {
+        int64_t size = weft_size(rearranged[i]), copy = is_host && i < 2 ? 4 * size : 0;
+        assert_peak_below(weft_greater(rearranged[i], one), (size + copy) * 5 / 4);
+    }
 }
 
 static void repeat_takes_one_count_or_one_for_each(void **state) {
@@ -210,7 +213,7 @@ int main(void) {
         SCOPED_TEST(tile_matches_a_loop),
         SCOPED_TEST(positions_are_exact_on_both_sides_of_2_to_the_31),
         SCOPED_TEST(rearranged_arrays_fuse_with_their_consumers),
-        SCOPED_TEST(large_rearranged_arrays_are_never_stored),
+        SCOPED_TEST(large_rearranged_arrays_are_stored_only_as_padding_on_the_host),
         SCOPED_TEST(repeat_takes_one_count_or_one_for_each),
         SCOPED_TEST(joined_parts_promote_and_may_be_empty),
         SCOPED_TEST(triangles_zero_the_rest),

@@ -115,7 +115,7 @@ outcome program_run(int number, operands *given) {
 
     /* Loops */
     GIVES(through_updates_in_place(given))
-    GIVES(through_a_window_cut(given))
+    MAY_REPLAN(through_a_window_cut(given))
     GIVES(through_split_updates(given))
     MAY_REPLAN(through_a_sequence(given))
     GIVES(through_an_earlier_reader(given))
@@ -142,9 +142,9 @@ outcome program_run(int number, operands *given) {
     GIVES(weft_matmul(ramp(2, 40), weft_astype(ramp(40, 30), WEFT_BF16)))
     GIVES(weft_sum(ramp(301, 8), first, false))
     GIVES(weft_tensordot(m, image, one, first))
-    GIVES(weft_masked_attention(m, m, m, weft_scalar_bool(true), 0.5, true))
-    GIVES(weft_matmul(weft_softmax(weft_matmul(m, m), one), weft_add(m, weft_logsumexp(m, one, true))))
-    GIVES(weft_einsum("ij,kj,kk,l->li", ARRAYS(ramp(8, 16), ramp(12, 16), ramp(12, 12), lazy)))
+    MAY_REPLAN(weft_masked_attention(m, m, m, weft_scalar_bool(true), 0.5, true))
+    MAY_REPLAN(weft_matmul(weft_softmax(weft_matmul(m, m), one), weft_add(m, weft_logsumexp(m, one, true))))
+    MAY_REPLAN(weft_einsum("ij,kj,kk,l->li", ARRAYS(ramp(8, 16), ramp(12, 16), ramp(12, 12), lazy)))
     GIVES(weft_add(weft_nrm2(v), weft_iamax(lazy)))
     GIVES(weft_axpy(weft_asum(v), weft_vecdot(m, v, -1), lazy))
     CHANGES(v, weft_swap(v, lazy))

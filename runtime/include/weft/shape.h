@@ -66,7 +66,8 @@ typedef enum weft_pad_mode {
 } weft_pad_mode;
 
 /* Extends each axis. `before` and `after` hold one width for all axes or one for each. Only WEFT_PAD_CONSTANT reads the
- * scalar `value`; for the other modes it may be NULL. */
+ * scalar `value`; for the other modes it may be NULL. It fuses with what reads it, except that on the host a large
+ * array with a narrow border is copied, which is faster. */
 WEFT_API weft_array *weft_pad(const weft_array *array, weft_dims before, weft_dims after, weft_pad_mode mode,
                               const weft_array *value);
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import math
 import os
 import sys
 import tempfile
@@ -87,6 +88,13 @@ class Blocks(unittest.TestCase):
     def test_blas(self) -> None:
         a, b, c, u = RANDOM.uniform(1, 2, (4, 3, 3))
         assert_near(np.triu(u).T @ np.asarray(run("blas-1.py", a=a, b=b, c=c, u=u)["z"]), 2 * a.T @ b + c)
+
+    def test_attention(self) -> None:
+        queries, keys, values = RANDOM.normal(size=(3, 5, 64))
+        got = run("blas-2.py", queries=queries, keys=keys, values=values, mask=np.tri(5, dtype=bool), math=math)
+        weights = np.tril(np.exp(queries @ keys.T / 8))
+        for name in "direct", "out":
+            assert_near(got[name], weights @ values / weights.sum(axis=1, keepdims=True))
 
     def test_fft(self) -> None:
         image, only_the_mean = RANDOM.uniform(size=(4, 5)), np.eye(1, 12).reshape(4, 3)

@@ -39,8 +39,16 @@ void cpu_run_steps(weft_queue *queue, const weft_sequence *sequence, int first, 
             cpu_run_reserved(queue, step->executables[i], step->launches[i]);
 }
 
+static uint32_t count_launches(const weft_sequence *sequence) {
+    uint32_t count = 0;
+    for (uint32_t step = 0; step < sequence->step_count; step++)
+        count += sequence->steps[step].count;
+    return count;
+}
+
 /* Where no schedule applies, a loop of small steps still gains by not going back to the runtime for each. Large steps
- * are better left to the runtime, which can interrupt them. */
+ * are better left to the runtime, which can interrupt them, unless each has lost a copy. One thread copies a face
+ * of a grid, and must fetch every element of it from the cache of another. */
 weft_status cpu_run_sequence(weft_queue *queue, const weft_sequence *sequence) {
     measures found;
     if (!measure(sequence, &found) || (found.step_size < LARGE_STEP && sequence->step_count < LONG_SEQUENCE))
@@ -53,8 +61,10 @@ weft_status cpu_run_sequence(weft_queue *queue, const weft_sequence *sequence) {
     bool is_large = found.step_size >= LARGE_STEP;
     bool has_run = (is_large && cpu_run_tiled(queue, needed, found.frame_bytes)) ||
                    cpu_run_pointwise(queue, needed, found.frame_bytes);
-    if (!has_run && !is_large)
+    bool runs_steps =
+        !has_run && (!is_large || count_launches(needed) + sequence->step_count <= count_launches(sequence));
+    if (runs_steps)
         cpu_run_steps(queue, needed, 0, (int)needed->step_count);
     free(shorter);
-    return has_run || !is_large ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
+    return has_run || runs_steps ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
 }

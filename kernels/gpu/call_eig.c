@@ -4,7 +4,7 @@
 
 extern const char weft_source_eig[];
 
-/* One thread takes a time that is cubic in the order. */
+/* One thread takes a time that is cubic in the order. At the largest, cuSOLVER does about 30 matrices meanwhile. */
 enum { LARGEST_ORDER = 64 };
 
 void weft_gpu_add_eig(weft_gpu_steps *steps, const weft_call *call) {
@@ -13,7 +13,7 @@ void weft_gpu_add_eig(weft_gpu_steps *steps, const weft_call *call) {
     const weft_view *vectors = &call->outputs[call->output_count - 1];
     int64_t count = input->extents[0], n = input->extents[1], rows = vectors == values ? n : 2 * n;
     bool is_wide = weft_needs_f64(input->dtype);
-    if (gpu->is_processor || (is_wide && !gpu->has_f64) || n > LARGEST_ORDER ||
+    if (gpu->is_processor || (is_wide && !gpu->has_f64) || n > LARGEST_ORDER || 2 * count < n ||
         !weft_stack_is_faster_composed(count, n, n)) {
         steps->status = WEFT_ERROR_UNSUPPORTED;
         return;

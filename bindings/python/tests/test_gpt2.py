@@ -10,7 +10,7 @@ import pytest
 from trials import COMPILES_SLOWLY
 
 safetensors = pytest.importorskip("safetensors.numpy")
-tokenizers = pytest.importorskip("tokenizers")
+tokenizers = pytest.importorskip("tokenizers", minversion="1")
 pytestmark = pytest.mark.skipif(COMPILES_SLOWLY, reason="this device compiles slowly")
 
 EXAMPLE = Path(__file__).parents[3] / "examples/gpt2.py"

@@ -50,7 +50,7 @@ def assert_same_spectra(got, wanted, tolerance):
 
 
 @each_type
-@pytest.mark.parametrize(("count", "n"), [(16, 1), (300, 2), (700, 3), (40, 17), (16, 64)])
+@pytest.mark.parametrize(("count", "n"), [(16, 1), (300, 2), (700, 3), (40, 17), (32, 64)])
 def test_random_matrices(count, n, dtype):
     a = normal(dtype, count, n, n)
     wanted, tolerance = np.linalg.eigvals(a.astype(complex)), 2000 * np.finfo(dtype).eps

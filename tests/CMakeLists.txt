@@ -35,6 +35,10 @@ function(weft_add_backend_test name)
   endforeach()
 endfunction()
 
+if(WEFT_SANITIZE)
+  add_compile_definitions(SANITIZED)
+endif()
+
 # Each backend/NAME.c is one program of tests that hold on every backend.
 file(GLOB backend_tests CONFIGURE_DEPENDS backend/*.c)
 foreach(source ${backend_tests})

@@ -246,8 +246,8 @@ static void *plan_deep_formulas(void *ones) {
 
 static void a_small_stack_is_enough(void **state) {
     (void)state;
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || !defined(__OPTIMIZE__)
-    skip();
+#if defined(SANITIZED) || !defined(__OPTIMIZE__)
+    skip(); /* The limit holds for a release build, whose stack frames are smaller. */
 #endif
     if (strcmp(weft_device_backend(weft_current_device()), "cpu") != 0)
         skip();

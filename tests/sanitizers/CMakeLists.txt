@@ -3,9 +3,10 @@ add_executable(misuse misuse.c)
 set_target_properties(misuse PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(misuse PRIVATE weft Threads::Threads)
 
+# A sanitizer cannot see into the machine code that the CPU plugin writes, so the compiled loops must meet the fault.
 function(weft_expect_report sanitizer fault report)
   if(WEFT_SANITIZE MATCHES ${sanitizer})
-    weft_add_test(sanitizers.${fault} ENVIRONMENT WEFT_BACKEND=cpu
+    weft_add_test(sanitizers.${fault} ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_JIT=off
       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/reports.sh $<TARGET_FILE:misuse> ${fault} ${report})
   endif()
 endfunction()

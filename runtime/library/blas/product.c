@@ -53,7 +53,7 @@ weft_array *weft_sum_products(const weft_array *a, const weft_array *b, int axis
         return NULL;
     if (dtype == WEFT_BOOL)
         return weft_any(terms, WEFT_DIMS(axis), false);
-    /* Integers wrap, so they need no wider sum. */
+    /* Integers wrap and real terms already have their working type, so neither needs a wider sum. */
     if (!weft_is_complex(dtype) && weft_extent(terms, axis) > 0)
         return weft_fold_axes(terms, WEFT_FOLD_SUM, UINT32_C(1) << axis, false);
     return weft_astype(weft_sum(terms, WEFT_DIMS(axis), false), dtype);

@@ -27,6 +27,15 @@ static inline bool weft_is_on_host(const weft_array *array) {
     return weft_device_describe(weft_device_of(array))->features & WEFT_FEATURE_HOST_MEMORY;
 }
 
+static inline weft_array *weft_uninitialized_like(const weft_array *array) {
+    return array ? weft_uninitialized(weft_device_of(array), weft_dtype_of(array), weft_shape(array)) : NULL;
+}
+
+/* The elements of `vector` at the i64 `positions`, which are in range. */
+static inline weft_array *weft_gather_vector(const weft_array *vector, const weft_array *positions) {
+    return weft_gather(vector, &positions);
+}
+
 /* f32 for the 16-bit floats; any other type itself. */
 static inline weft_dtype weft_working_dtype(weft_dtype dtype) {
     return dtype == WEFT_F16 || dtype == WEFT_BF16 ? WEFT_F32 : dtype;

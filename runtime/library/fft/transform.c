@@ -79,8 +79,7 @@ static const weft_array *resized(const weft_array *array, const int64_t *extents
 
 /* `input` is (outer, n1, ..., inner). */
 static weft_array *complex_call(const weft_array *input, bool inverse) {
-    weft_array *output =
-        input ? weft_uninitialized(weft_device_of(input), weft_dtype_of(input), weft_shape(input)) : NULL;
+    weft_array *output = weft_uninitialized_like(input);
     return weft_run_call(WEFT_CALL_FFT, &input, 1, &output, 1, WEFT_DIMS(inverse)) == WEFT_OK ? output : NULL;
 }
 

@@ -128,7 +128,7 @@ static weft_array *blur_planes(const weft_array *planes, int64_t radius, double 
     const weft_array *unlike = weft_fold_axes(weft_square(change), WEFT_FOLD_SUM, 1, true);
     const weft_array *weights = weft_exp(weft_mul(weft_add(far, unlike), weft_scalar(-0.5)));
     /* With the channels side by side, the planner might store the weights that they share. */
-    weft_array *result = weft_uninitialized(weft_device_of(planes), weft_dtype_of(planes), weft_shape(planes));
+    weft_array *result = weft_uninitialized_like(planes);
     for (int64_t channel = 0; result && channel < weft_extent(planes, 0); channel++) {
         const weft_array *sum =
             weft_fold_from(weft_mul(weights, weft_narrow(windows, 0, channel, 1)), WEFT_FOLD_SUM, 3);

@@ -6,8 +6,6 @@
 
 enum { MOST_AXES = 4, MOST_DIRECTIONS = 40 };
 
-static weft_array *at(const weft_array *vector, const weft_array *places) { return weft_gather(vector, &places); }
-
 /* A pair of nodes is the number greater * count + less. */
 static weft_array *pair_up(const weft_array *a, const weft_array *b, int64_t count) {
     return weft_add(weft_mul(weft_maximum(a, b), weft_scalar(count)), weft_minimum(a, b));
@@ -34,7 +32,8 @@ static weft_array *find_pairs(const weft_array *set, const weft_array *starts, c
         const weft_array *is_new =
             weft_logical_or(weft_narrow(starts, 0, 0, length), weft_narrow(starts, 0, shift, length));
         const weft_array *places = weft_flat_nonzero(weft_logical_and(both, is_new));
-        found[used++] = pair_up(at(runs, places), at(runs, weft_add(places, weft_scalar(shift))), count);
+        found[used++] = pair_up(weft_gather_vector(runs, places),
+                                weft_gather_vector(runs, weft_add(places, weft_scalar(shift))), count);
     }
     return weft_concat(found, (size_t)used, 0);
 }
@@ -43,7 +42,7 @@ static weft_status flatten_trees(weft_array *parents) {
     weft_status status = WEFT_OK;
     for (bool moved = true; status == WEFT_OK && moved;) {
         weft_scope scope = weft_scope_begin();
-        const weft_array *higher = weft_stored(at(parents, at(parents, parents)));
+        const weft_array *higher = weft_stored(weft_gather_vector(parents, weft_gather_vector(parents, parents)));
         status = weft_item_bool(weft_any(weft_not_equal(higher, parents), WEFT_ALL_AXES, false), &moved);
         status = status == WEFT_OK ? weft_set(parents, higher) : status;
         weft_scope_end(scope);
@@ -61,8 +60,8 @@ static weft_status join_roots(weft_array *parents, weft_array *pairs) {
     weft_status status = weft_set(parents, weft_scatter(parents, greater, less, 0));
     if (status != WEFT_OK || (status = flatten_trees(parents)) != WEFT_OK)
         return status;
-    const weft_array *a = at(parents, greater), *b = at(parents, less);
-    return weft_set(pairs, at(pair_up(a, b, count), weft_flat_nonzero(weft_not_equal(a, b))));
+    const weft_array *a = weft_gather_vector(parents, greater), *b = weft_gather_vector(parents, less);
+    return weft_set(pairs, weft_gather_vector(pair_up(a, b, count), weft_flat_nonzero(weft_not_equal(a, b))));
 }
 
 static weft_array *label(const weft_array *image, int64_t connectivity) {
@@ -100,8 +99,8 @@ static weft_array *label(const weft_array *image, int64_t connectivity) {
     if (status != WEFT_OK)
         return NULL;
     const weft_array *roots_before = weft_cumulative_sum(weft_equal(parents, nodes), 0, WEFT_SCAN_INCLUSIVE);
-    const weft_array *numbers = weft_sub(at(roots_before, parents), weft_scalar(1));
-    weft_array *labels = weft_reshape(at(numbers, weft_mul(runs, set)), weft_shape(padded));
+    const weft_array *numbers = weft_sub(weft_gather_vector(roots_before, parents), weft_scalar(1));
+    weft_array *labels = weft_reshape(weft_gather_vector(numbers, weft_mul(runs, set)), weft_shape(padded));
     for (int axis = 0; axis < rank; axis++)
         labels = weft_narrow(labels, axis, 0, weft_extent(image, axis));
     return weft_contiguous(labels);

@@ -16,8 +16,7 @@ typedef struct selection {
 } selection;
 
 static weft_array *element_at(const weft_array *vector, const weft_array *positions) {
-    positions = weft_cast(positions, WEFT_I64);
-    return weft_gather(vector, &positions);
+    return weft_gather_vector(vector, weft_cast(positions, WEFT_I64));
 }
 
 static weft_array *count_up(weft_device *device, int64_t count) {

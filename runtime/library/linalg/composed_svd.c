@@ -111,16 +111,12 @@ static bool begin_jacobi(jacobi *state, const weft_array *r, bool with_vectors) 
     return state->columns && state->negligible;
 }
 
-static weft_array *uninitialized_like(const weft_array *array) {
-    return array ? weft_uninitialized(weft_device_of(array), weft_dtype_of(array), weft_shape(array)) : NULL;
-}
-
 /* `sorted` has the columns by falling length, and `u` holds Q. Dividing V S by S would not give orthonormal vectors for
  * the values that are negligible or 0. The Q of its QR does, and its R is S but for signs. */
 static bool form_vectors(const weft_array *sorted, weft_array *u, weft_array *v) {
     int64_t n = weft_extent(v, 1);
     const weft_array *scaled = weft_contiguous(weft_narrow(sorted, 2, 0, n));
-    weft_array *r = uninitialized_like(scaled);
+    weft_array *r = weft_uninitialized_like(scaled);
     if (!r || !weft_compose_qr(&scaled, (weft_array *[]){r, v}))
         return false;
     const weft_array *is_negated = weft_less(weft_append_axes(weft_real(weft_diagonal(r, 0)), 1), weft_scalar(0));
@@ -145,7 +141,7 @@ bool weft_compose_svd(const weft_array *const *inputs, weft_array *const *output
     const weft_array *first_order, *last_order;
     measure(inputs[0], &first_order);
     const weft_array *a = columns_in(first_order, inputs[0]);
-    weft_array *r = uninitialized_like(a), *u = outputs[2], *v = outputs[3];
+    weft_array *r = weft_uninitialized_like(a), *u = outputs[2], *v = outputs[3];
     jacobi state;
     if (!r || !weft_compose_qr(&a, (weft_array *[]){r, u}) || !begin_jacobi(&state, r, u != NULL) ||
         !orthogonalize(&state, outputs[0]))

@@ -30,7 +30,7 @@ static weft_array *recur_by_steps(const weft_array *x, const weft_array *a) {
 static const weft_array *recur(const weft_array *x, const weft_array *a) {
     if (!x || !a || weft_size(a) == 0 || weft_size(x) == 0)
         return a ? x : NULL;
-    weft_array *y = weft_uninitialized(weft_device_of(x), weft_dtype_of(x), weft_shape(x));
+    weft_array *y = weft_uninitialized_like(x);
     weft_status status =
         weft_offer_call(WEFT_CALL_OPTIONAL, WEFT_CALL_RECURRENCE, (const weft_array *[]){x, a}, 2, &y, 1, WEFT_NO_DIMS);
     return status == WEFT_OK ? y : status == WEFT_ERROR_UNSUPPORTED ? recur_by_steps(x, a) : NULL;

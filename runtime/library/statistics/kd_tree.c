@@ -10,10 +10,6 @@
 
 static weft_array *row_of(const weft_array *array, int row) { return weft_slice(array, WEFT_INDEX(WEFT_AT(row))); }
 
-static weft_array *pick(const weft_array *vector, const weft_array *positions) {
-    return weft_gather(vector, &positions);
-}
-
 static weft_array *pick_from_matrix(const weft_array *matrix, const weft_array *rows, const weft_array *columns) {
     return weft_gather(matrix, (const weft_array *[]){rows, columns});
 }
@@ -102,7 +98,7 @@ typedef struct pairs {
 } pairs;
 
 static weft_array *coordinates_of(const weft_array *queries, const weft_array *owners, int feature) {
-    return pick(row_of(weft_matrix_transpose(queries), feature), owners);
+    return weft_gather_vector(row_of(weft_matrix_transpose(queries), feature), owners);
 }
 
 static const weft_array *distances_to_boxes(const weft_kd_tree *tree, const weft_array *queries,
@@ -110,8 +106,9 @@ static const weft_array *distances_to_boxes(const weft_kd_tree *tree, const weft
     const weft_array *distance = NULL;
     for (int feature = 0; feature < tree->features; feature++) {
         const weft_array *own = coordinates_of(queries, owners, feature);
-        const weft_array *nearest = weft_minimum(weft_maximum(own, pick(row_of(tree->lows, feature), nodes)),
-                                                 pick(row_of(tree->highs, feature), nodes));
+        const weft_array *nearest =
+            weft_minimum(weft_maximum(own, weft_gather_vector(row_of(tree->lows, feature), nodes)),
+                         weft_gather_vector(row_of(tree->highs, feature), nodes));
         distance = with_feature(tree, feature, distance, weft_sub(own, nearest));
     }
     return distance;
@@ -148,7 +145,8 @@ static const weft_array *find_radii(const weft_kd_tree *tree, const weft_array *
     weft_status status = WEFT_OK;
     for (int level = 0; status == WEFT_OK && level < tree->depth; level++) {
         weft_scope scope = weft_scope_begin();
-        const weft_array *feature = pick(tree->cut_features, at.nodes), *left = weft_add(at.nodes, at.nodes);
+        const weft_array *feature = weft_gather_vector(tree->cut_features, at.nodes),
+                         *left = weft_add(at.nodes, at.nodes);
         const weft_array *goes_right =
             weft_greater(pick_from_matrix(queries, at.owners, feature), pick_from_matrix(tree->highs, feature, left));
         status = weft_set(at.nodes, weft_stored(weft_add(left, goes_right)));
@@ -167,14 +165,15 @@ static const weft_array *find_radii(const weft_kd_tree *tree, const weft_array *
 static weft_status descend(const weft_kd_tree *tree, const weft_array *queries, const weft_array *radii, pairs at) {
     const weft_array *children = weft_iota(weft_device_of(queries), 2 * weft_size(at.nodes));
     const weft_array *parents = weft_bitwise_right_shift(children, weft_scalar(1));
-    const weft_array *owners = pick(at.owners, parents);
-    const weft_array *nodes =
-        weft_add(weft_mul(pick(at.nodes, parents), weft_scalar(2)), weft_bitwise_and(children, weft_scalar(1)));
+    const weft_array *owners = weft_gather_vector(at.owners, parents);
+    const weft_array *nodes = weft_add(weft_mul(weft_gather_vector(at.nodes, parents), weft_scalar(2)),
+                                       weft_bitwise_and(children, weft_scalar(1)));
     if (weft_eval_many((const weft_array *[]){owners, nodes}, 2) != WEFT_OK)
         return weft_failed();
-    const weft_array *kept = weft_flat_nonzero(
-        weft_stored(weft_less_equal(distances_to_boxes(tree, queries, owners, nodes), pick(radii, owners))));
-    if (weft_set(at.owners, pick(owners, kept)) != WEFT_OK || weft_set(at.nodes, pick(nodes, kept)) != WEFT_OK)
+    const weft_array *kept = weft_flat_nonzero(weft_stored(
+        weft_less_equal(distances_to_boxes(tree, queries, owners, nodes), weft_gather_vector(radii, owners))));
+    if (weft_set(at.owners, weft_gather_vector(owners, kept)) != WEFT_OK ||
+        weft_set(at.nodes, weft_gather_vector(nodes, kept)) != WEFT_OK)
         return weft_failed();
     return weft_eval_many((const weft_array *[]){at.owners, at.nodes}, 2);
 }
@@ -185,24 +184,25 @@ static weft_status choose_nearest(const weft_kd_tree *tree, const weft_array *qu
     weft_device *device = weft_device_of(queries);
     const weft_array *distances, *numbers;
     measure_leaves(tree, queries, at, &distances, &numbers);
-    const weft_array *is_near = weft_logical_and(
-        weft_less_equal(distances, weft_append_axes(pick(radii, at.owners), 1)), is_a_point(tree, numbers));
+    const weft_array *is_near =
+        weft_logical_and(weft_less_equal(distances, weft_append_axes(weft_gather_vector(radii, at.owners), 1)),
+                         is_a_point(tree, numbers));
     if (weft_eval_many((const weft_array *[]){distances, numbers, is_near}, 3) != WEFT_OK)
         return weft_failed();
     const weft_array *kept = weft_stored(weft_flat_nonzero(is_near));
     const weft_array *keys[] = {
-        pick(weft_flatten(numbers), kept), pick(weft_flatten(distances), kept),
-        pick(at.owners, weft_position_quotient(kept, (uint64_t)weft_size(is_near), tree->leaf_size))};
+        weft_gather_vector(weft_flatten(numbers), kept), weft_gather_vector(weft_flatten(distances), kept),
+        weft_gather_vector(at.owners, weft_position_quotient(kept, (uint64_t)weft_size(is_near), tree->leaf_size))};
     if (weft_eval_many(keys, 3) != WEFT_OK)
         return weft_failed();
     const weft_array *order = weft_argsort(keys[0], 0, false);
     for (int i = 1; i < 3; i++)
-        order = pick(order, weft_argsort(pick(keys[i], order), 0, false));
+        order = weft_gather_vector(order, weft_argsort(weft_gather_vector(keys[i], order), 0, false));
     const weft_array *starts = weft_searchsorted(keys[2], weft_iota(device, weft_extent(queries, 0)), false);
     const weft_array *best =
-        pick(order, weft_add(weft_append_axes(weft_stored(starts), 1), weft_iota(device, tree->k)));
-    results[0] = pick(keys[1], best);
-    results[1] = pick(keys[0], best);
+        weft_gather_vector(order, weft_add(weft_append_axes(weft_stored(starts), 1), weft_iota(device, tree->k)));
+    results[0] = weft_gather_vector(keys[1], best);
+    results[1] = weft_gather_vector(keys[0], best);
     return weft_eval_many((const weft_array *const *)results, 2);
 }
 

@@ -19,6 +19,14 @@ static inline int64_t weft_value_int(weft_value value) { return (int64_t)value.w
 /* WEFT_CODE_CAST. */
 weft_value weft_value_cast(weft_value value, weft_dtype from, weft_dtype to);
 
+/* A value of any type but the complex ones, as an f64. */
+static inline double weft_value_real(weft_value value, weft_dtype dtype) {
+    double real;
+    value = dtype == WEFT_F64 ? value : weft_value_cast(value, dtype, WEFT_F64);
+    memcpy(&real, &value, sizeof real);
+    return real;
+}
+
 /* WEFT_CODE_APPLY, on operands of type `dtype`. */
 weft_value weft_value_apply(weft_op op, weft_dtype dtype, const weft_value *operands);
 

@@ -106,7 +106,7 @@ cublasStatus_t cuda_multiply_with_epilogue(weft_queue *queue, const weft_call *c
     if (wanted.beta != 0)
         wanted.addend = start_of(&call->inputs[2]);
     if (call->params[2])
-        wanted.bias = start_of(&call->inputs[call->input_count - 1]);
+        wanted.bias = start_of(&call->inputs[2]);
     /* The library cannot be told of the bias's alignment. */
     if (product->batch > 1 || alignment_of(wanted.bias) < 16)
         return CUBLAS_STATUS_NOT_SUPPORTED;

@@ -4,6 +4,7 @@
 #include "runtime/graph/build.h"
 #include "runtime/graph/handle.h"
 #include "runtime/graph/last_mask.h"
+#include <math.h>
 
 /* A copy of a size that is known when compiling is one instruction, and any other is a call. */
 static inline void copy_element(void *to, const void *from, size_t bytes) {
@@ -114,12 +115,7 @@ static bool is_exact(weft_op op, weft_dtype dtype) {
 
 /* The sign and the payload of a NaN are the device's to choose. */
 static bool is_nan(weft_value value, weft_dtype dtype) {
-    if (weft_dtypes[dtype].kind != WEFT_KIND_REAL)
-        return false;
-    double real;
-    value = dtype == WEFT_F64 ? value : weft_value_cast(value, dtype, WEFT_F64);
-    memcpy(&real, &value, sizeof real);
-    return real != real;
+    return weft_dtypes[dtype].kind == WEFT_KIND_REAL && isnan(weft_value_real(value, dtype));
 }
 
 static bool compute(weft_term_kind kind, weft_op op, weft_dtype from, weft_dtype to, const weft_value *operands,

@@ -6,7 +6,6 @@
 #include "kernels/tables.h"
 #include "kernels/value.h"
 #include <math.h>
-#include <string.h>
 #include <weft/call_blas.h>
 
 enum { MOST_INSTRUCTIONS = 40 };
@@ -56,7 +55,7 @@ static bool load(const reading *state, const weft_instruction *instruction, weft
 }
 
 /* A library reads nothing that it multiplies by 0, which would lose a NaN. A factor is applied to one array at a time,
- * and only once, so the terms of the sum are the kernel's. Their order is the library's, like that of the product's. */
+ * and only once, so the terms of the sum are the kernel's. */
 static bool scale(weft_epilogue *sum, double factor) {
     if (sum->bias || fabs(sum->alpha) + fabs(sum->beta) != 1 || (sum->alpha != 0 && sum->addend) ||
         !isnormal((float)factor))
@@ -69,18 +68,18 @@ static bool scale(weft_epilogue *sum, double factor) {
 static bool multiply(const form *a, const form *b, weft_dtype dtype, weft_epilogue *sum) {
     if (a->is_scalar == b->is_scalar)
         return false;
-    weft_value wide = weft_value_cast((a->is_scalar ? a : b)->scalar, dtype, WEFT_F64);
-    double factor;
-    memcpy(&factor, &wide, sizeof factor);
     *sum = (a->is_scalar ? b : a)->sum;
-    return scale(sum, factor);
+    return scale(sum, weft_value_real((a->is_scalar ? a : b)->scalar, dtype));
 }
 
-/* Just one side has the product. */
+static bool is_product_alone(const weft_epilogue *sum) { return sum->alpha != 0 && !sum->addend && !sum->bias; }
+
+/* The product meets one other term. A library would add three in an order of its own, in which a small one could be
+ * lost between two that cancel, or those could overflow. */
 static bool add(const form *a, const form *b, double sign, weft_epilogue *sum) {
     const weft_epilogue *left = &a->sum, *right = &b->sum;
-    if (a->is_scalar || b->is_scalar || (left->alpha != 0) == (right->alpha != 0) || (left->addend && right->addend) ||
-        (right->bias && (left->bias || sign < 0)))
+    if (a->is_scalar || b->is_scalar || (right->bias && sign < 0) ||
+        !(left->alpha != 0 ? is_product_alone(left) && right->alpha == 0 : is_product_alone(right)))
         return false;
     *sum = (weft_epilogue){left->alpha + sign * right->alpha, left->beta + sign * right->beta,
                            left->addend ? left->addend : right->addend, left->bias ? left->bias : right->bias};

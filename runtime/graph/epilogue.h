@@ -7,7 +7,7 @@
 #include "runtime/graph/snapshot.h"
 #include "runtime/plan/plan.h"
 
-/* alpha * product + beta * addend + bias. A part that is absent has the factor 0 and no binding. */
+/* alpha * product, plus either beta * addend or a bias. A part that is absent has the factor 0 and no binding. */
 typedef struct weft_epilogue {
     double alpha, beta;
     const weft_binding *addend; /* contiguous, with as many elements as the product */

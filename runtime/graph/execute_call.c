@@ -123,7 +123,7 @@ static weft_status run_with_epilogue(weft_device *device, const weft_snapshot *s
     const int64_t *whole = bound.call.outputs->extents, row[] = {1, 1, whole[2]};
     if (epilogue->addend)
         add_input(&bound, storages, snapshot, epilogue->addend, whole);
-    if (epilogue->bias)
+    else if (epilogue->bias)
         add_input(&bound, storages, snapshot, epilogue->bias, row);
     int64_t params[WEFT_MAX_CALL_PARAMS] = {[2] = epilogue->bias != NULL};
     memcpy(&params[0], &epilogue->alpha, sizeof *params);

@@ -72,8 +72,7 @@ bool weft_constant_real(const weft_array *array, double *value) {
     const weft_node *node = array->node;
     if (weft_node_kind(node) != WEFT_TERM_CONSTANT || weft_dtypes[node->dtype].kind != WEFT_KIND_REAL)
         return false;
-    weft_value wide = weft_value_cast(node->value, node->dtype, WEFT_F64);
-    memcpy(value, &wide, sizeof *value);
+    *value = weft_value_real(node->value, node->dtype);
     return true;
 }
 

@@ -32,8 +32,7 @@ static double *read_matrix(weft_queue *queue, const weft_view *view) {
         abort();
     for (int64_t i = 0; i < size; i++) {
         const char *element = start + (i / columns * view->strides[1] + i % columns * view->strides[2]) * bytes;
-        weft_value wide = weft_value_cast(weft_value_load(element, (size_t)bytes), view->dtype, WEFT_F64);
-        memcpy(&numbers[i], &wide, sizeof *numbers);
+        numbers[i] = weft_value_real(weft_value_load(element, (size_t)bytes), view->dtype);
     }
     return numbers;
 }
@@ -56,8 +55,7 @@ static weft_status call(weft_queue *queue, const weft_call *work) {
         memcpy(factors, work->params, sizeof factors);
     double *a = read_matrix(queue, &in[0]), *b = read_matrix(queue, &in[1]);
     double *addend = factors[1] != 0 ? read_matrix(queue, &in[2]) : NULL;
-    double *bias =
-        has_epilogue && work->params[2] && !drops_bias ? read_matrix(queue, &in[work->input_count - 1]) : NULL;
+    double *bias = has_epilogue && work->params[2] && !drops_bias ? read_matrix(queue, &in[2]) : NULL;
     int64_t depth = in->extents[2], columns = out->extents[2], bytes = weft_dtypes[out->dtype].bytes;
     char *start = start_of(queue, out);
     for (int64_t i = 0; i < out->extents[1] * columns; i++) {
@@ -73,7 +71,10 @@ static weft_status call(weft_queue *queue, const weft_call *work) {
     return WEFT_OK;
 }
 
+/* Nor has a GPU products of mixed types, which the runtime would prefer. */
 static bool supports(weft_queue *queue, const weft_call *work) {
+    if (work->op == WEFT_CALL_MIXED_GEMM)
+        return false;
     return is_own(work) ||
            ((const weft_call_support_extension *)cpu->extension(WEFT_EXTENSION_CALL_SUPPORT))->supports(queue, work);
 }

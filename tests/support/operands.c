@@ -19,6 +19,11 @@ weft_array *test_counting(weft_dtype dtype, weft_dims shape) {
     return array;
 }
 
+weft_array *test_whole_numbers(weft_dtype dtype, weft_dims shape, int period) {
+    weft_array *counted = weft_remainder(test_counting(WEFT_I32, shape), weft_scalar_int(period));
+    return test_stored(weft_astype(weft_sub(counted, weft_scalar_int(period / 2)), dtype));
+}
+
 weft_array *test_filled(double value, weft_dtype dtype, weft_dims shape) {
     weft_scope scope = weft_scope_begin();
     weft_array *kept = weft_keep(weft_contiguous(weft_full(weft_scalar(value), dtype, shape)));

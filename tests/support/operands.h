@@ -7,6 +7,9 @@
 /* A stored array of 0, 1, 2 and so on, so that each element tells where it came from. */
 weft_array *test_counting(weft_dtype dtype, weft_dims shape);
 
+/* A stored array that counts through `period` whole numbers around 0, again and again. */
+weft_array *test_whole_numbers(weft_dtype dtype, weft_dims shape, int period);
+
 /* A stored array of one value. */
 weft_array *test_filled(double value, weft_dtype dtype, weft_dims shape);
 

@@ -67,22 +67,23 @@ static void build_mixed(trial *run, const check_case *test) {
     expect_within(run, weft_matmul(a->array, b->array), product(&left, &b->want), 0);
 }
 
-/* 2 a b - c + bias. The product is released before anything runs, so that it need not be stored. */
+/* 2 a b - c, or 2 a b + c if `which` makes c one row. The product is released before anything runs, so that it need not
+ * be stored. */
 static void build_epilogue(trial *run, const check_case *test) {
     const int64_t *extents = test->shape.extents;
+    bool is_bias = test->which;
     const checked_array *a = matrices(run, test, 0, SHAPE(1, extents[1], extents[2]));
     const checked_array *b = matrices(run, test, 1, SHAPE(1, extents[2], extents[3]));
-    const checked_array *c = matrices(run, test, 2, SHAPE(1, extents[1], extents[3]));
-    const checked_array *bias = matrices(run, test, 2, SHAPE(1, 1, extents[3]));
+    const checked_array *c = matrices(run, test, 2, SHAPE(1, is_bias ? 1 : extents[1], extents[3]));
     tensor want = product(&a->want, &b->want);
     EACH_ELEMENT(want) {
         number *sum = element(&want, m, i, j);
-        sum->re = 2 * sum->re - element(&c->want, m, i, j)->re + element(&bias->want, 0, 0, j)->re;
+        sum->re = 2 * sum->re + (is_bias ? element(&c->want, m, 0, j)->re : -element(&c->want, m, i, j)->re);
     }
     weft_array *got = weft_scalar(0);
     weft_scope scope = weft_scope_begin();
     weft_array *twice = weft_mul(weft_matmul(a->array, b->array), weft_scalar(2));
-    weft_status status = weft_set(got, weft_add(weft_sub(twice, c->array), bias->array));
+    weft_status status = weft_set(got, (is_bias ? weft_add : weft_sub)(twice, c->array));
     weft_scope_end(scope);
     expect_within(run, status == WEFT_OK ? got : NULL, tensor_convert(&want, test->dtype),
                   test->dtype == WEFT_BF16 ? 2 * real_spacing(WEFT_BF16, 2048) : 0);
@@ -228,9 +229,11 @@ static void add_model_cases(suite *list, weft_dtype dtype, bool full) {
     }
     /* A plugin may take only large ones. */
     for (int64_t side = 128; side <= (full && dtype == WEFT_F16 ? 2048 : 128); side *= 16)
-        suite_add(list,
-                  (check_case){"blas", "epilogue", dtype, SHAPE_OF(1, side, 12, side), build_epilogue, .which = 0},
-                  "stored");
+        for (int is_bias = 0; is_bias < 2; is_bias++)
+            suite_add(
+                list,
+                (check_case){"blas", "epilogue", dtype, SHAPE_OF(1, side, 12, side), build_epilogue, .which = is_bias},
+                is_bias ? "bias" : "addend");
     for (int kind = full ? 0 : CAUSAL; kind < (full ? ATTENTION_KINDS : MASKED); kind++)
         suite_add(list,
                   (check_case){"blas", "attention", dtype, SHAPE_OF(2, 70, kind == BIASED ? 19 : 32, 150),

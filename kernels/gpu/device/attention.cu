@@ -113,9 +113,9 @@ SCALAR void begin_rows(Rows *own, const u16 *queries, const Words &words, int ro
     own->total[0] = own->total[1] = 0;
 }
 
-/* Turns the scores into weights, and scales the sums so far to match. A score times `factor` is a power of two. A NaN
- * never counts as the largest score, but its weight is NaN, and so is that of an infinite one. */
-SCALAR void scores_to_weights(Rows *own, f32 factor) {
+/* Turns the scores into weights, and scales the sums so far to match. A score times `factor` is a power of two, and so
+ * is `headroom`. A NaN never counts as the largest score, but its weight is NaN, and so is that of an infinite one. */
+SCALAR void scores_to_weights(Rows *own, f32 factor, f32 headroom) {
     UNROLL
     for (int half = 0; half < 2; half++) {
         f32 largest = own->largest[half];
@@ -130,7 +130,7 @@ SCALAR void scores_to_weights(Rows *own, f32 factor) {
         UNROLL
         for (int i = 0; i < KEYS / 4; i++) {
             f32 *score = &own->scores[i / 2][2 * half + i % 2];
-            *score = two_to_the((*score - shift) * factor);
+            *score = two_to_the(fmaf(*score - shift, factor, -headroom));
             total = i == 0 ? *score : total + *score;
         }
         own->total[half] = fmaf(own->total[half], shrink, total);
@@ -202,6 +202,8 @@ KERNEL(THREADS)
     values += start_of(words.values, outer, inner);
     int end = (int)min(words.n, first_row + GROUP_ROWS + words.lead);
     int seen_by_all = (int)min(words.n, first_row + 1 + words.lead);
+    /* bf16 has the range of f32, so its weights are all made smaller than 1 / n, or a sum of values could overflow. */
+    const f32 headroom = TYPE[0] == 'b' ? (f32)(32 - __clz(n)) : 0;
     fetch<DEPTH>(key_tiles[0], keys, words.keys, 0, n, (int)words.depth);
     fetch<WIDTH>(value_tiles[0], values, words.values, 0, n, (int)words.width);
     Rows rows[ROW_TILES];
@@ -249,7 +251,7 @@ KERNEL(THREADS)
         }
         UNROLL
         for (int tile = 0; tile < ROW_TILES; tile++)
-            scores_to_weights(&rows[tile], factor);
+            scores_to_weights(&rows[tile], factor, headroom);
         u32 blocks_of_values = shared_address(value_tiles[stage] + lane % 16 * PITCH(WIDTH) + lane / 16 * 8);
         UNROLL
         for (int key = 0; key < KEYS / 16; key++) {

@@ -51,10 +51,10 @@ enum {
     WEFT_CALL_MIXED_GEMM = 22,
 
     /* Since 1.1, and only if WEFT_EXTENSION_CALL_SUPPORT says that it is supported; it may still be declined. As
-     * WEFT_CALL_GEMM, but the output becomes alpha times the product, plus beta times an addend, plus a bias. The
-     * addend is input 2, unless beta is 0. It is contiguous and has the output's shape. The bias, if there is one, is
-     * the last input, a contiguous (1, 1, n) that is added to each row. All have one real type.
-     * params[0] and params[1]: the bits of alpha and beta, as f64. params[2]: 1 if there is a bias. */
+     * WEFT_CALL_GEMM, but the output becomes alpha times the product, plus input 2 if there is one. That is contiguous,
+     * and is either an addend of the output's shape, to be multiplied by beta, or a bias of shape (1, 1, n), to be
+     * added to each row. Without an addend, beta is 0. All have one real type. params[0] and params[1]: the bits of
+     * alpha and beta, as f64. params[2]: 1 if there is a bias. */
     WEFT_CALL_GEMM_EPILOGUE = 23
 };
 

@@ -15,8 +15,9 @@ static bool add_factor(plain_scores *plain, double factor) {
     return !plain->bias || (plain->bias = weft_mul(plain->bias, weft_scalar(factor)));
 }
 
+/* Two biases cannot be added to each other first: the larger would swamp the smaller before it cancels a score. */
 static bool add_bias(plain_scores *plain, const weft_array *bias) {
-    return !plain->mask && (plain->bias = plain->bias ? weft_add(plain->bias, bias) : bias);
+    return !plain->mask && !plain->bias && (plain->bias = bias);
 }
 
 /* The call works in f32, so it drops the roundings to 16 bits. */

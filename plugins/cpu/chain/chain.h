@@ -21,9 +21,10 @@ typedef struct cpu_chain {
     uint16_t inputs[CPU_CHAIN_INPUTS];
     cpu_chain_output outputs[CPU_CHAIN_OUTPUTS];
     cpu_code code;
-    int lanes;                     /* that its code takes at once */
-    int instruction_count;         /* in one round of that code, on one vector */
-    int first;                     /* its first member */
+    int first; /* its first member */
+    /* The rest is only for a program's only chain, and describes its row code. */
+    int lanes;                     /* that it takes at once */
+    int instruction_count;         /* in one round, on one vector */
     cpu_row_variant *row_variants; /* made on first use */
 } cpu_chain;
 

@@ -185,11 +185,11 @@ static int best_cut(builder *work, int fitting) {
         work->members[i].last_reader = last_reader(work, work->members[i].value);
     int best = fitting, fewest = fitting;
     for (int cut = fitting; 2 * cut > fitting; cut--) {
-        int crossing = 0;
+        int live_values = 0;
         for (int i = 0; i < cut; i++)
-            crossing += work->members[i].last_reader > work->members[cut - 1].value;
-        best = crossing < fewest ? cut : best;
-        fewest = crossing < fewest ? crossing : fewest;
+            live_values += work->members[i].last_reader > work->members[cut - 1].value;
+        best = live_values < fewest ? cut : best;
+        fewest = live_values < fewest ? live_values : fewest;
     }
     return best;
 }
@@ -201,17 +201,15 @@ static void fit_members(builder *work, int first, int most) {
     while ((most = lower(work)) < work->count);
 }
 
-static void lower_from(builder *work, int first) {
+static void lower_from(builder *work, int first, bool for_rows) {
     gather_members(work, first, MOST_MEMBERS);
     int wanted = work->count;
     fit_members(work, first, wanted);
     if (work->count < wanted || wanted == MOST_MEMBERS)
         fit_members(work, first, best_cut(work, work->count));
-    if (work->list.target->pairing == CPU_PAIRED_IF_LONG)
-        cpu_pair_vectors(&work->list);
+    if (work->list.target->pairing == CPU_PAIRED_IF_FASTER)
+        cpu_pair_vectors(&work->list, for_rows);
     cpu_hoist_invariants(&work->list);
-    work->chain->lanes = cpu_round_bytes(&work->list) / cpu_lane_bytes(&work->list);
-    work->chain->instruction_count = work->list.instruction_count;
 }
 
 static void form_chain(builder *work, cpu_operation *operations, int first) {
@@ -220,7 +218,7 @@ static void form_chain(builder *work, cpu_operation *operations, int first) {
         return;
     chain->first = first;
     chain->row_variants = NULL;
-    lower_from(work, first);
+    lower_from(work, first, false);
     if (!cpu_code_make(&chain->code, &work->list, is_whole_loop(work))) {
         free(chain);
         return;
@@ -245,6 +243,12 @@ static cpu_chain *only_chain(const weft_executable *kernel) {
     return only;
 }
 
+/* The steps take much room, so they are not kept, but lowered again when they are needed. */
+static void lower_for_rows(builder *work, cpu_chain *spare) {
+    work->chain = spare;
+    lower_from(work, work->kernel->only_chain->first, true);
+}
+
 void cpu_form_chains(weft_executable *kernel, const cpu_target *target) {
     const weft_outline *outline = kernel->outline;
     builder *work = malloc(sizeof *work);
@@ -261,10 +265,14 @@ void cpu_form_chains(weft_executable *kernel, const cpu_target *target) {
             kernel->operations[instruction->args[arg]].may_be_strided = false;
     }
     kernel->only_chain = only_chain(kernel);
+    if (kernel->only_chain && outline->loop_count == 1) {
+        lower_for_rows(work, &(cpu_chain){0});
+        kernel->only_chain->lanes = cpu_round_bytes(&work->list) / cpu_lane_bytes(&work->list);
+        kernel->only_chain->instruction_count = work->list.instruction_count;
+    }
     free(work);
 }
 
-/* The steps take much room, so they are not kept, but lowered again for each variant. */
 const cpu_row_variant *cpu_chain_row_code(const weft_executable *kernel, uint64_t uniform, bool bypasses_cache,
                                           const cpu_target *target) {
     cpu_chain *chain = kernel->only_chain, again;
@@ -275,8 +283,7 @@ const cpu_row_variant *cpu_chain_row_code(const weft_executable *kernel, uint64_
     cpu_row_variant *variant = work ? malloc(sizeof *variant) : NULL;
     if (variant) {
         begin(work, kernel, target);
-        work->chain = &again;
-        lower_from(work, chain->first);
+        lower_for_rows(work, &again);
         *variant = (cpu_row_variant){.next = chain->row_variants, .uniform = uniform, .bypasses_cache = bypasses_cache};
     }
     bool is_made = variant && cpu_row_code_make(variant, &work->list);

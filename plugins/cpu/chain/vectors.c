@@ -194,15 +194,15 @@ static int try_pairing(cpu_steps *list, int computed) {
     return fits ? list->instruction_count : -1;
 }
 
-void cpu_pair_vectors(cpu_steps *list) {
+void cpu_pair_vectors(cpu_steps *list, bool for_rows) {
     enum { LONG_CHAIN = 24, STEPS_FOR_A_RELOAD = 12 };
     int computed = 0;
     for (int i = 0; i < list->count; i++) {
-        if (cpu_narrow_bytes(list->steps[i].kind))
+        if (cpu_narrow_bytes(list->steps[i].kind) && cpu_writes_lanes(list->steps[i].kind))
             return;
         computed += list->steps[i].kind > CPU_LAST_SOURCE;
     }
-    if (computed < LONG_CHAIN)
+    if (computed < LONG_CHAIN && for_rows)
         return;
     int in_program_order = try_pairing(list, computed);
     /* The new order keeps more values live, so it may have to load its sources more often. */

@@ -109,6 +109,6 @@ static const cpu_encoder encoder = {.begin_function = begin_function,
 #define SCALAR_KINDS \
     (KIND(ADD) | KIND(SUB) | KIND(MUL) | KIND(DIV) | KIND(LOWER) | KIND(HIGHER) | KIND(COMPARE) | KIND(FMA))
 
-const cpu_target cpu_target_avx2 = {32,   CPU_VECTORS,  sizeof registers, CPU_PAIRED_IF_LONG,
+const cpu_target cpu_target_avx2 = {32,   CPU_VECTORS,  sizeof registers, CPU_PAIRED_IF_FASTER,
                                     true, SCALAR_KINDS, &encoder};
 const cpu_target cpu_target_avx512 = {64, CPU_VECTORS, sizeof registers, CPU_PAIRED, true, SCALAR_KINDS, &encoder};

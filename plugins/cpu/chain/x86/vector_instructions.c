@@ -71,8 +71,9 @@ enum { PLAIN_MEMORY = -2 };
 static void put_memory(cpu_assembler *out, int field, const cpu_step *step, int half) {
     const cpu_address *at = &out->address;
     if (at->index != CPU_NONE) { /* EVEX counts this displacement in whole operands */
-        PUT(out, 0x44 | field, x86_indexing(cpu_element_shift(out, step), at->base, at->index),
-            x86_is_wide(out) ? half : half * CPU_LINE / 2);
+        int shift = cpu_element_shift(out, step);
+        PUT(out, 0x44 | field, x86_indexing(shift, at->base, at->index),
+            x86_is_wide(out) ? half : half * CPU_LINE / 2 / cpu_lane_bytes(out->list) << shift);
         return;
     }
     ptrdiff_t displacement =

@@ -19,6 +19,12 @@
 #define WEFT_VECTOR_BYTES 16
 #endif
 
+#if defined(__AVX512F__) || defined(__aarch64__)
+#define WEFT_VECTOR_REGISTERS 32
+#else
+#define WEFT_VECTOR_REGISTERS 16
+#endif
+
 /* Whether there is a fused multiply-add, and whether there are the functions below for 16-bit floats. */
 #if defined(__FMA__) || defined(__aarch64__)
 #define WEFT_HAS_FMA 1
@@ -55,6 +61,34 @@ WEFT_VECTOR_STEP weft_floats weft_multiply_add(weft_floats a, weft_floats b, wef
     return vfmaq_f32(c, a, b);
 #else
     return a * b + c;
+#endif
+}
+
+/* a > b ? a : b in each lane. */
+WEFT_VECTOR_STEP weft_floats weft_higher_floats(weft_floats a, weft_floats b) {
+#if defined(__AVX512F__)
+    return _mm512_max_ps(a, b);
+#elif defined(__AVX2__)
+    return _mm256_max_ps(a, b);
+#else
+    __typeof__(a > b) is_higher = a > b;
+    return (weft_floats)(((__typeof__(is_higher))a & is_higher) | ((__typeof__(is_higher))b & ~is_higher));
+#endif
+}
+
+/* Writes the transpose of 4 x 4 values. The strides are those of the rows. */
+WEFT_VECTOR_STEP void weft_transpose_four(float *out, int64_t out_stride, const float *values, int64_t stride) {
+#if defined(__x86_64__)
+    __m128 a = _mm_loadu_ps(values), b = _mm_loadu_ps(values + stride), c = _mm_loadu_ps(values + 2 * stride),
+           d = _mm_loadu_ps(values + 3 * stride);
+    _MM_TRANSPOSE4_PS(a, b, c, d);
+    _mm_storeu_ps(out, a);
+    _mm_storeu_ps(out + out_stride, b);
+    _mm_storeu_ps(out + 2 * out_stride, c);
+    _mm_storeu_ps(out + 3 * out_stride, d);
+#else
+    for (int i = 0; i < 16; i++)
+        out[i / 4 * out_stride + i % 4] = values[i % 4 * stride + i / 4];
 #endif
 }
 

@@ -34,7 +34,7 @@ elseif(WEFT_HAVE_ANY_LIBMVEC)
 endif()
 
 foreach(set ${instruction_sets})
-  add_library(weft_cpu_${set} OBJECT simd/loops.c simd/thin_products.c)
+  add_library(weft_cpu_${set} OBJECT simd/attention.c simd/loops.c simd/products.c simd/thin_products.c)
   target_link_libraries(weft_cpu_${set} PRIVATE weft_kernels)
   target_compile_definitions(weft_cpu_${set} PRIVATE CPU_SIMD=${set} $<$<BOOL:${WEFT_HAVE_ANY_LIBMVEC}>:CPU_LIBMVEC>)
   # Neither errno nor floating-point traps are part of a result, and both keep loops from being vectorised.

@@ -5,7 +5,7 @@
 #include "plugins/cpu/chain/code.h"
 #include "plugins/cpu/direct.h"
 #include "plugins/cpu/schedule.h"
-#include <stdatomic.h>
+#include "plugins/cpu/watch.h"
 
 typedef enum cpu_pass {
     CPU_WHOLE,
@@ -15,6 +15,7 @@ typedef enum cpu_pass {
 
 /* What the threads of a launch share. */
 typedef struct cpu_job {
+    cpu_watch watch; /* once the launch is abandoned, every loop ends after its current tile */
     const weft_executable *kernel;
     const weft_launch *launch;
     const cpu_simd *simd;
@@ -27,8 +28,6 @@ typedef struct cpu_job {
     char *partials; /* for each REDUCE, `partial_cells` values, and for an arg-reduction then as many positions */
     int64_t partial_cells;
     int64_t first_cell, part_cells; /* where the first part of the first tile starts, and how far apart parts are */
-    const weft_host *host;          /* NULL if the job cannot be interrupted */
-    atomic_bool abandoned; /* the program has interrupted the launch, so every loop ends after its current tile */
 } cpu_job;
 
 typedef struct cpu_frame {
@@ -75,9 +74,6 @@ static inline char *cpu_saved_values(const cpu_frame *frame, const cpu_subexpres
 static inline ptrdiff_t *cpu_chunk_offsets(const cpu_frame *frame, int operand) {
     return frame->chunk_offsets + operand * (frame->job->schedule.block / CPU_CHUNK);
 }
-
-/* Asks whether the program wants the job given up. Only the caller's thread, which is worker 0, may. */
-void cpu_poll_interrupt(void *job);
 
 /* run.c, for narrow.c. The first begins a job, the second reserves the frames for its schedule, and the third runs
  * `tasks` of its pass. */

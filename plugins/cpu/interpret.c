@@ -99,8 +99,8 @@ static inline int64_t step_along(const cpu_tiling *tiling, int axis, int inner) 
 static inline bool is_abandoned(cpu_frame *frame) {
     enum { TILES_BETWEEN_POLLS = 32 };
     if (++frame->tiles_run % TILES_BETWEEN_POLLS == 0 && frame->worker == 0)
-        cpu_poll_interrupt(frame->job);
-    return atomic_load_explicit(&frame->job->abandoned, memory_order_relaxed);
+        cpu_poll_interrupt(&frame->job->watch);
+    return cpu_is_abandoned(&frame->job->watch);
 }
 
 static void run_tiles(cpu_frame *frame, int loop, int64_t first, int64_t end) {

@@ -34,18 +34,11 @@ static size_t lay_out(const cpu_job *job, cpu_frame *frame, char *memory) {
     return whole_lines(flags + (size_t)job->schedule.cache_slots) + LINE;
 }
 
-void cpu_poll_interrupt(void *context) {
-    cpu_job *job = context;
-    if (job->host && job->host->header.size > offsetof(weft_host, is_interrupted) && !job->abandoned &&
-        job->host->is_interrupted(job->host))
-        job->abandoned = true;
-}
-
 static void run_task(void *context, int64_t task, int worker) {
     cpu_job *job = context;
     if (worker == 0 && task > 0)
-        cpu_poll_interrupt(job);
-    if (atomic_load_explicit(&job->abandoned, memory_order_relaxed))
+        cpu_poll_interrupt(&job->watch);
+    if (cpu_is_abandoned(&job->watch))
         return;
     if (job->is_direct) {
         int64_t extent = job->launch->extents[0], ranges = job->schedule.ranges;
@@ -91,8 +84,8 @@ void cpu_begin_job(cpu_job *job, const weft_queue *queue, const weft_executable 
     job->launch = launch;
     job->simd = queue->simd;
     job->pass = CPU_WHOLE;
-    job->host = queue->host;
-    atomic_init(&job->abandoned, false);
+    job->watch.host = queue->host;
+    atomic_init(&job->watch.is_abandoned, false);
 }
 
 weft_status cpu_reserve_frames(weft_queue *queue, cpu_job *job) {
@@ -130,8 +123,7 @@ static weft_status plan_job(weft_queue *queue, const weft_executable *kernel, co
 weft_status cpu_run_pass(weft_queue *queue, cpu_job *job, cpu_pass pass, int64_t tasks) {
     job->frames = queue->workspace;
     job->pass = pass;
-    cpu_pool_run_watched(queue->pool, tasks, run_task, cpu_poll_interrupt, job);
-    return job->abandoned ? WEFT_ERROR_INTERRUPTED : WEFT_OK;
+    return cpu_run_watched(queue, &job->watch, tasks, run_task);
 }
 
 static weft_status run_job(weft_queue *queue, cpu_job *job) {
@@ -178,7 +170,7 @@ size_t cpu_most_frame_bytes(const weft_executable *kernel) {
 void cpu_run_reserved(weft_queue *queue, const weft_executable *kernel, const weft_launch *launch) {
     cpu_job job;
     if (plan_job(queue, kernel, launch, &job) == WEFT_OK) {
-        job.host = NULL;
+        job.watch.host = NULL;
         run_job(queue, &job);
     }
 }
@@ -218,7 +210,7 @@ __attribute__((noinline)) static void interpret_part(const weft_queue *queue, co
     cpu_job job;
     cpu_begin_job(&job, queue, kernel, &part);
     job.is_direct = false;
-    job.host = NULL;
+    job.watch.host = NULL;
     job.frames = frame + part_operand_bytes(kernel);
     job.frame_bytes = 0;
     cpu_plan(&job.schedule, kernel, &part, 1);

@@ -81,7 +81,7 @@ static weft_status run_step(weft_device *device, const weft_step *step, const we
     weft_node *const *nodes = snapshot->nodes;
     const weft_result *result = step->results, *end = result + step->result_count;
     weft_status status = WEFT_OK;
-    device->may_abandon = step->call == WEFT_NO_TERM;
+    device->may_abandon = true;
     for (; status == WEFT_OK && result < end; result++) {
         weft_node *node = nodes[result->term];
         bool in_place = result->donor != WEFT_NO_TERM;

@@ -5,6 +5,7 @@
 #include "runtime/graph/pending.h"
 #include <string.h>
 #include <weft/call_blas.h>
+#include <weft/elementwise.h>
 #include <weft/shape.h>
 
 /* A search looks at no more nodes than this, and then gives up. */
@@ -87,8 +88,8 @@ static weft_node *undo_softmax(search *state, weft_node *weights) {
 static weft_node *as_product(const search *state, weft_node *node) {
     while (is_reshape(node))
         node = node->operands[0];
-    bool is_product = weft_node_kind(node) == WEFT_TERM_RESULT &&
-                      weft_node_call(node->operands[0])->signature.op == WEFT_CALL_GEMM &&
+    int64_t op = weft_node_kind(node) == WEFT_TERM_RESULT ? weft_node_call(node->operands[0])->signature.op : 0;
+    bool is_product = (op == WEFT_CALL_GEMM || op == WEFT_CALL_MIXED_GEMM) &&
                       memcmp(node->numbers + 1, state->shape.values + state->shape.count - 2, 2 * sizeof(int64_t)) == 0;
     return is_product ? node : NULL;
 }
@@ -171,6 +172,12 @@ const weft_array *weft_find_scores(const weft_array *weights, weft_scores *score
     weft_device_leave(node->device);
     if (!product || state.visits > MOST_VISITS)
         return NULL;
+    if (weft_dtype_of(scores->queries) != weft_dtype_of(scores->keys)) {
+        scores->queries = weft_astype(scores->queries, scores->dtype);
+        scores->keys = weft_astype(scores->keys, scores->dtype);
+        if (!scores->queries || !scores->keys)
+            return NULL;
+    }
     scores->queries = unflatten(scores->queries, state.shape);
     scores->keys = unflatten(scores->keys, state.shape);
     return scores->queries && scores->keys ? product : NULL;

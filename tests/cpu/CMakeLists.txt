@@ -16,6 +16,14 @@ foreach(name chains rows division integers)
   endforeach()
 endforeach()
 
+add_executable(test_cpu_products products.c)
+set_target_properties(test_cpu_products PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(test_cpu_products PRIVATE weft_test_support m)
+foreach(simd baseline avx2 avx512)
+  weft_add_test(cpu.products.${simd} ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_SIMD=${simd} WEFT_CPU_BLAS=off
+    COMMAND test_cpu_products)
+endforeach()
+
 add_executable(test_cpu_loops loops.c)
 set_target_properties(test_cpu_loops PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(test_cpu_loops PRIVATE weft_test_support)

@@ -130,6 +130,29 @@ def test_a_value_that_is_not_finite_spoils_only_the_queries_that_see_it(dtype):
     assert_close(weft.attention(*(put(values, dtype) for values in host), causal=True), wanted, dtype)
 
 
+@pytest.mark.parametrize("dtype", ["bfloat16", "float32"])
+def test_huge_values_do_not_overflow_before_they_are_averaged(dtype):
+    values = put(np.full((300, 16), 2.0**127), dtype)
+    result = weft.attention(put(draw(70, 16) / 8, dtype), put(draw(300, 16), dtype), values)
+    assert_close(result * 2.0**-127, np.ones((70, 16)), dtype)
+
+
+def test_a_nan_among_the_values_that_a_mask_hides_spreads_as_in_the_formula():
+    host = draw(70, 16), draw(400, 16), draw(400, 16)
+    host[2][399, 3] = np.nan
+    mask = np.arange(400) < 50
+    wanted = plain_attention(*host, mask)
+    assert np.isnan(wanted).sum() == 70
+    assert_close(weft.attention(*map(put, host), mask=put(mask)), wanted, "float32")
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float32"])
+def test_two_biases_are_added_in_the_order_of_the_program(dtype):
+    queries, keys, small, values = np.full((70, 16), 2.0**30), np.ones((90, 16)), draw(70, 90), draw(90, 16)
+    scores = put(queries, dtype) @ put(keys, dtype).mT + put(np.full(90, -(2.0**34)), dtype) + put(small, dtype)
+    assert_close(softmax(weft, scores) @ put(values, dtype), softmax(np, small) @ values, dtype)
+
+
 def test_attention_of_nothing():
     assert weft.attention(weft.ones((0, 3)), weft.ones((4, 3)), weft.ones((4, 2))).shape == (0, 2)
     np.testing.assert_array_equal(weft.attention(weft.ones((1, 3)), weft.ones((0, 3)), weft.ones((0, 2))), [[0, 0]])
@@ -200,6 +223,14 @@ def test_plain_code_never_stores_its_scores(spelling, dtype):
     for _ in range(600):
         result = result + 0
     assert_close(result, SPELLINGS[spelling](np, queries @ keys.mT) @ values, dtype)
+
+
+@pytest.mark.skipif(BACKEND not in ("cpu", "cuda", "opencl"), reason="the plugin may compute a product at once")
+@pytest.mark.usefixtures("small_memory")
+def test_nor_does_it_with_keys_of_a_narrower_type():
+    queries, keys, values = draw(3, LENGTH, 16), draw(3, LENGTH, 16), draw(3, LENGTH, 8)
+    result = softmax(weft, put(queries) @ put(keys, "bfloat16").mT / 8) @ put(values)
+    assert_close(result, softmax(np, queries @ keys.mT / 8) @ values, "float32")
 
 
 @pytest.mark.usefixtures("small_memory")

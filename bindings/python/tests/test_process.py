@@ -38,6 +38,7 @@ def run(program):
         "weft.eval(weft.sum(terms, axis=0))",
         "y = x * 1; y[1:] = weft.max(terms, axis=1)[1:]; weft.eval(y)",
         "weft.eval(weft.sort(weft.sum(terms, axis=1)))",
+        "column = x[:, None]; weft.eval(weft.attention(column, column, column))",
     ],
 )
 def test_ctrl_c_ends_a_kernel_and_leaves_the_arrays_usable(statement):

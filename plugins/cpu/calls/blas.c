@@ -255,9 +255,9 @@ static weft_status admit(weft_queue *queue, const weft_call *call, blas_state **
                   : WEFT_ERROR_MEMORY;
 }
 
-bool cpu_supports_blas(weft_queue *queue, const weft_call *call) {
+weft_status cpu_admit_blas(weft_queue *queue, const weft_call *call) {
     blas_state *state;
-    return admit(queue, call, &state) == WEFT_OK;
+    return admit(queue, call, &state);
 }
 
 weft_status cpu_blas(weft_queue *queue, const weft_call *call) {

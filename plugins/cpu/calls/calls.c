@@ -5,18 +5,42 @@
 #include <weft/call_linalg.h>
 #include <weft/call_signal.h>
 
+typedef weft_status method(weft_queue *queue, const weft_call *call);
+
+/* NULL if the product is declined, or if its library fails to load. `status` then says which. */
+static method *choose_product(weft_queue *queue, const weft_call *call, weft_status *status) {
+    *status = WEFT_ERROR_UNSUPPORTED;
+    if (cpu_supports_thin_product(call))
+        return cpu_thin_product;
+    if (cpu_prefers_tiled_product(queue, call))
+        return cpu_tiled_product;
+    /* The runtime converts 16-bit floats, and asks again. */
+    if (call->inputs[0].dtype != call->outputs->dtype || call->op == WEFT_CALL_MIXED_GEMM)
+        return NULL;
+    if ((*status = cpu_admit_blas(queue, call)) == WEFT_OK)
+        return cpu_blas;
+    return *status == WEFT_ERROR_UNSUPPORTED && cpu_supports_tiled_product(call) ? cpu_tiled_product : NULL;
+}
+
+static weft_status multiply(weft_queue *queue, const weft_call *call) {
+    weft_status status;
+    method *chosen = choose_product(queue, call, &status);
+    return chosen ? chosen(queue, call) : status;
+}
+
 weft_status cpu_call(weft_queue *queue, const weft_call *call) {
     switch (call->op) {
     case WEFT_CALL_SCAN: return cpu_scan(queue, call);
     case WEFT_CALL_SORT: return cpu_sort(queue, call);
     case WEFT_CALL_SCATTER: return cpu_scatter(queue, call);
     case WEFT_CALL_SCATTER_UNSORTED: return cpu_scatter_unsorted(queue, call);
-    case WEFT_CALL_GEMM: return (cpu_supports_thin_product(call) ? cpu_thin_product : cpu_blas)(queue, call);
+    case WEFT_CALL_GEMM:
+    case WEFT_CALL_MIXED_GEMM: return multiply(queue, call);
     case WEFT_CALL_TRSM:
     case WEFT_CALL_TRMM:
     case WEFT_CALL_SYRK:
     case WEFT_CALL_MATVEC: return cpu_blas(queue, call);
-    case WEFT_CALL_MIXED_GEMM: return cpu_thin_product(queue, call);
+    case WEFT_CALL_ATTENTION: return cpu_attention(queue, call);
     case WEFT_CALL_LU:
     case WEFT_CALL_LU_SOLVE:
     case WEFT_CALL_CHOLESKY:
@@ -41,12 +65,13 @@ bool cpu_supports(weft_queue *queue, const weft_call *call) {
     case WEFT_CALL_SORT: return cpu_supports_sort(call);
     case WEFT_CALL_SCATTER: return cpu_supports_scatter(call);
     case WEFT_CALL_SCATTER_UNSORTED: return cpu_supports_scatter_unsorted(call);
-    case WEFT_CALL_GEMM: return cpu_supports_thin_product(call) || cpu_supports_blas(queue, call);
+    case WEFT_CALL_GEMM:
+    case WEFT_CALL_MIXED_GEMM: return choose_product(queue, call, &(weft_status){WEFT_OK}) != NULL;
     case WEFT_CALL_TRSM:
     case WEFT_CALL_TRMM:
     case WEFT_CALL_SYRK:
-    case WEFT_CALL_MATVEC: return cpu_supports_blas(queue, call);
-    case WEFT_CALL_MIXED_GEMM: return cpu_supports_thin_product(call);
+    case WEFT_CALL_MATVEC: return cpu_admit_blas(queue, call) == WEFT_OK;
+    case WEFT_CALL_ATTENTION: return cpu_supports_attention(queue, call);
     case WEFT_CALL_FFT:
     case WEFT_CALL_RFFT:
     case WEFT_CALL_IRFFT:

@@ -5,7 +5,7 @@
 #include "kernels/counts.h"
 #include "kernels/tables.h"
 #include "plugins/cpu/calls/library.h"
-#include "plugins/cpu/cpu.h"
+#include "plugins/cpu/watch.h"
 #include "plugins/kit/blas.h"
 
 weft_status cpu_scan(weft_queue *queue, const weft_call *call);
@@ -18,16 +18,25 @@ weft_status cpu_recurrence(weft_queue *queue, const weft_call *call);
 weft_status cpu_sparse_product(weft_queue *queue, const weft_call *call);
 weft_status cpu_blas(weft_queue *queue, const weft_call *call);
 weft_status cpu_thin_product(weft_queue *queue, const weft_call *call);
+weft_status cpu_tiled_product(weft_queue *queue, const weft_call *call);
+weft_status cpu_attention(weft_queue *queue, const weft_call *call);
 weft_status cpu_linalg(weft_queue *queue, const weft_call *call); /* all of <weft/call_linalg.h> */
 weft_status cpu_fft(weft_queue *queue, const weft_call *call);    /* all of <weft/call_fft.h> */
 
-/* Whether the function of the same name takes the call. The last loads the library. */
+/* Whether the function of the same name takes the call. */
 bool cpu_supports_scan(const weft_call *call);
 bool cpu_supports_sort(const weft_call *call);
 bool cpu_supports_scatter(const weft_call *call);
 bool cpu_supports_scatter_unsorted(const weft_call *call);
 bool cpu_supports_thin_product(const weft_call *call);
-bool cpu_supports_blas(weft_queue *queue, const weft_call *call);
+bool cpu_supports_tiled_product(const weft_call *call);
+bool cpu_supports_attention(const weft_queue *queue, const weft_call *call);
+
+/* What cpu_blas would say before it runs the call. It loads the library. */
+weft_status cpu_admit_blas(weft_queue *queue, const weft_call *call);
+
+/* Whether cpu_tiled_product takes the call, and is faster than a BLAS. */
+bool cpu_prefers_tiled_product(const weft_queue *queue, const weft_call *call);
 
 extern const weft_vendor cpu_blas_vendor, cpu_lapack_vendor;
 

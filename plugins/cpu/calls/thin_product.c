@@ -3,7 +3,7 @@
  *
  * The matrix is cut into blocks by its shape alone. Each block gives its share of some sums, and the shares are then
  * added in pairs, so the result does not depend on the number of threads. */
-#include "plugins/cpu/calls/calls.h"
+#include "plugins/cpu/calls/factor.h"
 #include "plugins/cpu/simd/simd.h"
 #include <string.h>
 
@@ -16,16 +16,9 @@ enum { BLOCK_COLUMNS = 4096, BLOCK_ELEMENTS = 1 << 16, LEAST_BLOCK_ROWS = 32, EN
 /* No more terms than this are added one after the other, which bounds the rounding error of a long sum. */
 enum { MOST_PLAIN_TERMS = 256 };
 
-/* The factors as (batch, outer, depth), where the sums run along the depth. */
-typedef struct factor {
-    const char *data;
-    weft_dtype dtype;
-    int64_t outer, batch_stride, outer_stride, depth_stride;
-} factor;
-
 typedef struct product {
     const cpu_thin_loops *loops;
-    factor matrix, vectors;
+    cpu_factor matrix, vectors;
     int64_t batch, depth;
     bool is_along; /* the matrix is contiguous along the depth */
     int64_t outer_step, depth_step, outer_parts, depth_parts;
@@ -35,13 +28,6 @@ typedef struct product {
     float *out;
     int64_t out_vector_stride, out_stride;
 } product;
-
-static factor factor_of(const weft_view *view, int depth_axis) {
-    int outer_axis = 3 - depth_axis;
-    return (factor){cpu_view_data(view),       view->dtype,
-                    view->extents[outer_axis], view->strides[0],
-                    view->strides[outer_axis], view->strides[depth_axis]};
-}
 
 /* The input that has more elements, or is 16-bit if they have equally many. */
 static int matrix_input(const weft_call *call) {
@@ -60,22 +46,18 @@ bool cpu_supports_thin_product(const weft_call *call) {
            weft_least(matrix->extents[1], matrix->extents[2]) >= LEAST_SIDE_OF_F32;
 }
 
-static const char *address_of(const factor *of, int64_t batch, int64_t outer, int64_t depth) {
-    return of->data + (batch * of->batch_stride + outer * of->outer_stride + depth * of->depth_stride) *
-                          weft_dtypes[of->dtype].bytes;
-}
-
 static void widen_vectors(const product *job) {
-    const factor *vectors = &job->vectors;
+    const cpu_factor *vectors = &job->vectors;
     for (int64_t i = 0; i < job->batch * vectors->outer; i++)
-        job->loops->widen(job->wide + i * job->depth, address_of(vectors, i / vectors->outer, i % vectors->outer, 0),
-                          vectors->depth_stride, job->depth, vectors->dtype);
+        job->loops->widen(job->wide + i * job->depth,
+                          cpu_factor_address(vectors, i / vectors->outer, i % vectors->outer, 0), vectors->depth_stride,
+                          job->depth, vectors->dtype);
 }
 
 static void multiply_block(void *context, int64_t task, int worker) {
     (void)worker;
     const product *job = context;
-    const factor *matrix = &job->matrix;
+    const cpu_factor *matrix = &job->matrix;
     int64_t depth_part = task % job->depth_parts, batch = task / job->depth_parts / job->outer_parts;
     int64_t first = task / job->depth_parts % job->outer_parts * job->outer_step, from = depth_part * job->depth_step;
     int64_t outer = weft_least(job->outer_step, matrix->outer - first);
@@ -83,7 +65,7 @@ static void multiply_block(void *context, int64_t task, int worker) {
     int64_t step = job->is_along ? depth : job->cached_rows;
     for (int64_t done = 0; done < depth; done += step) {
         cpu_thin_block block = {.dtype = matrix->dtype,
-                                .matrix = address_of(matrix, batch, first, from + done),
+                                .matrix = cpu_factor_address(matrix, batch, first, from + done),
                                 .rows = job->is_along ? outer : weft_least(step, depth - done),
                                 .columns = job->is_along ? depth : outer,
                                 .row_stride = job->is_along ? matrix->outer_stride : matrix->depth_stride};
@@ -128,14 +110,14 @@ weft_status cpu_thin_product(weft_queue *queue, const weft_call *call) {
     int matrix = matrix_input(call);
     int64_t n = call->outputs->extents[2];
     product job = {.loops = queue->simd->thin,
-                   .matrix = factor_of(&call->inputs[matrix], 2 - matrix),
-                   .vectors = factor_of(&call->inputs[1 - matrix], 1 + matrix),
+                   .matrix = cpu_factor_of(call, matrix),
+                   .vectors = cpu_factor_of(call, 1 - matrix),
                    .batch = call->outputs->extents[0],
                    .depth = call->inputs[0].extents[2],
                    .out = (float *)cpu_view_data(call->outputs),
                    .out_vector_stride = matrix ? n : 1,
                    .out_stride = matrix ? 1 : n};
-    job.is_along = job.depth == 1 || job.matrix.depth_stride == 1;
+    job.is_along = job.matrix.depth_stride == 1;
     cut(&job);
     int64_t vectors = job.batch * job.vectors.outer;
     char *memory;

@@ -89,6 +89,8 @@ typedef struct cpu_simd {
     void (*fence)(void);
     const struct cpu_fft_loops *fft[2]; /* for single and double precision */
     const cpu_thin_loops *thin;
+    const struct cpu_product_loops *products;
+    const struct cpu_attention_loops *attention;
 } cpu_simd;
 
 extern const cpu_simd cpu_simd_baseline, cpu_simd_avx2, cpu_simd_avx512;

@@ -86,16 +86,25 @@ static void FN(write)(void *memory, const void *lanes, const cpu_patch *patch) {
 /* A gather of whole rows has runs of consecutive positions, and such runs are simply copied. */
 static void FN(gather)(int64_t count, void *out, const void *memory, int64_t length, const int64_t *positions) {
     enum { RUN = 16 };
-    for (int64_t done = 0; done < count; done += RUN, positions += RUN) {
-        u64 first = (u64)positions[0], gaps = count - done < RUN || length < RUN || first > (u64)(length - RUN);
+    int64_t done = 0;
+    for (; done + RUN <= count; done += RUN, positions += RUN) {
+        u64 first = (u64)positions[0];
+        u64 gaps = length < RUN || first > (u64)(length - RUN) || (u64)positions[RUN - 1] != first + RUN - 1;
+        if (!gaps) {
 #pragma omp simd reduction(| : gaps)
-        for (int j = 0; j < RUN; j++)
-            gaps |= (u64)positions[j] ^ (first + (u64)j);
-        if (!gaps)
+            for (int j = 0; j < RUN; j++)
+                gaps |= (u64)positions[j] ^ (first + (u64)j);
+        }
+        if (!gaps) {
             memcpy((T *)out + done, (const T *)memory + first, RUN * sizeof(T));
-        for (int j = 0; gaps && j < RUN && done + j < count; j++)
+            continue;
+        }
+        UNROLL
+        for (int j = 0; j < RUN; j++)
             ((T *)out)[done + j] = ((const T *)memory)[gather_position(positions[j], length)];
     }
+    for (; done < count; done++)
+        ((T *)out)[done] = ((const T *)memory)[gather_position(*positions++, length)];
 }
 
 static const cpu_sized_loops FN(moves) = {FN(select), FN(fill), FN(spread), FN(read), FN(write), FN(copy), FN(gather)};

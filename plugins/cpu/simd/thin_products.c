@@ -1,7 +1,6 @@
 /* Makes the table cpu_thin_NAME, for the instruction set that CPU_SIMD names. The loops widen 16-bit floats as they
  * load them, so such a product reads half the bytes that it would in f32. */
-#include "kernels/scalar/host.h"
-#include "platform/vectors.h"
+#include "plugins/cpu/simd/halves.h"
 #include "plugins/cpu/simd/simd.h"
 
 #define INLINE static inline __attribute__((always_inline))
@@ -9,25 +8,8 @@
 /* So many rows are read side by side, which keeps as many sums or loads under way. */
 enum { ROWS = 8 };
 
-INLINE f32 element(const void *values, int64_t at, weft_dtype dtype) {
-    if (dtype == WEFT_F32)
-        return ((const f32 *)values)[at];
-    return dtype == WEFT_F16 ? widen_f16(((const u16 *)values)[at]) : widen_bf16(((const u16 *)values)[at]);
-}
-
 typedef weft_floats vector;
 enum { LANES = WEFT_VECTOR_FLOATS };
-
-INLINE vector elements(const void *values, int64_t at, weft_dtype dtype) {
-    if (dtype == WEFT_F32)
-        return weft_load_floats((const f32 *)values + at);
-#if WEFT_HAS_F16_VECTORS
-    return dtype == WEFT_F16 ? weft_load_f16s((const u16 *)values + at) : weft_load_bf16s((const u16 *)values + at);
-#else
-    return (vector){element(values, at, dtype), element(values, at + 1, dtype), element(values, at + 2, dtype),
-                    element(values, at + 3, dtype)};
-#endif
-}
 
 INLINE f32 sum_of_lanes(vector sums) {
     UNROLL
@@ -40,11 +22,7 @@ INLINE f32 sum_of_lanes(vector sums) {
 }
 
 static void widen(f32 *out, const void *values, int64_t stride, int64_t count, weft_dtype dtype) {
-    int64_t i = 0;
-    for (; stride == 1 && i + LANES <= count; i += LANES)
-        weft_store_floats(out + i, elements(values, i, dtype));
-    for (; i < count; i++)
-        out[i] = element(values, i * stride, dtype);
+    WITH_CONSTANT_TYPE(dtype, widen_run, out, values, 0, stride, count)
 }
 
 static void add(f32 *sums, const f32 *terms, int64_t count) {
@@ -94,7 +72,7 @@ INLINE void add_rows(const cpu_thin_block *block, int64_t first, int count, weft
             result[column] += element(matrix, (first + row) * stride + column, dtype) * block->vector[first + row];
 }
 
-#define EACH_ROW_AS(work, dtype) \
+#define EACH_ROW(work, dtype) \
     do { \
         int64_t row = 0; \
         for (; row + ROWS <= block->rows; row += ROWS) \
@@ -102,15 +80,9 @@ INLINE void add_rows(const cpu_thin_block *block, int64_t first, int count, weft
         for (; row < block->rows; row++) \
             work(block, row, 1, dtype); \
     } while (0)
-#define EACH_ROW(work) \
-    switch (block->dtype) { \
-    case WEFT_F16: EACH_ROW_AS(work, WEFT_F16); break; \
-    case WEFT_BF16: EACH_ROW_AS(work, WEFT_BF16); break; \
-    default: EACH_ROW_AS(work, WEFT_F32); \
-    }
 
-static void times_column(const cpu_thin_block *block) { EACH_ROW(dot_rows) }
+static void times_column(const cpu_thin_block *block) { WITH_CONSTANT_TYPE(block->dtype, EACH_ROW, dot_rows) }
 
-static void row_times(const cpu_thin_block *block) { EACH_ROW(add_rows) }
+static void row_times(const cpu_thin_block *block) { WITH_CONSTANT_TYPE(block->dtype, EACH_ROW, add_rows) }
 
 const cpu_thin_loops PASTE(cpu_thin_, CPU_SIMD) = {widen, add, times_column, row_times};

@@ -9,10 +9,35 @@ WEFT_OP_TABLE(OP_OF_T)
 #if T_IS_INTEGER
 DEFINE_DIVISION(floor_divide, quotient, (i64)value >> (shift + 1))
 DEFINE_DIVISION(remainder, value - quotient * divisor, value &(divisor - 1))
-#define DIVISION_OR(op, other) \
+#define FASTER_OR(op, other) \
     ((op) == WEFT_OP_FLOOR_DIVIDE ? FN(fast_floor_divide) : (op) == WEFT_OP_REMAINDER ? FN(fast_remainder) : (other))
+#elif T_IS_COMPLEX
+/* The scalar function has branches for special values, and so cannot be vectorised. Here the loops of the real type do
+ * the work, and it serves only for the lanes that have such a value or could overflow on the way. */
+static void FN(fast_exp)(int64_t chunks, void *out, const cpu_block *args) {
+    cpu_loop *const *apply = PART_FN(loops).apply;
+    const PART limit = sizeof(PART) == 4 ? 88 : 709;
+    const char *from = args->data;
+    for (T *lanes = out; chunks > 0; chunks--, lanes += CPU_CHUNK, from += args->step) {
+        const T *a = (const T *)from;
+        _Alignas(64) PART re[CPU_CHUNK], im[CPU_CHUNK], sizes[CPU_CHUNK], cosines[CPU_CHUNK], sines[CPU_CHUNK];
+        EACH_LANE(re[j] = a[j].re; im[j] = a[j].im;)
+        apply[WEFT_OP_EXP](1, sizes, (cpu_block[3]){{(const char *)re, 0}});
+        apply[WEFT_OP_COS](1, cosines, (cpu_block[3]){{(const char *)im, 0}});
+        apply[WEFT_OP_SIN](1, sines, (cpu_block[3]){{(const char *)im, 0}});
+        EACH_LANE(lanes[j].re = cosines[j] * sizes[j]; lanes[j].im = sines[j] * sizes[j];)
+        int has_special = 0;
+#pragma omp simd reduction(| : has_special)
+        for (int j = 0; j < CPU_CHUNK; j++)
+            has_special |= !(re[j] <= limit) | !PART_FN(isfinite)(im[j]);
+        for (int j = 0; has_special && j < CPU_CHUNK; j++)
+            if (!(re[j] <= limit) || !PART_FN(isfinite)(im[j]))
+                lanes[j] = FN(exp)((T){re[j], im[j]});
+    }
+}
+#define FASTER_OR(op, other) ((op) == WEFT_OP_EXP ? FN(fast_exp) : (other))
 #else
-#define DIVISION_OR(op, other) (other)
+#define FASTER_OR(op, other) (other)
 #endif
 
 #if !T_IS_COMPLEX
@@ -63,7 +88,7 @@ static const cpu_typed_loops FN(loops) = {
 #if !T_IS_HALF
 #define OP(NAME, function, ...) \
     [WEFT_OP_##NAME] = \
-        CPU_DOUBLE_LOOP_OR(WEFT_OP_##NAME, DTYPE_OF(T), DIVISION_OR(WEFT_OP_##NAME, PASTE(loop_, function))),
+        CPU_DOUBLE_LOOP_OR(WEFT_OP_##NAME, DTYPE_OF(T), FASTER_OR(WEFT_OP_##NAME, PASTE(loop_, function))),
     .apply = {WEFT_OP_TABLE(OP_OF_T)},
 #undef OP
     .fold[WEFT_FOLD_PROD] = FN(across_prod),
@@ -84,4 +109,4 @@ static const cpu_typed_loops FN(loops) = {
     .flush_sums = FN(flush_sums),
 #endif
 };
-#undef DIVISION_OR
+#undef FASTER_OR

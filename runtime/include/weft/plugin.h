@@ -62,8 +62,8 @@ struct weft_host {
      * then waits for the device's work before it runs those handlers. */
     void (*library_loaded)(void);
 
-    /* Since 1.1, and only inside `run`: whether the program wants the launch given up. It is cheap enough to ask
-     * thousands of times a second. If so, the plugin may stop and return WEFT_ERROR_INTERRUPTED, which needs no
+    /* Since 1.1, and only inside `run` and `call`: whether the program wants the work given up. It is cheap enough to
+     * ask thousands of times a second. If so, the plugin may stop and return WEFT_ERROR_INTERRUPTED, which needs no
      * message, and leave any values in the outputs. */
     bool (*is_interrupted)(const weft_host *host);
 

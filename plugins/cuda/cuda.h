@@ -132,11 +132,6 @@ weft_status cuda_create_texture(weft_queue *queue, const weft_texture_format *fo
 weft_status cuda_write_texture(weft_queue *queue, weft_device_texture *texture, weft_buffer *source, size_t offset);
 weft_status cuda_read_texture(weft_queue *queue, weft_device_texture *texture, weft_buffer *target);
 void cuda_discard_texture(weft_queue *queue, weft_device_texture *texture);
-CUarray_format cuda_array_format(weft_dtype dtype);
-
-/* Queues a copy of all of `array` from or to row-major pixels at `address`. The context must be current. */
-CUresult cuda_copy_pixels(weft_queue *queue, CUarray array, const weft_texture_format *format, CUdeviceptr address,
-                          bool to_array);
 
 /* A surface, and what the portable dialect needs to convert a pixel for it: weft_surface of portable.h. */
 typedef struct cuda_surface {

@@ -3,52 +3,21 @@
 #include "plugins/cuda/cuda.h"
 #include <string.h>
 
-/* The toolkit's header for these two would need OpenGL's. */
+/* The toolkit's header for it would need OpenGL's. */
 CUresult CUDAAPI cuGraphicsGLRegisterBuffer(CUgraphicsResource *resource, unsigned buffer, unsigned flags);
-CUresult CUDAAPI cuGraphicsGLRegisterImage(CUgraphicsResource *resource, unsigned image, unsigned target,
-                                           unsigned flags);
 
-/* Where a mapped object lies. The driver may move it between one mapping and the next. */
-typedef struct mapping {
-    CUdeviceptr address;
-    CUarray array;
-} mapping;
-
-static CUresult find_buffer(CUgraphicsResource resource, const weft_gl_storage *storage, CUdeviceptr *address) {
-    size_t bytes = 0;
-    CUresult code = CUDA_CALL(cuGraphicsResourceGetMappedPointer, address, &bytes, resource);
-    return code == CUDA_SUCCESS && bytes < storage->bytes ? CUDA_ERROR_NOT_SUPPORTED : code;
-}
-
-/* OpenGL may keep a texture in wider channels than it was asked for, and a plain copy would then be wrong. */
-static CUresult find_texture(CUgraphicsResource resource, const weft_texture_format *format, CUarray *array) {
-    CUDA_ARRAY3D_DESCRIPTOR found = {0};
-    CUresult code = CUDA_CALL(cuGraphicsSubResourceGetMappedArray, array, resource, 0, 0);
-    if (code != CUDA_SUCCESS || (code = CUDA_CALL(cuArray3DGetDescriptor, &found, *array)) != CUDA_SUCCESS)
-        return code;
-    bool matches = found.Width == format->extents[0] && found.Height == format->extents[1] &&
-                   found.NumChannels == format->channels && found.Format == cuda_array_format(format->dtype);
-    return matches ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
-}
-
-static CUresult queue_copy(weft_queue *queue, const weft_gl_storage *storage, mapping place, const weft_gl_copy *copy) {
-    CUdeviceptr own = copy->buffer->address + copy->offset, shared = place.address + copy->gl_offset;
-    if (storage->format.rank)
-        return cuda_copy_pixels(queue, place.array, &storage->format, own, copy->to_gl);
-    return cuda.cuMemcpyDtoDAsync(copy->to_gl ? shared : own, copy->to_gl ? own : shared, copy->bytes, queue->stream);
-}
-
-/* Maps the object, checks it, queues `copy` unless that is NULL, and unmaps it. */
-static CUresult map_and_copy(weft_queue *queue, const weft_gl_storage *storage, CUgraphicsResource resource,
-                             const weft_gl_copy *copy) {
+/* Queues `copy` unless that is NULL. The driver may move the buffer between one mapping and the next. */
+static CUresult map_and_copy(weft_queue *queue, CUgraphicsResource resource, const weft_gl_copy *copy) {
     CUresult code = CUDA_CALL(cuGraphicsMapResources, 1, &resource, queue->stream);
     if (code != CUDA_SUCCESS)
         return code;
-    mapping place = {0};
-    code = storage->format.rank ? find_texture(resource, &storage->format, &place.array)
-                                : find_buffer(resource, storage, &place.address);
-    if (code == CUDA_SUCCESS && copy)
-        code = queue_copy(queue, storage, place, copy);
+    CUdeviceptr shared = 0;
+    code = CUDA_CALL(cuGraphicsResourceGetMappedPointer, &shared, &(size_t){0}, resource);
+    if (code == CUDA_SUCCESS && copy) {
+        CUdeviceptr own = copy->buffer->address + copy->offset;
+        code =
+            cuda.cuMemcpyDtoDAsync(copy->to_gl ? shared : own, copy->to_gl ? own : shared, copy->bytes, queue->stream);
+    }
     CUresult unmapped = CUDA_CALL(cuGraphicsUnmapResources, 1, &resource, queue->stream);
     return code == CUDA_SUCCESS ? unmapped : code;
 }
@@ -60,34 +29,31 @@ static void detach(weft_queue *queue, weft_gl_resource *resource) {
     cuda_leave(WEFT_OK);
 }
 
-/* The object is mapped once here, so that one which cannot be copied is refused while there is still another way. */
-static weft_status attach(weft_queue *queue, const weft_gl_context *context, const weft_gl_storage *storage,
+/* The buffer is mapped once here, so that one which cannot be is refused while there is still another way. */
+static weft_status attach(weft_queue *queue, const weft_gl_context *context, uint32_t name,
                           weft_gl_resource **attached) {
     if (!strstr(context->vendor, "NVIDIA"))
         return queue->host->fail(queue->host, WEFT_ERROR_UNSUPPORTED, "the OpenGL driver is from %s, not NVIDIA",
                                  context->vendor);
     CUgraphicsResource resource = NULL;
-    unsigned flags = CU_GRAPHICS_REGISTER_FLAGS_NONE;
     cuda_enter(queue);
-    CUresult code = storage->format.rank
-                        ? CUDA_CALL(cuGraphicsGLRegisterImage, &resource, storage->name, WEFT_GL_TEXTURE_2D, flags)
-                        : CUDA_CALL(cuGraphicsGLRegisterBuffer, &resource, storage->name, flags);
-    if (code == CUDA_SUCCESS && (code = map_and_copy(queue, storage, resource, NULL)) != CUDA_SUCCESS)
+    CUresult code = CUDA_CALL(cuGraphicsGLRegisterBuffer, &resource, name, CU_GRAPHICS_REGISTER_FLAGS_NONE);
+    if (code == CUDA_SUCCESS && (code = map_and_copy(queue, resource, NULL)) != CUDA_SUCCESS)
         detach(queue, (weft_gl_resource *)resource);
     *attached = (weft_gl_resource *)resource;
-    return cuda_check_and_leave(queue, code, "register an OpenGL object");
+    return cuda_check_and_leave(queue, code, "register an OpenGL buffer");
 }
 
 /* Unmapping is said to hold back later graphics work, but a glBufferSubData that follows it can still overtake the
  * queued copy (driver 580). So this waits for the stream. */
-static weft_status copy_object(weft_queue *queue, const weft_gl_context *context, const weft_gl_storage *storage,
-                               weft_gl_resource *resource, const weft_gl_copy *copy) {
+static weft_status copy_buffer(weft_queue *queue, const weft_gl_context *context, weft_gl_resource *resource,
+                               const weft_gl_copy *copy) {
     (void)context;
     cuda_enter(queue);
-    CUresult code = map_and_copy(queue, storage, (CUgraphicsResource)resource, copy);
+    CUresult code = map_and_copy(queue, (CUgraphicsResource)resource, copy);
     if (code == CUDA_SUCCESS)
         code = cuda.cuStreamSynchronize(queue->stream);
-    return cuda_check_and_leave(queue, code, "copy an OpenGL object");
+    return cuda_check_and_leave(queue, code, "copy an OpenGL buffer");
 }
 
-const weft_opengl_extension cuda_opengl = {WEFT_TABLE_HEADER(weft_opengl_extension), NULL, attach, copy_object, detach};
+const weft_opengl_extension cuda_opengl = {WEFT_TABLE_HEADER(weft_opengl_extension), NULL, attach, copy_buffer, detach};

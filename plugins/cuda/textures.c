@@ -12,7 +12,7 @@ struct weft_device_texture {
     cuda_surface surface;
 };
 
-CUarray_format cuda_array_format(weft_dtype dtype) {
+static CUarray_format array_format(weft_dtype dtype) {
     static const CUarray_format types[WEFT_DTYPE_END] = {
         [WEFT_I8] = CU_AD_FORMAT_SIGNED_INT8,     [WEFT_I16] = CU_AD_FORMAT_SIGNED_INT16,
         [WEFT_I32] = CU_AD_FORMAT_SIGNED_INT32,   [WEFT_U8] = CU_AD_FORMAT_UNSIGNED_INT8,
@@ -28,7 +28,7 @@ weft_status cuda_create_texture(weft_queue *queue, const weft_texture_format *fo
     CUDA_ARRAY3D_DESCRIPTOR description = {.Width = format->extents[0],
                                            .Height = format->extents[1],
                                            .Depth = format->rank == 3 ? format->extents[2] : 0,
-                                           .Format = cuda_array_format(format->dtype),
+                                           .Format = array_format(format->dtype),
                                            .NumChannels = format->channels,
                                            .Flags = CUDA_ARRAY3D_SURFACE_LDST};
     texture->format = *format;
@@ -42,8 +42,9 @@ weft_status cuda_create_texture(weft_queue *queue, const weft_texture_format *fo
                                                        : cuda_check(queue->host, code, "make a texture"));
 }
 
-CUresult cuda_copy_pixels(weft_queue *queue, CUarray array, const weft_texture_format *format, CUdeviceptr address,
-                          bool to_array) {
+/* Queues a copy of all of `array` from or to row-major pixels at `address`. The context must be current. */
+static CUresult copy_pixels(weft_queue *queue, CUarray array, const weft_texture_format *format, CUdeviceptr address,
+                            bool to_array) {
     size_t row = format->extents[0] * format->channels * weft_dtypes[format->dtype].bytes, rows = format->extents[1];
     CUDA_MEMCPY3D copy = {.WidthInBytes = row,
                           .Height = rows,
@@ -61,13 +62,13 @@ CUresult cuda_copy_pixels(weft_queue *queue, CUarray array, const weft_texture_f
 
 weft_status cuda_write_texture(weft_queue *queue, weft_device_texture *texture, weft_buffer *source, size_t offset) {
     cuda_enter(queue);
-    CUresult code = cuda_copy_pixels(queue, texture->array, &texture->format, source->address + offset, true);
+    CUresult code = copy_pixels(queue, texture->array, &texture->format, source->address + offset, true);
     return cuda_check_and_leave(queue, code, "fill a texture");
 }
 
 weft_status cuda_read_texture(weft_queue *queue, weft_device_texture *texture, weft_buffer *target) {
     cuda_enter(queue);
-    CUresult code = cuda_copy_pixels(queue, texture->array, &texture->format, target->address, false);
+    CUresult code = copy_pixels(queue, texture->array, &texture->format, target->address, false);
     return cuda_check_and_leave(queue, code, "read a texture");
 }
 

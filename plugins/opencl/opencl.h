@@ -95,7 +95,6 @@ struct weft_device_texture {
     uint32_t rank;
     size_t region[3];
 };
-cl_image_format opencl_image_format(const weft_texture_format *format);
 weft_status opencl_create_texture(weft_queue *queue, const weft_texture_format *format, weft_device_texture **made);
 weft_status opencl_write_texture(weft_queue *queue, weft_device_texture *texture, weft_buffer *source, size_t offset);
 weft_status opencl_read_texture(weft_queue *queue, weft_device_texture *texture, weft_buffer *target);

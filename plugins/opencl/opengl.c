@@ -49,15 +49,7 @@ static bool is_made_for(cl_context context, const weft_gl_context *gl) {
     return false;
 }
 
-/* A driver may keep GL_RGBA8 as BGRA, for one, and a plain copy would then swap the channels. */
-static bool has_format(cl_mem image, const weft_texture_format *format) {
-    cl_image_format found = {0}, wanted = opencl_image_format(format);
-    clGetImageInfo(image, CL_IMAGE_FORMAT, sizeof found, &found, NULL);
-    return memcmp(&found, &wanted, sizeof found) == 0;
-}
-
-static weft_status attach(weft_queue *queue, const weft_gl_context *gl, const weft_gl_storage *storage,
-                          weft_gl_resource **attached) {
+static weft_status attach(weft_queue *queue, const weft_gl_context *gl, uint32_t name, weft_gl_resource **attached) {
     const weft_host *host = queue->host;
     if (require_extension(host, queue->device) != WEFT_OK)
         return WEFT_ERROR_UNSUPPORTED;
@@ -65,43 +57,23 @@ static weft_status attach(weft_queue *queue, const weft_gl_context *gl, const we
         return host->fail(host, WEFT_ERROR_UNSUPPORTED, "the OpenCL context was not made for this OpenGL context");
     gl->finish();
     cl_int code;
-    cl_mem memory =
-        storage->format.rank
-            ? clCreateFromGLTexture(queue->context, CL_MEM_READ_WRITE, WEFT_GL_TEXTURE_2D, 0, storage->name, &code)
-            : clCreateFromGLBuffer(queue->context, CL_MEM_READ_WRITE, storage->name, &code);
-    if (memory && storage->format.rank && !has_format(memory, &storage->format)) {
-        clReleaseMemObject(memory);
-        return host->fail(host, WEFT_ERROR_UNSUPPORTED, "the driver keeps the texture in another format");
-    }
-    *attached = (weft_gl_resource *)memory;
-    return opencl_check(host, code, "register an OpenGL object");
-}
-
-static cl_int enqueue_copy(cl_command_queue commands, const weft_gl_storage *storage, cl_mem shared,
-                           const weft_gl_copy *copy) {
-    cl_mem own = opencl_memory(copy->buffer);
-    if (!storage->format.rank)
-        return copy->to_gl ? clEnqueueCopyBuffer(commands, own, shared, copy->offset, copy->gl_offset, copy->bytes, 0,
-                                                 NULL, NULL)
-                           : clEnqueueCopyBuffer(commands, shared, own, copy->gl_offset, copy->offset, copy->bytes, 0,
-                                                 NULL, NULL);
-    const size_t origin[3] = {0}, region[3] = {storage->format.extents[0], storage->format.extents[1], 1};
-    return copy->to_gl ? clEnqueueCopyBufferToImage(commands, own, shared, copy->offset, origin, region, 0, NULL, NULL)
-                       : clEnqueueCopyImageToBuffer(commands, shared, own, origin, region, copy->offset, 0, NULL, NULL);
+    *attached = (weft_gl_resource *)clCreateFromGLBuffer(queue->context, CL_MEM_READ_WRITE, name, &code);
+    return opencl_check(host, code, "register an OpenGL buffer");
 }
 
 /* The only order that the extension promises on every driver is a wait for OpenGL before and one for OpenCL after. */
-static weft_status copy_object(weft_queue *queue, const weft_gl_context *gl, const weft_gl_storage *storage,
-                               weft_gl_resource *resource, const weft_gl_copy *copy) {
-    cl_mem shared = (cl_mem)resource;
+static weft_status copy_buffer(weft_queue *queue, const weft_gl_context *gl, weft_gl_resource *resource,
+                               const weft_gl_copy *copy) {
+    cl_mem shared = (cl_mem)resource, own = opencl_memory(copy->buffer);
     gl->finish();
     cl_int code = clEnqueueAcquireGLObjects(queue->commands, 1, &shared, 0, NULL, NULL);
     if (code != CL_SUCCESS)
-        return opencl_check(queue->host, code, "acquire an OpenGL object");
-    code = enqueue_copy(queue->commands, storage, shared, copy);
+        return opencl_check(queue->host, code, "acquire an OpenGL buffer");
+    code = copy->to_gl ? clEnqueueCopyBuffer(queue->commands, own, shared, copy->offset, 0, copy->bytes, 0, NULL, NULL)
+                       : clEnqueueCopyBuffer(queue->commands, shared, own, 0, copy->offset, copy->bytes, 0, NULL, NULL);
     cl_int released = clEnqueueReleaseGLObjects(queue->commands, 1, &shared, 0, NULL, NULL);
     cl_int finished = opencl_submit(queue, true);
-    return opencl_check(queue->host, code ? code : released ? released : finished, "copy an OpenGL object");
+    return opencl_check(queue->host, code ? code : released ? released : finished, "copy an OpenGL buffer");
 }
 
 static void detach(weft_queue *queue, weft_gl_resource *resource) {
@@ -109,5 +81,5 @@ static void detach(weft_queue *queue, weft_gl_resource *resource) {
     clReleaseMemObject((cl_mem)resource);
 }
 
-const weft_opengl_extension opencl_opengl = {WEFT_TABLE_HEADER(weft_opengl_extension), open_queue, attach, copy_object,
+const weft_opengl_extension opencl_opengl = {WEFT_TABLE_HEADER(weft_opengl_extension), open_queue, attach, copy_buffer,
                                              detach};

@@ -2,7 +2,7 @@
 #include "kernels/gpu/routines.h"
 #include "plugins/opencl/opencl.h"
 
-cl_image_format opencl_image_format(const weft_texture_format *format) {
+static cl_image_format image_format(const weft_texture_format *format) {
     static const cl_channel_type types[WEFT_DTYPE_END][2] = {[WEFT_I8] = {CL_SIGNED_INT8, CL_SNORM_INT8},
                                                              [WEFT_I16] = {CL_SIGNED_INT16, CL_SNORM_INT16},
                                                              [WEFT_U8] = {CL_UNSIGNED_INT8, CL_UNORM_INT8},
@@ -45,7 +45,7 @@ static bool has_room_for(const weft_queue *queue, const weft_texture_format *for
 
 weft_status opencl_create_texture(weft_queue *queue, const weft_texture_format *format, weft_device_texture **made) {
     const weft_host *host = queue->host;
-    cl_image_format own = opencl_image_format(format);
+    cl_image_format own = image_format(format);
     cl_mem_object_type type = format->rank == 2 ? CL_MEM_OBJECT_IMAGE2D : CL_MEM_OBJECT_IMAGE3D;
     /* PoCL 3.1 lists f16 with one channel, and reads and writes it as bytes. */
     bool is_faulty = queue->is_pocl && format->dtype == WEFT_F16 && format->channels < 4;

@@ -87,6 +87,8 @@ void weft_device_destroy(weft_device *device) {
     weft_before_wait();
     while (device && device->health != WEFT_HEALTH_FORKED) {
         weft_device *host_device = device->host_device;
+        if (device->gl_links)
+            device->end_gl_links(device);
         weft_programs_clear(device);
         weft_pool_trim(device);
         if (device->faults.buffer)

@@ -52,6 +52,8 @@ struct weft_device {
     weft_storage *scratch;          /* lent to the current launch */
     weft_device *host_device;       /* runs what the plugin declines */
     struct weft_pinned *pinned;     /* what weft_pinned_alloc has given */
+    struct weft_gl_link *gl_links;  /* see runtime/interop/gl_link.h, which sets the function too */
+    void (*end_gl_links)(weft_device *device);
     weft_stats stats;
     bool knows_bandwidth;  /* it is measured for the first profile */
     double peak_bandwidth; /* in bytes a nanosecond */

@@ -29,24 +29,39 @@ weft_status weft_gl_inspect_buffer(const weft_gl *gl, uint32_t name, weft_gl_sto
     return is_mapped ? weft_fail(WEFT_ERROR_ARGUMENT, "OpenGL buffer %u is mapped", name) : WEFT_OK;
 }
 
-/* Storage from glBufferStorage may refuse data from the host, but it always takes a copy from another buffer. */
-static void write_through_staging_buffer(const weft_gl *gl, const weft_gl_copy *copy, const void *data) {
-    uint32_t staging = 0;
-    gl->GenBuffers(1, &staging);
-    uint32_t earlier = bind_buffer(gl, GL_COPY_READ_BUFFER, staging);
-    gl->BufferData(GL_COPY_READ_BUFFER, copy->bytes, data, GL_STREAM_DRAW);
-    gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, copy->gl_offset, copy->bytes);
+uint32_t weft_gl_create_buffer(const weft_gl *gl, size_t bytes, const void *data) {
+    uint32_t name = 0;
+    gl->GenBuffers(1, &name);
+    uint32_t earlier = bind_buffer(gl, GL_COPY_READ_BUFFER, name);
+    gl->BufferData(GL_COPY_READ_BUFFER, bytes, data, data ? GL_STREAM_DRAW : GL_DYNAMIC_COPY);
     gl->BindBuffer(GL_COPY_READ_BUFFER, earlier);
-    gl->DeleteBuffers(1, &staging);
+    return name;
 }
 
-void weft_gl_copy_bytes(const weft_gl *gl, const weft_gl_storage *buffer, const weft_gl_copy *copy, void *data) {
-    uint32_t earlier = bind_buffer(gl, GL_COPY_WRITE_BUFFER, buffer->name);
-    if (!copy->to_gl)
-        gl->GetBufferSubData(GL_COPY_WRITE_BUFFER, copy->gl_offset, copy->bytes, data);
-    else if (gl->version < 44 || parameter(gl, GL_BUFFER_STORAGE_FLAGS) & GL_DYNAMIC_STORAGE_BIT)
-        gl->BufferSubData(GL_COPY_WRITE_BUFFER, copy->gl_offset, copy->bytes, data);
+/* The object is bound to GL_COPY_WRITE_BUFFER, whichever way the copy goes. */
+static void copy_with_buffer(const weft_gl *gl, const weft_gl_transfer *transfer, uint32_t other) {
+    uint32_t earlier = bind_buffer(gl, GL_COPY_READ_BUFFER, other);
+    if (transfer->to_object)
+        gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, transfer->offset, transfer->bytes);
     else
-        write_through_staging_buffer(gl, copy, data);
+        gl->CopyBufferSubData(GL_COPY_WRITE_BUFFER, GL_COPY_READ_BUFFER, transfer->offset, 0, transfer->bytes);
+    gl->BindBuffer(GL_COPY_READ_BUFFER, earlier);
+}
+
+void weft_gl_copy_bytes(const weft_gl *gl, const weft_gl_storage *buffer, const weft_gl_transfer *transfer) {
+    uint32_t earlier = bind_buffer(gl, GL_COPY_WRITE_BUFFER, buffer->name);
+    if (transfer->staging) {
+        copy_with_buffer(gl, transfer, transfer->staging);
+    } else if (!transfer->to_object) {
+        gl->GetBufferSubData(GL_COPY_WRITE_BUFFER, transfer->offset, transfer->bytes, transfer->data);
+    } else if (gl->version < 44 || parameter(gl, GL_BUFFER_STORAGE_FLAGS) & GL_DYNAMIC_STORAGE_BIT) {
+        gl->BufferSubData(GL_COPY_WRITE_BUFFER, transfer->offset, transfer->bytes, transfer->data);
+    } else {
+        /* Storage from glBufferStorage may refuse data from the host, but it always takes a copy from another buffer.
+         */
+        uint32_t filled = weft_gl_create_buffer(gl, transfer->bytes, transfer->data);
+        copy_with_buffer(gl, transfer, filled);
+        gl->DeleteBuffers(1, &filled);
+    }
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, earlier);
 }

@@ -40,6 +40,8 @@ weft_status weft_gl_load(weft_gl *gl) {
                          version ? version : "no version");
     if (load_functions(gl) != WEFT_OK)
         return weft_failed();
+    if (weft_gl_integer(gl, GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_COMPATIBILITY_PROFILE_BIT)
+        *(void **)&gl->PixelTransferf = weft_gl_function(&gl->current, "glPixelTransferf");
     const char *vendor = get_string(GL_VENDOR);
     gl->for_plugins = (weft_gl_context){gl->current.system, gl->current.context, gl->current.display,
                                         vendor ? vendor : "", gl->Finish};

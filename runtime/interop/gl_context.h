@@ -9,6 +9,7 @@
 #define WEFT_GL_FUNCTIONS(X) \
     X(10, void, Finish, (void)) \
     X(10, void, GetIntegerv, (uint32_t what, int32_t * value)) \
+    X(10, void, GetFloatv, (uint32_t what, float *value)) \
     X(10, void, PixelStorei, (uint32_t what, int32_t value)) \
     X(10, void, GetTexLevelParameteriv, (uint32_t target, int32_t level, uint32_t what, int32_t * value)) \
     X(10, void, GetTexImage, (uint32_t target, int32_t level, uint32_t format, uint32_t type, void *pixels)) \
@@ -37,6 +38,8 @@
 enum {
     GL_VENDOR = 0x1F00,
     GL_VERSION = 0x1F02,
+    GL_CONTEXT_PROFILE_MASK = 0x9126,
+    GL_CONTEXT_COMPATIBILITY_PROFILE_BIT = 2,
     GL_VERTEX_SHADER = 0x8B31,
     GL_TEXTURE_UPDATE_BARRIER_BIT = 0x100,
     GL_BUFFER_UPDATE_BARRIER_BIT = 0x200,
@@ -50,8 +53,9 @@ enum {
     GL_MAP_PERSISTENT_BIT = 0x40,
     GL_DYNAMIC_STORAGE_BIT = 0x100,
     GL_STREAM_DRAW = 0x88E0,
+    GL_DYNAMIC_COPY = 0x88EA,
 
-    GL_TEXTURE_2D = WEFT_GL_TEXTURE_2D,
+    GL_TEXTURE_2D = 0x0DE1,
     GL_TEXTURE_BINDING_2D = 0x8069,
     GL_ACTIVE_TEXTURE = 0x84E0,
     GL_TEXTURE0 = 0x84C0,
@@ -69,6 +73,7 @@ typedef struct weft_gl {
 #define WEFT_GL_POINTER(version, result, name, parameters) result(*name) parameters;
     WEFT_GL_FUNCTIONS(WEFT_GL_POINTER) /* NULL if the context's version is lower */
 #undef WEFT_GL_POINTER
+    void (*PixelTransferf)(uint32_t what, float value); /* NULL in a core profile */
 } weft_gl;
 
 /* Describes the thread's current context. Fails if there is none, or if Weft cannot work in it. */

@@ -1,4 +1,4 @@
-/* OpenGL's 2-D textures: their formats, and their pixels in host memory. */
+/* OpenGL's 2-D textures: their formats, and copies of their pixels. */
 #include "runtime/interop/gl_storage.h"
 
 #include "runtime/base/error.h"
@@ -89,10 +89,11 @@ weft_status weft_gl_inspect_texture(const weft_gl *gl, uint32_t name, weft_gl_st
     return WEFT_OK;
 }
 
-/* The state that says where and how pixels lie in host memory. */
-enum { STORE_MODES = 5 };
+/* The state that says where and how pixels lie outside a texture, and what is done to them on the way. */
+enum { STORE_MODES = 5, TRANSFER_MODES = 9 };
 typedef struct pixel_store {
     int32_t buffer, modes[STORE_MODES];
+    float transfer_modes[TRANSFER_MODES];
 } pixel_store;
 
 /* Puts `store` in force for one direction, and returns what was. */
@@ -103,6 +104,9 @@ static pixel_store swap_pixel_store(const weft_gl *gl, bool to_gl, pixel_store s
         uint16_t target, binding, modes[STORE_MODES];
     } directions[] = {{0x88EB, 0x88ED, {0x0D05, 0x0D00, 0x0D02, 0x0D03, 0x0D04}},
                       {0x88EC, 0x88EF, {0x0CF5, 0x0CF0, 0x0CF2, 0x0CF3, 0x0CF4}}};
+    /* GL_RED_SCALE to GL_ALPHA_SCALE, the four biases, and GL_MAP_COLOR. */
+    static const uint16_t transfer_modes[TRANSFER_MODES] = {0x0D14, 0x0D18, 0x0D1A, 0x0D1C, 0x0D15,
+                                                            0x0D19, 0x0D1B, 0x0D1D, 0x0D10};
     const struct direction *names = &directions[to_gl];
     pixel_store earlier = {.buffer = weft_gl_integer(gl, names->binding)};
     gl->BindBuffer(names->target, (uint32_t)store.buffer);
@@ -110,28 +114,32 @@ static pixel_store swap_pixel_store(const weft_gl *gl, bool to_gl, pixel_store s
         earlier.modes[i] = weft_gl_integer(gl, names->modes[i]);
         gl->PixelStorei(names->modes[i], store.modes[i]);
     }
+    for (int i = 0; gl->PixelTransferf && i < TRANSFER_MODES; i++) {
+        gl->GetFloatv(transfer_modes[i], &earlier.transfer_modes[i]);
+        gl->PixelTransferf(transfer_modes[i], store.transfer_modes[i]);
+    }
     return earlier;
 }
 
-void weft_gl_copy_pixels(const weft_gl *gl, const weft_gl_storage *texture, const weft_gl_copy *copy, void *data) {
+void weft_gl_copy_pixels(const weft_gl *gl, const weft_gl_storage *texture, const weft_gl_transfer *transfer) {
     /* GL_RED to GL_RGBA, and GL_RED_INTEGER to GL_RGBA_INTEGER; then GL_BYTE and the other types. */
     static const uint16_t layouts[2][4] = {{0x1903, 0x8227, 0x1907, 0x1908}, {0x8D94, 0x8228, 0x8D98, 0x8D99}};
     static const uint16_t types[WEFT_DTYPE_END] = {
         [WEFT_I8] = 0x1400,  [WEFT_U8] = 0x1401,  [WEFT_I16] = 0x1402, [WEFT_U16] = 0x1403,
         [WEFT_I32] = 0x1404, [WEFT_U32] = 0x1405, [WEFT_F32] = 0x1406, [WEFT_F16] = 0x140B};
-    static const pixel_store tightly_packed = {.modes = {1}};
+    const pixel_store plain = {(int32_t)transfer->staging, {1}, {1, 1, 1, 1}};
     const weft_texture_format *format = &texture->format;
     bool is_integer = !format->normalized && weft_dtype_kind(format->dtype) != WEFT_KIND_REAL;
     uint32_t layout = layouts[is_integer][format->channels - 1], type = types[format->dtype];
 
     uint32_t earlier = (uint32_t)weft_gl_integer(gl, GL_TEXTURE_BINDING_2D);
-    pixel_store callers = swap_pixel_store(gl, copy->to_gl, tightly_packed);
+    pixel_store callers = swap_pixel_store(gl, transfer->to_object, plain);
     gl->BindTexture(GL_TEXTURE_2D, texture->name);
-    if (copy->to_gl)
+    if (transfer->to_object)
         gl->TexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, (int32_t)format->extents[0], (int32_t)format->extents[1], layout,
-                          type, data);
+                          type, transfer->data);
     else
-        gl->GetTexImage(GL_TEXTURE_2D, 0, layout, type, data);
+        gl->GetTexImage(GL_TEXTURE_2D, 0, layout, type, transfer->data);
     gl->BindTexture(GL_TEXTURE_2D, earlier);
-    swap_pixel_store(gl, copy->to_gl, callers);
+    swap_pixel_store(gl, transfer->to_object, callers);
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # extensions.sh WEFT TAMPERED_PLUGIN INNER: `weft check` finds each fault that is planted in an extension of INNER, which
-# is cpu or opencl.
+# is cpu or opencl; or opengl for OpenCL with a driver that shares with OpenGL.
 set -euf
 # shellcheck source=tests/check/helpers.sh
 . "$(dirname "$0")/helpers.sh"
@@ -15,6 +15,17 @@ catches() {
     says "^(wrong|crashed) +weft.${2%/*}$"
     says "$3"
 }
+
+if [ "$3" = opengl ]; then
+    WEFT_BACKEND=opencl skip_without_device "$1"
+    exits 0 weft check "$plugin" --filter weft.opengl
+    says '^native +weft.opengl$'
+    catches gl_offset opengl/buffer 'element 0 of the OpenGL buffer'
+    catches gl_one_way opengl/buffer 'element \['
+    MOCK_REFUSES_CONTEXT=1 exits 0 weft check "$plugin" --filter weft.opengl
+    says '^Skipped: the plugin shares with no OpenGL driver'
+    exit
+fi
 
 if [ "$3" = opencl ]; then
     WEFT_BACKEND=opencl skip_without_device "$1"
@@ -41,7 +52,7 @@ fi
 export WEFT_TAMPERED_THREADS=2
 exits 0 weft check "$plugin" --filter extensions
 says '^native +weft.hardware weft.kernels weft.libraries weft.lookahead weft.memory weft.replay$'
-says '^skipped +weft.batch weft.call_support weft.device_check weft.order weft.sequence$'
+says '^skipped +weft.batch weft.call_support weft.device_check weft.opengl weft.order weft.sequence$'
 says '^Skipped: the plugin does not offer weft.order$'
 says '^Skipped: .* builds no kernels from source$'
 

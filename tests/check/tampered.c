@@ -12,7 +12,8 @@ static const char *fault;
 /* The inner plugin's tables, and the copies that this one offers. */
 #define TABLES(X) \
     X(memory, MEMORY) \
-    X(libraries, LIBRARIES) X(device_check, DEVICE_CHECK) X(hardware, HARDWARE) X(order, ORDER) X(kernels, KERNELS)
+    X(libraries, LIBRARIES) \
+    X(device_check, DEVICE_CHECK) X(hardware, HARDWARE) X(order, ORDER) X(kernels, KERNELS) X(opengl, OPENGL)
 #define DECLARE(name, NAME) static weft_##name##_extension inner_##name, own_##name;
 TABLES(DECLARE)
 
@@ -163,6 +164,14 @@ static weft_status run(weft_queue *queue, weft_executable *kernel, const weft_la
     return is_replaying && planted("held_for_good") ? WEFT_OK : inner->run(queue, kernel, work);
 }
 
+static weft_status copy_with_gl(weft_queue *queue, const weft_gl_context *context, weft_gl_resource *resource,
+                                const weft_gl_copy *wanted) {
+    weft_gl_copy changed = *wanted;
+    changed.offset = planted("gl_offset") ? 0 : wanted->offset;
+    changed.to_gl |= planted("gl_one_way");
+    return inner_opengl.copy(queue, context, resource, &changed);
+}
+
 static const weft_table_header *extension(const char *wanted) {
     static const weft_lookahead_extension lookahead = {WEFT_TABLE_HEADER(weft_lookahead_extension), expect_programs,
                                                        expect_call, end_lookahead};
@@ -193,6 +202,7 @@ static void copy_tables(void) {
     own_order.elapsed = elapsed;
     own_order.download = download;
     own_order.copy = copy;
+    own_opengl.copy = copy_with_gl;
     own_kernels.launch = inner_kernels.launch ? launch : NULL;
     own_kernels.launch_range = inner_kernels.launch_range ? launch_range : NULL;
     own_kernels.write_texture = inner_kernels.write_texture ? write_texture : NULL;

@@ -35,6 +35,11 @@ if(TARGET weft-opencl)
   endforeach()
   weft_add_test(opengl.copies.refused_context ENVIRONMENT ${mocked} MOCK_REFUSES_CONTEXT=1
     COMMAND ${preload} $<TARGET_FILE:test_opengl_copies>)
+  if(TARGET weft-tampered-opencl)
+    weft_add_test(check.extensions.mock_sharing ENVIRONMENT ${WEFT_QUICK_POCL}
+      COMMAND ${preload} ${PROJECT_SOURCE_DIR}/tests/check/extensions.sh $<TARGET_FILE:weft_cli>
+        $<TARGET_FILE:weft-tampered-opencl> opengl)
+  endif()
 endif()
 
 if(TARGET ripple_tank)

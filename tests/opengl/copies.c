@@ -52,23 +52,22 @@ static const struct family {
     weft_dtype dtype;
     GLenum type, formats[4];
     bool is_integer;
-    bool cuda_shares; /* NVIDIA lists these formats, but for those of three channels */
 } families[] = {
 #define FORMATS(ending) \
     { GL_R##ending, GL_RG##ending, GL_RGB##ending, GL_RGBA##ending }
-    {WEFT_U8, GL_UNSIGNED_BYTE, FORMATS(8), false, true},
-    {WEFT_U16, GL_UNSIGNED_SHORT, FORMATS(16), false, true},
-    {WEFT_U8, GL_UNSIGNED_BYTE, {0, 0, GL_SRGB8, GL_SRGB8_ALPHA8}, false, false},
-    {WEFT_I8, GL_BYTE, FORMATS(8_SNORM), false, false},
-    {WEFT_I16, GL_SHORT, FORMATS(16_SNORM), false, false},
-    {WEFT_F16, GL_HALF_FLOAT, FORMATS(16F), false, true},
-    {WEFT_F32, GL_FLOAT, FORMATS(32F), false, true},
-    {WEFT_I8, GL_BYTE, FORMATS(8I), true, true},
-    {WEFT_U8, GL_UNSIGNED_BYTE, FORMATS(8UI), true, true},
-    {WEFT_I16, GL_SHORT, FORMATS(16I), true, true},
-    {WEFT_U16, GL_UNSIGNED_SHORT, FORMATS(16UI), true, true},
-    {WEFT_I32, GL_INT, FORMATS(32I), true, true},
-    {WEFT_U32, GL_UNSIGNED_INT, FORMATS(32UI), true, true},
+    {WEFT_U8, GL_UNSIGNED_BYTE, FORMATS(8), false},
+    {WEFT_U16, GL_UNSIGNED_SHORT, FORMATS(16), false},
+    {WEFT_U8, GL_UNSIGNED_BYTE, {0, 0, GL_SRGB8, GL_SRGB8_ALPHA8}, false},
+    {WEFT_I8, GL_BYTE, FORMATS(8_SNORM), false},
+    {WEFT_I16, GL_SHORT, FORMATS(16_SNORM), false},
+    {WEFT_F16, GL_HALF_FLOAT, FORMATS(16F), false},
+    {WEFT_F32, GL_FLOAT, FORMATS(32F), false},
+    {WEFT_I8, GL_BYTE, FORMATS(8I), true},
+    {WEFT_U8, GL_UNSIGNED_BYTE, FORMATS(8UI), true},
+    {WEFT_I16, GL_SHORT, FORMATS(16I), true},
+    {WEFT_U16, GL_UNSIGNED_SHORT, FORMATS(16UI), true},
+    {WEFT_I32, GL_INT, FORMATS(32I), true},
+    {WEFT_U32, GL_UNSIGNED_INT, FORMATS(32UI), true},
 };
 
 /* The width is odd, so that rows break OpenGL's default alignment. No byte makes a real infinite or subnormal. */
@@ -84,8 +83,8 @@ static void check_format(const struct family *family, int channels) {
     weft_dims shape = {channels == 1 ? 2 : 3, (int64_t[]){HEIGHT, WIDTH, channels}};
 
     weft_gl_object *texture = register_texture(make_texture(family->formats[channels - 1], HEIGHT, WIDTH));
-    if (must_be_direct() && backend_is("cuda") && family->cuda_shares)
-        assert_int_equal(weft_gl_is_direct(texture), channels != 3);
+    if (must_be_direct())
+        assert_true(weft_gl_is_direct(texture));
     assert_ok(weft_gl_write_texture(texture, weft_from_host(data, family->dtype, shape)));
     assert_texture_holds(layout, family->type, data, bytes);
 
@@ -106,7 +105,7 @@ static void each_format_of_texture_is_written_and_read(void **state) {
                 check_format(&families[i], channels);
 }
 
-/* It lacks the mipmaps that its default filter needs, so OpenCL must refuse it. */
+/* It lacks the mipmaps that its default filter needs, so it is incomplete. */
 static void a_texture_with_an_unsized_format_and_no_filter_works(void **state) {
     (void)state;
     GLuint name;
@@ -167,19 +166,96 @@ static void a_copy_is_direct_or_else_counted(void **state) {
 
 static void the_setting_fallback_can_forbid_a_copy_that_leaves_the_device(void **state) {
     (void)state;
-    use_gl_queue("error");
+    test_use_queue("runtime", "fallback", "error");
     weft_gl_object *texture = register_texture(make_texture(GL_RGB8, 1, 1));
-    assert_false(weft_gl_is_direct(texture));
     weft_status status = weft_gl_write_texture(texture, test_counting(WEFT_U8, WEFT_DIMS(1, 1, 3)));
-    if (backend_is("cpu")) {
+    if (backend_is("cpu") || weft_gl_is_direct(texture)) {
         assert_ok(status);
     } else {
-        assert_error(status, WEFT_ERROR_FALLBACK, "three channels");
+        assert_error(status, WEFT_ERROR_FALLBACK, "a copy to OpenGL");
         assert_error(!weft_gl_read_texture(texture), WEFT_ERROR_FALLBACK, "a copy from OpenGL");
         assert_int_equal(test_stats().gl_host_bytes, 0);
     }
+    use_gl_queue("error");
     if (must_be_direct())
         assert_ok(weft_gl_write_buffer(register_buffer(make_buffer(1, NULL)), VECTOR(WEFT_U8, 1), 0));
+}
+
+static void a_copy_uses_the_storage_that_an_object_has_now(void **state) {
+    (void)state;
+    enum { MOST = 20000 };
+    static int32_t counted[MOST];
+    for (int i = 0; i < MOST; i++)
+        counted[i] = i;
+    GLuint name = make_buffer(8, NULL), texture_name;
+    glGenTextures(1, &texture_name);
+    glBindTexture(GL_TEXTURE_2D, texture_name);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_R8, 1, 1, 0, GL_RED, GL_UNSIGNED_BYTE, NULL);
+    weft_gl_object *buffer = register_buffer(name), *texture = register_texture(texture_name);
+    const int counts[] = {2, 2, MOST / 4, MOST, MOST, 6};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        size_t bytes = (size_t)counts[i] * sizeof *counted;
+        glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)bytes, NULL, GL_DYNAMIC_DRAW);
+        assert_ok(weft_gl_write_buffer(buffer, test_counting(WEFT_I32, WEFT_DIMS(counts[i])), 0));
+        assert_buffer_holds(name, counted, bytes);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_R32I, counts[i] / 2, 2, 0, GL_RED_INTEGER, GL_INT, counted);
+        assert_array_holds(weft_gl_read_texture(texture), counted, bytes);
+    }
+}
+
+static int count_buffers_and_shaders(void) {
+    int count = 0;
+    for (GLuint name = 1; name < 1000; name++)
+        count += glIsBuffer(name) + glIsShader(name);
+    return count;
+}
+
+/* A garbage collector releases objects on a thread of its own. */
+static void objects_that_are_released_away_from_their_context_leave_nothing_behind(void **state) {
+    (void)state;
+    EGLDisplay display = eglGetCurrentDisplay();
+    EGLContext context = eglGetCurrentContext();
+    GLuint name = make_buffer(1, NULL);
+    int before = count_buffers_and_shaders();
+    for (int round = 0; round < 20; round++) {
+        weft_gl_object *buffer = weft_gl_register_buffer(weft_current_device(), name);
+        assert_ok(weft_gl_write_buffer(buffer, VECTOR(WEFT_U8, round), 0));
+        eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+        weft_gl_object_release(buffer);
+        assert_true(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context));
+    }
+    assert_in_range(count_buffers_and_shaders(), before, before + 2);
+    weft_gl_object_release(weft_gl_register_buffer(weft_current_device(), name));
+    assert_int_equal(count_buffers_and_shaders(), before);
+}
+
+static void the_scales_of_a_compatibility_profile_are_neither_used_nor_changed(void **state) {
+    (void)state;
+    enum { RED_SCALE = 0x0D14 };
+    EGLDisplay display = eglGetCurrentDisplay();
+    EGLContext core = eglGetCurrentContext();
+    const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
+                                 3,
+                                 EGL_CONTEXT_MINOR_VERSION,
+                                 2,
+                                 EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                 EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT,
+                                 EGL_NONE};
+    EGLContext old = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
+    if (!old)
+        skip();
+    assert_true(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, old));
+    void (*set_transfer)(GLenum, GLfloat) = (void (*)(GLenum, GLfloat))eglGetProcAddress("glPixelTransferf");
+    set_transfer(RED_SCALE, 0.5F);
+    weft_gl_object *texture = weft_gl_register_texture(weft_current_device(), make_texture(GL_R32F, 1, 1));
+    assert_ok(weft_gl_write_texture(texture, ARRAY(WEFT_F32, WEFT_DIMS(1, 1), 0.75)));
+    assert_values(weft_gl_read_texture(texture), 0.75);
+    GLfloat scale = 0;
+    glGetFloatv(RED_SCALE, &scale);
+    assert_true(scale == 0.5F && glGetError() == GL_NO_ERROR);
+    weft_gl_object_release(texture);
+    eglDestroyContext(display, old);
+    assert_true(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, core));
 }
 
 static void an_ordinary_queue_shares_on_cuda_and_copies_elsewhere(void **state) {
@@ -272,6 +348,9 @@ int main(void) {
         GL_TEST(a_texture_with_an_unsized_format_and_no_filter_works),
         GL_TEST(copies_keep_their_place_among_the_commands_of_both),
         GL_TEST(the_setting_fallback_can_forbid_a_copy_that_leaves_the_device),
+        GL_TEST(a_copy_uses_the_storage_that_an_object_has_now),
+        GL_TEST(objects_that_are_released_away_from_their_context_leave_nothing_behind),
+        GL_TEST(the_scales_of_a_compatibility_profile_are_neither_used_nor_changed),
         GL_TEST(an_ordinary_queue_shares_on_cuda_and_copies_elsewhere),
         GL_TEST(an_adopted_opencl_context_shares_if_it_was_made_to),
         GL_TEST(the_callers_state_is_neither_used_nor_changed),

@@ -1,6 +1,5 @@
-/* Preloaded before an OpenCL loader, this gives a driver cl_khr_gl_sharing for EGL. An object's contents are copied to
- * OpenCL when it is acquired, and back when it is released. It shares mutable buffers and textures of f32. It also
- * takes GL_RGBA8, but says that it keeps that as BGRA. It needs OpenGL 4.5. */
+/* Preloaded before an OpenCL loader, this gives a driver cl_khr_gl_sharing for EGL. A buffer's contents are copied to
+ * OpenCL when it is acquired, and back when it is released. It needs OpenGL 4.5. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include "examples/headless_gl.h"
 #include <CL/cl_gl.h>
@@ -21,8 +20,7 @@ static struct made_context {
 static struct shared {
     cl_mem memory;
     GLuint name;
-    GLenum layout; /* 0 for a buffer */
-    size_t bytes, region[3];
+    size_t bytes;
 } objects[MOST];
 
 static int context_count, object_count;
@@ -64,51 +62,12 @@ EXPORTED cl_int clGetContextInfo(cl_context context, cl_context_info what, size_
     return NEXT(clGetContextInfo)(context, what, room, value, bytes);
 }
 
-static cl_mem remember(struct shared object) { return (objects[object_count++ % MOST] = object).memory; }
-
 EXPORTED cl_mem clCreateFromGLBuffer(cl_context context, cl_mem_flags flags, cl_GLuint name, cl_int *code) {
-    GLint bytes = 0, is_immutable = 0;
+    GLint bytes = 0;
     glGetNamedBufferParameteriv(name, GL_BUFFER_SIZE, &bytes);
-    glGetNamedBufferParameteriv(name, GL_BUFFER_IMMUTABLE_STORAGE, &is_immutable);
-    *code = CL_INVALID_GL_OBJECT;
-    return is_immutable ? NULL
-                        : remember((struct shared){
-                              clCreateBuffer(context, flags, (size_t)bytes, NULL, code), name, 0, (size_t)bytes, {0}});
-}
-
-EXPORTED cl_mem clCreateFromGLTexture(cl_context context, cl_mem_flags flags, cl_GLenum target, cl_GLint level,
-                                      cl_GLuint name, cl_int *code) {
-    GLint width = 0, height = 0, internal = 0;
-    glGetTextureLevelParameteriv(name, level, GL_TEXTURE_WIDTH, &width);
-    glGetTextureLevelParameteriv(name, level, GL_TEXTURE_HEIGHT, &height);
-    glGetTextureLevelParameteriv(name, level, GL_TEXTURE_INTERNAL_FORMAT, &internal);
-    *code = CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
-    if (target != GL_TEXTURE_2D || (internal != GL_R32F && internal != GL_RGBA32F && internal != GL_RGBA8))
-        return NULL;
-    bool is_red = internal == GL_R32F;
-    cl_image_format format = internal == GL_RGBA8 ? (cl_image_format){CL_BGRA, CL_UNORM_INT8}
-                                                  : (cl_image_format){is_red ? CL_R : CL_RGBA, CL_FLOAT};
-    size_t columns = (size_t)width, rows = (size_t)height;
-    cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = columns, .image_height = rows};
-    cl_mem image = clCreateImage(context, flags, &format, &description, NULL, code);
-    return remember((struct shared){image, name, is_red ? GL_RED : GL_RGBA, columns * rows * 16, {columns, rows, 1}});
-}
-
-static cl_int transfer_pixels(cl_command_queue queue, const struct shared *texture, void *data, bool to_gl) {
-    static const size_t origin[3];
-    if (to_gl) {
-        cl_int code =
-            clEnqueueReadImage(queue, texture->memory, CL_TRUE, origin, texture->region, 0, 0, data, 0, NULL, NULL);
-        glTextureSubImage2D(texture->name, 0, 0, 0, (GLsizei)texture->region[0], (GLsizei)texture->region[1],
-                            texture->layout, GL_FLOAT, data);
-        return code;
-    }
-    GLint bound = 0;
-    glGetIntegerv(GL_PIXEL_PACK_BUFFER_BINDING, &bound);
-    glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
-    glGetTextureImage(texture->name, 0, texture->layout, GL_FLOAT, (GLsizei)texture->bytes, data);
-    glBindBuffer(GL_PIXEL_PACK_BUFFER, (GLuint)bound);
-    return clEnqueueWriteImage(queue, texture->memory, CL_TRUE, origin, texture->region, 0, 0, data, 0, NULL, NULL);
+    struct shared *made = &objects[object_count++ % MOST];
+    *made = (struct shared){clCreateBuffer(context, flags, (size_t)bytes, NULL, code), name, (size_t)bytes};
+    return made->memory;
 }
 
 static cl_int transfer_bytes(cl_command_queue queue, const struct shared *buffer, void *data, bool to_gl) {
@@ -127,7 +86,7 @@ static cl_int transfer(cl_command_queue queue, cl_mem memory, bool to_gl) {
         if (object->memory != memory)
             continue;
         void *data = malloc(object->bytes);
-        cl_int code = (object->layout ? transfer_pixels : transfer_bytes)(queue, object, data, to_gl);
+        cl_int code = transfer_bytes(queue, object, data, to_gl);
         free(data);
         return code;
     }

@@ -94,7 +94,7 @@ static void an_object_that_has_changed_is_noticed(void **state) {
     glUnmapBuffer(GL_ARRAY_BUFFER);
     assert_ok(weft_gl_write_buffer(buffer, one, 0));
     glBufferData(GL_ARRAY_BUFFER, 4, NULL, GL_DYNAMIC_DRAW);
-    assert_refused(weft_gl_write_buffer(buffer, one, 6), "register it again");
+    assert_error(weft_gl_write_buffer(buffer, one, 6), WEFT_ERROR_SHAPE, "do not fit in the 4");
     glDeleteBuffers(1, &name);
     assert_refused(weft_gl_write_buffer(buffer, one, 0), "no buffer");
 
@@ -103,11 +103,7 @@ static void an_object_that_has_changed_is_noticed(void **state) {
     glTexImage2D(GL_TEXTURE_2D, 0, GL_R8, 4, 2, 0, GL_RED, GL_UNSIGNED_BYTE, NULL);
     weft_gl_object *texture = register_texture(name);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_R8, 2, 4, 0, GL_RED, GL_UNSIGNED_BYTE, NULL);
-    /* NVIDIA's OpenGL refuses new storage for a texture that is registered with CUDA. */
-    if (weft_gl_is_direct(texture) && glGetError() == GL_INVALID_OPERATION)
-        assert_shape(weft_gl_read_texture(texture), WEFT_DIMS(2, 4));
-    else
-        assert_refused(!weft_gl_read_texture(texture), "register it again");
+    assert_error(weft_gl_write_texture(texture, weft_zeros(WEFT_U8, WEFT_DIMS(2, 4))), WEFT_ERROR_SHAPE, "has (4, 2)");
 }
 
 static void an_object_is_used_only_in_its_own_context(void **state) {

@@ -46,13 +46,6 @@ void time_events(trial *run, const check_case *test) {
     expect(result);
 }
 
-/* All but the first element of a stored array, so that a copy has an offset. */
-static checked_array *stored_tail(trial *run, const checked_array *source) {
-    succeeds(run, weft_eval(source->array) == WEFT_OK);
-    int64_t start = source->want.size > 1;
-    return checked_slice(source, &(range){start, source->want.size - start, 1});
-}
-
 void copy_without_waiting(trial *run, const check_case *test) {
     weft_device *device = weft_current_device();
     const checked_array *values = rounded(run, test, 1);

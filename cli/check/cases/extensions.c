@@ -40,6 +40,7 @@ void add_extension_cases(suite *list) {
         {WEFT_EXTENSION_KERNELS, "saved", launch_saved_program, SHAPE_OF(1031)},
         {WEFT_EXTENSION_KERNELS, "texture", sample_a_texture, SHAPE_OF(1031)},
         {WEFT_EXTENSION_KERNELS, "parallel_for", share_a_range, SHAPE_OF(1031)},
+        {WEFT_EXTENSION_OPENGL, "buffer", share_with_opengl, SHAPE_OF(1031)},
         {WEFT_EXTENSION_BATCH, "edges", stencil_with_edges, SHAPE_OF(33, 130)},
         {WEFT_EXTENSION_SEQUENCE, "smoothing", stencil_loop, SHAPE_OF(70001)},
         {WEFT_EXTENSION_CALL_SUPPORT, "deferred", deferred_calls, SHAPE_OF(5, 257)},

@@ -6,11 +6,12 @@
 
 typedef void extension_case(trial *run, const check_case *test);
 
-/* In extension_memory.c, extension_device.c, extension_order.c and extension_kernels.c. */
+/* In extension_memory.c, extension_device.c, extension_order.c, extension_kernels.c and extension_opengl.c. */
 extension_case lock_and_borrow;
 extension_case list_libraries, try_a_kernel, read_properties, split_the_device, adopt_the_queue;
 extension_case hold_the_queue, time_events, copy_without_waiting, copy_between_queues;
 extension_case launch_own_kernel, launch_saved_program, sample_a_texture, share_a_range;
+extension_case share_with_opengl;
 
 /* These also run without their extensions, in the families `steps` and `loops`. */
 extension_case stencil_with_edges, deferred_calls, stencil_loop;
@@ -35,6 +36,13 @@ static inline void expect_now(checked_array *result) { trial_adopt(result, resul
 
 /* The one formula of these cases, so that they share a kernel. */
 static inline checked_array *tripled(const checked_array *source) { return checked_with(WEFT_OP_MUL, source, 3); }
+
+/* All but the first element of a stored array, so that a copy has an offset. */
+static inline checked_array *stored_tail(trial *run, const checked_array *source) {
+    succeeds(run, weft_eval(source->array) == WEFT_OK);
+    int64_t start = source->want.size > 1;
+    return checked_slice(source, &(range){start, source->want.size - start, 1});
+}
 
 /* The size of an f32 operand's elements, and their values as the device stores them. */
 static inline size_t bytes_of(const checked_array *array) { return (size_t)array->want.size * sizeof(float); }

@@ -18,7 +18,7 @@
 WEFT_API weft_device *weft_gl_open_device(const char *backend, int index);
 
 /* A buffer or texture that is registered with a device. No scope owns it, and it keeps its device open. It is used only
- * while the context that it was registered in is current. Release it before glBufferData or glTexImage2D. */
+ * while the context that it was registered in is current. Each copy uses the storage that it has at that time. */
 typedef struct weft_gl_object weft_gl_object;
 
 /* Registers the buffer with this OpenGL name, which must have storage already. */
@@ -46,7 +46,7 @@ WEFT_API weft_status weft_gl_write_texture(weft_gl_object *texture, const weft_a
 WEFT_API weft_array *weft_gl_read_texture(const weft_gl_object *texture);
 
 /* Ends the registration, and leaves the buffer or texture itself to OpenGL. NULL is ignored. It is safe on any thread
- * and after the context has gone, but unless the context is current the driver keeps its part of a direct one. */
+ * and after the context has gone. */
 WEFT_API void weft_gl_object_release(weft_gl_object *object);
 
 #endif

@@ -130,29 +130,20 @@ typedef struct weft_gl_context {
     void (*finish)(void); /* its glFinish */
 } weft_gl_context;
 
-/* OpenGL's number for the target of every texture here. */
-#define WEFT_GL_TEXTURE_2D 0x0DE1
-
-/* An OpenGL buffer, or level 0 of a texture of 1, 2 or 4 channels, as the runtime has checked it to be. */
-typedef struct weft_gl_storage {
-    uint32_t name;
-    size_t bytes;
-    weft_texture_format format; /* all 0 for a buffer */
-} weft_gl_storage;
-
-/* A copy between `buffer` and an OpenGL object. It is never empty, and it covers all of a texture. */
+/* A copy between `buffer`, from `offset` on, and the start of an OpenGL buffer. It is never empty, and it fits. */
 typedef struct weft_gl_copy {
     bool to_gl;
     weft_buffer *buffer;
-    size_t offset, gl_offset, bytes;
+    size_t offset, bytes;
 } weft_gl_copy;
 
-/* The driver's handle for an object that it shares with OpenGL. */
+/* The driver's handle for a buffer that it shares with OpenGL. */
 typedef struct weft_gl_resource weft_gl_resource;
 
-/* For a device that can reach OpenGL's memory. Without it the runtime copies through the host. The table must lie in
- * the plugin's own library, and only `open` may be NULL. Each slot is called while the OpenGL context is current, and
- * leaves that context's state as it was. */
+/* For a device that can reach OpenGL's memory. Without it the runtime copies through the host. The plugin shares
+ * only a staging buffer of the runtime's, between which and the program's buffers and textures OpenGL itself copies.
+ * The table must lie in the plugin's own library, and only `open` may be NULL. Each slot is called while the OpenGL
+ * context is current, and leaves that context's state as it was. */
 #define WEFT_EXTENSION_OPENGL "weft.opengl"
 typedef struct weft_opengl_extension {
     weft_table_header header;
@@ -161,15 +152,16 @@ typedef struct weft_opengl_extension {
      * message is logged, the runtime opens an ordinary queue. */
     weft_status (*open)(const weft_host *host, int index, const weft_gl_context *context, weft_queue **queue);
 
-    /* After any failure, whose message is logged, the runtime copies this object through the host. */
-    weft_status (*attach)(weft_queue *queue, const weft_gl_context *context, const weft_gl_storage *storage,
+    /* Shares the OpenGL buffer `name`, whose storage stays as it is until `detach`. After any failure, whose message is
+     * logged, the runtime copies through the host. */
+    weft_status (*attach)(weft_queue *queue, const weft_gl_context *context, uint32_t name,
                           weft_gl_resource **resource);
 
     /* The copy comes after all earlier work of both the queue and the context, and before all later work of either. */
-    weft_status (*copy)(weft_queue *queue, const weft_gl_context *context, const weft_gl_storage *storage,
-                        weft_gl_resource *resource, const weft_gl_copy *copy);
+    weft_status (*copy)(weft_queue *queue, const weft_gl_context *context, weft_gl_resource *resource,
+                        const weft_gl_copy *copy);
 
-    /* It is not called for an object that is released while its context is not current. */
+    /* It is not called if the queue is closed while the context is not current. */
     void (*detach)(weft_queue *queue, weft_gl_resource *resource);
 } weft_opengl_extension;
 

@@ -69,9 +69,10 @@ def main() -> None:
     clock = time.process_time if options.cpu_time else time.perf_counter
 
     for name, ours, theirs, operands in cases():
-        arrays = [weft.asarray(operand, copy=True) for operand in operands]
         best = np.full(2, np.inf)
         for _ in range(options.rounds):
+            # Weft remembers the positions of the last mask that it searched, so each round has new arrays.
+            arrays = [weft.asarray(operand, copy=True) for operand in operands]
             began = clock()
             result = ours(*arrays)
             weft.eval(result)

@@ -75,6 +75,9 @@ static weft_array *as_terms(const weft_array *factor, bool is_second) {
 }
 
 static weft_array *compose(const weft_array *a, const weft_array *b, const weft_stack_shape *shape) {
+    /* A single row broadcasts against the columns as it is. */
+    if (shape->rank == 2 && shape->extents[0] == 1)
+        return weft_sum_products(a, as_terms(b, true), -1);
     if (shape->rank < WEFT_MAX_RANK)
         return weft_sum_products(as_terms(a, false), as_terms(b, true), -1);
     a = weft_flat_stack(a, shape);

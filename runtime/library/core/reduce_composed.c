@@ -82,9 +82,9 @@ static weft_array *sum_over_count(const weft_array *values, weft_dims axes, bool
     double count = 1;
     for (int axis = 0; axis < weft_rank(values); axis++)
         count *= mask >> axis & 1 ? (double)weft_shape(values).values[axis] : 1;
-    const weft_array *divisor = weft_scalar_real(count > 0 && count > correction ? count - correction : NAN);
-    return scales ? weft_sum_over(values, NULL, divisor, axes, keepdims)
-                  : weft_over(weft_sum(values, axes, keepdims), divisor);
+    double divisor = count > 0 && count > correction ? count - correction : NAN;
+    return scales ? weft_sum_over_count(values, divisor, axes, keepdims)
+                  : weft_over(weft_sum(values, axes, keepdims), weft_scalar_real(divisor));
 }
 
 weft_array *weft_mean(const weft_array *array, weft_dims axes, bool keepdims) {

@@ -60,6 +60,13 @@ weft_array *weft_sum_over(const weft_array *values, const weft_array *factors, c
     return weft_where(weft_isfinite(plain), plain, weft_times(weft_scalar(0x1p72), small));
 }
 
+/* A count is far from both ends of the range, so it can undo the scaling itself. */
+weft_array *weft_sum_over_count(const weft_array *values, double count, weft_dims axes, bool keepdims) {
+    const weft_array *plain = quotient_of_sum(values, NULL, weft_scalar_real(count), axes, keepdims);
+    return weft_where(weft_isfinite(plain), plain,
+                      quotient_of_sum(values, weft_scalar(0x1p-72), weft_scalar_real(count * 0x1p-72), axes, keepdims));
+}
+
 static weft_array *half_difference(const weft_array *a, const weft_array *b) {
     return weft_sub(weft_mul(a, weft_scalar(0.5)), weft_mul(b, weft_scalar(0.5)));
 }

@@ -27,6 +27,9 @@ weft_array *weft_scale_along(const weft_array *values, weft_dims axes);
 weft_array *weft_sum_over(const weft_array *values, const weft_array *factors, const weft_array *divisor,
                           weft_dims axes, bool keepdims);
 
+/* The same without factors, for a divisor that is a number of elements, or NaN. It makes fewer nodes. */
+weft_array *weft_sum_over_count(const weft_array *values, double count, weft_dims axes, bool keepdims);
+
 /* (a - b) / (c - d), for real operands. */
 weft_array *weft_difference_quotient(const weft_array *a, const weft_array *b, const weft_array *c,
                                      const weft_array *d);

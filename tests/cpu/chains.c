@@ -11,6 +11,7 @@ typedef struct formula {
     int64_t rows, columns;
     int length, results;
     weft_dtype dtype;
+    weft_dtype narrow; /* if it is set, every second input is stored in this type */
 } formula;
 
 static unsigned draw(uint64_t *seed, unsigned limit) {
@@ -94,8 +95,10 @@ static void evaluate(const formula *plan, const char *jit, double **results) {
     test_use_queue("cpu", "jit", jit);
     uint64_t seed = plan->seed;
     values all = {.real_count = INPUTS, .truth_count = 1};
+    formula of_narrow = *plan;
+    of_narrow.dtype = plan->narrow ? plan->narrow : plan->dtype;
     for (int i = 0; i < INPUTS; i++)
-        all.reals[i] = input(&seed, plan);
+        all.reals[i] = weft_astype(input(&seed, i % 2 ? plan : &of_narrow), plan->dtype);
     all.truths[0] = weft_greater(input(&seed, plan), weft_scalar(1));
     assert_ok(weft_eval(all.truths[0]));
     for (int i = 0; i < plan->length; i++)
@@ -138,7 +141,7 @@ static void formulas_of_every_length(void **state) {
                            1 + (int)draw(&choice, seed % 3   ? 12
                                                   : seed % 9 ? 100
                                                              : 240),
-                           1 + (int)draw(&choice, MOST_RESULTS), seed % 2 ? WEFT_F32 : WEFT_F64});
+                           1 + (int)draw(&choice, MOST_RESULTS), .dtype = seed % 2 ? WEFT_F32 : WEFT_F64});
     }
 }
 
@@ -175,21 +178,29 @@ static void formulas_of_16_bit_floats(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < 200; seed++)
         compare(&(formula){seed, 1 + (int64_t)seed % 7, (int64_t[]){3, 64, 131, 1024, 4500}[seed % 5],
-                           1 + (int)seed % 23, 1 + (int)seed % 3, seed % 2 ? WEFT_F16 : WEFT_BF16});
+                           1 + (int)seed % 23, 1 + (int)seed % 3, .dtype = seed % 2 ? WEFT_F16 : WEFT_BF16});
+}
+
+/* The values that narrow reads give stay live while the registers run out. */
+static void formulas_of_narrow_inputs(void **state) {
+    (void)state;
+    static const weft_dtype narrow[] = {WEFT_F16, WEFT_BF16, WEFT_BOOL};
+    for (uint64_t seed = 0; seed < 600; seed++)
+        compare(&(formula){seed, 3, 131, 1 + (int)seed % 41, 1, seed % 4 ? WEFT_F32 : WEFT_F64, narrow[seed % 3]});
 }
 
 static void results_that_bypass_the_cache(void **state) {
     (void)state;
-    compare(&(formula){1, 1030, 4093, 4, 1, WEFT_F32});
-    compare(&(formula){2, 3000, 701, 6, 2, WEFT_F64});
-    compare(&(formula){3, 4100, 1024, 5, 4, WEFT_F32});
-    compare(&(formula){4, 2100, 4099, 3, 1, WEFT_BF16});
+    compare(&(formula){1, 1030, 4093, 4, 1, .dtype = WEFT_F32});
+    compare(&(formula){2, 3000, 701, 6, 2, .dtype = WEFT_F64});
+    compare(&(formula){3, 4100, 1024, 5, 4, .dtype = WEFT_F32});
+    compare(&(formula){4, 2100, 4099, 3, 1, .dtype = WEFT_BF16});
 }
 
 int main(void) {
     require_backend();
     const struct CMUnitTest tests[] = {SCOPED_TEST(formulas_of_every_length), SCOPED_TEST(long_chains_of_arithmetic),
-                                       SCOPED_TEST(formulas_of_16_bit_floats),
+                                       SCOPED_TEST(formulas_of_16_bit_floats), SCOPED_TEST(formulas_of_narrow_inputs),
                                        SCOPED_TEST(results_that_bypass_the_cache)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

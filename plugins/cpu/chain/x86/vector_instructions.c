@@ -180,7 +180,9 @@ void x86_put_instruction(cpu_assembler *out, cpu_instruction instruction) {
     opcode op = opcodes[instruction.kind == CPU_WRITE_RESULT && !out->streams ? CPU_WRITE : instruction.kind];
     if (doubles && long_opcodes[instruction.kind].map)
         op = long_opcodes[instruction.kind];
-    int slot = instruction.source == CPU_NONE ? CPU_NONE : out->list->spill_slots[instruction.source];
+    /* A narrow read names itself as its source, and reads its stream even if its value is spilled later. */
+    bool may_be_spilled = instruction.source != CPU_NONE && !cpu_narrow_bytes(instruction.kind);
+    int slot = may_be_spilled ? out->list->spill_slots[instruction.source] : CPU_NONE;
     if (slot != CPU_NONE)
         out->address = (cpu_address){X86_RSP, CPU_NONE, (ptrdiff_t)slot * CPU_LINE, false};
     else if (instruction.source != CPU_NONE && out->list->steps[instruction.source].kind != CPU_CONSTANT)

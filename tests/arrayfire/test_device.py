@@ -1,5 +1,6 @@
 """Devices, their memory, events, and sharing all of these with the program's own code."""
 
+import contextlib
 import ctypes
 import gc
 import os
@@ -127,7 +128,9 @@ def test_pinned_memory_and_events():
     af.free_pinned(pinned)
 
 
-def test_a_memory_manager_supplies_the_arrays_and_gets_all_its_memory_back():
+@contextlib.contextmanager
+def counting_manager():
+    """A manager, the sizes of the memory that it has given out by address, and what else has happened to it."""
     sizes, events = {}, []
 
     @ctypes.CFUNCTYPE(c_int, c_void_p, ctypes.POINTER(c_void_p), c_int, ctypes.c_uint, ctypes.POINTER(c_size_t), c_int)
@@ -147,16 +150,33 @@ def test_a_memory_manager_supplies_the_arrays_and_gets_all_its_memory_back():
     af.memory_manager_set_alloc_fn(manager, allocate)
     af.memory_manager_set_unlock_fn(manager, unlock)
     af.memory_manager_set_shutdown_fn(manager, shut_down)
-    af.set_memory_manager(manager)
     try:
+        yield manager, sizes, events
+    finally:
+        af.release_memory_manager(manager)
+
+
+def test_pinned_memory_goes_back_to_whoever_gave_it():
+    earlier = af.alloc_pinned(c_void_p, 8)
+    with counting_manager() as (manager, sizes, _):
+        af.set_memory_manager_pinned(manager)
+        first, second = af.alloc_pinned(c_void_p, 16), af.alloc_pinned(c_void_p, 24)
+        af.free_pinned(c_void_p(earlier))
+        af.free_pinned(c_void_p(first))
+        assert sizes == {second: 24}
+        af.unset_memory_manager_pinned()
+        af.free_pinned(c_void_p(second))
+
+
+def test_a_memory_manager_supplies_the_arrays_and_gets_all_its_memory_back():
+    with counting_manager() as (manager, sizes, events):
+        af.set_memory_manager(manager)
         values = array(np.ones(5000, "f4"))
         assert sizes[af.get_device_ptr(c_void_p, values)] >= 20000
         af.unlock_array(values)
         same(af.sum(OUT, values, 0), [5000], "f4")
         del values
-    finally:
         af.unset_memory_manager()
-        af.release_memory_manager(manager)
     assert (sizes, events) == ({}, ["shutdown"])
 
 

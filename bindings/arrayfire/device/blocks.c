@@ -9,7 +9,7 @@
 
 typedef struct block {
     void *memory;
-    bool is_locked;
+    bool is_locked, is_pinned;
     int arrays;                /* that borrow it */
     weft_array *lender;        /* a locked array whose memory it is; NULL if it is from one of the next two */
     af_memory_manager manager; /* NULL if it is from the driver */
@@ -49,7 +49,7 @@ static void free_memory(const block *ended) {
         weft_unlock(ended->lender);
         weft_release(ended->lender);
     } else if (ended->manager) {
-        release_managed(ended->manager, ended->device, ended->memory, true);
+        release_managed(ended->manager, ended->device, ended->memory, !ended->is_pinned);
     } else {
         driver_release(&ended->from, ended->memory);
     }
@@ -89,11 +89,8 @@ static void *lock_memory(weft_array *value) {
     return known || added ? memory : NULL;
 }
 
-void *allocate_block(size_t bytes) {
-    block fields = {.is_locked = true, .manager = device_manager(), .device = active_device_id()};
-    if (!fields.manager)
-        return lock_memory(weft_zeros(WEFT_U8, WEFT_DIMS((int64_t)bytes)));
-    if (!(fields.memory = allocate_managed(fields.manager, fields.device, bytes, true)))
+static void *allocate_from_manager(block fields, size_t bytes) {
+    if (!(fields.memory = allocate_managed(fields.manager, fields.device, bytes, !fields.is_pinned)))
         return NULL;
     pthread_mutex_lock(&guard);
     bool is_added = add_block(fields);
@@ -101,6 +98,27 @@ void *allocate_block(size_t bytes) {
     if (!is_added)
         free_memory(&fields);
     return is_added ? fields.memory : NULL;
+}
+
+void *allocate_block(size_t bytes) {
+    block fields = {.is_locked = true, .manager = device_manager(), .device = active_device_id()};
+    return fields.manager ? allocate_from_manager(fields, bytes)
+                          : lock_memory(weft_zeros(WEFT_U8, WEFT_DIMS((int64_t)bytes)));
+}
+
+void *allocate_pinned(size_t bytes) {
+    block fields = {.is_locked = true, .is_pinned = true, .manager = pinned_manager()};
+    return fields.manager ? allocate_from_manager(fields, bytes) : weft_pinned_alloc(device_with_id(0), bytes);
+}
+
+bool free_pinned(void *memory) {
+    pthread_mutex_lock(&guard);
+    block *found = find_block(memory);
+    bool is_managed = found && found->is_pinned;
+    if (is_managed)
+        found->is_locked = false;
+    leave(is_managed ? found : NULL, true);
+    return is_managed || ok(weft_pinned_free(device_with_id(0), memory));
 }
 
 /* ArrayFire copies a slice, or an array that shares its buffer. A view of Weft's memory gets a buffer of its own in any

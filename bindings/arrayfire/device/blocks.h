@@ -10,6 +10,11 @@
 /* A new locked block on the active device. */
 void *allocate_block(size_t bytes);
 
+/* Pinned memory serves every device, and the program may free it while any is active. So it all belongs to the first.
+ * It goes back to whoever gave it, even if the program has changed its manager since. */
+void *allocate_pinned(size_t bytes);
+bool free_pinned(void *memory);
+
 /* Locks the buffer of a dense array, and returns its start. It is NULL for an empty array. With `wants_own`, an array
  * that does not have its buffer to itself gets a copy first. */
 bool lock_block(af_array array, bool wants_own, void **memory);

@@ -67,18 +67,11 @@ AF_API af_err af_free_host(void *memory) {
     return AF_SUCCESS;
 }
 
-/* Pinned memory serves every device, and the program may free it while any is active. So it all belongs to the first.
- */
 AF_API af_err af_alloc_pinned(void **out, dim_t bytes) {
-    RETURN_STATUS(check_request(out, bytes) &&
-                  (!bytes || (*out = pinned_manager() ? allocate_managed(pinned_manager(), 0, (size_t)bytes, false)
-                                                      : weft_pinned_alloc(device_with_id(0), (size_t)bytes))));
+    RETURN_STATUS(check_request(out, bytes) && (!bytes || (*out = allocate_pinned((size_t)bytes))));
 }
 
-AF_API af_err af_free_pinned(void *memory) {
-    RETURN_STATUS(!memory || (pinned_manager() ? release_managed(pinned_manager(), 0, memory, false)
-                                               : ok(weft_pinned_free(device_with_id(0), memory))));
-}
+AF_API af_err af_free_pinned(void *memory) { RETURN_STATUS(!memory || free_pinned(memory)); }
 
 AF_API af_err af_device_gc(void) {
     RETURN_STATUS(compute_due(active_device(), false) && ok(weft_trim(active_device())) && signal_cleanup());

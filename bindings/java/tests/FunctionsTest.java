@@ -42,6 +42,8 @@ public final class FunctionsTest {
         assertArrayEquals(new byte[] {-128, 127}, NDArray.of(new byte[] {-128, 127}).toBytes());
         assertArrayEquals(new short[] {-300}, NDArray.of(new short[] {-300}).toShorts());
         assertArrayEquals(new long[] {Long.MAX_VALUE}, NDArray.of(new long[] {Long.MAX_VALUE}).toLongs());
+        expect(ints(16777217, -3), 16777217, -3);
+        expect(NDArray.of(new long[] {-1, 5}).astype(DType.U64), 0x1p64, 5);
         assertArrayEquals(new boolean[] {true, false}, NDArray.of(new boolean[] {true, false}).toBooleans());
         assertArrayEquals(new float[] {1, 4, 2, 5, 3, 6}, m.matrixTranspose().toFloats(), 0);
         assertArrayEquals(new long[] {0, 3}, NDArray.of(new int[0], 0, 3).shape());

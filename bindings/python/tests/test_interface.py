@@ -171,7 +171,7 @@ def test_type_functions_agree_with_numpy():
         for kind in ("bool", "integral", "numeric", "real floating", ("signed integer", "complex floating")):
             assert weft.isdtype(PUBLIC[a], kind) == np.isdtype(np.dtype(a), kind)
         for b in ANY:
-            assert weft.can_cast(PUBLIC[a], PUBLIC[b]) == np.can_cast(a, b)
+            assert weft.can_cast(PUBLIC[a], PUBLIC[b]) == weft.can_cast(a, np.dtype(b)) == np.can_cast(a, b)
             assert weft.result_type(PUBLIC[a], PUBLIC[b], 1).name == np.result_type(a, b, 1).name
 
 

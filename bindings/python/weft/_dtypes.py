@@ -103,7 +103,8 @@ def isdtype(dtype: DType, kind: DType | str | tuple[DType | str, ...]) -> bool:
 
 def can_cast(from_: DType | Array, to: DType, /) -> bool:
     """Whether promotion can lead from one type to the other."""
-    return _core._promote_types(dtype_of("can_cast", from_), dtype_of("can_cast", to)) is to
+    target = dtype_of("can_cast", to)
+    return _core._promote_types(dtype_of("can_cast", from_), target) is target
 
 
 def result_type(*arrays_and_dtypes: Array | Scalar | DType) -> DType:

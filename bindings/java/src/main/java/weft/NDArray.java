@@ -184,16 +184,18 @@ public final class NDArray extends ArrayMethods {
 
     /** The elements, converted as by {@code astype}. */
     public double[] toDoubles() {
-        if (dtype() == DType.F64)
-            return read(DType.F64, data -> data.toArray(JAVA_DOUBLE));
-        try (Device device = device()) {
-            if (device.describe().hasF64())
-                return read(DType.F64, data -> data.toArray(JAVA_DOUBLE));
-        }
-        float[] floats = toFloats();
-        double[] doubles = new double[floats.length];
-        Arrays.setAll(doubles, i -> floats[i]);
-        return doubles;
+        // The host widens the other types, since the device may have no f64.
+        return switch (dtype()) {
+            case F64, C128 -> read(DType.F64, data -> data.toArray(JAVA_DOUBLE));
+            case I32, U32, I64 -> Arrays.stream(toLongs()).asDoubleStream().toArray();
+            case U64 -> Arrays.stream(toLongs()).mapToDouble(v -> v >= 0 ? v : 2.0 * (v >>> 1 | v & 1)).toArray();
+            default -> {
+                float[] floats = toFloats();
+                double[] doubles = new double[floats.length];
+                Arrays.setAll(doubles, i -> floats[i]);
+                yield doubles;
+            }
+        };
     }
 
     /** The elements, converted as by {@code astype}. */

@@ -1,4 +1,5 @@
-/* The one cost model, for the planner, the library and every scheduler. The unit is one addition on one element. */
+/* The costs that the planner, the library and every scheduler share. The unit is one addition on one element. A GPU's
+ * times are in gpu/loop_cost.h and gpu/interpreter.c. */
 #ifndef WEFT_KERNELS_COST_H
 #define WEFT_KERNELS_COST_H
 

@@ -1,4 +1,4 @@
-/* The hash of the in-memory caches. It only picks a bucket: keys are always compared whole. */
+/* A quick hash of words in memory. It is not for anything that is stored, nor proof against chosen keys. */
 #ifndef WEFT_KERNELS_HASH_H
 #define WEFT_KERNELS_HASH_H
 

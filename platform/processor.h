@@ -20,6 +20,11 @@ static inline bool weft_processor_has(const char *instruction_set) {
     return strcmp(instruction_set, "baseline") == 0;
 }
 
+enum { WEFT_LINE_BYTES = 64 }; /* of a cache */
+
+/* For a step of an inner loop, which must see its caller's constants. */
+#define WEFT_INLINE static inline __attribute__((always_inline))
+
 /* The bytes by which a plain pass through memory should fetch ahead. Intel's cores gain a fifth by it; AMD's lose. */
 static inline int64_t weft_prefetch_lead(void) {
 #ifdef __x86_64__

@@ -2,6 +2,7 @@
 #ifndef WEFT_PLATFORM_VECTORS_H
 #define WEFT_PLATFORM_VECTORS_H
 
+#include "platform/processor.h"
 #include <stdint.h>
 #include <string.h>
 
@@ -37,22 +38,20 @@
 #define WEFT_HAS_F16_VECTORS 0
 #endif
 
-enum { WEFT_VECTOR_FLOATS = WEFT_VECTOR_BYTES / sizeof(float), WEFT_LINE_BYTES = 64 };
+enum { WEFT_VECTOR_FLOATS = WEFT_VECTOR_BYTES / sizeof(float) };
 
 typedef float weft_floats __attribute__((vector_size(WEFT_VECTOR_BYTES)));
 
-#define WEFT_VECTOR_STEP static inline __attribute__((always_inline))
-
-WEFT_VECTOR_STEP weft_floats weft_load_floats(const float *values) {
+WEFT_INLINE weft_floats weft_load_floats(const float *values) {
     weft_floats loaded;
     memcpy(&loaded, values, sizeof loaded);
     return loaded;
 }
 
-WEFT_VECTOR_STEP void weft_store_floats(float *values, weft_floats stored) { memcpy(values, &stored, sizeof stored); }
+WEFT_INLINE void weft_store_floats(float *values, weft_floats stored) { memcpy(values, &stored, sizeof stored); }
 
 /* It rounds once or twice, whichever is faster. */
-WEFT_VECTOR_STEP weft_floats weft_multiply_add(weft_floats a, weft_floats b, weft_floats c) {
+WEFT_INLINE weft_floats weft_multiply_add(weft_floats a, weft_floats b, weft_floats c) {
 #if defined(__AVX512F__)
     return _mm512_fmadd_ps(a, b, c);
 #elif defined(__AVX2__) && defined(__FMA__)
@@ -65,7 +64,7 @@ WEFT_VECTOR_STEP weft_floats weft_multiply_add(weft_floats a, weft_floats b, wef
 }
 
 /* a > b ? a : b in each lane. */
-WEFT_VECTOR_STEP weft_floats weft_higher_floats(weft_floats a, weft_floats b) {
+WEFT_INLINE weft_floats weft_higher_floats(weft_floats a, weft_floats b) {
 #if defined(__AVX512F__)
     return _mm512_max_ps(a, b);
 #elif defined(__AVX2__)
@@ -77,7 +76,7 @@ WEFT_VECTOR_STEP weft_floats weft_higher_floats(weft_floats a, weft_floats b) {
 }
 
 /* Writes the transpose of 4 x 4 values. The strides are those of the rows. */
-WEFT_VECTOR_STEP void weft_transpose_four(float *out, int64_t out_stride, const float *values, int64_t stride) {
+WEFT_INLINE void weft_transpose_four(float *out, int64_t out_stride, const float *values, int64_t stride) {
 #if defined(__x86_64__)
     __m128 a = _mm_loadu_ps(values), b = _mm_loadu_ps(values + stride), c = _mm_loadu_ps(values + 2 * stride),
            d = _mm_loadu_ps(values + 3 * stride);
@@ -94,34 +93,32 @@ WEFT_VECTOR_STEP void weft_transpose_four(float *out, int64_t out_stride, const 
 
 /* These convert one vector's worth of f16 or bf16 values in memory. */
 #if defined(__AVX512F__)
-WEFT_VECTOR_STEP weft_floats weft_load_f16s(const void *bits) { return _mm512_cvtph_ps(_mm256_loadu_si256(bits)); }
-WEFT_VECTOR_STEP weft_floats weft_load_bf16s(const void *bits) {
+WEFT_INLINE weft_floats weft_load_f16s(const void *bits) { return _mm512_cvtph_ps(_mm256_loadu_si256(bits)); }
+WEFT_INLINE weft_floats weft_load_bf16s(const void *bits) {
     return (weft_floats)_mm512_slli_epi32(_mm512_cvtepu16_epi32(_mm256_loadu_si256(bits)), 16);
 }
-WEFT_VECTOR_STEP void weft_store_f16s(void *bits, weft_floats values) {
+WEFT_INLINE void weft_store_f16s(void *bits, weft_floats values) {
     _mm256_storeu_si256(bits, _mm512_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
 }
 #elif defined(__aarch64__)
-WEFT_VECTOR_STEP weft_floats weft_load_f16s(const void *bits) {
-    return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(bits)));
-}
-WEFT_VECTOR_STEP weft_floats weft_load_bf16s(const void *bits) { return (weft_floats)vshll_n_u16(vld1_u16(bits), 16); }
-WEFT_VECTOR_STEP void weft_store_f16s(void *bits, weft_floats values) {
+WEFT_INLINE weft_floats weft_load_f16s(const void *bits) { return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(bits))); }
+WEFT_INLINE weft_floats weft_load_bf16s(const void *bits) { return (weft_floats)vshll_n_u16(vld1_u16(bits), 16); }
+WEFT_INLINE void weft_store_f16s(void *bits, weft_floats values) {
     vst1_u16(bits, vreinterpret_u16_f16(vcvt_f16_f32(values)));
 }
 #elif WEFT_HAS_F16_VECTORS
-WEFT_VECTOR_STEP weft_floats weft_load_f16s(const void *bits) { return _mm256_cvtph_ps(_mm_loadu_si128(bits)); }
-WEFT_VECTOR_STEP weft_floats weft_load_bf16s(const void *bits) {
+WEFT_INLINE weft_floats weft_load_f16s(const void *bits) { return _mm256_cvtph_ps(_mm_loadu_si128(bits)); }
+WEFT_INLINE weft_floats weft_load_bf16s(const void *bits) {
     return (weft_floats)_mm256_slli_epi32(_mm256_cvtepu16_epi32(_mm_loadu_si128(bits)), 16);
 }
-WEFT_VECTOR_STEP void weft_store_f16s(void *bits, weft_floats values) {
+WEFT_INLINE void weft_store_f16s(void *bits, weft_floats values) {
     _mm_storeu_si128(bits, _mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
 }
 #endif
 
 /* Copies to an aligned cache line that will not be read soon. weft_fence_streams must follow before another thread
  * reads it. ARM64's cores notice such writes by themselves. */
-WEFT_VECTOR_STEP void weft_stream_line(void *line, const void *from) {
+WEFT_INLINE void weft_stream_line(void *line, const void *from) {
 #if defined(__AVX512F__)
     _mm512_stream_si512(line, _mm512_loadu_si512(from));
 #elif defined(__AVX2__)

@@ -19,9 +19,9 @@ typedef struct checked_array {
     /* A result may differ from `want` in two ways. If `call.op` is not 0, it comes from that element-wise call on
      * `operands`, and may be off by what ulp_error allows. Or `tolerance` gives the distance allowed for each
      * element. */
-    signature call;         /* those that ulp_error allows for this element-wise call, if its op is not 0, */
-    tensor operands[3];     /* on these, at the shape of the result; */
-    long double *tolerance; /* or those within this distance, as in an estimate */
+    signature call;
+    tensor operands[3]; /* at the shape of the result */
+    long double *tolerance;
 } checked_array;
 
 checked_array *checked_new(trial *run, weft_array *array, tensor want);

@@ -1,4 +1,5 @@
-/* The work that is not a program. It is optional: what a plugin declines, the runtime does on the host. */
+/* The work that is not a program. It is optional: what a plugin declines, the runtime composes from programs, or
+ * does on the host. */
 #include "example.h"
 
 #include <stdlib.h>

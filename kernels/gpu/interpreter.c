@@ -11,7 +11,7 @@ extern const char weft_source_op_table[], weft_source_each_op[], weft_source_pro
 
 /* Times in nanoseconds, and the rate of one compute unit of an H100. A compile takes a fixed time, and more for each
  * instruction once lanes and trips are written out. */
-enum { LAUNCH_TIME = 10000, INSTRUCTION_LATENCY = 200, INSTRUCTIONS_A_NANOSECOND = 3 };
+enum { INTERPRETED_LAUNCH_TIME = 10000, INSTRUCTION_LATENCY = 200, INSTRUCTIONS_A_NANOSECOND = 3 };
 enum { SHORTEST_COMPILE = 30000000, COMPILE_PER_INSTRUCTION = 300000 };
 
 enum { REAL_TYPES = (2 << WEFT_F64) - (1 << WEFT_BOOL), HALF_TYPES = 1 << WEFT_F16 | 1 << WEFT_BF16 };
@@ -113,7 +113,7 @@ static bool gives_same_bits(const weft_gpu *gpu, const weft_outline *outline) {
 
 /* A position takes about as long as an instruction for each of its axes. */
 static double estimate_time(const weft_gpu *gpu, const weft_gpu_work *work) {
-    double time = LAUNCH_TIME;
+    double time = INTERPRETED_LAUNCH_TIME;
     for (const weft_gpu_layout *piece = work->pieces; piece < work->pieces + work->piece_count; piece++) {
         const weft_outline *outline = piece->outline;
         double row = 4;

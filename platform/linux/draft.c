@@ -40,7 +40,6 @@ static mode_t inherit_owner(int descriptor, const struct stat *old) {
     return old->st_mode & (S_IRWXU | S_IRWXO | (same_group ? S_IRWXG : 0));
 }
 
-/* This must stay as it is, or the drafts that an earlier version abandoned would not be found. */
 static uint64_t hash_words(const void *data, size_t count) {
     uint64_t hash = 0;
     for (size_t i = 0; i < count; i++) {

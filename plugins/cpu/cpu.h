@@ -2,6 +2,7 @@
 #ifndef WEFT_CPU_CPU_H
 #define WEFT_CPU_CPU_H
 
+#include "platform/processor.h"
 #include "plugins/cpu/pool.h"
 #include "plugins/kit/state.h"
 #include <weft/plugin_native.h>
@@ -19,12 +20,15 @@ struct weft_queue {
     unsigned allocations;
     bool chains; /* may make machine code */
     cpu_pool *pool;
-    char *workspace;       /* the interpreter's, for all threads */
+    char *workspace;       /* for the registers and panels of all threads */
     void *workspace_block; /* what to free */
     size_t workspace_bytes;
     struct cpu_job *batch_jobs; /* WEFT_MAX_BATCH of them, too large for the stack; made on first use */
     weft_state states[WEFT_FAMILY_COUNT];
 };
+
+/* Makes the queue's workspace at least so large. What it held is lost. */
+weft_status cpu_reserve_workspace(weft_queue *queue, size_t bytes);
 
 weft_status cpu_prepare(weft_queue *queue, const weft_program *program, weft_executable **kernel);
 weft_status cpu_run(weft_queue *queue, weft_executable *kernel, const weft_launch *launch);

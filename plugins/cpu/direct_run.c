@@ -4,7 +4,7 @@
 #include "plugins/cpu/direct.h"
 
 enum { PLANES, ROWS, COLUMNS, BOX_AXES };
-enum { BOX_SIZE = 4096, LEAST_BOX_ROWS = 32, SHORTEST_COPY = 8, SHORTEST_STREAMED = 256, LINE = 64 };
+enum { BOX_SIZE = 4096, LEAST_BOX_ROWS = 32, SHORTEST_COPY = 8, SHORTEST_STREAMED = 256 };
 
 typedef struct box {
     const cpu_direct *direct;
@@ -77,7 +77,7 @@ static int64_t first_aligned(const cpu_chain *chain, const cpu_row_streams *all,
     size_t ahead = 0;
     for (int i = 0; i < chain->output_count; i++) {
         /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the caller has set each output. */
-        size_t own = -(uintptr_t)all->streams[CPU_CHAIN_INPUTS + i].data % LINE;
+        size_t own = -(uintptr_t)all->streams[CPU_CHAIN_INPUTS + i].data % WEFT_LINE_BYTES;
         if (i > 0 && own != ahead)
             return -1;
         ahead = own;

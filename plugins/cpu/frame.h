@@ -86,9 +86,6 @@ weft_status cpu_run_pass(weft_queue *queue, cpu_job *job, cpu_pass pass, int64_t
 int64_t cpu_rows_to_stack(const weft_executable *kernel, const weft_launch *launch);
 weft_status cpu_run_stacked(weft_queue *queue, const weft_executable *kernel, const weft_launch *launch, int64_t rows);
 
-/* run.c, for sequences. Makes the queue's workspace at least so large. */
-weft_status cpu_reserve_workspace(weft_queue *queue, size_t bytes);
-
 /* For a program without inner loops: the memory that one thread needs for any launch, or part of one. */
 size_t cpu_most_frame_bytes(const weft_executable *kernel);
 

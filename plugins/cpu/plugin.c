@@ -13,9 +13,8 @@
 enum {
     MAX_THREADS = 1024,
     SLACK = CPU_CHUNK * 16,
-    LINE = 64,
     HUGE_PAGE = 2 << 20,
-    STAGGER = 8192 + 5 * LINE,
+    STAGGER = 8192 + 5 * WEFT_LINE_BYTES,
     STAGGERS = 13
 };
 
@@ -118,7 +117,7 @@ static weft_status allocate(weft_queue *queue, size_t bytes, weft_buffer **buffe
     bool huge = bytes >= (size_t)2 * HUGE_PAGE;
     /* Arrays that all began on a page would compete for the same sets of every cache. */
     size_t shift = huge ? queue->allocations++ % STAGGERS * STAGGER : 0;
-    void *block = weft_allocate_aligned(huge ? HUGE_PAGE : LINE, bytes + SLACK + shift);
+    void *block = weft_allocate_aligned(huge ? HUGE_PAGE : WEFT_LINE_BYTES, bytes + SLACK + shift);
     if (!block)
         return queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory for an array of %zu bytes", bytes);
     if (huge)

@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE = 64 };
-
-static size_t whole_lines(size_t bytes) { return (bytes + LINE - 1) / LINE * LINE; }
+static size_t whole_lines(size_t bytes) { return (bytes + WEFT_LINE_BYTES - 1) / WEFT_LINE_BYTES * WEFT_LINE_BYTES; }
 
 /* Lays a frame's arrays out from `memory` on, and gives their size. */
 static size_t lay_out(const cpu_job *job, cpu_frame *frame, char *memory) {
@@ -31,7 +29,7 @@ static size_t lay_out(const cpu_job *job, cpu_frame *frame, char *memory) {
         frame->chunk_offsets = (ptrdiff_t *)(memory + chunk_offsets);
         frame->is_cached = (bool *)(memory + flags);
     }
-    return whole_lines(flags + (size_t)job->schedule.cache_slots) + LINE;
+    return whole_lines(flags + (size_t)job->schedule.cache_slots) + WEFT_LINE_BYTES;
 }
 
 static void run_task(void *context, int64_t task, int worker) {
@@ -68,13 +66,13 @@ weft_status cpu_reserve_workspace(weft_queue *queue, size_t bytes) {
     if (bytes <= queue->workspace_bytes)
         return WEFT_OK;
     /* Much of it may never be used, and calloc leaves such pages untouched. */
-    char *block = calloc(1, bytes + LINE);
+    char *block = calloc(1, bytes + WEFT_LINE_BYTES);
     if (!block)
         return queue->host->fail(queue->host, WEFT_ERROR_MEMORY, "out of host memory for %zu bytes of registers",
                                  bytes);
     free(queue->workspace_block);
     queue->workspace_block = block;
-    queue->workspace = block + -(uintptr_t)block % LINE;
+    queue->workspace = block + -(uintptr_t)block % WEFT_LINE_BYTES;
     queue->workspace_bytes = bytes;
     return WEFT_OK;
 }

@@ -67,11 +67,8 @@ static void *matrix(const weft_blas_stack *stack, int index) {
 static cublasOperation_t transposition(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
 
 static struct cuda_operand operand_of(const weft_blas_stack *stack) {
-    static const cudaDataType types[WEFT_DTYPE_END] = {
-        [WEFT_F16] = CUDA_R_16F, [WEFT_BF16] = CUDA_R_16BF, [WEFT_F32] = CUDA_R_32F,
-        [WEFT_F64] = CUDA_R_64F, [WEFT_C64] = CUDA_C_32F,   [WEFT_C128] = CUDA_C_64F};
     return (struct cuda_operand){matrix(stack, 0), stack->step, stack->leading, transposition(stack->transposed),
-                                 types[stack->dtype]};
+                                 cuda_data_type(stack->dtype)};
 }
 
 static int multiply(CUstream stream, const void *arguments) {

@@ -2,6 +2,7 @@
 #ifndef WEFT_CUDA_BLAS_H
 #define WEFT_CUDA_BLAS_H
 
+#include "plugins/cuda/operands.h"
 #include "plugins/cuda/replay.h"
 #include "plugins/kit/blas.h"
 #include <cublasLt.h>

@@ -95,18 +95,14 @@ static int multiply(CUstream stream, const void *arguments) {
                                    cuda_pointer(blas->workspace), blas->workspace_bytes, stream);
 }
 
-static const void *start_of(const weft_view *view) {
-    return cuda_pointer(view->buffer->address + (CUdeviceptr)view->offset * weft_dtypes[view->dtype].bytes);
-}
-
 cublasStatus_t cuda_multiply_with_epilogue(weft_queue *queue, const weft_call *call, const cuda_product *product) {
     double factors[2];
     memcpy(factors, call->params, sizeof factors);
     job wanted = {*product, (float)factors[0], (float)factors[1], product->c.address, NULL};
     if (wanted.beta != 0)
-        wanted.addend = start_of(&call->inputs[2]);
+        wanted.addend = cuda_view_pointer(&call->inputs[2]);
     if (call->params[2])
-        wanted.bias = start_of(&call->inputs[2]);
+        wanted.bias = cuda_view_pointer(&call->inputs[2]);
     /* The library cannot be told of the bias's alignment. */
     if (product->batch > 1 || alignment_of(wanted.bias) < 16)
         return CUBLAS_STATUS_NOT_SUPPORTED;

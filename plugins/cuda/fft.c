@@ -1,6 +1,7 @@
 /* The calls of <weft/call_fft.h>, through cuFFT, or without it through the kernels that all GPUs share. */
 #include "kernels/tables.h"
 #include "platform/library_files.h"
+#include "plugins/cuda/operands.h"
 #include "plugins/cuda/replay.h"
 #include "plugins/kit/fft_cache.h"
 #include <cufftXt.h>
@@ -125,10 +126,6 @@ static weft_status execute(weft_queue *queue, const layout *wanted, CUdeviceptr 
     return check(host, (cufftResult)code, "run a transform");
 }
 
-static CUdeviceptr address_of(const weft_view *view) {
-    return view->buffer->address + view->offset * weft_dtypes[view->dtype].bytes;
-}
-
 /* cuFFT has one axis for the batch, so with both an outer and an inner one, the launches count the other. */
 static weft_status complex_transform(weft_queue *queue, const weft_call *call) {
     const weft_view *in = call->inputs;
@@ -143,8 +140,8 @@ static weft_status complex_transform(weft_queue *queue, const weft_call *call) {
                      .batch = by_slabs ? inner : outer};
     for (int axis = 0; axis < wanted.rank; axis++)
         wanted.lengths[axis] = in->extents[axis + 1];
-    return execute(queue, &wanted, address_of(in), address_of(call->outputs), call->params[0], by_slabs ? outer : inner,
-                   (by_slabs ? slab : 1) * weft_dtypes[in->dtype].bytes);
+    return execute(queue, &wanted, cuda_view_address(in), cuda_view_address(call->outputs), call->params[0],
+                   by_slabs ? outer : inner, (by_slabs ? slab : 1) * weft_dtypes[in->dtype].bytes);
 }
 
 /* Zeroes the imaginary part of one term in each row of a dense copy of `half`. */
@@ -184,7 +181,7 @@ static weft_status real_transform(weft_queue *queue, const weft_call *call) {
     bool inverse = call->op == WEFT_CALL_IRFFT;
     int64_t length = wanted.lengths[0];
     size_t element = weft_dtypes[in->dtype].bytes, bytes = in->extents[0] * in->extents[1] * element;
-    CUdeviceptr source = address_of(in);
+    CUdeviceptr source = cuda_view_address(in);
     weft_status status = WEFT_OK;
     if (inverse || source % (2 * element) != 0) {
         weft_buffer *copy;
@@ -198,7 +195,7 @@ static weft_status real_transform(weft_queue *queue, const weft_call *call) {
         status = make_real(queue, in, source, 0);
     if (status == WEFT_OK && inverse && length % 2 == 0)
         status = make_real(queue, in, source, length / 2);
-    return status == WEFT_OK ? execute(queue, &wanted, source, address_of(out), inverse, 1, 0) : status;
+    return status == WEFT_OK ? execute(queue, &wanted, source, cuda_view_address(out), inverse, 1, 0) : status;
 }
 
 static weft_status load_library(const weft_queue *queue) {
@@ -208,10 +205,9 @@ static weft_status load_library(const weft_queue *queue) {
 
 /* A complex transform can fall back on the shared kernels. A real one is certain only once cuFFT has planned it. */
 bool cuda_supports_fft(weft_queue *queue, const weft_call *call) {
-    if (load_library(queue) != WEFT_OK)
-        return false;
-    if (call->op == WEFT_CALL_FFT)
-        return weft_gpu_supports(&queue->gpu, call);
+    weft_status status = load_library(queue);
+    if (call->op == WEFT_CALL_FFT || status != WEFT_OK)
+        return (status == WEFT_OK || status == WEFT_ERROR_UNSUPPORTED) && weft_gpu_supports(&queue->gpu, call);
     layout wanted;
     const plan *found;
     return lay_out_real(call, &wanted) && find_plan(queue, &wanted, &found) == WEFT_OK;

@@ -39,11 +39,7 @@ enum {
         solver_give_up_workspace(job, &room); \
     } while (0)
 
-static cudaDataType type_of(const weft_view *view) {
-    static const cudaDataType types[] = {
-        [WEFT_F32] = CUDA_R_32F, [WEFT_F64] = CUDA_R_64F, [WEFT_C64] = CUDA_C_32F, [WEFT_C128] = CUDA_C_64F};
-    return types[view->dtype];
-}
+static cudaDataType type_of(const weft_view *view) { return cuda_data_type(view->dtype); }
 
 static int batch_at(const solver_job *job, int64_t first, int most) {
     return job->count - first < most ? (int)(job->count - first) : most;

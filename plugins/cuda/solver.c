@@ -70,17 +70,10 @@ void solver_note(solver_job *job, const char *function, int result) {
                                          function, result, job->rows, job->columns, weft_dtypes[job->dtype].name);
 }
 
-static void *as_pointer(CUdeviceptr address) {
-    void *pointer;
-    memcpy(&pointer, &address, sizeof pointer);
-    return pointer;
-}
-
 size_t solver_entry_bytes(const weft_view *view) { return (size_t)view->strides[0] * weft_dtypes[view->dtype].bytes; }
 
 void *solver_entry(const weft_view *view, int64_t matrix) {
-    return as_pointer(view->buffer->address +
-                      (size_t)(view->offset + matrix * view->strides[0]) * weft_dtypes[view->dtype].bytes);
+    return cuda_pointer(cuda_view_address(view) + (size_t)matrix * solver_entry_bytes(view));
 }
 
 static weft_buffer *scratch(solver_job *job, size_t bytes) {
@@ -92,7 +85,7 @@ static weft_buffer *scratch(solver_job *job, size_t bytes) {
 
 void *solver_room(solver_job *job, size_t bytes) {
     const weft_buffer *buffer = scratch(job, bytes);
-    return buffer ? as_pointer(buffer->address) : NULL;
+    return buffer ? cuda_pointer(buffer->address) : NULL;
 }
 
 static void check_copy(solver_job *job, CUresult code) {

@@ -2,7 +2,7 @@
 #ifndef WEFT_CUDA_SOLVER_H
 #define WEFT_CUDA_SOLVER_H
 
-#include "plugins/cuda/cuda.h"
+#include "plugins/cuda/operands.h"
 #include "plugins/kit/vendor.h"
 #include <cublas_v2.h>
 #include <cusolverDn.h>

@@ -1,6 +1,7 @@
 /* Sparse products through cuSPARSE, or without it through the kernel that all GPUs share. */
 #include "kernels/tables.h"
 #include "platform/library_files.h"
+#include "plugins/cuda/operands.h"
 #include "plugins/cuda/replay.h"
 #include "plugins/kit/blas.h"
 #include <cusparse.h>
@@ -67,33 +68,20 @@ static weft_status open_library(weft_queue *queue, cusparse *sparse) {
     return check(queue->host, sparse, code, "start");
 }
 
-static void *address(const weft_buffer *buffer, int64_t bytes) {
-    return cuda_pointer(buffer->address + (CUdeviceptr)bytes);
-}
-
-static void *data_of(const weft_view *view) {
-    return address(view->buffer, view->offset * weft_dtypes[view->dtype].bytes);
-}
-
-static cudaDataType type_of(weft_dtype dtype) {
-    return dtype == WEFT_F32   ? CUDA_R_32F
-           : dtype == WEFT_F64 ? CUDA_R_64F
-           : dtype == WEFT_C64 ? CUDA_C_32F
-                               : CUDA_C_64F;
-}
-
 static cusparseStatus_t describe(const cusparse *sparse, const weft_call *call, product *p) {
     const weft_view *in = call->inputs, *dense[] = {&in[3], call->outputs};
     cusparseIndexType_t index = in->dtype == WEFT_I32 ? CUSPARSE_INDEX_32I : CUSPARSE_INDEX_64I;
     int64_t width = call->outputs->extents[1];
-    cusparseStatus_t code = sparse->call.cusparseCreateCsr(
-        &p->matrix, dense[1]->extents[0], dense[0]->extents[0], in[2].extents[0], data_of(&in[0]), data_of(&in[1]),
-        data_of(&in[2]), index, index, CUSPARSE_INDEX_BASE_ZERO, type_of(p->dtype));
+    cusparseStatus_t code =
+        sparse->call.cusparseCreateCsr(&p->matrix, dense[1]->extents[0], dense[0]->extents[0], in[2].extents[0],
+                                       cuda_view_pointer(&in[0]), cuda_view_pointer(&in[1]), cuda_view_pointer(&in[2]),
+                                       index, index, CUSPARSE_INDEX_BASE_ZERO, cuda_data_type(p->dtype));
     for (int i = 0; code == CUSPARSE_STATUS_SUCCESS && i < 2; i++)
-        code = width == 1 ? sparse->call.cusparseCreateDnVec(&p->vectors[i], dense[i]->extents[0], data_of(dense[i]),
-                                                             type_of(p->dtype))
+        code = width == 1 ? sparse->call.cusparseCreateDnVec(&p->vectors[i], dense[i]->extents[0],
+                                                             cuda_view_pointer(dense[i]), cuda_data_type(p->dtype))
                           : sparse->call.cusparseCreateDnMat(&p->matrices[i], dense[i]->extents[0], width, width,
-                                                             data_of(dense[i]), type_of(p->dtype), CUSPARSE_ORDER_ROW);
+                                                             cuda_view_pointer(dense[i]), cuda_data_type(p->dtype),
+                                                             CUSPARSE_ORDER_ROW);
     return code;
 }
 
@@ -114,15 +102,15 @@ static weft_status multiply(const weft_host *host, const cusparse *sparse, const
 #define PRODUCT(form, last) \
     (p->vectors[0] \
          ? sparse->call.cusparseSpMV##form(sparse->handle, plain, one, p->matrix, p->vectors[0], zero, p->vectors[1], \
-                                           type_of(p->dtype), CUSPARSE_SPMV_ALG_DEFAULT, last) \
+                                           cuda_data_type(p->dtype), CUSPARSE_SPMV_ALG_DEFAULT, last) \
          : sparse->call.cusparseSpMM##form(sparse->handle, plain, plain, one, p->matrix, p->matrices[0], zero, \
-                                           p->matrices[1], type_of(p->dtype), CUSPARSE_SPMM_ALG_DEFAULT, last))
+                                           p->matrices[1], cuda_data_type(p->dtype), CUSPARSE_SPMM_ALG_DEFAULT, last))
     size_t bytes = 0;
     weft_buffer *work = NULL;
     weft_status status = check(host, sparse, PRODUCT(_bufferSize, &bytes), "size its work space");
     if (status == WEFT_OK)
         status = host->scratch(host, bytes + 1, &work);
-    return status == WEFT_OK ? check(host, sparse, PRODUCT(, address(work, 0)), "multiply") : status;
+    return status == WEFT_OK ? check(host, sparse, PRODUCT(, cuda_pointer(work->address)), "multiply") : status;
 #undef PRODUCT
 }
 
@@ -141,7 +129,8 @@ static weft_status find_library(weft_queue *queue, cusparse **sparse) {
 /* What cuSPARSE declines goes to the shared kernel, so that decides. */
 bool cuda_supports_sparse_product(weft_queue *queue, const weft_call *call) {
     cusparse *sparse;
-    return find_library(queue, &sparse) == WEFT_OK && weft_gpu_supports(&queue->gpu, call);
+    weft_status status = find_library(queue, &sparse);
+    return (status == WEFT_OK || status == WEFT_ERROR_UNSUPPORTED) && weft_gpu_supports(&queue->gpu, call);
 }
 
 weft_status cuda_sparse_product(weft_queue *queue, const weft_call *call) {

@@ -40,6 +40,9 @@ static inline int64_t weft_one_or_each(weft_dims dims, int i) { return dims.valu
 /* Whether `choice` is from 0 to `last`. `what`, such as "a border", names the enumeration in the message. */
 bool weft_check_choice(int choice, int last, const char *what);
 
+/* As weft_fail, for a check that returns false. */
+#define weft_refuse(...) (weft_fail(__VA_ARGS__), false)
+
 /* Whether `array`, which may be NULL, is not complex. */
 bool weft_check_ordered(const weft_array *array);
 

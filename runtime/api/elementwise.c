@@ -1,5 +1,5 @@
-/* The operations of the op table, casts and selection. These are the calls that programs make most, so they work on
- * nodes and open no scope. */
+/* The operations of the op table, casts and selection. These are the calls that programs make most, so the common
+ * cases work on nodes and open no scope. */
 #include "kernels/value.h"
 #include "runtime/api/checks.h"
 #include "runtime/api/operation.h"

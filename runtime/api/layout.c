@@ -8,8 +8,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define refuse(...) (weft_fail(__VA_ARGS__), false)
-
 static weft_map map_of(const weft_layout *layout) {
     return (weft_map){layout->rank, layout->extents, layout->strides, layout->offset};
 }
@@ -33,9 +31,9 @@ __attribute__((noinline)) static bool read_empty_layout(const weft_layout *given
     if (!weft_check_shape(weft_layout_shape(given)))
         return false;
     if (!weft_is_empty_shape(weft_layout_shape(given)))
-        return refuse(WEFT_ERROR_INDEX, "the offset %" PRId64 " and strides %s of shape %s reach outside the array",
-                      given->offset, weft_dims_text((weft_dims){given->rank, given->strides}).text,
-                      shape_text(given).text);
+        return weft_refuse(WEFT_ERROR_INDEX,
+                           "the offset %" PRId64 " and strides %s of shape %s reach outside the array", given->offset,
+                           weft_dims_text((weft_dims){given->rank, given->strides}).text, shape_text(given).text);
     layout->rank = given->rank;
     layout->offset = 0;
     for (int axis = 0; axis < given->rank; axis++) {
@@ -77,8 +75,9 @@ bool weft_check_writable(const weft_layout *layout) {
     for (int i = layout->rank - 1; i >= 0; i--) {
         int64_t extent = layout->extents[axes[i]], step = llabs(layout->strides[axes[i]]);
         if (extent > 1 && step <= reach)
-            return refuse(WEFT_ERROR_ARGUMENT, "with the strides %s, elements of shape %s may share their memory",
-                          weft_dims_text((weft_dims){layout->rank, layout->strides}).text, shape_text(layout).text);
+            return weft_refuse(WEFT_ERROR_ARGUMENT, "with the strides %s, elements of shape %s may share their memory",
+                               weft_dims_text((weft_dims){layout->rank, layout->strides}).text,
+                               shape_text(layout).text);
         reach += step * (extent - 1);
     }
     return true;
@@ -105,8 +104,8 @@ bool weft_edit_reshape(weft_layout *layout, weft_dims shape, bool *fits) {
             valid = false;
     }
     if (!valid || (unknown < 0 ? known != size : known == 0 || size % known != 0))
-        return refuse(WEFT_ERROR_SHAPE, "an array of shape %s cannot take the shape %s", shape_text(layout).text,
-                      weft_dims_text(shape).text);
+        return weft_refuse(WEFT_ERROR_SHAPE, "an array of shape %s cannot take the shape %s", shape_text(layout).text,
+                           weft_dims_text(shape).text);
     if (unknown >= 0)
         extents[unknown] = size / known;
     shape.values = extents;
@@ -152,8 +151,8 @@ bool weft_edit_permute_dims(weft_layout *layout, weft_dims axes) {
     if (!check_listed_axes(axes, rank, &mask))
         return false;
     if (axes.count != rank)
-        return refuse(WEFT_ERROR_AXIS, "the axes %s are not a permutation of all %d axes", weft_dims_text(axes).text,
-                      rank);
+        return weft_refuse(WEFT_ERROR_AXIS, "the axes %s are not a permutation of all %d axes",
+                           weft_dims_text(axes).text, rank);
     for (int axis = 0; axis < rank; axis++)
         sources[axis] = from_front(axes.values[axis], rank);
     return arrange(layout, sources, rank);
@@ -165,8 +164,8 @@ bool weft_edit_moveaxis(weft_layout *layout, weft_dims source, weft_dims destina
     if (!check_listed_axes(source, rank, &moved) || !check_listed_axes(destination, rank, &taken))
         return false;
     if (source.count != destination.count)
-        return refuse(WEFT_ERROR_ARGUMENT, "the axes %s and their destinations %s differ in number",
-                      weft_dims_text(source).text, weft_dims_text(destination).text);
+        return weft_refuse(WEFT_ERROR_ARGUMENT, "the axes %s and their destinations %s differ in number",
+                           weft_dims_text(source).text, weft_dims_text(destination).text);
     for (int axis = 0, next = 0; axis < rank; axis++) {
         bool stays = !(taken >> axis & 1);
         while (stays && moved >> next & 1)
@@ -179,7 +178,8 @@ bool weft_edit_moveaxis(weft_layout *layout, weft_dims source, weft_dims destina
 }
 
 static bool check_matrices(const weft_layout *layout) {
-    return layout->rank >= 2 || refuse(WEFT_ERROR_SHAPE, "shape %s has fewer than two axes", shape_text(layout).text);
+    return layout->rank >= 2 ||
+           weft_refuse(WEFT_ERROR_SHAPE, "shape %s has fewer than two axes", shape_text(layout).text);
 }
 
 bool weft_edit_matrix_transpose(weft_layout *layout) {
@@ -206,8 +206,8 @@ bool weft_edit_squeeze(weft_layout *layout, weft_dims axes) {
     for (int axis = 0; axis < layout->rank; axis++) {
         bool named = mask >> axis & 1, unit = layout->extents[axis] == 1;
         if (named && !unit && !weft_is_all_axes(axes))
-            return refuse(WEFT_ERROR_SHAPE, "axis %d of shape %s does not have extent 1", axis,
-                          shape_text(layout).text);
+            return weft_refuse(WEFT_ERROR_SHAPE, "axis %d of shape %s does not have extent 1", axis,
+                               shape_text(layout).text);
         if (!named || !unit)
             sources[rank++] = axis;
     }

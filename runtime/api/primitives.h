@@ -3,7 +3,6 @@
 #define WEFT_API_PRIMITIVES_H
 
 #include "kernels/cost.h"
-#include "kernels/hash.h"
 #include "runtime/api/checks.h"
 #include "runtime/api/layout.h"
 #include "runtime/api/operation.h"

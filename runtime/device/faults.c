@@ -9,7 +9,7 @@ static weft_status clear_slots(weft_device *device, weft_buffer *buffer) {
     return weft_device_write(device, buffer, clear, sizeof clear);
 }
 
-static void acquit(weft_storage *storage) {
+static void unlist_suspect(weft_storage *storage) {
     if (storage->next_suspect)
         storage->next_suspect->suspect_link = storage->suspect_link;
     *storage->suspect_link = storage->next_suspect;
@@ -31,12 +31,12 @@ static weft_status read_slots(weft_device *device) {
     pthread_mutex_lock(&device->pool.lock);
     while (faults->suspects) {
         weft_storage *storage = faults->suspects;
-        uint64_t guilty = storage->suspect_slots & raised;
-        if (guilty && !storage->fault.raised) {
-            storage->fault = slots[__builtin_ctzll(guilty)];
-            storage->fault_operation = faults->operations[__builtin_ctzll(guilty)];
+        uint64_t own_raised = storage->suspect_slots & raised;
+        if (own_raised && !storage->fault.raised) {
+            storage->fault = slots[__builtin_ctzll(own_raised)];
+            storage->fault_operation = faults->operations[__builtin_ctzll(own_raised)];
         }
-        acquit(storage);
+        unlist_suspect(storage);
     }
     pthread_mutex_unlock(&device->pool.lock);
     faults->used = 0;
@@ -107,7 +107,7 @@ weft_status weft_faults_check(weft_device *device, const weft_storage *storage) 
 
 void weft_faults_forget(weft_storage *storage) {
     if (storage->suspect_slots)
-        acquit(storage);
+        unlist_suspect(storage);
     storage->fault.raised = 0;
     atomic_store_explicit(&storage->in_doubt, false, memory_order_relaxed);
 }

@@ -15,6 +15,11 @@ struct weft_kernel {
 /* The device's extension, with NULL in each slot that it lacks. */
 weft_kernels_extension weft_kernels_of(const weft_device *device);
 
+/* Checks the caller's source, and copies it with what it leaves out filled in. Fails if the device builds no kernels.
+ */
+weft_status weft_kernel_read_source(const weft_device *device, const weft_kernel_source *given,
+                                    weft_kernel_source *source);
+
 /* A kernel that has no routine yet, for weft_kernel_finish. NULL, with an error, if memory is short. */
 weft_kernel *weft_kernel_start(weft_device *device, weft_language language);
 

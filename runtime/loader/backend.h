@@ -50,14 +50,14 @@ weft_status weft_backend_describe(const weft_backend *backend, int index, weft_d
 weft_status weft_backend_check(const weft_selection *selection, bool thorough);
 
 /* What to pick from a backend. */
-typedef struct weft_wish {
+typedef struct weft_device_request {
     int index;     /* or WEFT_CONFIGURED_DEVICE */
     bool gpu_only; /* the configured device must be a GPU */
     bool thorough; /* as above. Without it, a device that is asked for by its index is left for `open` to refuse */
-} weft_wish;
+} weft_device_request;
 
 /* Checks the backend's section against the keys that its plugin declares, and finds a device that passes the check. */
-weft_status weft_backend_pick(const weft_backend *backend, weft_wish wish, weft_selection *selection);
+weft_status weft_backend_pick(const weft_backend *backend, weft_device_request request, weft_selection *selection);
 
 /* Whether the plugin leaves the keys of its section unchecked, as one does that passes them on to another. */
 static inline bool weft_takes_any_key(const weft_backend *backend) {

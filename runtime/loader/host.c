@@ -73,6 +73,11 @@ static void host_cache_store(const weft_host *host, const char *key, const void 
     weft_disk_cache_store(name_of(host), key, data, bytes);
 }
 
+static bool never_interrupted(const weft_host *host) {
+    (void)host;
+    return false;
+}
+
 void weft_host_init(weft_host_context *host, const weft_backend *backend) {
     host->table = (weft_host){
         .header = WEFT_TABLE_HEADER(weft_host),
@@ -85,6 +90,7 @@ void weft_host_init(weft_host_context *host, const weft_backend *backend) {
         .cache_store = host_cache_store,
         .report = weft_report_driver_error,
         .library_loaded = weft_fork_go_first,
+        .is_interrupted = never_interrupted,
         .cache_is_writable = weft_disk_cache_is_writable,
     };
     host->backend = backend;

@@ -34,7 +34,7 @@ typedef struct weft_host_context {
     _Atomic uint64_t compiles, disk_hits;
 } weft_host_context;
 
-/* Fills every slot. `scratch` only fails: a device puts its own there. */
+/* Fills every slot. `scratch` only fails, and `is_interrupted` says no: a device puts its own there. */
 void weft_host_init(weft_host_context *host, const weft_backend *backend);
 
 /* The plugin's extension table if it has one of our major version and at least `size` bytes, else NULL. */

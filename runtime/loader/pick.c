@@ -47,7 +47,7 @@ static bool matches(const char *wanted, int index, const weft_device_info *info)
 }
 
 typedef struct search {
-    weft_wish wish;
+    weft_device_request request;
     weft_selection *selection;
     char seen[WEFT_MESSAGE_BYTES / 2]; /* the devices that did not match */
     char refusals[WEFT_MESSAGE_BYTES]; /* why each that did cannot be used */
@@ -55,10 +55,10 @@ typedef struct search {
 
 static weft_status examine(const search *s) {
     const weft_selection *selection = s->selection;
-    if (s->wish.gpu_only && selection->info.type != WEFT_DEVICE_GPU)
+    if (s->request.gpu_only && selection->info.type != WEFT_DEVICE_GPU)
         return weft_fail(WEFT_ERROR_NO_DEVICE, "backend '%s': auto takes only a GPU, and %s is none",
                          selection->backend->name, selection->info.name);
-    return s->wish.index < 0 || s->wish.thorough ? weft_backend_check(selection, s->wish.thorough) : WEFT_OK;
+    return s->request.index < 0 || s->request.thorough ? weft_backend_check(selection, s->request.thorough) : WEFT_OK;
 }
 
 /* Looks for a usable device with the wished index, or else among those that match `wanted` or, with `others`, those
@@ -71,7 +71,7 @@ static weft_status search_devices(search *s, const char *wanted, bool others, bo
         weft_status status = weft_backend_describe(selection->backend, i, &selection->info);
         if (status != WEFT_OK)
             return status == WEFT_ERROR_NO_DEVICE && i > 0 ? WEFT_OK : status;
-        if (s->wish.index >= 0 ? i != s->wish.index : matches(wanted, i, info) == others) {
+        if (s->request.index >= 0 ? i != s->request.index : matches(wanted, i, info) == others) {
             weft_append(s->seen, sizeof s->seen, "%s%d: %s (%s)", s->seen[0] ? ", " : "", i, info->name,
                         info->type >= WEFT_DEVICE_CPU && info->type <= WEFT_DEVICE_ACCELERATOR ? types[info->type]
                                                                                                : "other");
@@ -86,10 +86,10 @@ static weft_status search_devices(search *s, const char *wanted, bool others, bo
     return WEFT_OK;
 }
 
-static weft_status pick_device(weft_wish wish, const weft_entry *setting, weft_selection *selection) {
+static weft_status pick_device(weft_device_request request, const weft_entry *setting, weft_selection *selection) {
     const char *name = selection->backend->name, *wanted = setting ? setting->value : "gpu";
-    search s = {.wish = wish, .selection = selection};
-    bool found = false, any_serves = wish.index < 0 && (!setting || weft_same_name(wanted, "default"));
+    search s = {.request = request, .selection = selection};
+    bool found = false, any_serves = request.index < 0 && (!setting || weft_same_name(wanted, "default"));
     weft_status status = search_devices(&s, wanted, false, &found);
     if (status == WEFT_OK && !found && any_serves)
         status = search_devices(&s, wanted, true, &found);
@@ -97,17 +97,17 @@ static weft_status pick_device(weft_wish wish, const weft_entry *setting, weft_s
         return status;
     if (s.refusals[0])
         return weft_fail(WEFT_ERROR_NO_DEVICE, "%s", s.refusals);
-    if (wish.index >= 0 || !setting)
-        return weft_fail(WEFT_ERROR_NO_DEVICE, "backend '%s' has no device %d; it has %s", name, wish.index, s.seen);
+    if (request.index >= 0 || !setting)
+        return weft_fail(WEFT_ERROR_NO_DEVICE, "backend '%s' has no device %d; it has %s", name, request.index, s.seen);
     return weft_fail(WEFT_ERROR_NO_DEVICE, "backend '%s' has no device that matches '%s' (from %s); it has %s", name,
                      wanted, setting->where, s.seen);
 }
 
-weft_status weft_backend_pick(const weft_backend *backend, weft_wish wish, weft_selection *selection) {
+weft_status weft_backend_pick(const weft_backend *backend, weft_device_request request, weft_selection *selection) {
     *selection = (weft_selection){.backend = backend};
     const weft_entry *setting;
     weft_status status = weft_backend_entry(backend->name, "device", &setting);
     if (status == WEFT_OK)
         status = weft_config_each(weft_config_files(), check_key, selection);
-    return status == WEFT_OK ? pick_device(wish, setting, selection) : status;
+    return status == WEFT_OK ? pick_device(request, setting, selection) : status;
 }

@@ -152,8 +152,8 @@ static void add_backend(const char *name, void *context) {
     weft_attempt attempt;
     weft_selection selection = {.index = -1};
     const weft_backend *backend = weft_backend_load(name, &attempt);
-    weft_wish wish = {WEFT_CONFIGURED_DEVICE, .thorough = is_asked_for(b, name)};
-    weft_status status = backend ? weft_backend_pick(backend, wish, &selection) : weft_last_status();
+    weft_device_request request = {WEFT_CONFIGURED_DEVICE, .thorough = is_asked_for(b, name)};
+    weft_status status = backend ? weft_backend_pick(backend, request, &selection) : weft_last_status();
     weft_backend_report report = {.name = copy_text(b, name),
                                   .path = copy_text(b, attempt.path),
                                   .abi_major = attempt.header.major,
@@ -164,7 +164,7 @@ static void add_backend(const char *name, void *context) {
     add_setting(b, name, "library");
     add_setting(b, name, "device");
     if (backend) {
-        add_devices(b, &report, backend, wish.thorough);
+        add_devices(b, &report, backend, request.thorough);
         for (const char *const *key = backend->plugin.settings; key && *key; key++)
             add_setting(b, name, *key);
     }

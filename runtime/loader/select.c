@@ -21,8 +21,8 @@ static weft_status try_backend(const search *s, const char *request, bool gpu_on
     weft_attempt attempt;
     weft_selection selection;
     const weft_backend *backend = weft_backend_load(request, &attempt);
-    weft_wish wish = {s->index, gpu_only, .thorough = s->has_alternative};
-    weft_status status = backend ? weft_backend_pick(backend, wish, &selection) : weft_last_status();
+    weft_device_request wanted = {s->index, gpu_only, .thorough = s->has_alternative};
+    weft_status status = backend ? weft_backend_pick(backend, wanted, &selection) : weft_last_status();
     return backend && status == WEFT_OK ? s->accept(&selection, s->context) : status;
 }
 

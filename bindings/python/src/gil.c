@@ -18,7 +18,7 @@ void py_release_gil(py_gil *gil) {
         py_note_source();
     for (size_t i = 0; i < Py_ARRAY_LENGTH(gil->in_use); i++)
         if (gil->in_use[i])
-            py_take_turn(gil->in_use[i]);
+            py_lock_base(gil->in_use[i]);
     gil->thread = PyEval_SaveThread();
 }
 
@@ -30,7 +30,7 @@ void py_take_gil(py_gil *gil) {
     gil->thread = NULL;
     for (size_t i = 0; i < Py_ARRAY_LENGTH(gil->in_use); i++)
         if (gil->in_use[i])
-            py_end_turn(gil->in_use[i]);
+            py_unlock_base(gil->in_use[i]);
 }
 
 void py_release_handle(weft_array *handle) {

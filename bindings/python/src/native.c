@@ -69,7 +69,7 @@ PyObject *py_pin_view(const py_pin_view_arguments *in) {
 /* A view that has been evaluated may have memory of its own. Otherwise the base decides, without its views' handles. */
 PyObject *py_is_sole_owner(const py_is_sole_owner_arguments *in) {
     py_array *base = py_base(in->x);
-    py_take_turn(base);
+    py_lock_base(base);
     const weft_array *handle = in->x->handle;
     py_detach_on_wait(in->call);
     bool sole = handle && weft_is_sole_owner(handle);

@@ -74,16 +74,16 @@ weft_device *py_find_device(const char *text);
 weft_device *py_call_device(py_call *call);
 
 /* Waits, with the GIL released, until earlier turns on a base have ended. Hold no other turn meanwhile. */
-void py_take_turn(py_array *base);
-void py_end_turn(py_array *base);
+void py_lock_base(py_array *base);
+void py_unlock_base(py_array *base);
 
 static inline bool py_is_idle(const py_array *base) { return base->tickets == base->turn; }
 
 /* The handle of a base, for reading until the GIL is next released or Python code runs. */
 static inline const weft_array *py_peek(py_array *base) {
     if (!py_is_idle(base)) {
-        py_take_turn(base);
-        py_end_turn(base);
+        py_lock_base(base);
+        py_unlock_base(base);
     }
     return base->handle;
 }

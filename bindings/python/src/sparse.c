@@ -1,39 +1,33 @@
 /* The calls behind weft.sparse. A matrix travels in a capsule, which owns it. */
+#include "bindings/python/src/owners.h"
 #include "entries.h"
 
-static const char capsule_name[] = "weft.sparse";
+static void release(void *matrix) { weft_sparse_release(matrix); }
 
-static void release(PyObject *capsule) { weft_sparse_release(PyCapsule_GetPointer(capsule, capsule_name)); }
-
-static PyObject *give(py_call *call, weft_sparse *matrix) {
-    py_attach(call);
-    PyObject *capsule = matrix ? PyCapsule_New(matrix, capsule_name, release) : NULL;
-    if (!capsule)
-        weft_sparse_release(matrix);
-    return capsule;
-}
+static const py_kind kind = {"weft.sparse", release};
 
 /* Only reads the capsule, which never changes, so it needs no GIL. */
 static const weft_sparse *matrix_in(py_call *call, PyObject *capsule) {
-    if (!PyCapsule_IsValid(capsule, capsule_name))
+    if (!PyCapsule_IsValid(capsule, kind.name))
         return py_refuse(call, WEFT_ERROR_TYPE, "a sparse matrix comes from from_csr, from_coo or from_dense");
-    return PyCapsule_GetPointer(capsule, capsule_name);
+    return PyCapsule_GetPointer(capsule, kind.name);
 }
 
 PyObject *py_sparse_from(const py_sparse_from_arguments *in) {
     py_detach(in->call);
-    return give(in->call,
-                (in->form ? weft_sparse_from_coo : weft_sparse_from_csr)(in->values, in->first, in->second, in->shape));
+    return py_own(
+        in->call, &kind,
+        (in->form ? weft_sparse_from_coo : weft_sparse_from_csr)(in->values, in->first, in->second, in->shape));
 }
 
 PyObject *py_sparse_from_dense(const py_sparse_from_dense_arguments *in) {
     py_detach(in->call);
-    return give(in->call, weft_sparse_from_dense(in->x));
+    return py_own(in->call, &kind, weft_sparse_from_dense(in->x));
 }
 
 PyObject *py_sparse_transpose(const py_sparse_transpose_arguments *in) {
     py_detach(in->call);
-    return give(in->call, weft_sparse_transpose(matrix_in(in->call, in->matrix)));
+    return py_own(in->call, &kind, weft_sparse_transpose(matrix_in(in->call, in->matrix)));
 }
 
 PyObject *py_sparse_shape(const py_sparse_shape_arguments *in) {

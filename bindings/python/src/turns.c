@@ -18,7 +18,7 @@ static void forget_turns(void) {
 
 __attribute__((constructor)) static void guard_fork(void) { pthread_atfork(NULL, NULL, forget_turns); }
 
-void py_take_turn(py_array *base) {
+void py_lock_base(py_array *base) {
     if (base->forks != forks) {
         base->forks = forks;
         base->tickets = base->turn;
@@ -34,7 +34,7 @@ void py_take_turn(py_array *base) {
     PyEval_RestoreThread(thread);
 }
 
-void py_end_turn(py_array *base) {
+void py_unlock_base(py_array *base) {
     if (base->turn + 1 == base->tickets) {
         base->turn++;
         return;

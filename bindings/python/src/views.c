@@ -104,7 +104,7 @@ static void drop_handle(py_array *array) {
  * afresh each time. */
 static weft_array *read_view(py_array *array) {
     py_array *base = array->view->base;
-    py_take_turn(base);
+    py_lock_base(base);
     weft_array *value = array->handle;
     if (!value) {
         py_gil gil = {NULL};
@@ -114,7 +114,7 @@ static weft_array *read_view(py_array *array) {
         if (value && !base->shared)
             keep_handle(array, value);
     }
-    py_end_turn(base);
+    py_unlock_base(base);
     return value;
 }
 
@@ -130,7 +130,7 @@ weft_array *py_read(py_array *array) {
 weft_array *py_read_copy(py_array *array, const weft_layout *layout) {
     py_array *base = py_base(array);
     py_gil gil = {NULL};
-    py_take_turn(base);
+    py_lock_base(base);
     py_release_gil_on_wait(&gil);
     weft_array *value = value_at(array, layout);
     if (base->shared) {
@@ -139,7 +139,7 @@ weft_array *py_read_copy(py_array *array, const weft_layout *layout) {
         weft_release(alias);
     }
     py_take_gil(&gil);
-    py_end_turn(base);
+    py_unlock_base(base);
     return value;
 }
 
@@ -161,14 +161,14 @@ bool py_is_shared(py_array *array) {
     if (!base->shared)
         return false;
     py_gil gil = {NULL};
-    py_take_turn(base);
+    py_lock_base(base);
     py_release_gil_on_wait(&gil);
     weft_array *alias = weft_alias(base->handle);
     bool is_shared = !alias || weft_is_sole_owner(alias);
     weft_release(alias);
     py_take_gil(&gil);
     base->shared = is_shared;
-    py_end_turn(base);
+    py_unlock_base(base);
     return is_shared;
 }
 
@@ -191,7 +191,7 @@ bool py_change_layout(py_call *call, py_array *array, const weft_layout *layout)
 
 void py_begin_change(py_call *call, py_array *array) {
     py_array *base = py_base(array);
-    py_take_turn(base);
+    py_lock_base(base);
     while (base->reading_views)
         drop_handle(base->reading_views);
     py_detach_on_wait(call);
@@ -210,7 +210,7 @@ bool py_begin_write(py_call *call, py_array *array) {
 
 bool py_end_change(py_call *call, py_array *array, weft_status status) {
     py_attach(call);
-    py_end_turn(py_base(array));
+    py_unlock_base(py_base(array));
     return status == WEFT_OK;
 }
 

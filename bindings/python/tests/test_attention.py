@@ -110,6 +110,16 @@ def test_attention_of_each_form_of_operand(form):
     assert_close(weft.attention(*operands, mask=in_form(mask, form)), plain_attention(*host, mask), "float16")
 
 
+def test_attention_of_keys_and_values_that_are_stored_transposed():
+    host = draw(2, 70, 24), draw(2, 230, 24), draw(2, 230, 11)
+    keys, values = (put(part.mT.copy()) for part in host[1:])
+    weft.eval(keys, values)
+    assert_close(weft.attention(put(host[0]), keys.mT, values.mT), plain_attention(*host), "float32")
+    assert_close(
+        weft.attention(put(host[0]), keys.mT, values.mT, causal=True), plain_attention(*host, causal=True), "float32"
+    )
+
+
 @pytest.mark.parametrize("dtype", ["float16", "float32"])
 def test_a_nan_spoils_only_its_query_and_a_query_that_sees_nothing_is_nan(dtype):
     host = draw(150, 16), draw(150, 16), draw(150, 16)

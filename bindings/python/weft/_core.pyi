@@ -766,7 +766,7 @@ def diff(
 ) -> Array:
     """The differences of neighbours along an axis, taken n times."""
 
-# Sorting, searching and sets
+# Fourier transforms
 
 @_waits
 def _fft(
@@ -797,6 +797,8 @@ def _fftfreq(half: bool, n: int, d: float, dtype: DType | None, device: DeviceLi
 @_lazy
 def _fftshift(inverse: bool, x: Array, axes: Ints | None, /) -> Array:
     """weft_fftshift or weft_ifftshift."""
+
+# Sorting, searching and sets
 
 @_waits
 def sort(x: Array, /, *, axis: Axis = -1, descending: bool = False, stable: bool = True) -> Array:

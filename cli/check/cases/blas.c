@@ -1,18 +1,9 @@
 /* Products, attention, triangular solves and the BLAS. A case's shape is (count, m, k, n), of which it uses what it
  * needs. The samples are small whole numbers, so products are exact in any order. */
+#include "cli/check/oracle/matrices.h"
 #include "cli/check/suite.h"
 
 #include <math.h>
-
-static number *element(const tensor *stack, int64_t matrix, int64_t row, int64_t column) {
-    const int64_t *extents = stack->shape.extents;
-    return &stack->at[((extents[0] > 1 ? matrix : 0) * extents[1] + row) * extents[2] + column];
-}
-
-#define EACH_ELEMENT(stack) \
-    for (int64_t m = 0; m < (stack).shape.extents[0]; m++) \
-        for (int64_t i = 0; i < (stack).shape.extents[1]; i++) \
-            for (int64_t j = 0; j < (stack).shape.extents[2]; j++)
 
 static const checked_array *matrices(trial *run, const check_case *test, int which, shape of) {
     return operand_new(run, (recipe){test->dtype, SAMPLES_SMALL, (uint64_t)which, 0}, of, test->forms[which]);
@@ -27,15 +18,9 @@ static number rounded(number value, weft_dtype dtype) {
 
 /* `b` may be one matrix for all. */
 static tensor product(const tensor *a, const tensor *b) {
-    tensor result = tensor_zeros(a->dtype, shape_with(a->shape, 2, b->shape.extents[2]));
-    EACH_ELEMENT(result) {
-        number sum = {0, 0};
-        for (int64_t k = 0; k < a->shape.extents[2]; k++) {
-            number x = *element(a, m, i, k), y = *element(b, m, k, j);
-            sum = (number){sum.re + x.re * y.re - x.im * y.im, sum.im + x.re * y.im + x.im * y.re};
-        }
-        *element(&result, m, i, j) = rounded(sum, a->dtype);
-    }
+    tensor result = matrix_product(*a, *b);
+    for (int64_t i = 0; i < result.size; i++)
+        result.at[i] = rounded(result.at[i], a->dtype);
     return result;
 }
 

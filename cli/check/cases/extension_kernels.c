@@ -4,7 +4,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* It has an argument of each kind, and groups on two axes. Each thread takes its element from its mirror in the group.
+/* It has an output, an input, values and local memory, and groups on two axes. Each thread takes its element from its
+ * mirror in the group.
  */
 static const char source_text[] =
     "KERNEL scale(GLOBAL f32 *out, GLOBAL const f32 *in, f32 factor, i64 count, LOCAL(f32) tile) {\n"

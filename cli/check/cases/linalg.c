@@ -1,32 +1,9 @@
 /* The factorizations. Their results are not unique, so each is multiplied out on the host and compared with the matrix.
  * A case's shape is (count, rows, columns), or (count, order) for square matrices. */
+#include "cli/check/oracle/matrices.h"
 #include "cli/check/suite.h"
 
 #include <math.h>
-
-static number *element(const tensor *stack, int64_t matrix, int64_t row, int64_t column) {
-    return &stack->at[(matrix * stack->shape.extents[1] + row) * stack->shape.extents[2] + column];
-}
-
-static number times(number a, number b) { return (number){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
-
-/* Each matrix, row and column of a stack. */
-#define EACH_ELEMENT(stack) \
-    for (int64_t m = 0; m < (stack).shape.extents[0]; m++) \
-        for (int64_t i = 0; i < (stack).shape.extents[1]; i++) \
-            for (int64_t j = 0; j < (stack).shape.extents[2]; j++)
-
-static tensor product(tensor a, tensor b) {
-    tensor result = tensor_zeros(a.dtype, shape_with(a.shape, 2, b.shape.extents[2]));
-    EACH_ELEMENT(result) {
-        number *sum = element(&result, m, i, j);
-        for (int64_t k = 0; k < a.shape.extents[2]; k++) {
-            number term = times(*element(&a, m, i, k), *element(&b, m, k, j));
-            *sum = (number){sum->re + term.re, sum->im + term.im};
-        }
-    }
-    return result;
-}
 
 static tensor adjoint(tensor a) {
     tensor result = tensor_permute(&a, (int64_t[]){0, 2, 1});
@@ -75,7 +52,7 @@ static void expect_same(trial *run, const char *what, tensor got, tensor want, t
 }
 
 static void expect_orthonormal(trial *run, const char *what, tensor columns) {
-    tensor gram = product(adjoint(columns), columns), identity = diagonal(NULL, gram.dtype, gram.shape);
+    tensor gram = matrix_product(adjoint(columns), columns), identity = diagonal(NULL, gram.dtype, gram.shape);
     expect_same(run, what, gram, identity, identity);
 }
 
@@ -123,8 +100,8 @@ static void build_lu(trial *run, const check_case *test) {
     EACH_ELEMENT(permuted) {
         *element(&permuted, m, i, j) = *element(&a->want, m, (int64_t)order.at[m * of.extents[1] + i].re, j);
     }
-    expect_same(run, "L U", product(fetched(run, lower, test->dtype, shape_with(of, 2, least_of(&of))), u), permuted,
-                u);
+    expect_same(run, "L U", matrix_product(fetched(run, lower, test->dtype, shape_with(of, 2, least_of(&of))), u),
+                permuted, u);
 }
 
 static void build_solve(trial *run, const check_case *test) {
@@ -132,7 +109,7 @@ static void build_solve(trial *run, const check_case *test) {
     const checked_array *b = operand_new(run, (recipe){test->dtype, SAMPLES_UNIT, 1, 0},
                                          shape_with(a->want.shape, 2, test->which ? 19 : 1), test->forms[1]);
     tensor x = fetched(run, weft_solve(a->array, b->array), test->dtype, b->want.shape);
-    expect_same(run, "A X", product(a->want, x), b->want, x);
+    expect_same(run, "A X", matrix_product(a->want, x), b->want, x);
 }
 
 static void build_cholesky(trial *run, const check_case *test) {
@@ -142,7 +119,7 @@ static void build_cholesky(trial *run, const check_case *test) {
             *element(&a, m, i, j) = number_of((long double)(2 * a.shape.extents[1] + (m + i) % 3));
     }
     tensor lower = fetched(run, weft_cholesky(checked_upload(run, a)->array, false), test->dtype, a.shape);
-    expect_same(run, "L L^H", product(lower, adjoint(lower)), hermitian_from_lower(&a), a);
+    expect_same(run, "L L^H", matrix_product(lower, adjoint(lower)), hermitian_from_lower(&a), a);
 }
 
 static void build_qr(trial *run, const check_case *test) {
@@ -152,7 +129,8 @@ static void build_qr(trial *run, const check_case *test) {
     weft_array *q, *r;
     weft_qr(a->array, test->which, &q, &r);
     tensor columns = fetched(run, q, test->dtype, shape_with(of, 2, inner));
-    expect_same(run, "Q R", product(columns, fetched(run, r, test->dtype, shape_with(of, 1, inner))), a->want, a->want);
+    expect_same(run, "Q R", matrix_product(columns, fetched(run, r, test->dtype, shape_with(of, 1, inner))), a->want,
+                a->want);
     expect_orthonormal(run, "Q^H Q", columns);
 }
 
@@ -163,7 +141,8 @@ static void build_eigh(trial *run, const check_case *test) {
     tensor values = fetched(run, w, format_of(test->dtype)->dtype, test->shape);
     tensor vectors = fetched(run, v, test->dtype, a->want.shape),
            scales = diagonal(&values, test->dtype, vectors.shape);
-    expect_same(run, "A V", product(hermitian_from_lower(&a->want), vectors), product(vectors, scales), scales);
+    expect_same(run, "A V", matrix_product(hermitian_from_lower(&a->want), vectors), matrix_product(vectors, scales),
+                scales);
     expect_orthonormal(run, "V^H V", vectors);
     expect_ordered(run, &values, 1);
     expect_values(run, "eigvalsh", weft_eigvalsh(a->array), &values);
@@ -173,7 +152,8 @@ static void build_eigh(trial *run, const check_case *test) {
 static tensor power_sums(const tensor *values) {
     tensor sums = tensor_zeros(values->dtype, SHAPE(values->shape.extents[0], 1, 2));
     for (int64_t i = 0; i < values->size; i++) {
-        number *sum = element(&sums, i / values->shape.extents[1], 0, 0), x = values->at[i], square = times(x, x);
+        number *sum = element(&sums, i / values->shape.extents[1], 0, 0), x = values->at[i],
+               square = number_times(x, x);
         sum[0] = (number){sum[0].re + x.re, sum[0].im + x.im};
         sum[1] = (number){sum[1].re + square.re, sum[1].im + square.im};
     }
@@ -188,8 +168,8 @@ static void build_eig(trial *run, const check_case *test) {
     tensor values = fetched(run, w, dtype, test->shape),
            alone = fetched(run, weft_eigvals(a->array), dtype, test->shape);
     tensor vectors = fetched(run, v, dtype, a->want.shape), scales = diagonal(&values, dtype, vectors.shape);
-    expect_same(run, "A V", product(a->want, vectors), product(vectors, scales), scales);
-    tensor lengths = product(adjoint(vectors), vectors), ones = diagonal(NULL, dtype, vectors.shape);
+    expect_same(run, "A V", matrix_product(a->want, vectors), matrix_product(vectors, scales), scales);
+    tensor lengths = matrix_product(adjoint(vectors), vectors), ones = diagonal(NULL, dtype, vectors.shape);
     EACH_ELEMENT(lengths) {
         if (i != j)
             *element(&lengths, m, i, j) = number_of(0);
@@ -207,7 +187,7 @@ static void build_svd(trial *run, const check_case *test) {
     tensor left = fetched(run, u, test->dtype, shape_with(of, 2, middle.extents[1]));
     tensor right = fetched(run, vh, test->dtype, shape_with(of, 1, middle.extents[2]));
     tensor scales = diagonal(&values, test->dtype, middle);
-    expect_same(run, "U S V^H", product(product(left, scales), right), a->want, scales);
+    expect_same(run, "U S V^H", matrix_product(matrix_product(left, scales), right), a->want, scales);
     expect_orthonormal(run, "U^H U", left);
     expect_orthonormal(run, "V^H V", adjoint(right));
     expect_ordered(run, &values, -1);

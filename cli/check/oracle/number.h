@@ -12,6 +12,9 @@ typedef struct number {
 } number;
 
 static inline number number_of(long double value) { return (number){value, 0}; }
+static inline number number_times(number a, number b) {
+    return (number){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
 
 /* A floating type, or one part of a complex one. */
 typedef struct real_format {

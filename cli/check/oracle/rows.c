@@ -59,8 +59,7 @@ static void tally_add(tally *so_far, number x, int64_t position) {
         uint64_t p = integer_bits(v.re), q = integer_bits(x.re);
         so_far->value.re = integer_wrap(so_far->result, so_far->kind == FOLD_SUM ? p + q : p * q);
     } else if (so_far->kind == FOLD_PROD) {
-        so_far->value = is_complex(so_far->result) ? (number){v.re * x.re - v.im * x.im, v.re * x.im + v.im * x.re}
-                                                   : number_of(v.re * x.re);
+        so_far->value = is_complex(so_far->result) ? number_times(v, x) : number_of(v.re * x.re);
         so_far->rounds |= x.re * x.im != 0 || fabsl(frexpl(x.re + x.im, &exponent)) > 0.5L;
     } else if (is_floating(so_far->result)) {
         so_far->value = (number){v.re + x.re, v.im + x.im};

@@ -7,10 +7,13 @@
 #include "kernels/scalar/host.h"
 #include "plugins/cpu/calls/calls.h"
 #include "plugins/cpu/simd/simd.h"
+#include "plugins/cpu/simd/thin_products.h"
 #include <string.h>
 
 enum {
     BLOCK_KEYS = 96,
+    LEAST_QUERIES = 12,
+    LEAST_KEYS = 32,   /* fewer would not repay the transposing of the queries and the results */
     MOST_PANELS = 8,   /* of a task, which share each block of keys that it has converted */
     MOST_LENGTH = 512, /* of a key or a value; the panels of longer ones would not stay in a cache */
     TASKS_A_THREAD = 4
@@ -39,8 +42,9 @@ typedef struct place {
 static double real_param(const weft_call *call, int index) { return f64_of_bits((u64)call->params[index]); }
 
 bool cpu_supports_attention(const weft_queue *queue, const weft_call *call) {
-    /* With more than half of its lanes idle, a panel is slower than the products of a matrix and a few vectors. */
-    return 2 * call->outputs->extents[2] >= queue->simd->attention->queries && isnormal((float)real_param(call, 0)) &&
+    /* With many lanes idle, a panel is slower than the products of a matrix and a few vectors. */
+    return call->outputs->extents[2] >= weft_most(LEAST_QUERIES, queue->simd->attention->queries / 2) &&
+           call->inputs[KEYS].extents[2] >= LEAST_KEYS && isnormal((float)real_param(call, 0)) &&
            call->inputs[KEYS].extents[3] <= MOST_LENGTH && call->inputs[VALUES].extents[3] <= MOST_LENGTH;
 }
 
@@ -50,15 +54,21 @@ static char *address_of(const weft_view *view, int64_t matrix, int64_t row, int6
     return cpu_view_data(view) + offset * weft_dtypes[view->dtype].bytes;
 }
 
-/* Copies `count` rows of an input, from row `first` on, to f32 rows that follow each other. */
-static void widen_rows(const attention *job, float *out, int input, int64_t matrix, int64_t first, int64_t count) {
+/* Copies `count` rows of an input, from row `first` on, to f32. They keep the order that they have in memory. */
+static cpu_attention_rows widen_rows(const attention *job, float *out, int input, int64_t matrix, int64_t first,
+                                     int64_t count) {
     const weft_view *view = &job->call->inputs[input];
     const char *start = address_of(view, matrix, first, 0);
-    int64_t length = view->extents[3], step = view->strides[2] * weft_dtypes[view->dtype].bytes;
-    if (view->strides[2] == length * view->strides[3])
-        length *= count, count = 1;
-    for (int64_t row = 0; row < count; row++)
-        job->simd->thin->widen(out + row * length, start + row * step, view->strides[3], length, view->dtype);
+    const int64_t length = view->extents[3];
+    bool by_columns = count > 1 && view->strides[2] == 1 && view->strides[3] != 1;
+    int64_t runs = by_columns ? length : count, run = by_columns ? count : length;
+    int64_t stride = view->strides[by_columns ? 2 : 3], step = view->strides[by_columns ? 3 : 2];
+    if (step == run * stride)
+        run *= runs, runs = 1;
+    for (int64_t i = 0; i < runs; i++)
+        job->simd->thin->widen(out + i * run, start + i * step * weft_dtypes[view->dtype].bytes, stride, run,
+                               view->dtype);
+    return by_columns ? (cpu_attention_rows){out, length, 1, count} : (cpu_attention_rows){out, length, length, 1};
 }
 
 /* Lanes past the last query repeat it. */
@@ -157,24 +167,23 @@ static void attend(void *context, int64_t task, int worker) {
     /* The last queries come first, since they may see the most keys. */
     int64_t matrix = task / job->parts, first = (job->parts - 1 - task % job->parts) * job->panels * job->lanes;
     int64_t count = weft_least(job->panels, weft_divide_up(job->m - first, job->lanes));
-    cpu_attention_block block = {0, job->depth, job->width, .scores = job->scratch + worker * job->scratch_floats};
-    block.keys = block.scores + BLOCK_KEYS * job->lanes;
-    block.values = block.keys + BLOCK_KEYS * job->depth;
+    float *scores = job->scratch + worker * job->scratch_floats, *keys = scores + BLOCK_KEYS * job->lanes;
+    float *values = keys + BLOCK_KEYS * job->depth;
     cpu_attention_panel panels[MOST_PANELS];
     place places[MOST_PANELS];
     for (int64_t i = 0; i < count; i++) {
         int64_t query = first + i * job->lanes;
         places[i] = (place){matrix, query, weft_least(job->lanes, job->m - query), 0};
-        panels[i].queries = block.values + BLOCK_KEYS * job->width + i * job->lanes * (job->depth + job->width);
+        panels[i].queries = values + BLOCK_KEYS * job->width + i * job->lanes * (job->depth + job->width);
         panels[i].means = panels[i].queries + job->lanes * job->depth;
         begin_panel(job, &panels[i], places[i]);
     }
     int64_t end = weft_least(job->n, first + count * job->lanes + job->lead);
     for (int64_t key = 0; key < end && cpu_goes_on(&job->watch, worker); key += BLOCK_KEYS) {
-        block.count = weft_least(BLOCK_KEYS, job->n - key);
-        widen_rows(job, block.keys, KEYS, matrix, key, block.count);
-        widen_rows(job, block.values, VALUES, matrix, key, block.count);
-        block.are_values_finite = job->simd->attention->are_finite(block.values, block.count * job->width);
+        cpu_attention_block block = {.count = weft_least(BLOCK_KEYS, job->n - key), .scores = scores};
+        block.keys = widen_rows(job, keys, KEYS, matrix, key, block.count);
+        block.values = widen_rows(job, values, VALUES, matrix, key, block.count);
+        block.are_values_finite = job->simd->attention->are_finite(values, block.count * job->width);
         for (int64_t i = 0; i < count; i++) {
             places[i].key = key;
             take_block(job, block, &panels[i], places[i]);
@@ -204,10 +213,9 @@ weft_status cpu_attention(weft_queue *queue, const weft_call *call) {
                             weft_least(panels, MOST_PANELS));
     job.parts = weft_divide_up(panels, job.panels);
     job.scratch_floats = BLOCK_KEYS * job.lanes + (BLOCK_KEYS + job.panels * job.lanes) * (job.depth + job.width);
-    char *memory;
-    weft_status status = cpu_call_scratch(queue, queue->threads, (size_t)job.scratch_floats * sizeof(float), &memory);
+    weft_status status = cpu_reserve_workspace(queue, (size_t)(queue->threads * job.scratch_floats) * sizeof(float));
     if (status != WEFT_OK)
         return status;
-    job.scratch = (float *)memory;
+    job.scratch = (float *)queue->workspace;
     return cpu_run_watched(queue, &job.watch, matrices * job.parts, attend);
 }

@@ -37,7 +37,8 @@ const weft_vendor cpu_blas_vendor = {.title = "CBLAS",
                                      .sonames = WEFT_VENDOR_LIST(WEFT_OPENBLAS_FILES, WEFT_CBLAS_FILES),
                                      .usual = WEFT_USUAL_OPENBLAS_FILE,
                                      .symbols = (const char *const[]){ROUTINES(NAMES) NULL},
-                                     .without = WEFT_WITHOUT_BLAS,
+                                     .without = "triangular solves, and products of f64, complex values or one vector, "
+                                                "run as composed programs, which are much slower",
                                      .open = cpu_openblas_open,
                                      .find_flaw = cpu_blas_flaw,
                                      .find_symbol = cpu_openblas_symbol};

@@ -1,4 +1,4 @@
-/* The work that is not a program. Each function is one weft_call_op. */
+/* The work that is not a program. */
 #ifndef WEFT_CPU_CALLS_H
 #define WEFT_CPU_CALLS_H
 

@@ -11,7 +11,7 @@ static inline int64_t number_at(const void *numbers, int64_t i, int bytes) {
 }
 
 /* Equal neighbours would wait for each other's stores, so where bins are few each has several counters. */
-__attribute__((always_inline)) static inline void count_run(const weft_call *call, int64_t part, int bytes) {
+WEFT_INLINE void count_run(const weft_call *call, int64_t part, int bytes) {
     int64_t length = call->inputs->extents[0], bins = call->outputs->extents[1];
     int64_t span = weft_divide_up(length, call->outputs->extents[0]), i = part * span,
             end = weft_least(i + span, length);

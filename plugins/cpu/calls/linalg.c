@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 enum {
-    LINE = 64,
     /* Matrices with less work than this each go to one thread; larger ones get the library's threads, in turn. */
     SHARED_WORK = 1 << 21,
     /* What it costs to begin on a matrix, counted as work. */
@@ -41,7 +40,8 @@ static weft_status find_memory(weft_queue *queue, job *work, int threads) {
                                      "a %d x %d matrix needs %" PRId64 " elements of workspace; LAPACK can count %d",
                                      work->of.rows, work->of.columns, work->room.counts[i], INT32_MAX);
         size_t each = i == ROOM_INTEGERS ? sizeof(int) : i == ROOM_REALS ? real_bytes : work->of.bytes;
-        work->offsets[i + 1] = work->offsets[i] + ((size_t)work->room.counts[i] * each / LINE + 1) * LINE;
+        work->offsets[i + 1] =
+            work->offsets[i] + ((size_t)work->room.counts[i] * each / WEFT_LINE_BYTES + 1) * WEFT_LINE_BYTES;
     }
     return cpu_call_scratch(queue, threads, work->offsets[ROOM_COUNT], &work->memory);
 }

@@ -6,7 +6,6 @@
 
 enum { LARGEST_ORDER = 16 };
 
-#define UNROLLED static inline __attribute__((always_inline)) void
 #define FOR_ORDER(order, function, ...) \
     switch (order) { \
     case 2: function(2, __VA_ARGS__); break; \

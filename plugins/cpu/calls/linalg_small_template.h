@@ -1,7 +1,8 @@
 /* Matrices are column-major: element (i, j) of one of order n is a[j * n + i]. */
 #if T_IS_REAL
 
-UNROLLED FN(factor_lu)(int n, const T *restrict input, T *restrict a, int *restrict swaps, int *restrict failure) {
+WEFT_INLINE void FN(factor_lu)(int n, const T *restrict input, T *restrict a, int *restrict swaps,
+                               int *restrict failure) {
     memcpy(a, input, sizeof(T) * (size_t)(n * n));
     *failure = 0;
     for (int k = 0; k < n; k++) {
@@ -41,8 +42,8 @@ static inline T FN(reduced)(T value, const T *row, int n, const T *x, int first,
 }
 
 /* Each row is done for every side before the next, since the sides do not wait for each other. */
-UNROLLED FN(substitute)(int n, const T *restrict a, const int *restrict swaps, const T *restrict b,
-                        T *restrict solutions, int sides) {
+WEFT_INLINE void FN(substitute)(int n, const T *restrict a, const int *restrict swaps, const T *restrict b,
+                                T *restrict solutions, int sides) {
     const T *end = solutions + n * sides;
     memcpy(solutions, b, sizeof(T) * (size_t)(n * sides));
     for (int i = 0; i < n; i++) {
@@ -60,7 +61,7 @@ UNROLLED FN(substitute)(int n, const T *restrict a, const int *restrict swaps, c
             x[i] = FN(reduced)(x[i], a + i, n, x, i + 1, n) / a[i * n + i];
 }
 
-UNROLLED FN(factor_cholesky)(int n, const T *restrict input, T *restrict a, int *restrict failure) {
+WEFT_INLINE void FN(factor_cholesky)(int n, const T *restrict input, T *restrict a, int *restrict failure) {
     memcpy(a, input, sizeof(T) * (size_t)(n * n));
     *failure = 0;
     for (int j = 0; j < n; j++) {

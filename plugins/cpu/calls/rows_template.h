@@ -15,8 +15,7 @@ static void FN(recur)(const weft_call *call, int64_t row, int64_t end) {
     }
 }
 
-__attribute__((always_inline)) static inline void FN(multiply_by)(const weft_call *call, int64_t row, int64_t end,
-                                                                  bool wide) {
+WEFT_INLINE void FN(multiply_by)(const weft_call *call, int64_t row, int64_t end, bool wide) {
     const void *offsets = cpu_view_data(call->inputs), *columns = cpu_view_data(call->inputs + 1);
     const T *values = (const T *)cpu_view_data(call->inputs + 2), *dense = (const T *)cpu_view_data(call->inputs + 3);
     T *output = (T *)cpu_view_data(call->outputs);

@@ -5,6 +5,7 @@
  * added in pairs, so the result does not depend on the number of threads. */
 #include "plugins/cpu/calls/factor.h"
 #include "plugins/cpu/simd/simd.h"
+#include "plugins/cpu/simd/thin_products.h"
 #include <string.h>
 
 /* More vectors than these repay a BLAS its copying, or the conversion too. */

@@ -96,10 +96,9 @@ weft_status cpu_tiled_product(weft_queue *queue, const weft_call *call) {
                    .out = (float *)cpu_view_data(call->outputs)};
     int64_t batch = call->outputs->extents[0];
     cut(&job, batch, queue->threads);
-    char *memory;
-    weft_status status = cpu_call_scratch(queue, queue->threads, SCRATCH_FLOATS * sizeof(float), &memory);
+    weft_status status = cpu_reserve_workspace(queue, (size_t)queue->threads * SCRATCH_FLOATS * sizeof(float));
     if (status != WEFT_OK)
         return status;
-    job.scratch = (float *)memory;
+    job.scratch = (float *)queue->workspace;
     return cpu_run_watched(queue, &job.watch, batch * job.row_parts * job.column_parts, multiply_block);
 }

@@ -5,7 +5,6 @@
 #include <string.h>
 
 enum {
-    LINE = 64,
     ACCUMULATOR_LANES = CPU_LONGEST_BLOCK / CPU_FLUSH_ROUNDS,
     WORTH_TRIMMING = 256 /* lanes */
 };
@@ -21,8 +20,8 @@ typedef struct pass {
 /* A sum starts from -0, which changes no value. */
 static const char *negative_zeros(int bytes) {
 #define FOUR_TIMES(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
-    static _Alignas(LINE) const float singles[] = {FOUR_TIMES(FOUR_TIMES(-0.0F, -0.0F))};
-    static _Alignas(LINE) const double doubles[] = {FOUR_TIMES(FOUR_TIMES(-0.0))};
+    static _Alignas(WEFT_LINE_BYTES) const float singles[] = {FOUR_TIMES(FOUR_TIMES(-0.0F, -0.0F))};
+    static _Alignas(WEFT_LINE_BYTES) const double doubles[] = {FOUR_TIMES(FOUR_TIMES(-0.0))};
     return bytes == sizeof(float) ? (const char *)singles : (const char *)doubles;
 }
 
@@ -99,7 +98,8 @@ static int64_t first_streamed(const cpu_frame *frame, const cpu_chain *chain, co
         if (!output->is_result)
             continue;
         char *memory = destination(frame, output, run);
-        size_t bytes = frame->job->kernel->operations[output->value].bytes, ahead = -(uintptr_t)memory % LINE;
+        size_t bytes = frame->job->kernel->operations[output->value].bytes,
+               ahead = -(uintptr_t)memory % WEFT_LINE_BYTES;
         if (!memory || ahead % bytes != 0 || (first >= 0 && (size_t)first * bytes != ahead))
             return -1;
         first = (int64_t)(ahead / bytes);

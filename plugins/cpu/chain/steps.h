@@ -120,10 +120,11 @@ int cpu_assign_vectors(cpu_steps *list);
  * one store may overwrite an input, so reads and writes need no order but that of their values. */
 void cpu_reorder_steps(cpu_steps *list);
 
-/* For CPU_PAIRED_IF_FASTER, after that has succeeded. Each instruction of a long chain waits for the one before, and
- * the processor does not look far enough ahead to overlap it with the next lanes. So if few values need spilling, this
- * makes the list `paired`, and reorders it. A short chain gains too, since the two vectors share the instructions that
- * find each stream; but not as row code, which keeps its streams in registers and must suit short rows. */
+/* For CPU_PAIRED_IF_FASTER, after cpu_assign_vectors has succeeded. Each instruction of a long chain waits for the one
+ * before, and the processor does not look far enough ahead to overlap it with the next lanes. So if few values need
+ * spilling, this makes the list `paired`, and reorders it. A short chain gains too, since the two vectors share the
+ * instructions that find each stream; but not as row code, which keeps its streams in registers and must suit short
+ * rows. */
 void cpu_pair_vectors(cpu_steps *list, bool for_rows);
 
 /* Last of all: keeps constants and scalars in the registers that the instructions leave free, and sets `used_vectors`.

@@ -31,7 +31,7 @@ typedef struct cpu_fft_sweep {
     int64_t extents[3];
     cpu_fft_lines in, out;
     bool inverse;
-    const cpu_roots *twist; /* unless NULL, term k of line (a, b, c) is then multiplied by root number b * k */
+    const cpu_roots *twiddles; /* unless NULL, term k of line (a, b, c) is then multiplied by root number b * k */
 } cpu_fft_sweep;
 
 /* Work on each element of a row by itself, before or after a transform of `length` points. */
@@ -57,7 +57,7 @@ typedef struct cpu_fft_loops {
 
     /* For an even `length`, turns the transform of the pairs of a real row into the row's own, which may be in place;
      * or for `inverse` back. There are length / 4 + 1 steps, and table[k] is -i times root number k. */
-    cpu_fft_steps *untangle;
+    cpu_fft_steps *split_real;
 
     /* For an odd `length`, makes a complex row of a real one, or for `inverse` of half a spectrum; and takes half the
      * spectrum of the transformed row, or its real parts. One step is one element written. */

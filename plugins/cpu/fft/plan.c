@@ -14,7 +14,7 @@ static void destroy(weft_fft_entry *entry) {
         below = plan->below;
         free(plan->stages[0].roots);
         free(plan->stages[1].roots);
-        free(plan->twist.coarse);
+        free(plan->twiddles.coarse);
         free(plan->table);
         free(plan->spectrum);
         free(plan);
@@ -69,9 +69,9 @@ static bool fill_split(const cpu_fft_job *job, cpu_fft_plan *plan) {
     int64_t shorter = (int64_t)sqrt((double)plan->length);
     while (plan->length % shorter)
         shorter--;
-    if (!cpu_roots_create(&plan->twist, plan->length))
+    if (!cpu_roots_create(&plan->twiddles, plan->length))
         return false;
-    plan->entry.bytes += plan->twist.bytes;
+    plan->entry.bytes += plan->twiddles.bytes;
     return fill_stages(job, plan, 0, plan->length / shorter) && fill_stages(job, plan, 1, shorter);
 }
 

@@ -8,7 +8,7 @@
 
 typedef enum cpu_fft_method {
     CPU_FFT_DIRECT,    /* one sweep, with a whole line in each lane */
-    CPU_FFT_SPLIT,     /* the line as a matrix: a sweep down its columns, a twist, and a sweep along its rows */
+    CPU_FFT_SPLIT,     /* the line as a matrix: a sweep down its columns, twiddles, and a sweep along its rows */
     CPU_FFT_BLUESTEIN, /* a convolution with a chirp, through transforms of a length with small factors */
     CPU_FFT_REAL_EVEN, /* pairs of real points as complex ones */
     CPU_FFT_REAL_ODD   /* real points as complex ones */
@@ -19,9 +19,9 @@ typedef struct cpu_fft_plan {
     cpu_fft_method method;
     int64_t length;
     cpu_fft_stages stages[2];
-    cpu_roots twist;
+    cpu_roots twiddles;
     struct cpu_fft_plan *below; /* the complex transform that the last three methods rest on */
-    void *table;                /* the chirp, or the factors for `untangle` */
+    void *table;                /* the chirp, or the factors for `split_real` */
     void *spectrum;             /* of the chirp's conjugate, divided by its length */
 } cpu_fft_plan;
 

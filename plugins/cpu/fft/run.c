@@ -91,7 +91,7 @@ static void run_split(cpu_fft_job *job, const cpu_fft_plan *plan, cpu_fft_slabs 
                                     .in = lines_of(job, in, inner, 1, width),
                                     .out = lines_of(job, between, inner, height, 1),
                                     .inverse = inverse,
-                                    .twist = &plan->twist});
+                                    .twiddles = &plan->twiddles});
     run_sweep(job, &(cpu_fft_sweep){.stages = &plan->stages[1],
                                     .extents = {outer, height, inner},
                                     .in = lines_of(job, between, inner, 1, height),
@@ -122,11 +122,11 @@ static void run_real(cpu_fft_job *job, const cpu_fft_plan *plan, cpu_fft_slabs i
         cpu_fft_run(job, plan->below, spare, spare, rows, 1, inverse);
         run_pass(job, job->loops->narrow, pass, spare, out, rows, inverse ? length : length / 2 + 1);
     } else if (inverse) {
-        run_pass(job, job->loops->untangle, pass, in, out, rows, length / 4 + 1);
+        run_pass(job, job->loops->split_real, pass, in, out, rows, length / 4 + 1);
         cpu_fft_run(job, plan->below, out, out, rows, 1, true);
     } else {
         cpu_fft_run(job, plan->below, in, out, rows, 1, false);
-        run_pass(job, job->loops->untangle, pass, out, out, rows, length / 4 + 1);
+        run_pass(job, job->loops->split_real, pass, out, out, rows, length / 4 + 1);
     }
 }
 

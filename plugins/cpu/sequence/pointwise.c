@@ -8,7 +8,6 @@
 
 enum {
     BLOCK_BYTES = 512 << 10, /* of the cache, that one round should take up on one block */
-    LINE = 64,
     STRIDED_WEIGHT = 4,
     LEAST_BLOCK = 128,   /* elements */
     BLOCK_WORK = 1 << 19 /* the additions that make it worth waking a thread which has slept since the last loop */
@@ -30,7 +29,7 @@ static int64_t footprint_of(const weft_outline *outline, const weft_launch *laun
     int64_t bytes = 0;
     for (int i = 0; i < outline->operand_count; i++) {
         int64_t stride = llabs(launch->operands[i].strides[weft_inner_axis(launch, 0)]);
-        bytes += weft_least(stride * weft_dtypes[weft_access_of(outline, i)->dtype].bytes, LINE) *
+        bytes += weft_least(stride * weft_dtypes[weft_access_of(outline, i)->dtype].bytes, WEFT_LINE_BYTES) *
                  (stride > 1 ? STRIDED_WEIGHT : 1);
     }
     return bytes;

@@ -10,10 +10,14 @@
 enum { QUERIES = PANEL_WIDTH };
 _Static_assert((int)QUERIES <= (int)CPU_MOST_PANEL_QUERIES, "a panel's arrays must have a lane for each query");
 
-INLINE void score_keys(const cpu_attention_block *block, const float *queries, float scale, int64_t first, int count) {
+WEFT_INLINE void score_keys(const cpu_attention_block *block, const float *queries, float scale, int64_t first,
+                            int count) {
     tile product;
-    multiply_tile(&product, (tile_factors){block->keys + first * block->depth, block->depth, 1, block->depth, queries},
-                  count, VECTORS);
+    const cpu_attention_rows *keys = &block->keys;
+    multiply_tile(
+        &product,
+        (tile_factors){keys->data + first * keys->stride, keys->stride, keys->element_stride, keys->length, queries},
+        count, VECTORS);
     float *scores = block->scores + first * QUERIES;
 #pragma GCC unroll 24
     for (int i = 0; i < count * VECTORS; i++)
@@ -25,10 +29,14 @@ static void score(const cpu_attention_block *block, const cpu_attention_panel *p
 }
 
 /* Multiplies `count` rows of the means by `kept`, and adds the block's values times their weights. */
-INLINE void update_means(const cpu_attention_block *block, float *means, const float *kept, int64_t first, int count) {
+WEFT_INLINE void update_means(const cpu_attention_block *block, float *means, const float *kept, int64_t first,
+                              int count) {
     tile product;
-    multiply_tile(&product, (tile_factors){block->values + first, 1, block->width, block->count, block->scores}, count,
-                  VECTORS);
+    const cpu_attention_rows *values = &block->values;
+    multiply_tile(&product,
+                  (tile_factors){values->data + first * values->element_stride, values->element_stride, values->stride,
+                                 block->count, block->scores},
+                  count, VECTORS);
     means += first * QUERIES;
 #pragma GCC unroll 24
     for (int i = 0; i < count * VECTORS; i++)
@@ -38,7 +46,7 @@ INLINE void update_means(const cpu_attention_block *block, float *means, const f
 }
 
 /* A NaN never counts as the largest score, but its weight is NaN, and so is that of an infinite one. */
-INLINE void raise_largest(float *largest, const float *scores, int64_t count) {
+WEFT_INLINE void raise_largest(float *largest, const float *scores, int64_t count) {
     weft_floats highest[VECTORS];
     UNROLL
     for (int part = 0; part < VECTORS; part++)
@@ -83,7 +91,7 @@ static void add_values(const cpu_attention_block *block, cpu_attention_panel *pa
         for (int i = 0; i < QUERIES; i++)
             row[i] *= shares[i];
     }
-    EACH_TILE(block->width, update_means, block, panel->means, kept);
+    EACH_TILE(block->values.length, update_means, block, panel->means, kept);
 }
 
 static bool are_finite(const float *values, int64_t count) {

@@ -15,11 +15,16 @@ typedef struct cpu_attention_panel {
     float totals[CPU_MOST_PANEL_QUERIES];  /* of exp(score - largest) */
 } cpu_attention_panel;
 
+/* Element j of key or value i is at i * stride + j * element_stride. Together they leave no gap. */
+typedef struct cpu_attention_rows {
+    float *data;
+    int64_t length, stride, element_stride;
+} cpu_attention_rows;
+
 /* Some consecutive keys and their values. */
 typedef struct cpu_attention_block {
-    int64_t count, depth, width;
-    float *keys;   /* (count, depth) */
-    float *values; /* (count, width) */
+    int64_t count;
+    cpu_attention_rows keys, values;
     float *scores; /* (count, queries), of one panel at a time */
     bool are_values_finite;
 } cpu_attention_block;

@@ -12,9 +12,9 @@
 
 #include "plugins/cpu/simd/double_math.h"
 
-#include <string.h>
+#include "platform/processor.h"
 
-#define IN_LOOP static inline __attribute__((always_inline))
+#include <string.h>
 
 static const f64 LOG2_E = 0x1.71547652b82fep+0, LOG_2 = 0x1.62e42fefa39efp-1, LOG_2_LOW = 0x1.abc9e3b39803fp-56;
 static const f64 HALF_PI = 0x1.921fb54442d18p+0, HALF_PI_LOW = 0x1.1a62633p-54, HALF_PI_LOWEST = 0x1.45c06e0e68948p-86;
@@ -29,7 +29,7 @@ static const f64 ROUNDER = 0x1.8p52;
 enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023, MOST_TERMS = 8 };
 
 /* Clang vectorises the callers only if this loop has a fixed length. */
-IN_LOOP f64 horner(f64 x, const f64 *coefficients, int count) {
+WEFT_INLINE f64 horner(f64 x, const f64 *coefficients, int count) {
     f64 sum = coefficients[count - 1];
 #pragma GCC unroll 8
     for (int i = MOST_TERMS - 1; i >= 0; i--)
@@ -40,10 +40,10 @@ IN_LOOP f64 horner(f64 x, const f64 *coefficients, int count) {
 #define POLYNOMIAL(x, coefficients) horner(x, coefficients, sizeof(coefficients) / sizeof(f64))
 
 /* `x`, negated if the top bit of `bits` is set. */
-IN_LOOP f64 flip_sign(f64 x, u64 bits) { return f64_of_bits(bits_of_f64(x) ^ (bits & UINT64_C(1) << 63)); }
+WEFT_INLINE f64 flip_sign(f64 x, u64 bits) { return f64_of_bits(bits_of_f64(x) ^ (bits & UINT64_C(1) << 63)); }
 
 /* exp x = 2^n exp r, where x = n ln 2 + r. */
-IN_LOOP f64 own_exp(f64 x) {
+WEFT_INLINE f64 own_exp(f64 x) {
     static const f64 even[] = {0.5000000000000011, 0.041666666666530704, 0.0013888888943505253, 2.480149321452408e-05,
                                2.763021083559671e-07};
     static const f64 odd[] = {0.16666666666666413, 0.008333333333494335, 0.0001984126950657045, 2.755758656207546e-06,
@@ -55,7 +55,7 @@ IN_LOOP f64 own_exp(f64 x) {
 }
 
 /* sinh |x| = sinh(n ln 2) cosh r + cosh(n ln 2) sinh r, where |x| = n ln 2 + r. Nothing cancels for n = 0. */
-IN_LOOP f64 own_sinh(f64 x) {
+WEFT_INLINE f64 own_sinh(f64 x) {
     static const f64 even[] = {0.5000000000000013, 0.041666666666514286, 0.0013888888947261198, 2.4801489722959798e-05,
                                2.76313497201333e-07};
     static const f64 odd[] = {0.16666666666666677, 0.008333333333321615, 0.00019841269886160224, 2.7557244180287585e-06,
@@ -71,7 +71,7 @@ IN_LOOP f64 own_sinh(f64 x) {
 
 /* Past 1/2, asin |x| = pi/2 - 2 asin(sqrt((1 - |x|) / 2)). There pi/2 is added in two parts, the first without
  * rounding. */
-IN_LOOP f64 own_asin(f64 x) {
+WEFT_INLINE f64 own_asin(f64 x) {
     static const f64 even[] = {0.16666666666665383,  0.04464285682349113,  0.022371753527113222,
                                0.013884598986703696, 0.006510869349123027, -0.016293995995255977};
     static const f64 odd[] = {0.07500000000343027,  0.030381959331036407, 0.01735977105506867,
@@ -84,7 +84,7 @@ IN_LOOP f64 own_asin(f64 x) {
 }
 
 /* k ln 2 / 2 + atanh s + `extra`, for a small `extra` and s from -0.12 to 0.283. `power` is 2^k. */
-IN_LOOP f64 half_logarithm(f64 power, f64 s, f64 extra) {
+WEFT_INLINE f64 half_logarithm(f64 power, f64 s, f64 extra) {
     static const f64 even[] = {0.3333333333333358, 0.1428571430693537, 0.0909099307475725, 0.06708213267897489,
                                0.07632924603594887};
     static const f64 odd[] = {0.19999999999875923, 0.11111109334114778, 0.07689919631118912, 0.054527908073457546};
@@ -94,12 +94,12 @@ IN_LOOP f64 half_logarithm(f64 power, f64 s, f64 extra) {
 }
 
 /* The power of 2 that is between 0.56 and 1.27 times a / b. The bits of a number are nearly its logarithm. */
-IN_LOOP f64 power_near(f64 a, f64 b) {
+WEFT_INLINE f64 power_near(f64 a, f64 b) {
     return f64_of_bits((bits_of_f64(a) - bits_of_f64(b) + bits_of_f64(1.25)) & bits_of_f64(INFINITY));
 }
 
 /* atanh |x| is half the logarithm of u = (1 + |x|) / (1 - |x|), and s = (u - 2^k) / (u + 2^k). */
-IN_LOOP f64 own_atanh(f64 x) {
+WEFT_INLINE f64 own_atanh(f64 x) {
     f64 size = fabs(x), power = power_near(1 + size, 1 - size), sum = 1 + power, difference = 1 - power;
     f64 s = fma(sum, size, difference) / fma(difference, size, sum);
     return flip_sign(half_logarithm(power, s, 0), bits_of_f64(x));
@@ -107,7 +107,7 @@ IN_LOOP f64 own_atanh(f64 x) {
 
 /* acosh x is the logarithm of u = x + sqrt(x^2 - 1), with s as above. Near 1 it is about as large as the root and as
  * twice s, so the roundings of both are corrected, through the same division. */
-IN_LOOP f64 own_acosh(f64 x) {
+WEFT_INLINE f64 own_acosh(f64 x) {
     f64 t = x - 1, root = sqrt(fma(t, t, t + t)), root_error = fma(t, t, fma(-root, root, t + t));
     f64 power = power_near(x + root, 1), rest = x - power, top = rest + root, twice = power + power;
     f64 inverse = 1 / fma(root, top + twice, 0x1p-200), s = top * root * inverse;
@@ -122,16 +122,16 @@ typedef struct reduced_angle {
 } reduced_angle;
 
 /* Of `x` plus `turn` times pi/2. `rest` and `r - rest` are exact, so `excess` takes up the rounding of `r`. */
-IN_LOOP reduced_angle reduce_angle(f64 x, int turn) {
+WEFT_INLINE reduced_angle reduce_angle(f64 x, int turn) {
     f64 rounded = fma(x, 0x1.45f306dc9c883p-1, ROUNDER + turn), n = rounded - (ROUNDER + turn);
     f64 rest = fma(n, -HALF_PI, x), r = fma(n, -HALF_PI_LOW, rest);
     return (reduced_angle){bits_of_f64(rounded), r, fma(n, HALF_PI_LOWEST, fma(n, HALF_PI_LOW, r - rest))};
 }
 
-IN_LOOP bool in_odd_quarter(reduced_angle angle) { return (i64)(angle.quarters << 63) < 0; }
+WEFT_INLINE bool in_odd_quarter(reduced_angle angle) { return (i64)(angle.quarters << 63) < 0; }
 
 /* The terms after `r` are subtracted from it, which keeps the sign of a zero. */
-IN_LOOP f64 sine_of(reduced_angle angle) {
+WEFT_INLINE f64 sine_of(reduced_angle angle) {
     static const f64 sines[] = {0.16666666666666632,    -0.008333333333322415, 0.00019841269829808125,
                                 -2.755731369202438e-06, 2.505075813144286e-08, -1.589679657043897e-10};
     static const f64 cosines[] = {1,
@@ -147,12 +147,12 @@ IN_LOOP f64 sine_of(reduced_angle angle) {
     return flip_sign(in_odd_quarter(angle) ? cosine : sine, angle.quarters << 62);
 }
 
-IN_LOOP f64 own_sin(f64 x) { return sine_of(reduce_angle(x, 0)); }
-IN_LOOP f64 own_cos(f64 x) { return sine_of(reduce_angle(x, 1)); }
+WEFT_INLINE f64 own_sin(f64 x) { return sine_of(reduce_angle(x, 0)); }
+WEFT_INLINE f64 own_cos(f64 x) { return sine_of(reduce_angle(x, 1)); }
 
 /* tan r is an odd polynomial over an even one, and in odd quarters the result is -1 / tan r. What rounding added to
  * each of the two is kept, and one step of correction takes it out of the quotient. */
-IN_LOOP f64 own_tan(f64 x) {
+WEFT_INLINE f64 own_tan(f64 x) {
     static const f64 odd_terms[] = {0.12828247435617052, -0.002805807249295165, 7.482559182874859e-06};
     static const f64 even_terms[] = {-0.4616158076895019, 0.02334440981240381, -0.00020843210572581093};
     reduced_angle angle = reduce_angle(x, 0);
@@ -168,9 +168,9 @@ IN_LOOP f64 own_tan(f64 x) {
 }
 
 /* The top bit is set if `x` is a NaN, or larger in size than `limit`. */
-IN_LOOP u64 exceeds(f64 x, f64 limit) { return bits_of_f64(limit) - bits_of_f64(fabs(x)); }
+WEFT_INLINE u64 exceeds(f64 x, f64 limit) { return bits_of_f64(limit) - bits_of_f64(fabs(x)); }
 
-IN_LOOP bool any_exceeds(int64_t chunks, cpu_block values, f64 limit) {
+WEFT_INLINE bool any_exceeds(int64_t chunks, cpu_block values, f64 limit) {
     int64_t count = values.step ? chunks * CPU_CHUNK : CPU_CHUNK;
     u64 beyond = 0;
 #pragma omp simd reduction(| : beyond)
@@ -181,7 +181,7 @@ IN_LOOP bool any_exceeds(int64_t chunks, cpu_block values, f64 limit) {
 
 /* Which function gives a lane's result depends on that lane's value alone. `library` is NULL if `own` takes any
  * argument. The two halves of a chunk are computed together, since the steps of one wait for each other. */
-IN_LOOP void apply(f64 (*own)(f64), f64 (*library)(f64), f64 limit, int64_t chunks, f64 *lanes, cpu_block values) {
+WEFT_INLINE void apply(f64 (*own)(f64), f64 (*library)(f64), f64 limit, int64_t chunks, f64 *lanes, cpu_block values) {
     enum { HALF = CPU_CHUNK / 2 };
     bool all_usual = !library || !any_exceeds(chunks, values, limit);
     for (; chunks > 0; chunks--, lanes += CPU_CHUNK, values.data += values.step) {
@@ -222,7 +222,7 @@ DEFINE_LOOP(tan, tan, LARGE_ANGLE)
 #ifndef CPU_CALLS_LIBMVEC
 /* log x = 2 (k ln 2 / 2 + atanh s), where s = (x - 2^k) / (x + 2^k). The difference is exact, and the rounding of the
  * quotient is corrected. Subnormal numbers are scaled up first. */
-IN_LOOP f64 own_log(f64 x) {
+WEFT_INLINE f64 own_log(f64 x) {
     f64 normal = x * (x < 0x1p-1000 ? 0x1p80 : 1), power = power_near(normal, 1), top = normal - power;
     f64 inverse = 1 / (normal + power), s = top * inverse, residue = fma(-s, normal, fma(-s, power, top));
     f64 value = fma(2, half_logarithm(power, s, residue * inverse), x < 0x1p-1000 ? -80 * LOG_2 : 0);

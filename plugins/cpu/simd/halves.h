@@ -6,13 +6,13 @@
 #include "platform/vectors.h"
 #include <weft/program.h>
 
-WEFT_VECTOR_STEP f32 element(const void *values, int64_t at, weft_dtype dtype) {
+WEFT_INLINE f32 element(const void *values, int64_t at, weft_dtype dtype) {
     if (dtype == WEFT_F32)
         return ((const f32 *)values)[at];
     return dtype == WEFT_F16 ? widen_f16(((const u16 *)values)[at]) : widen_bf16(((const u16 *)values)[at]);
 }
 
-WEFT_VECTOR_STEP weft_floats elements(const void *values, int64_t at, weft_dtype dtype) {
+WEFT_INLINE weft_floats elements(const void *values, int64_t at, weft_dtype dtype) {
     if (dtype == WEFT_F32)
         return weft_load_floats((const f32 *)values + at);
 #if WEFT_HAS_F16_VECTORS
@@ -24,8 +24,7 @@ WEFT_VECTOR_STEP weft_floats elements(const void *values, int64_t at, weft_dtype
 }
 
 /* Converts `count` elements, from element `at` on. */
-WEFT_VECTOR_STEP void widen_run(f32 *out, const void *values, int64_t at, int64_t stride, int64_t count,
-                                weft_dtype dtype) {
+WEFT_INLINE void widen_run(f32 *out, const void *values, int64_t at, int64_t stride, int64_t count, weft_dtype dtype) {
     int64_t i = 0;
     for (; stride == 1 && i + WEFT_VECTOR_FLOATS <= count; i += WEFT_VECTOR_FLOATS)
         weft_store_floats(out + i, elements(values, at + i, dtype));

@@ -287,7 +287,7 @@ static void stream_bytes(void *memory, const void *lanes, size_t bytes) {
 #define TEXT(name) TEXT_NOW(name)
 #define TYPED_ROW(type) [DTYPE_OF(type)] = &loops_##type,
 extern const struct cpu_fft_loops PASTE(cpu_fft_4_, CPU_SIMD), PASTE(cpu_fft_8_, CPU_SIMD);
-extern const cpu_thin_loops PASTE(cpu_thin_, CPU_SIMD);
+extern const struct cpu_thin_loops PASTE(cpu_thin_, CPU_SIMD);
 extern const struct cpu_product_loops PASTE(cpu_products_, CPU_SIMD);
 extern const struct cpu_attention_loops PASTE(cpu_attention_, CPU_SIMD);
 const cpu_simd PASTE(cpu_simd_, CPU_SIMD) = {

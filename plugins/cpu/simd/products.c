@@ -8,14 +8,14 @@
 /* A block has only a short part of each row, too short for the processor to see the next one coming. */
 enum { ROWS_AHEAD = 8 };
 
-INLINE void prefetch_run(const char *values, int64_t at, int count, weft_dtype dtype) {
+WEFT_INLINE void prefetch_run(const char *values, int64_t at, int count, weft_dtype dtype) {
     const int bytes = dtype == WEFT_F32 ? 4 : 2;
     UNROLL
     for (int i = 0; i < count * bytes; i += WEFT_LINE_BYTES)
         __builtin_prefetch(values + at * bytes + i);
 }
 
-INLINE void pack_rows(float *panels, const cpu_factor_block *right, weft_dtype dtype) {
+WEFT_INLINE void pack_rows(float *panels, const cpu_factor_block *right, weft_dtype dtype) {
     const int64_t depth = right->depth, columns = right->outer, whole = columns - columns % PANEL_WIDTH;
     for (int64_t j = 0; j < depth; j++) {
         int64_t start = j * right->depth_stride;
@@ -30,7 +30,7 @@ INLINE void pack_rows(float *panels, const cpu_factor_block *right, weft_dtype d
 }
 
 /* Four columns at a time are widened and then transposed. */
-INLINE void pack_columns(float *panels, const cpu_factor_block *right, weft_dtype dtype) {
+WEFT_INLINE void pack_columns(float *panels, const cpu_factor_block *right, weft_dtype dtype) {
     const int64_t depth = right->depth;
     float columns[4][CPU_MOST_PRODUCT_DEPTH];
     for (int64_t first = 0; first < right->outer; first += 4) {
@@ -58,8 +58,8 @@ static void pack(float *panels, const cpu_factor_block *right) {
 }
 
 /* Multiplies by the panel at `column`. If `is_partial`, the result ends within its last vector. */
-INLINE void multiply_panel(const cpu_product_block *block, tile_factors of, float *result, int64_t column, int rows,
-                           int vectors, bool is_partial) {
+WEFT_INLINE void multiply_panel(const cpu_product_block *block, tile_factors of, float *result, int64_t column,
+                                int rows, int vectors, bool is_partial) {
     const int64_t stride = block->result_stride, rest = block->columns - column;
     const bool adds = block->adds;
     of.panel += column * of.depth;
@@ -82,7 +82,8 @@ INLINE void multiply_panel(const cpu_product_block *block, tile_factors of, floa
             result[row * stride + i] = adds ? result[row * stride + i] + spare[row][i] : spare[row][i];
 }
 
-INLINE void multiply_rows(const cpu_product_block *block, tile_factors of, float *result, int64_t first, int rows) {
+WEFT_INLINE void multiply_rows(const cpu_product_block *block, tile_factors of, float *result, int64_t first,
+                               int rows) {
     of.left += first * of.row_stride;
     result += first * block->result_stride;
     int64_t column = 0;
@@ -115,7 +116,7 @@ static void multiply_contiguous_rows(const cpu_product_block *block) {
 }
 
 /* Each strip is (depth, CPU_TILE_ROWS). Several are packed at once, so that whole cache lines are read. */
-INLINE void pack_strips(const cpu_product_block *block, int64_t row, int64_t count, weft_dtype dtype) {
+WEFT_INLINE void pack_strips(const cpu_product_block *block, int64_t row, int64_t count, weft_dtype dtype) {
     const cpu_factor_block *left = &block->left;
     const int64_t depth = left->depth;
     float *strips = block->strips, column[CPU_PACKED_ROWS] = {0};

@@ -27,7 +27,8 @@ enum { CPU_PACKED_ROWS = 8 * CPU_TILE_ROWS, CPU_STRIP_FLOATS = CPU_PACKED_ROWS *
 typedef struct cpu_product_loops {
     int panel_width;
     bool rivals_blas; /* false for short vectors, where a BLAS may well have longer ones */
-    /* Copies the right factor to panels of f32, each (depth, panel_width). The last is filled up with zeros. */
+    /* Copies the right factor to panels of f32, each (depth, panel_width). The last may have columns that mean nothing.
+     */
     void (*pack)(float *panels, const cpu_factor_block *right);
     void (*multiply)(const cpu_product_block *block);
 } cpu_product_loops;

@@ -59,22 +59,6 @@ typedef struct cpu_sized_loops {
     void (*gather)(int64_t count, void *out, const void *memory, int64_t length, const int64_t *positions);
 } cpu_sized_loops;
 
-/* Part of a matrix of f16, bf16 or f32, times a vector of f32. */
-typedef struct cpu_thin_block {
-    weft_dtype dtype;
-    const void *matrix;
-    int64_t rows, columns, row_stride; /* each row is contiguous */
-    const float *vector;
-    float *result;
-} cpu_thin_block;
-
-typedef struct cpu_thin_loops {
-    void (*widen)(float *out, const void *values, int64_t stride, int64_t count, weft_dtype dtype);
-    void (*add)(float *sums, const float *terms, int64_t count);
-    void (*times_column)(const cpu_thin_block *block); /* the result has an element for each row */
-    void (*row_times)(const cpu_thin_block *block);    /* and here for each column, and is added to */
-} cpu_thin_loops;
-
 typedef struct cpu_simd {
     const char *name;
     const struct cpu_target *chain_target; /* NULL if there is no machine code for chains */
@@ -88,7 +72,7 @@ typedef struct cpu_simd {
     void (*stream)(void *memory, const void *lanes, size_t bytes);
     void (*fence)(void);
     const struct cpu_fft_loops *fft[2]; /* for single and double precision */
-    const cpu_thin_loops *thin;
+    const struct cpu_thin_loops *thin;
     const struct cpu_product_loops *products;
     const struct cpu_attention_loops *attention;
 } cpu_simd;

@@ -1,9 +1,7 @@
 /* Makes the table cpu_thin_NAME, for the instruction set that CPU_SIMD names. The loops widen 16-bit floats as they
  * load them, so such a product reads half the bytes that it would in f32. */
+#include "plugins/cpu/simd/thin_products.h"
 #include "plugins/cpu/simd/halves.h"
-#include "plugins/cpu/simd/simd.h"
-
-#define INLINE static inline __attribute__((always_inline))
 
 /* So many rows are read side by side, which keeps as many sums or loads under way. */
 enum { ROWS = 8 };
@@ -11,7 +9,7 @@ enum { ROWS = 8 };
 typedef weft_floats vector;
 enum { LANES = WEFT_VECTOR_FLOATS };
 
-INLINE f32 sum_of_lanes(vector sums) {
+WEFT_INLINE f32 sum_of_lanes(vector sums) {
     UNROLL
     for (int half = LANES / 2; half > 0; half /= 2) {
         UNROLL
@@ -32,7 +30,7 @@ static void add(f32 *sums, const f32 *terms, int64_t count) {
 }
 
 /* The dot products of `count` rows, from row `first` on. */
-INLINE void dot_rows(const cpu_thin_block *block, int64_t first, int count, weft_dtype dtype) {
+WEFT_INLINE void dot_rows(const cpu_thin_block *block, int64_t first, int count, weft_dtype dtype) {
     const void *matrix = block->matrix;
     const int64_t stride = block->row_stride, columns = block->columns, whole = columns - columns % LANES;
     vector sums[ROWS] = {{0}};
@@ -52,7 +50,7 @@ INLINE void dot_rows(const cpu_thin_block *block, int64_t first, int count, weft
 }
 
 /* Adds the multiples of `count` rows, from row `first` on, to the result. */
-INLINE void add_rows(const cpu_thin_block *block, int64_t first, int count, weft_dtype dtype) {
+WEFT_INLINE void add_rows(const cpu_thin_block *block, int64_t first, int count, weft_dtype dtype) {
     const void *matrix = block->matrix;
     const int64_t stride = block->row_stride, columns = block->columns, whole = columns - columns % LANES;
     f32 *result = block->result;

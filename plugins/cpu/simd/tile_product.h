@@ -8,8 +8,6 @@
 #include "platform/vectors.h"
 #include "plugins/cpu/simd/products.h"
 
-#define INLINE static inline __attribute__((always_inline))
-
 /* A whole tile takes three quarters of the registers. */
 enum { VECTORS = WEFT_VECTOR_REGISTERS / 8, LANES = WEFT_VECTOR_FLOATS, PANEL_WIDTH = VECTORS * LANES };
 
@@ -25,7 +23,7 @@ typedef struct tile {
 } tile;
 
 /* `rows` and `vectors` are constants, and say how much of the tile is wanted. */
-INLINE void multiply_tile(tile *product, tile_factors of, int rows, int vectors) {
+WEFT_INLINE void multiply_tile(tile *product, tile_factors of, int rows, int vectors) {
     *product = (tile){{{{0}}}};
     const float *end = of.panel + of.depth * PANEL_WIDTH;
 #pragma GCC unroll 4

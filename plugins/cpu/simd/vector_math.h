@@ -20,7 +20,7 @@ LIBMVEC_BINARY(VECTOR_BINARY)
 #endif
 
 #if WEFT_HAS_FMA
-#define RECIPE(name, ...) static inline __attribute__((always_inline)) float recipe_##name(__VA_ARGS__)
+#define RECIPE(name, ...) WEFT_INLINE float recipe_##name(__VA_ARGS__)
 RECIPE(exp, float x);
 RECIPE(log, float x);
 RECIPE(erf, float x);

@@ -140,7 +140,7 @@ typedef struct weft_library_info {
 /* How much is logged. Each level has the messages of those before it. */
 typedef enum weft_log_level {
     WEFT_LOG_OFF = 0,
-    WEFT_LOG_WARN = 1, /* host fallbacks when fallback is warn; a disk cache that cannot be used */
+    WEFT_LOG_WARN = 1, /* host fallbacks when fallback is warn; a cache or a driver that cannot be used */
     WEFT_LOG_INFO = 2, /* plugin loads, opened devices, compiles, every host fallback */
     WEFT_LOG_TRACE = 3 /* every launch */
 } weft_log_level;

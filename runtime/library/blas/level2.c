@@ -142,7 +142,7 @@ static weft_input outer_product(const weft_matrix *a, weft_input x, weft_input y
         return weft_mul(weft_as_column(x), weft_as_row(y));
     weft_input row, column;
     weft_stored_places(a, &row, &column);
-    return weft_mul(weft_pick(x, row), weft_pick(y, column));
+    return weft_mul(weft_take_last(x, row), weft_take_last(y, column));
 }
 
 static weft_array *update(weft_matrix a, int rank, weft_input alpha, weft_input x, weft_input y) {

@@ -49,7 +49,7 @@ static weft_array *pick_last(weft_input array, const weft_input *last, int count
     return weft_gather(array, coordinates);
 }
 
-weft_array *weft_pick(weft_input x, weft_input positions) {
+weft_array *weft_take_last(weft_input x, weft_input positions) {
     return positions ? pick_last(x, &positions, 1, weft_rank(positions)) : NULL;
 }
 
@@ -96,7 +96,7 @@ static weft_input square_of(const weft_matrix *matrix, weft_input row, weft_inpu
     weft_input start = triangle_number(row);
     if (is_upper(matrix))
         start = weft_sub(weft_mul(row, number(matrix->rows)), start);
-    return weft_pick(matrix->data, weft_add(start, column));
+    return weft_take_last(matrix->data, weft_add(start, column));
 }
 
 static weft_input in_triangle(const weft_matrix *matrix, weft_input row, weft_input column, bool strictly) {
@@ -184,7 +184,7 @@ static terms band_terms(const weft_matrix *band, weft_input x, bool transposed, 
     if (strictly)
         part.counted = weft_logical_and(part.counted, part.row);
     /* With nothing to pick from, no term counts, and empty sums serve to give the shape. */
-    part.factors = length ? weft_pick(x, source) : weft_as_row(weft_sum(x, WEFT_DIMS(-1), true));
+    part.factors = length ? weft_take_last(x, source) : weft_as_row(weft_sum(x, WEFT_DIMS(-1), true));
     weft_input slot = weft_sub(number(band->below), part.row);
     part.entries = !transposed ? band->data
                    : length    ? pick_last(band->data, (weft_input[]){source, slot}, 2, 2)

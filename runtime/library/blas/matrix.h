@@ -49,7 +49,7 @@ bool weft_offer_syrk(const weft_matrix *target, weft_input a, weft_array **resul
 void weft_stored_places(const weft_matrix *matrix, weft_input *row, weft_input *column);
 
 /* x[..., positions], for i64 positions that are in range. */
-weft_array *weft_pick(weft_input x, weft_input positions);
+weft_array *weft_take_last(weft_input x, weft_input positions);
 
 /* The data with `values` in the triangle that counts, and a real diagonal if it is Hermitian. */
 weft_array *weft_with_triangle(const weft_matrix *matrix, weft_input values);

@@ -1,5 +1,6 @@
 /* Random numbers. Element i of a draw depends only on the seed and on the counters that follow position + i * words, so
  * drawing in pieces gives the same values as drawing at once. */
+#include "runtime/library/core/exact.h"
 #include "runtime/library/core/operands.h"
 
 #include <float.h>
@@ -53,7 +54,7 @@ static weft_array *low_half(const weft_array *words) { return weft_bitwise_and(w
 
 /* As many of the top bits as the real `dtype` holds, as a fraction in its working type. Every step is exact. */
 static weft_array *fraction(const weft_array *words, weft_dtype dtype) {
-    int digits = dtype == WEFT_F64 ? DBL_MANT_DIG : dtype == WEFT_F32 ? FLT_MANT_DIG : dtype == WEFT_F16 ? 11 : 8;
+    int digits = weft_precision(dtype);
     const weft_array *integers = weft_astype(high_bits(words, digits), dtype == WEFT_F64 ? WEFT_I64 : WEFT_I32);
     return weft_mul(weft_astype(integers, weft_working_dtype(dtype)), weft_scalar_real(ldexp(1, -digits)));
 }

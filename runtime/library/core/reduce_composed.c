@@ -65,11 +65,6 @@ weft_array *weft_nanargmax(const weft_array *array, weft_dims axes, bool keepdim
     return weft_end(operation, extreme_number_position(array, axes, keepdims, true));
 }
 
-/* The type of the mean of an array that is not a weak scalar. */
-static weft_dtype real_dtype(weft_dtype dtype) {
-    return dtype == WEFT_C64 ? WEFT_F32 : dtype == WEFT_C128 ? WEFT_F64 : dtype;
-}
-
 /* Whether sums and squares of the array's values can leave the range of the type in which they are computed. */
 static bool needs_scaling(const weft_array *array) { return can_hold_nan(array) && weft_dtype_of(array) != WEFT_F16; }
 
@@ -99,7 +94,7 @@ weft_array *weft_mean(const weft_array *array, weft_dims axes, bool keepdims) {
 
 static weft_array *count_numbers(const weft_array *values, weft_dims axes, bool keepdims) {
     const weft_array *count = weft_count_nonzero(weft_logical_not(weft_isnan(values)), axes, keepdims);
-    return weft_astype(count, real_dtype(weft_dtype_of(values)));
+    return weft_astype(count, weft_part_dtype(weft_dtype_of(values)));
 }
 
 static weft_array *nanmean(const weft_array *array, weft_dims axes, bool keepdims) {
@@ -160,7 +155,7 @@ static weft_array *spread(const char *name, int options, const weft_array *array
         result = variance(values, axes, keepdims, correction);
         result = options & TAKE_ROOT ? weft_sqrt(result) : result;
     }
-    return weft_end(operation, weft_astype(result, real_dtype(dtype)));
+    return weft_end(operation, weft_astype(result, weft_part_dtype(dtype)));
 }
 
 weft_array *weft_var(const weft_array *array, weft_dims axes, bool keepdims, double correction) {

@@ -2,12 +2,10 @@
 
 #include "runtime/library/core/axes.h"
 
-#define refuse(...) (weft_fail(__VA_ARGS__), false)
-
 bool weft_check_indices(const weft_array *indices) {
     if (!indices || weft_is_integer_kind(weft_kind_of(indices)))
         return indices != NULL;
-    return refuse(WEFT_ERROR_TYPE, "indices must be integers, not %s", weft_dtype_name(weft_dtype_of(indices)));
+    return weft_refuse(WEFT_ERROR_TYPE, "indices must be integers, not %s", weft_dtype_name(weft_dtype_of(indices)));
 }
 
 bool weft_has_arrays(weft_subscript subscript) {
@@ -72,7 +70,7 @@ static int64_t clamp_bound(int64_t bound, int64_t open, int64_t extent, int64_t 
 bool weft_resolve_range(const weft_index *item, weft_dims shape, int axis, weft_range *range) {
     int64_t extent = shape.values[axis], step = item->step;
     if (step == 0)
-        return refuse(WEFT_ERROR_INDEX, "the step on axis %d is 0", axis);
+        return weft_refuse(WEFT_ERROR_INDEX, "the step on axis %d is 0", axis);
     int64_t start =
         step > 0 ? clamp_bound(item->start, 0, extent, 0) : clamp_bound(item->start, extent - 1, extent, -1);
     int64_t stop = step > 0 ? clamp_bound(item->stop, extent, extent, 0) : clamp_bound(item->stop, -1, extent, -1);
@@ -85,8 +83,8 @@ bool weft_resolve_range(const weft_index *item, weft_dims shape, int axis, weft_
 bool weft_resolve_position(int64_t *position, weft_dims shape, int axis) {
     int64_t extent = shape.values[axis];
     if (*position < -extent || *position >= extent)
-        return refuse(WEFT_ERROR_INDEX, "index %" PRId64 " is out of range for axis %d of extent %" PRId64, *position,
-                      axis, extent);
+        return weft_refuse(WEFT_ERROR_INDEX, "index %" PRId64 " is out of range for axis %d of extent %" PRId64,
+                           *position, axis, extent);
     *position += *position < 0 ? extent : 0;
     return true;
 }
@@ -96,8 +94,8 @@ bool weft_check_mask(const weft_array *mask, weft_dims shape, int axis) {
     /* The standard lets an extent of 0 stand for any; such a mask selects nothing. */
     for (int i = 0; i < own.count; i++)
         if (own.values[i] != 0 && own.values[i] != shape.values[axis + i])
-            return refuse(WEFT_ERROR_INDEX, "a mask of shape %s does not match shape %s from axis %d",
-                          weft_dims_text(own).text, weft_dims_text(shape).text, axis);
+            return weft_refuse(WEFT_ERROR_INDEX, "a mask of shape %s does not match shape %s from axis %d",
+                               weft_dims_text(own).text, weft_dims_text(shape).text, axis);
     return true;
 }
 

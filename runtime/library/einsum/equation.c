@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define refuse(...) (weft_fail(__VA_ARGS__), false)
-
 /* A symbol is what the notation calls a label: the code of a letter, or ELLIPSIS + i for the axis that is i places from
  * the end of the ellipsis. */
 enum { ELLIPSIS = 128, SYMBOL_COUNT = ELLIPSIS + WEFT_MAX_RANK };
@@ -40,14 +38,14 @@ static bool read_term(reader *state, term *found) {
             found->letters[found->count++] = (char)code;
         } else if (is_at(state, "...")) {
             if (found->ellipsis >= 0)
-                return refuse(WEFT_ERROR_ARGUMENT, "an operand or the result has more than one ellipsis");
+                return weft_refuse(WEFT_ERROR_ARGUMENT, "an operand or the result has more than one ellipsis");
             found->ellipsis = found->count;
             state->next += 2;
         } else if (code < ' ' || code > '~') {
-            return refuse(WEFT_ERROR_ARGUMENT, "the byte 0x%02x in the subscripts is not an ASCII letter", code);
+            return weft_refuse(WEFT_ERROR_ARGUMENT, "the byte 0x%02x in the subscripts is not an ASCII letter", code);
         } else if (code != ' ') {
-            return refuse(WEFT_ERROR_ARGUMENT, "'%c' in the subscripts is not a letter, nor part of '...' or '->'",
-                          code);
+            return weft_refuse(WEFT_ERROR_ARGUMENT, "'%c' in the subscripts is not a letter, nor part of '...' or '->'",
+                               code);
         }
     }
     return true;
@@ -65,8 +63,8 @@ static bool use_symbol(reader *state, int symbol, int64_t extent, int operand) {
     weft_equation *equation = state->equation;
     if (state->uses[symbol]++ == 0) {
         if (equation->label_count == WEFT_EINSUM_MAX_LABELS)
-            return refuse(WEFT_ERROR_LIMIT, "there are more than %d different letters and axes of the ellipsis",
-                          WEFT_EINSUM_MAX_LABELS);
+            return weft_refuse(WEFT_ERROR_LIMIT, "there are more than %d different letters and axes of the ellipsis",
+                               WEFT_EINSUM_MAX_LABELS);
         state->labels[symbol] = equation->label_count;
         equation->extents[equation->label_count++] = 1;
     }
@@ -76,8 +74,8 @@ static bool use_symbol(reader *state, int symbol, int64_t extent, int operand) {
     if (extent == 1 || extent == *known)
         return true;
     const char name[] = {(char)symbol, 0};
-    return refuse(WEFT_ERROR_SHAPE, "'%s' has extent %" PRId64 " in operand %d, and %" PRId64 " in an earlier one",
-                  symbol < ELLIPSIS ? name : "...", extent, operand, *known);
+    return weft_refuse(WEFT_ERROR_SHAPE, "'%s' has extent %" PRId64 " in operand %d, and %" PRId64 " in an earlier one",
+                       symbol < ELLIPSIS ? name : "...", extent, operand, *known);
 }
 
 static bool read_operand(reader *state, int operand, weft_dims shape) {
@@ -86,8 +84,8 @@ static bool read_operand(reader *state, int operand, weft_dims shape) {
         return false;
     int ellipsis_rank = shape.count - subscripts.count;
     if (ellipsis_rank < 0 || (ellipsis_rank > 0 && subscripts.ellipsis < 0))
-        return refuse(WEFT_ERROR_SHAPE, "operand %d has the shape %s, but the subscripts '%.*s'", operand,
-                      weft_dims_text(shape).text, subscripts.count, subscripts.letters);
+        return weft_refuse(WEFT_ERROR_SHAPE, "operand %d has the shape %s, but the subscripts '%.*s'", operand,
+                           weft_dims_text(shape).text, subscripts.count, subscripts.letters);
     if (ellipsis_rank > state->ellipsis_rank)
         state->ellipsis_rank = ellipsis_rank;
     weft_labels *labels = &state->equation->operands[operand];
@@ -97,8 +95,8 @@ static bool read_operand(reader *state, int operand, weft_dims shape) {
         for (int other = 0; other < axis; other++)
             if (symbol_of_axis(&subscripts, ellipsis_rank, other) == symbol &&
                 shape.values[other] != shape.values[axis])
-                return refuse(WEFT_ERROR_SHAPE, "operand %d of shape %s repeats '%c' on axes of different extents",
-                              operand, weft_dims_text(shape).text, symbol);
+                return weft_refuse(WEFT_ERROR_SHAPE, "operand %d of shape %s repeats '%c' on axes of different extents",
+                                   operand, weft_dims_text(shape).text, symbol);
         if (!use_symbol(state, symbol, shape.values[axis], operand))
             return false;
         labels->of_axis[axis] = (uint8_t)state->labels[symbol];
@@ -126,18 +124,18 @@ static bool read_result(reader *state) {
     if (!(is_explicit ? read_term(state, &subscripts) : imply_result(state, &subscripts)))
         return false;
     if (*state->next)
-        return refuse(WEFT_ERROR_ARGUMENT, "a comma or a second arrow follows '->'");
+        return weft_refuse(WEFT_ERROR_ARGUMENT, "a comma or a second arrow follows '->'");
     if (subscripts.ellipsis < 0 && state->ellipsis_rank > 0)
-        return refuse(WEFT_ERROR_SHAPE, "the operands have axes under '...', so the result needs '...' too");
+        return weft_refuse(WEFT_ERROR_SHAPE, "the operands have axes under '...', so the result needs '...' too");
     if (!weft_check_rank(subscripts.count + state->ellipsis_rank))
         return false;
     weft_labels *labels = &state->equation->result;
     for (labels->count = 0; labels->count < subscripts.count + state->ellipsis_rank; labels->count++) {
         int symbol = symbol_of_axis(&subscripts, state->ellipsis_rank, labels->count);
         if (state->uses[symbol] == 0)
-            return refuse(WEFT_ERROR_ARGUMENT, "'%c' is in the result but in no operand", symbol);
+            return weft_refuse(WEFT_ERROR_ARGUMENT, "'%c' is in the result but in no operand", symbol);
         if (weft_set_of_labels(labels) & weft_label_bit(state->labels[symbol]))
-            return refuse(WEFT_ERROR_ARGUMENT, "'%c' is in the result twice", symbol);
+            return weft_refuse(WEFT_ERROR_ARGUMENT, "'%c' is in the result twice", symbol);
         labels->of_axis[labels->count] = (uint8_t)state->labels[symbol];
     }
     return true;
@@ -151,8 +149,8 @@ bool weft_read_equation(const char *subscripts, const weft_dims *shapes, int cou
     for (; *state.next && !is_at(&state, "->"); state.next++)
         terms += *state.next == ',';
     if (terms != (size_t)count)
-        return refuse(WEFT_ERROR_ARGUMENT, "the number of operands is %d, but the subscripts are for %zu", count,
-                      terms);
+        return weft_refuse(WEFT_ERROR_ARGUMENT, "the number of operands is %d, but the subscripts are for %zu", count,
+                           terms);
     equation->operand_count = count;
     equation->label_count = 0;
     state.next = subscripts;

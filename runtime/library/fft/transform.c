@@ -1,5 +1,6 @@
 /* Fourier transforms: checks, padding and scaling around the three calls of <weft/call_fft.h>. */
 #include "runtime/library/core/axes.h"
+#include "runtime/library/core/scaling.h"
 #include <math.h>
 #include <weft/call_fft.h>
 
@@ -58,8 +59,6 @@ static weft_dtype complex_dtype(const weft_array *array) {
     return weft_promote_types(weft_dtype_of(array), WEFT_C64);
 }
 
-static weft_dtype part_dtype(weft_dtype dtype) { return dtype == WEFT_C64 ? WEFT_F32 : WEFT_F64; }
-
 static const weft_array *resized(const weft_array *array, const int64_t *extents) {
     int rank = weft_rank(array);
     int64_t after[WEFT_MAX_RANK];
@@ -99,7 +98,7 @@ static weft_array *real_call(const weft_array *input, weft_dtype dtype, int64_t 
         return NULL;
     int64_t rows = weft_extent(input, 0), width = inverse ? length : length / 2 + 1;
     weft_array *output =
-        weft_uninitialized(weft_device_of(input), inverse ? part_dtype(dtype) : dtype, WEFT_DIMS(rows, width));
+        weft_uninitialized(weft_device_of(input), inverse ? weft_part_dtype(dtype) : dtype, WEFT_DIMS(rows, width));
     if (!output || rows == 0)
         return output;
     weft_status status = weft_offer_call(WEFT_CALL_OPTIONAL, inverse ? WEFT_CALL_IRFFT : WEFT_CALL_RFFT, &input, 1,
@@ -151,14 +150,11 @@ static const weft_array *real_transform(const weft_array *array, const request *
     return weft_moveaxis(weft_reshape(array, weft_layout_shape(&layout)), WEFT_DIMS(-1), WEFT_DIMS(asked->halved));
 }
 
-/* Part by part, since a complex product would turn an infinity into NaN. It stays lazy, and fuses with its consumer. */
+/* It stays lazy, and fuses with its consumer. */
 static const weft_array *scaled(const weft_array *array, double points, weft_fft_norm norm, bool inverse) {
     if (!array || points == 1 || norm == (inverse ? WEFT_FFT_FORWARD : WEFT_FFT_BACKWARD))
         return array;
-    const weft_array *factor = weft_scalar_real(1 / (norm == WEFT_FFT_ORTHO ? sqrt(points) : points));
-    if (weft_kind_of(array) != WEFT_KIND_COMPLEX)
-        return weft_mul(array, factor);
-    return weft_make_complex(weft_mul(weft_real(array), factor), weft_mul(weft_imag(array), factor));
+    return weft_times(weft_scalar_real(1 / (norm == WEFT_FFT_ORTHO ? sqrt(points) : points)), array);
 }
 
 /* The real calls have one direction each. The other is the same on conjugates. */
@@ -173,7 +169,7 @@ static const weft_array *transform(const weft_array *array, weft_dims lengths, w
     if (kind == REAL_TO_HALF && weft_kind_of(array) == WEFT_KIND_COMPLEX)
         return weft_fail_null(WEFT_ERROR_TYPE, "the input must be real, not %s", weft_dtype_name(weft_dtype_of(array)));
     weft_dtype dtype = complex_dtype(array);
-    array = resized(weft_astype(array, kind == REAL_TO_HALF ? part_dtype(dtype) : dtype), asked.extents);
+    array = resized(weft_astype(array, kind == REAL_TO_HALF ? weft_part_dtype(dtype) : dtype), asked.extents);
     if (kind == COMPLEX_TO_COMPLEX) {
         array = complex_transform(array, asked.mask, inverse);
     } else if (kind == REAL_TO_HALF) {

@@ -25,7 +25,7 @@ static weft_status wrong_length(const weft_array_info *info, size_t wanted, uint
                      wanted, weft_dtype_name(info->dtype), shape.text);
 }
 
-weft_status weft_measure_elements(const weft_input *input, const weft_array_info *info, size_t *bytes) {
+weft_status weft_measure_elements(const weft_input_stream *input, const weft_array_info *info, size_t *bytes) {
     if (weft_data_bytes(info->dtype, weft_info_shape(info), bytes) != WEFT_OK)
         return weft_failed();
     uint64_t left = (uint64_t)(input->size - input->position);
@@ -46,7 +46,7 @@ weft_status weft_reserve_elements(unsigned char **data, size_t room, size_t byte
 
 /* A header may claim any size, so memory is taken only for bytes that exist: a file is measured first, and the block
  * for a pipe grows as data arrives. */
-weft_status weft_read_elements(weft_input *input, const weft_array_info *info, unsigned char **data) {
+weft_status weft_read_elements(weft_input_stream *input, const weft_array_info *info, unsigned char **data) {
     size_t bytes = 0, filled = 0, count = 0;
     if (weft_measure_elements(input, info, &bytes) != WEFT_OK)
         return weft_failed();

@@ -17,14 +17,14 @@ static inline size_t weft_array_bytes(const weft_array *array) {
 }
 
 /* Writes the size of the elements that come next in `input`. If its size is known, they must be all that is left. */
-weft_status weft_measure_elements(const weft_input *input, const weft_array_info *info, size_t *bytes);
+weft_status weft_measure_elements(const weft_input_stream *input, const weft_array_info *info, size_t *bytes);
 
 /* Makes `*data` a block of `room` bytes, unless the current device could never hold that many of an array's `bytes`. */
 weft_status weft_reserve_elements(unsigned char **data, size_t room, size_t bytes);
 
 /* Reads the elements that come next, and checks that nothing follows unless the input is the caller's. The caller frees
  * `*data`, which starts as NULL, after a failure too. */
-weft_status weft_read_elements(weft_input *input, const weft_array_info *info, unsigned char **data);
+weft_status weft_read_elements(weft_input_stream *input, const weft_array_info *info, unsigned char **data);
 
 /* An array on the current device from elements as the file had them. It may change `data`. */
 weft_array *weft_upload_elements(unsigned char *data, const weft_array_info *info);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static weft_status decode(weft_input *input, weft_raster *raster) {
+static weft_status decode(weft_input_stream *input, weft_raster *raster) {
     unsigned char signature[WEFT_SIGNATURE_BYTES];
     size_t count = 0;
     if (weft_input_read(input, signature, sizeof signature, &count) != WEFT_OK)
@@ -32,7 +32,7 @@ static weft_array *upload(const weft_raster *raster, int orientation) {
     return weft_end(operation, weft_contiguous(image));
 }
 
-static weft_array *read_image(weft_input input, bool upright) {
+static weft_array *read_image(weft_input_stream input, bool upright) {
     weft_raster raster = {0};
     weft_array *image = NULL;
     if (weft_current_device() && decode(&input, &raster) == WEFT_OK)
@@ -70,13 +70,13 @@ static weft_status read_memory(void *data, size_t bytes, size_t *count, void *co
 }
 
 weft_array *weft_decode_image(const void *data, size_t bytes, bool upright) {
-    weft_input input = {.read = read_memory, .context = &(memory){data ? data : "", bytes}, .size = -1};
+    weft_input_stream input = {.read = read_memory, .context = &(memory){data ? data : "", bytes}, .size = -1};
     return or_blame(weft_check_pointer(data, bytes, "the data") ? read_image(input, upright) : NULL, "decode_image",
                     NULL);
 }
 
 weft_array *weft_read_image(weft_read_callback *read, void *context, bool upright) {
-    weft_input input = {.read = read, .context = context, .size = -1, .is_callers = true};
+    weft_input_stream input = {.read = read, .context = context, .size = -1, .is_callers = true};
     return or_blame(read ? read_image(input, upright) : weft_fail_null(WEFT_ERROR_ARGUMENT, "the callback is NULL"),
                     "read_image", NULL);
 }

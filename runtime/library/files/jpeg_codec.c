@@ -24,7 +24,7 @@ typedef struct codec {
     struct jpeg_progress_mgr progress;
     struct jpeg_source_mgr source;
     struct jpeg_destination_mgr destination;
-    weft_input *input;
+    weft_input_stream *input;
     const weft_output *output;
     int orientation;
     jmp_buf failure;
@@ -149,7 +149,7 @@ static weft_status decode(codec *c, weft_raster *raster) {
     return WEFT_OK;
 }
 
-weft_status weft_jpeg_read(const unsigned char *signature, weft_input *input, weft_raster *raster) {
+weft_status weft_jpeg_read(const unsigned char *signature, weft_input_stream *input, weft_raster *raster) {
     codec *c = make_codec();
     if (!c)
         return weft_failed();
@@ -219,7 +219,7 @@ static weft_status unsupported(void) {
         "JPEG files need libjpeg: install the package libjpeg-dev or libjpeg-turbo-devel, and build Weft again");
 }
 
-weft_status weft_jpeg_read(const unsigned char *signature, weft_input *input, weft_raster *raster) {
+weft_status weft_jpeg_read(const unsigned char *signature, weft_input_stream *input, weft_raster *raster) {
     (void)signature, (void)input, (void)raster;
     return unsupported();
 }

@@ -1,8 +1,8 @@
 /* Saying where a failure happened.
  *
- * Reading and writing call the program's own callbacks, which must not find themselves inside an operation. So the code
- * in this folder opens no frame with weft_begin. It raises an error with only the cause, and on the way out the member,
- * the file and the function are put in front: "archive_read: a.npz: member 'x': it is truncated". */
+ * Reading and writing call the program's own callbacks, which must not find themselves inside an operation. So no frame
+ * of weft_begin is open while one may run. The code here raises an error with only the cause, and on the way out the
+ * member, the file and the function are put in front: "archive_read: a.npz: member 'x': it is truncated". */
 #ifndef WEFT_LIBRARY_FILES_MESSAGES_H
 #define WEFT_LIBRARY_FILES_MESSAGES_H
 

@@ -149,7 +149,7 @@ static const char *other_format(const unsigned char *start, size_t count) {
                          : "it does not start with \\x93NUMPY";
 }
 
-static weft_status read_exactly(weft_input *input, void *data, size_t bytes) {
+static weft_status read_exactly(weft_input_stream *input, void *data, size_t bytes) {
     size_t count = 0;
     weft_status status = weft_input_read(input, data, bytes, &count);
     return status == WEFT_OK && count < bytes ? weft_fail(WEFT_ERROR_FORMAT, "it is truncated inside its header")
@@ -157,7 +157,7 @@ static weft_status read_exactly(weft_input *input, void *data, size_t bytes) {
 }
 
 /* Reads what comes before the dict. */
-static weft_status read_dict_length(weft_input *input, size_t *length) {
+static weft_status read_dict_length(weft_input_stream *input, size_t *length) {
     unsigned char bytes[MAGIC_BYTES];
     size_t count = 0;
     if (weft_input_read(input, bytes, MAGIC_BYTES, &count) != WEFT_OK)
@@ -181,7 +181,7 @@ static weft_status read_dict_length(weft_input *input, size_t *length) {
     return status;
 }
 
-weft_status weft_npy_read_header(weft_input *input, weft_array_info *header) {
+weft_status weft_npy_read_header(weft_input_stream *input, weft_array_info *header) {
     *header = (weft_array_info){.size = sizeof *header};
     size_t length = 0;
     weft_status status = read_dict_length(input, &length);

@@ -5,7 +5,7 @@
 #include "runtime/library/files/streams.h"
 
 /* Reads the header and leaves `input` at the data. */
-weft_status weft_npy_read_header(weft_input *input, weft_array_info *header);
+weft_status weft_npy_read_header(weft_input_stream *input, weft_array_info *header);
 
 /* Whether a file that starts with these bytes is a .npy file. */
 bool weft_npy_has_magic(const void *start, size_t bytes);

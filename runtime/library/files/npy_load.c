@@ -14,7 +14,8 @@ static int64_t first_row(int64_t rows, int64_t part, int parts) {
 
 /* Like weft_read_elements for an input that is a file, and narrows `header` to the share. In Fortran order that is a
  * run in each column. */
-static weft_status read_share(const weft_input *input, share wanted, weft_array_info *header, unsigned char **data) {
+static weft_status read_share(const weft_input_stream *input, share wanted, weft_array_info *header,
+                              unsigned char **data) {
     if (wanted.part < 0 || wanted.part >= wanted.parts)
         return weft_fail(WEFT_ERROR_ARGUMENT, "there is no part %d of %d", wanted.part, wanted.parts);
     if (!wanted.rows)
@@ -42,7 +43,7 @@ static weft_status read_share(const weft_input *input, share wanted, weft_array_
     return WEFT_OK;
 }
 
-static weft_array *read_array(weft_input input, const share *wanted) {
+static weft_array *read_array(weft_input_stream input, const share *wanted) {
     weft_array_info header;
     unsigned char *data = NULL;
     weft_array *array = NULL;
@@ -70,14 +71,14 @@ weft_array *weft_load_npy_part(const char *path, int part, int parts, int64_t *r
 }
 
 weft_array *weft_read_npy(weft_read_callback *read, void *context) {
-    weft_input input = {.read = read, .context = context, .size = -1, .is_callers = true};
+    weft_input_stream input = {.read = read, .context = context, .size = -1, .is_callers = true};
     weft_array *array = read ? read_array(input, NULL) : weft_fail_null(WEFT_ERROR_ARGUMENT, "the callback is NULL");
     if (!array)
         weft_fail_in_file("read_npy", NULL);
     return array;
 }
 
-static weft_status describe(weft_input input, weft_array_info *info) {
+static weft_status describe(weft_input_stream input, weft_array_info *info) {
     weft_array_info header;
     size_t size = weft_sized_check(info, sizeof *info, "weft_array_info"), bytes = 0;
     if (size == 0)

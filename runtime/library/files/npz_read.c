@@ -132,7 +132,7 @@ static weft_status inflate_some(void *data, size_t bytes, size_t *count, void *c
 
 static weft_status read_npy(open_member *member, bool is_stored, weft_array_info *info, unsigned char **data) {
     reader *npz = member->npz;
-    weft_input input = {.read = inflate_some, .context = member, .size = (int64_t)member->size};
+    weft_input_stream input = {.read = inflate_some, .context = member, .size = (int64_t)member->size};
     size_t bytes = 0;
     npz->served = 0;
     if (weft_npy_read_header(&input, info) != WEFT_OK ||

@@ -12,7 +12,7 @@ typedef struct codec {
     const weft_png_api *api;
     png_structp png;
     png_infop info;
-    weft_input *input;
+    weft_input_stream *input;
     const weft_output *output;
     jmp_buf failure;
 } codec;
@@ -93,7 +93,7 @@ static weft_status decode(codec *c, weft_raster *raster) {
     return WEFT_OK;
 }
 
-weft_status weft_png_read(weft_input *input, weft_raster *raster) {
+weft_status weft_png_read(weft_input_stream *input, weft_raster *raster) {
     codec c = {.api = weft_load_png(), .input = input};
     if (!c.api)
         return weft_failed();
@@ -138,7 +138,7 @@ static weft_status unsupported(void) {
                      "PNG files need libpng 1.6: install the package libpng-dev or libpng-devel, and build Weft again");
 }
 
-weft_status weft_png_read(weft_input *input, weft_raster *raster) {
+weft_status weft_png_read(weft_input_stream *input, weft_raster *raster) {
     (void)input, (void)raster;
     return unsupported();
 }

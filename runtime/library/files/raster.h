@@ -30,8 +30,8 @@ int weft_exif_orientation(const unsigned char *exif, size_t bytes);
 enum { WEFT_SIGNATURE_BYTES = 8 };
 
 /* Each fills in a zeroed raster from `input`, whose signature has been read already. */
-weft_status weft_png_read(weft_input *input, weft_raster *raster);
-weft_status weft_jpeg_read(const unsigned char *signature, weft_input *input, weft_raster *raster);
+weft_status weft_png_read(weft_input_stream *input, weft_raster *raster);
+weft_status weft_jpeg_read(const unsigned char *signature, weft_input_stream *input, weft_raster *raster);
 
 /* The content of these is a raster that the format can hold. */
 weft_producer weft_png_write, weft_jpeg_write;

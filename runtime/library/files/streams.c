@@ -4,7 +4,7 @@
 #include "platform/save.h"
 #include "runtime/api/primitives.h"
 
-weft_status weft_input_read(weft_input *input, void *data, size_t bytes, size_t *count) {
+weft_status weft_input_read(weft_input_stream *input, void *data, size_t bytes, size_t *count) {
     for (*count = 0; *count < bytes;) {
         size_t wanted = bytes - *count, got = 0;
         weft_status status = input->read((char *)data + *count, wanted, &got, input->context);
@@ -20,7 +20,7 @@ weft_status weft_input_read(weft_input *input, void *data, size_t bytes, size_t 
     return WEFT_OK;
 }
 
-weft_status weft_input_fill(weft_input *input, void *data, size_t bytes) {
+weft_status weft_input_fill(weft_input_stream *input, void *data, size_t bytes) {
     size_t count = 0;
     weft_status status = weft_input_read(input, data, bytes, &count);
     if (status == WEFT_OK && count < bytes)
@@ -33,8 +33,8 @@ static weft_status read_file(void *data, size_t bytes, size_t *count, void *file
     return ferror(file) ? weft_fail_system(errno) : WEFT_OK;
 }
 
-weft_input weft_file_input(FILE *file) {
-    return (weft_input){.read = read_file, .context = file, .size = weft_regular_file_bytes(file)};
+weft_input_stream weft_file_input(FILE *file) {
+    return (weft_input_stream){.read = read_file, .context = file, .size = weft_regular_file_bytes(file)};
 }
 
 FILE *weft_open_for_reading(const char *path) {

@@ -7,23 +7,23 @@
 #include <weft/io.h>
 
 /* Bytes that are read in order: from a file, a member of an archive, or the caller's callback. */
-typedef struct weft_input {
+typedef struct weft_input_stream {
     weft_read_callback *read;
     void *context;
     int64_t size; /* -1 if it is not known */
     int64_t position;
     /* `read` is the caller's, so it raises no error of its own, and what follows the array must stay unread. */
     bool is_callers;
-} weft_input;
+} weft_input_stream;
 
 /* Reads `bytes` bytes, or fewer if the input ends first, and writes how many to `count`. */
-weft_status weft_input_read(weft_input *input, void *data, size_t bytes, size_t *count);
+weft_status weft_input_read(weft_input_stream *input, void *data, size_t bytes, size_t *count);
 
 /* Reads `bytes` bytes, and fails if the input ends first. */
-weft_status weft_input_fill(weft_input *input, void *data, size_t bytes);
+weft_status weft_input_fill(weft_input_stream *input, void *data, size_t bytes);
 
 /* The bytes of a file that has just been opened. */
-weft_input weft_file_input(FILE *file);
+weft_input_stream weft_file_input(FILE *file);
 
 /* Opens a file for reading, for the caller to close. NULL, with an error, if that fails. */
 FILE *weft_open_for_reading(const char *path);

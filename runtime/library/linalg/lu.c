@@ -58,9 +58,7 @@ static weft_array *row_order(const weft_matrices *of, const lu *factored) {
     weft_array *order = NULL;
     if (swaps && rows && weft_to_host(factored->swaps, swaps, bytes) == WEFT_OK) {
         apply_swaps(of, swaps, rows);
-        weft_device *outer = weft_set_thread_device(of->device);
-        order = weft_from_host(rows, WEFT_I64, shape);
-        weft_set_thread_device(outer);
+        order = weft_upload(of->device, rows, WEFT_I64, shape);
     }
     free(swaps);
     free(rows);

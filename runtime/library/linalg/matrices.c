@@ -5,15 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-const weft_array *weft_floating(const weft_array *array) {
+const weft_array *weft_as_mean_dtype(const weft_array *array) {
     array = weft_strong(array, NULL);
-    if (!array || weft_kind_of(array) >= WEFT_KIND_REAL)
-        return array;
-    return weft_astype(array, weft_default_dtype(weft_device_of(array), WEFT_KIND_REAL));
+    return !array || weft_kind_of(array) >= WEFT_KIND_REAL ? array : weft_astype(array, weft_mean_dtype(array));
 }
 
 bool weft_matrices_of(const weft_array *array, weft_matrices *of) {
-    if (!weft_check_matrices(array) || !(array = weft_floating(array)))
+    if (!weft_check_matrices(array) || !(array = weft_as_mean_dtype(array)))
         return false;
     weft_dims shape = weft_shape(array);
     int rank = shape.count - 2;

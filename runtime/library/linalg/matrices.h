@@ -15,7 +15,7 @@ typedef struct weft_matrices {
 } weft_matrices;
 
 /* Any `array` in a floating type: its own, or for bool and integers the default real one. */
-const weft_array *weft_floating(const weft_array *array);
+const weft_array *weft_as_mean_dtype(const weft_array *array);
 
 /* Checks and describes any `array`. The second refuses matrices that are not square. */
 bool weft_matrices_of(const weft_array *array, weft_matrices *of);

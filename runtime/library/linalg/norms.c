@@ -66,7 +66,7 @@ static weft_array *rounded_like(const weft_array *norm, const weft_array *array)
 
 weft_array *weft_vector_norm(const weft_array *array, weft_dims axes, bool keepdims, double order) {
     weft_operation operation = weft_begin("vector_norm");
-    array = array && isnan(order) ? weft_fail_null(WEFT_ERROR_ARGUMENT, "the order is NaN") : weft_floating(array);
+    array = array && isnan(order) ? weft_fail_null(WEFT_ERROR_ARGUMENT, "the order is NaN") : weft_as_mean_dtype(array);
     return weft_end(operation, rounded_like(norm_of_order(widened(array), axes, keepdims, order), array));
 }
 
@@ -91,7 +91,7 @@ weft_array *weft_matrix_norm(const weft_array *array, bool keepdims, weft_norm n
     weft_operation operation = weft_begin("matrix_norm");
     if (!weft_check_matrices(array))
         return weft_end(operation, NULL);
-    array = weft_floating(array);
+    array = weft_as_mean_dtype(array);
     const weft_array *norms = rounded_like(norm_of_matrices(widened(array), norm), array);
     return weft_end(operation, weft_append_axes(norms, keepdims ? 2 : 0));
 }

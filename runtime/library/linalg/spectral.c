@@ -1,5 +1,6 @@
 /* Eigenvalues and singular values: the factorizations that iterate. */
 #include "runtime/library/core/axes.h"
+#include "runtime/library/core/scaling.h"
 #include "runtime/library/linalg/matrices.h"
 
 /* The largest real or imaginary part in each of a call's matrices; NaN if there is one. */
@@ -8,12 +9,6 @@ static weft_array *largest_parts(const weft_array *input) {
     if (weft_is_complex(weft_dtype_of(input)))
         parts = weft_maximum(parts, weft_abs(weft_imag(input)));
     return weft_max(parts, WEFT_DIMS(1, 2), false);
-}
-
-static weft_array *divided(const weft_array *array, const weft_array *real) {
-    if (!weft_is_complex(weft_dtype_of(array)))
-        return weft_div(array, real);
-    return weft_make_complex(weft_div(weft_real(array), real), weft_div(weft_imag(array), real));
 }
 
 /* Runs a call whose first outputs are `failures` and values that scale with the matrix. On a NaN or an infinity LAPACK
@@ -36,7 +31,7 @@ static bool iterate(const weft_matrices *of, uint32_t op, weft_array **outputs, 
                                  "holds a NaN or an infinity"))
             return false;
         scales = weft_append_axes(weft_where(moderate, weft_scalar(1), sizes), 1);
-        input = divided(input, weft_append_axes(scales, 1));
+        input = weft_over(input, weft_append_axes(scales, 1));
     }
     if (!weft_run_linalg_call(op, &input, 1, outputs, count))
         return false;

@@ -63,12 +63,8 @@ static weft_array *count_up_to(const weft_array *sorted, int64_t count) {
         return NULL;
     weft_device *device = weft_device_of(sorted);
     int64_t length = weft_size(sorted);
-    weft_array *marks = weft_filled(device, 0, WEFT_I64, WEFT_DIMS(count + 1));
-    const weft_array *inputs[] = {
-        sorted, weft_reshape(weft_add(weft_iota(device, length), weft_scalar(1)), WEFT_DIMS(1, length, 1))};
-    if (length > 0 && weft_run_call(WEFT_CALL_SCATTER, inputs, 2, &marks, 1, WEFT_DIMS(0)) != WEFT_OK)
-        return NULL;
-    return weft_narrow(weft_cumulative_max(marks, 0, WEFT_SCAN_INCLUSIVE), 0, 0, count);
+    return length ? weft_expand_runs(sorted, weft_add(weft_iota(device, length), weft_scalar(1)), length, count)
+                  : weft_filled(device, 0, WEFT_I64, WEFT_DIMS(count));
 }
 
 /* From the row-major i64 `places` of the entries, which are in range and in any order. */

@@ -92,13 +92,13 @@ weft_array *weft_bincount(const weft_array *array, const weft_array *weights, in
 
 /* Equal bins. Edges are computed in `wide` and rounded to `dtype`, just as NumPy does, since an element on an edge has
  * to land on the same side. */
-typedef struct ruler {
+typedef struct equal_bins {
     double low, high, step;
     double scale; /* 2 if the ends are further apart than the largest number, and `step` is then half a bin; else 1 */
     int64_t bins;
     weft_dtype dtype, wide;
-    bool is_roomy; /* a bin is so much wider than rounding that arithmetic in `dtype` finds the nearest edge */
-} ruler;
+    bool are_wide; /* a bin is so much wider than rounding that arithmetic in `dtype` finds the nearest edge */
+} equal_bins;
 
 /* The least or the greatest element as the real `dtype`. An integer is rounded outward, so that the range holds it. */
 static const weft_array *end_of(const weft_array *array, weft_dtype dtype, bool largest) {
@@ -110,7 +110,7 @@ static const weft_array *end_of(const weft_array *array, weft_dtype dtype, bool 
                       weft_nextafter(near.values, weft_scalar(largest ? INFINITY : -INFINITY)), near.values);
 }
 
-static bool lay_ruler(ruler *r, const weft_array *array) {
+static bool choose_edges(equal_bins *r, const weft_array *array) {
     bool own_range = isnan(r->low) && isnan(r->high);
     r->wide = weft_default_dtype(weft_device_of(array), WEFT_KIND_REAL);
     r->dtype = weft_kind_of(array) == WEFT_KIND_REAL ? weft_working_dtype(weft_dtype_of(array)) : r->wide;
@@ -143,7 +143,7 @@ static bool lay_ruler(ruler *r, const weft_array *array) {
     double largest = r->dtype == WEFT_F32 ? FLT_MAX : DBL_MAX, top = farthest == largest ? farthest / 2 : farthest;
     double spacing = r->dtype == WEFT_F32 ? nextafterf(top, INFINITY) - (float)top : nextafter(top, INFINITY) - top;
     bool rounds_elements = !weft_holds_integers(r->dtype, weft_dtype_of(array)) && spacing > 1;
-    r->is_roomy = r->step >= 16 * spacing && r->scale == 1 && r->high - r->low < largest && 1 / r->step < largest &&
+    r->are_wide = r->step >= 16 * spacing && r->scale == 1 && r->high - r->low < largest && 1 / r->step < largest &&
                   !rounds_elements;
     if (r->step >= spacing / 2 && isfinite(r->step))
         return weft_check_shape(WEFT_DIMS(r->bins + 1));
@@ -152,14 +152,14 @@ static bool lay_ruler(ruler *r, const weft_array *array) {
     return false;
 }
 
-static weft_array *edge_at(const ruler *r, const weft_array *number) {
+static weft_array *edge_at(const equal_bins *r, const weft_array *number) {
     const weft_array *edge =
         weft_add(weft_mul(weft_cast(number, r->wide), weft_scalar(r->step)), weft_scalar(r->low / r->scale));
     return weft_cast(r->scale == 1 ? edge : weft_mul(edge, weft_scalar(r->scale)), r->dtype);
 }
 
 /* The nearest edge is found within rounding, and one exact comparison with it settles the side. */
-static weft_array *bin_numbers(const ruler *r, const weft_array *array) {
+static weft_array *bin_numbers(const equal_bins *r, const weft_array *array) {
     const weft_array *x = weft_astype(array, r->dtype);
     const weft_array *steps = weft_mul(weft_sub(x, weft_scalar(r->low)), weft_scalar(1 / r->step));
     const weft_array *nearest = weft_minimum(weft_round(steps), weft_scalar(r->bins - 1));
@@ -203,14 +203,14 @@ weft_status weft_histogram_along(const weft_array *array, const weft_array *weig
                                  double low, double high, weft_array **sums, weft_array **edges) {
     weft_operation operation = weft_begin("histogram");
     weft_array *results[2] = {NULL, NULL};
-    ruler r = {.low = low, .high = high, .bins = bins};
+    equal_bins r = {.low = low, .high = high, .bins = bins};
     uint32_t mask;
     array = weft_strong(array, NULL);
     if (weights && weft_check_ordered(array) && weft_check_axes(axes, weft_rank(array), &mask) &&
-        lay_ruler(&r, array)) {
+        choose_edges(&r, array)) {
         const weft_array *numbers = weft_iota(weft_device_of(array), bins + 1);
         results[1] = weft_where(weft_equal(numbers, weft_scalar(bins)), weft_scalar(r.high), edge_at(&r, numbers));
-        numbers = r.is_roomy ? bin_numbers(&r, array) : search_bins(array, results[1], bins);
+        numbers = r.are_wide ? bin_numbers(&r, array) : search_bins(array, results[1], bins);
         results[0] = sum_bins_along(numbers, weights, bins, mask);
     }
     return weft_end_each(operation, results, (weft_array * *[]){sums, edges}, 2);

@@ -4,11 +4,6 @@
 
 #include <math.h>
 
-static weft_dtype mean_dtype(const weft_array *array) {
-    return weft_kind_of(array) >= WEFT_KIND_REAL ? weft_dtype_of(array)
-                                                 : weft_default_dtype(weft_device_of(array), WEFT_KIND_REAL);
-}
-
 /* An array and its weights, of one shape and one working type. */
 typedef struct weighted {
     const weft_array *values, *weights;
@@ -22,7 +17,7 @@ static bool align(weighted *of, const weft_array *array, const weft_array *weigh
     if (!weft_check_ordered(weights) || !weft_promote_operands(operands, 2) ||
         !weft_check_axes(axes, weft_rank(array), &mask))
         return false;
-    of->dtype = mean_dtype(operands[0]);
+    of->dtype = weft_mean_dtype(operands[0]);
     if (axes.count == 1 && weft_rank(weights) == 1)
         operands[1] = weft_append_axes(operands[1], weft_rank(array) - 1 - __builtin_ctz(mask));
     of->values = weft_astype(operands[0], weft_working_dtype(of->dtype));
@@ -78,7 +73,7 @@ weft_array *weft_weighted_var(const weft_array *array, const weft_array *weights
 static weft_array *scatter_matrix(const weft_array *array, const weft_array **scales) {
     if (!array || (weft_rank(array) != 1 && !weft_check_matrices(array)))
         return NULL;
-    array = weft_astype(array, weft_working_dtype(mean_dtype(array)));
+    array = weft_astype(array, weft_working_dtype(weft_mean_dtype(array)));
     if (weft_rank(array) == 1)
         array = weft_expand_dims(array, WEFT_DIMS(0));
     *scales = weft_stored(weft_scale_along(array, WEFT_DIMS(-1)));
@@ -89,7 +84,7 @@ static weft_array *scatter_matrix(const weft_array *array, const weft_array **sc
 }
 
 static weft_array *shaped_for(const weft_array *result, const weft_array *array) {
-    return weft_cast(weft_rank(array) == 1 ? weft_reshape(result, WEFT_NO_DIMS) : result, mean_dtype(array));
+    return weft_cast(weft_rank(array) == 1 ? weft_reshape(result, WEFT_NO_DIMS) : result, weft_mean_dtype(array));
 }
 
 /* Scales on the same side of 1 are applied in turn, since their product may be out of range where the result is not.

@@ -15,8 +15,8 @@ from .operands import (
     Axes,
     DTypeLike,
     along,
+    along_or_flat,
     as_array,
-    as_axis,
     as_dtype,
     as_indices,
     as_operand,
@@ -124,14 +124,9 @@ def append(arr: ArrayLike, values: ArrayLike, axis: int | None = None) -> Array:
     return _core.concat([as_array(arr), as_array(values)], axis=axis)
 
 
-def _along_or_flat(a: ArrayLike, axis: int | None) -> tuple[Array, int]:
-    x = as_array(a)
-    return (flat(x), 0) if axis is None else (x, as_axis(axis, x.ndim))
-
-
 @native
 def insert(arr: ArrayLike, obj: int, values: ArrayLike, axis: int | None = None) -> Array:
-    x, axis = _along_or_flat(arr, axis)
+    x, axis = along_or_flat(arr, axis)
     require(type(obj) is int and -x.shape[axis] <= obj <= x.shape[axis])
     new = as_array(values, x.dtype)
     new = _core.moveaxis(new[(None,) * (x.ndim - new.ndim) + (...,)], 0, axis)
@@ -141,7 +136,7 @@ def insert(arr: ArrayLike, obj: int, values: ArrayLike, axis: int | None = None)
 
 @native
 def delete(arr: ArrayLike, obj: Any, axis: int | None = None) -> Array:
-    x, axis = _along_or_flat(arr, axis)
+    x, axis = along_or_flat(arr, axis)
     if type(obj) is int:
         place = range(x.shape[axis])[obj]
         return _core.concat([x[along(axis, slice(place))], x[along(axis, slice(place + 1, None))]], axis=axis)

@@ -121,6 +121,12 @@ def as_ints(values: Any) -> tuple[int, ...]:
     return tuple(map(operator.index, [values] if is_one else values))
 
 
+def along_or_flat(a: ArrayLike, axis: int | None) -> tuple[Array, int]:
+    """An array and one of its axes. With no axis, the array is flattened."""
+    x = as_array(a)
+    return (flat(x), 0) if axis is None else (x, as_axis(axis, x.ndim))
+
+
 def flat(x: Array) -> Array:
     return _core.reshape(x, -1)
 

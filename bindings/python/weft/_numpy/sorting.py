@@ -5,15 +5,14 @@ from typing import Any
 from .. import _core, _functions
 from .._core import Array
 from .dispatch import implements, native, require, viewing
-from .operands import ArrayLike, as_array, as_axis, as_indices, as_ints, flat
+from .operands import ArrayLike, along_or_flat, as_array, as_axis, as_indices, as_ints, flat
 
 _KINDS = (None, "quicksort", "mergesort", "heapsort", "stable")
 
 
 def _to_sort(a: ArrayLike, axis: int | None, kind: Any, order: Any, stable: Any) -> tuple[Array, int]:
     require(kind in _KINDS and order is None and (kind is None or stable is None))
-    x = as_array(a)
-    return (flat(x), 0) if axis is None else (x, as_axis(axis, x.ndim))
+    return along_or_flat(a, axis)
 
 
 @native

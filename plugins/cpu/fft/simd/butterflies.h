@@ -5,20 +5,20 @@
 #include "plugins/cpu/fft/loops.h"
 #include "plugins/cpu/fft/simd/vectors.h"
 
-/* Where a butterfly's terms go: term j is multiplied by roots[j * turn], and stored at out[j * pitch]. */
+/* Where a butterfly's terms go: term j is multiplied by roots[j * twiddle_step], and stored at out[j * pitch]. */
 typedef struct outlet {
     pack *out;
     int64_t pitch;
     const element *roots;
-    int64_t turn;
-    bool turns; /* false where turn is 0 */
+    int64_t twiddle_step;
+    bool has_twiddles; /* false where twiddle_step is 0 */
 } outlet;
 
-INLINE void put(outlet to, int j, pack term) {
-    to.out[j * to.pitch] = to.turns && j > 0 ? mul(term, spread(to.roots[j * to.turn])) : term;
+WEFT_INLINE void put(outlet to, int j, pack term) {
+    to.out[j * to.pitch] = to.has_twiddles && j > 0 ? mul(term, spread(to.roots[j * to.twiddle_step])) : term;
 }
 
-INLINE void four_terms(pack a, pack b, pack c, pack d, pack terms[4]) {
+WEFT_INLINE void four_terms(pack a, pack b, pack c, pack d, pack terms[4]) {
     pack even_sum = add(a, c), even_difference = sub(a, c), odd_sum = add(b, d), odd_difference = over_i(sub(b, d));
     terms[0] = add(even_sum, odd_sum);
     terms[1] = add(even_difference, odd_difference);
@@ -26,7 +26,7 @@ INLINE void four_terms(pack a, pack b, pack c, pack d, pack terms[4]) {
     terms[3] = sub(even_difference, odd_difference);
 }
 
-INLINE void eight_points(const pack *in, int64_t step, outlet to) {
+WEFT_INLINE void eight_points(const pack *in, int64_t step, outlet to) {
     const part root_half = (part)0.70710678118654752440;
     pack even[4], odd[4];
     four_terms(in[0], in[2 * step], in[4 * step], in[6 * step], even);
@@ -44,7 +44,7 @@ INLINE void eight_points(const pack *in, int64_t step, outlet to) {
 /* Points j and radix - j meet conjugate roots, so their sums take the cosines and their differences the sines. The
  * radix's own root number j is roots[j * pitch]. A radix above 7 needs `room` for its sums and differences. The others
  * pass NULL, and keep theirs in registers. */
-INLINE void odd_points(int radix, const pack *in, int64_t step, outlet to, pack *room) {
+WEFT_INLINE void odd_points(int radix, const pack *in, int64_t step, outlet to, pack *room) {
     pack few[6], *sums = room ? room : few, *differences = sums + radix / 2, first = in[0], total = first;
 #pragma GCC unroll 3
     for (int j = 0; j < radix / 2; j++) {
@@ -68,7 +68,7 @@ INLINE void odd_points(int radix, const pack *in, int64_t step, outlet to, pack 
     }
 }
 
-INLINE void butterfly(int radix, const pack *in, int64_t step, outlet to, pack *room) {
+WEFT_INLINE void butterfly(int radix, const pack *in, int64_t step, outlet to, pack *room) {
     if (radix % 2) {
         odd_points(radix, in, step, to, room);
     } else if (radix == 8) {
@@ -86,8 +86,8 @@ INLINE void butterfly(int radix, const pack *in, int64_t step, outlet to, pack *
 }
 
 /* Reads (done, radix, rest) and writes (radix, done, rest). */
-INLINE void stage(int radix, int64_t done, int64_t rest, const element *restrict roots, const pack *restrict in,
-                  pack *restrict out, pack *room) {
+WEFT_INLINE void stage(int radix, int64_t done, int64_t rest, const element *restrict roots, const pack *restrict in,
+                       pack *restrict out, pack *room) {
     for (int64_t k = 0; k < done; k++, in += radix * rest, out += rest) {
         butterfly(radix, in, rest, (outlet){out, done * rest, roots, 0, false}, room);
         for (int64_t i = 1; i < rest; i++)

@@ -1,7 +1,7 @@
 /* The table that the build names FFT_LOOPS, with the passes that go before and after a transform. */
 #include "plugins/cpu/fft/simd/tiles.h"
 
-INLINE pack factor_of(const cpu_fft_pass *pass, pack entry) { return pass->inverse ? conjugate(entry) : entry; }
+WEFT_INLINE pack factor_of(const cpu_fft_pass *pass, pack entry) { return pass->inverse ? conjugate(entry) : entry; }
 
 static void modulate(const cpu_fft_pass *pass, const void *from, void *to, int64_t first, int64_t end) {
     const element *in = from, *table = pass->table;
@@ -21,7 +21,7 @@ static void modulate(const cpu_fft_pass *pass, const void *from, void *to, int64
 }
 
 /* Terms k and half - k hold the transforms of the even and the odd points between them. */
-INLINE void untangle_pair(const cpu_fft_pass *pass, pack entry, pack *low, pack *high) {
+WEFT_INLINE void untangle_pair(const cpu_fft_pass *pass, pack entry, pack *low, pack *high) {
     part factor = pass->inverse ? 1 : 0.5;
     pack a = scale(*low, factor), b = scale(conjugate(*high), factor);
     pack even = add(a, b), odd = mul(sub(a, b), factor_of(pass, entry));
@@ -29,7 +29,7 @@ INLINE void untangle_pair(const cpu_fft_pass *pass, pack entry, pack *low, pack 
     *high = conjugate(sub(even, odd));
 }
 
-static void untangle(const cpu_fft_pass *pass, const void *from, void *to, int64_t first, int64_t end) {
+static void split_real(const cpu_fft_pass *pass, const void *from, void *to, int64_t first, int64_t end) {
     const element *in = from, *table = pass->table;
     element *out = to;
     int64_t k = first > 0 ? first : 1, half = pass->length / 2;
@@ -81,4 +81,4 @@ static void narrow(const cpu_fft_pass *pass, const void *from, void *to, int64_t
 }
 
 const cpu_fft_loops FFT_LOOPS = {
-    .lanes = LANES, .tile = tile, .modulate = modulate, .untangle = untangle, .widen = widen, .narrow = narrow};
+    .lanes = LANES, .tile = tile, .modulate = modulate, .split_real = split_real, .widen = widen, .narrow = narrow};

@@ -14,15 +14,15 @@ typedef struct tile_side {
     bool adjacent; /* whether the lanes of a pack are neighbours in memory */
 } tile_side;
 
-INLINE pack oriented(pack a, bool inverse) { return inverse ? (pack){a.im, a.re} : a; }
+WEFT_INLINE pack oriented(pack a, bool inverse) { return inverse ? (pack){a.im, a.re} : a; }
 
-INLINE void prefetch_pack(const element *memory) {
+WEFT_INLINE void prefetch_pack(const element *memory) {
     UNROLL
     for (size_t offset = 0; offset < sizeof(pack); offset += 64)
         __builtin_prefetch((const char *)memory + offset, 0, 2);
 }
 
-INLINE void load_tile(const tile_side *from, int lines, int64_t length, bool inverse, pack *restrict packs) {
+WEFT_INLINE void load_tile(const tile_side *from, int lines, int64_t length, bool inverse, pack *restrict packs) {
     int64_t k = 0, step = from->step;
     for (const element *start = from->starts[0]; from->adjacent && k < length; k++) {
         prefetch_pack(start + (k + PREFETCH_AHEAD < length ? k + PREFETCH_AHEAD : k) * step);
@@ -49,7 +49,7 @@ INLINE void load_tile(const tile_side *from, int lines, int64_t length, bool inv
 }
 
 /* Lanes are written last to first, so that a line's own lane comes after those that only repeat its address. */
-INLINE void store_tile(const tile_side *to, int lines, int64_t length, bool inverse, const pack *restrict packs) {
+WEFT_INLINE void store_tile(const tile_side *to, int lines, int64_t length, bool inverse, const pack *restrict packs) {
     int64_t k = 0, step = to->step;
     for (element *start = to->starts[0]; to->adjacent && k < length; k++) {
         prefetch_pack(start + (k + PREFETCH_AHEAD < length ? k + PREFETCH_AHEAD : k) * step);
@@ -84,7 +84,7 @@ static void lane_roots(const cpu_roots *roots, const int64_t *rates, int64_t k, 
 }
 
 /* Multiplies term k of each lane by root number rate * k: the product of one for a run's start and one within it. */
-static void twist(const cpu_roots *roots, const int64_t *rates, int64_t length, pack *packs) {
+static void apply_twiddles(const cpu_roots *roots, const int64_t *rates, int64_t length, pack *packs) {
     pack within[LONGEST_TWIST_RUN], start;
     int run = 1;
     while (run < LONGEST_TWIST_RUN && run * run < length)
@@ -100,7 +100,7 @@ static void twist(const cpu_roots *roots, const int64_t *rates, int64_t length, 
     }
 }
 
-INLINE void place_lane(tile_side *side, const cpu_fft_lines *lines, const int64_t *at, int lane) {
+WEFT_INLINE void place_lane(tile_side *side, const cpu_fft_lines *lines, const int64_t *at, int lane) {
     side->starts[lane] =
         (element *)lines->data + at[0] * lines->strides[0] + at[1] * lines->strides[1] + at[2] * lines->strides[2];
     side->step = lines->step;
@@ -126,8 +126,8 @@ static void tile(const cpu_fft_sweep *sweep, int64_t first, void *buffer) {
     else
         load_tile(&in, lines, length, false, packs);
     packs = run_stages(sweep->stages, packs, packs + length);
-    if (sweep->twist)
-        twist(sweep->twist, rates, length, packs);
+    if (sweep->twiddles)
+        apply_twiddles(sweep->twiddles, rates, length, packs);
     if (sweep->inverse)
         store_tile(&out, lines, length, true, packs);
     else

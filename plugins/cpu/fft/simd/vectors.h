@@ -6,7 +6,6 @@
 #include <stdint.h>
 #include <string.h>
 
-#define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 16")
 
 #define LANES (WEFT_VECTOR_BYTES / FFT_PART_BYTES)
@@ -51,26 +50,26 @@ typedef struct pack {
 #define ZIP_HIGH(i) (ZIP_LOW(i) + LANES / 2)
 #define REVERSED(i) (LANES - 1 - (i))
 
-INLINE vector load_vector(const void *memory) {
+WEFT_INLINE vector load_vector(const void *memory) {
     vector loaded;
     memcpy(&loaded, memory, sizeof loaded);
     return loaded;
 }
 
-INLINE void store_vector(void *memory, vector value) { memcpy(memory, &value, sizeof value); }
+WEFT_INLINE void store_vector(void *memory, vector value) { memcpy(memory, &value, sizeof value); }
 
 /* LANES neighbouring elements. */
-INLINE pack load_pack(const element *memory) {
+WEFT_INLINE pack load_pack(const element *memory) {
     vector low = load_vector(memory), high = load_vector(memory + LANES / 2);
     return (pack){SHUFFLE(low, high, EVEN), SHUFFLE(low, high, ODD)};
 }
 
-INLINE void store_pack(element *memory, pack a) {
+WEFT_INLINE void store_pack(element *memory, pack a) {
     store_vector(memory, SHUFFLE(a.re, a.im, ZIP_LOW));
     store_vector(memory + LANES / 2, SHUFFLE(a.re, a.im, ZIP_HIGH));
 }
 
-INLINE void transpose(vector rows[LANES]) {
+WEFT_INLINE void transpose(vector rows[LANES]) {
     UNROLL
     for (int round = 0; round < __builtin_ctz(LANES); round++) {
         vector before[LANES];
@@ -86,15 +85,15 @@ INLINE void transpose(vector rows[LANES]) {
 }
 
 /* Subtracting +0 changes nothing, not even -0. */
-INLINE pack spread(element a) { return (pack){a.re - (vector){0}, a.im - (vector){0}}; }
-INLINE element first_lane(pack a) { return (element){a.re[0], a.im[0]}; }
-INLINE pack reversed(pack a) { return (pack){SHUFFLE(a.re, a.re, REVERSED), SHUFFLE(a.im, a.im, REVERSED)}; }
+WEFT_INLINE pack spread(element a) { return (pack){a.re - (vector){0}, a.im - (vector){0}}; }
+WEFT_INLINE element first_lane(pack a) { return (element){a.re[0], a.im[0]}; }
+WEFT_INLINE pack reversed(pack a) { return (pack){SHUFFLE(a.re, a.re, REVERSED), SHUFFLE(a.im, a.im, REVERSED)}; }
 
-INLINE pack add(pack a, pack b) { return (pack){a.re + b.re, a.im + b.im}; }
-INLINE pack sub(pack a, pack b) { return (pack){a.re - b.re, a.im - b.im}; }
-INLINE pack mul(pack a, pack b) { return (pack){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
-INLINE pack scale(pack a, part factor) { return (pack){a.re * factor, a.im * factor}; }
-INLINE pack conjugate(pack a) { return (pack){a.re, -a.im}; }
-INLINE pack over_i(pack a) { return (pack){a.im, -a.re}; }
+WEFT_INLINE pack add(pack a, pack b) { return (pack){a.re + b.re, a.im + b.im}; }
+WEFT_INLINE pack sub(pack a, pack b) { return (pack){a.re - b.re, a.im - b.im}; }
+WEFT_INLINE pack mul(pack a, pack b) { return (pack){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
+WEFT_INLINE pack scale(pack a, part factor) { return (pack){a.re * factor, a.im * factor}; }
+WEFT_INLINE pack conjugate(pack a) { return (pack){a.re, -a.im}; }
+WEFT_INLINE pack over_i(pack a) { return (pack){a.im, -a.re}; }
 
 #endif

@@ -24,19 +24,29 @@ typedef struct product {
 } product;
 
 enum { SCRATCH_FLOATS = PANEL_FLOATS + CPU_STRIP_FLOATS };
-enum { MOST_DEPTH_BESIDE_BLAS = 2048, MOST_RIGHT_BESIDE_BLAS = 1 << 19, MOST_MIXED_SIDE = 512 };
+enum {
+    MOST_DEPTH_BESIDE_BLAS = 2048,
+    MOST_RIGHT_BESIDE_BLAS = 1 << 19,
+    MOST_MIXED_SIDE = 512,
+    MOST_UNCOPIED = 1000000
+};
 
 bool cpu_supports_tiled_product(const weft_call *call) {
     return call->outputs->dtype == WEFT_F32 && call->outputs->extents[1] > 1 && call->outputs->extents[2] > 1;
 }
 
 /* A BLAS wins with one vector, with long sums that it can share out, and where the right factor does not stay in a
- * cache. For 16-bit floats it must also repay their conversion. */
+ * cache. It may have longer vectors than the shortest here. With AVX-512, OpenBLAS does not copy small matrices either,
+ * and narrow ones leave most of a panel idle. For 16-bit floats a BLAS must also repay their conversion. */
 bool cpu_prefers_tiled_product(const weft_queue *queue, const weft_call *call) {
+    const cpu_product_loops *loops = queue->simd->products;
     int64_t m = call->outputs->extents[1], n = call->outputs->extents[2], depth = call->inputs->extents[2];
-    bool is_small = depth <= MOST_DEPTH_BESIDE_BLAS && depth * n <= MOST_RIGHT_BESIDE_BLAS;
-    return cpu_supports_tiled_product(call) && queue->simd->products->rivals_blas &&
-           (is_small || (call->op == WEFT_CALL_MIXED_GEMM && weft_least(m, n) <= MOST_MIXED_SIDE));
+    if (!cpu_supports_tiled_product(call) || loops->vector_bytes < 32)
+        return false;
+    bool is_cached = depth <= MOST_DEPTH_BESIDE_BLAS && depth * n <= MOST_RIGHT_BESIDE_BLAS;
+    if (call->op == WEFT_CALL_MIXED_GEMM)
+        return is_cached || weft_least(m, n) <= MOST_MIXED_SIDE;
+    return is_cached && (loops->vector_bytes < 64 || (n >= 2 * loops->panel_width && m * n > MOST_UNCOPIED / depth));
 }
 
 static cpu_factor_block block_of(const cpu_factor *of, int64_t batch, int64_t outer, int64_t count, int64_t from,

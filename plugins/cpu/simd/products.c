@@ -57,7 +57,7 @@ static void pack(float *panels, const cpu_factor_block *right) {
         WITH_CONSTANT_TYPE(right->dtype, pack_columns, panels, right)
 }
 
-/* Multiplies by the panel at `column`. If `is_partial`, the result ends within its last vector. */
+/* Multiplies by the panel at `column`. If `is_partial`, the result ends within that panel. */
 WEFT_INLINE void multiply_panel(const cpu_product_block *block, tile_factors of, float *result, int64_t column,
                                 int rows, int vectors, bool is_partial) {
     const int64_t stride = block->result_stride, rest = block->columns - column;
@@ -69,17 +69,22 @@ WEFT_INLINE void multiply_panel(const cpu_product_block *block, tile_factors of,
         prefetch_run((const char *)result, row * stride, vectors * LANES, WEFT_F32);
     tile product;
     multiply_tile(&product, of, rows, vectors);
-    float spare[CPU_TILE_ROWS][PANEL_WIDTH];
+    float spare[CPU_TILE_ROWS][LANES];
+    const int64_t whole = is_partial ? rest / LANES : vectors;
 #pragma GCC unroll 24
     for (int i = 0; i < rows * vectors; i++) {
         int row = i / vectors, part = i % vectors;
-        float *out = (is_partial ? spare[row] : result + row * stride) + part * LANES;
-        weft_store_floats(out, adds && !is_partial ? weft_load_floats(out) + product.sums[row][part]
-                                                   : product.sums[row][part]);
+        float *out = result + row * stride + part * LANES;
+        if (part < whole)
+            weft_store_floats(out, adds ? weft_load_floats(out) + product.sums[row][part] : product.sums[row][part]);
+        else if (part == whole)
+            weft_store_floats(spare[row], product.sums[row][part]);
     }
-    for (int row = 0; is_partial && row < rows; row++)
-        for (int64_t i = 0; i < rest; i++)
-            result[row * stride + i] = adds ? result[row * stride + i] + spare[row][i] : spare[row][i];
+    for (int row = 0; is_partial && row < rows; row++) {
+        float *out = result + row * stride + whole * LANES;
+        for (int64_t i = 0; i < rest % LANES; i++)
+            out[i] = adds ? out[i] + spare[row][i] : spare[row][i];
+    }
 }
 
 WEFT_INLINE void multiply_rows(const cpu_product_block *block, tile_factors of, float *result, int64_t first,
@@ -157,4 +162,4 @@ static void multiply(const cpu_product_block *block) {
         (left->depth_stride == 1 ? multiply_contiguous_rows : multiply_contiguous_columns)(block);
 }
 
-const cpu_product_loops PASTE(cpu_products_, CPU_SIMD) = {PANEL_WIDTH, WEFT_VECTOR_BYTES >= 32, pack, multiply};
+const cpu_product_loops PASTE(cpu_products_, CPU_SIMD) = {PANEL_WIDTH, WEFT_VECTOR_BYTES, pack, multiply};

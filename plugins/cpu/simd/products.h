@@ -25,8 +25,7 @@ typedef struct cpu_product_block {
 enum { CPU_PACKED_ROWS = 8 * CPU_TILE_ROWS, CPU_STRIP_FLOATS = CPU_PACKED_ROWS * CPU_MOST_PRODUCT_DEPTH };
 
 typedef struct cpu_product_loops {
-    int panel_width;
-    bool rivals_blas; /* false for short vectors, where a BLAS may well have longer ones */
+    int panel_width, vector_bytes;
     /* Copies the right factor to panels of f32, each (depth, panel_width). The last may have columns that mean nothing.
      */
     void (*pack)(float *panels, const cpu_factor_block *right);

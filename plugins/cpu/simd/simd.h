@@ -16,7 +16,8 @@ typedef struct cpu_block {
     size_t step; /* bytes from one chunk to the next */
 } cpu_block;
 
-/* `out` may be the very memory of an argument that has its type and is not uniform. */
+/* There are three arguments whatever the arity, and none has NULL data. `out` may be the very memory of one that has
+ * its type and is not uniform. */
 typedef void cpu_loop(int64_t chunks, void *out, const cpu_block *args);
 
 /* Where a block's lanes lie in memory: `rows` rows of `width` elements. Strides are in elements. */

@@ -22,9 +22,10 @@ static void FN(fast_exp)(int64_t chunks, void *out, const cpu_block *args) {
         const T *a = (const T *)from;
         _Alignas(64) PART re[CPU_CHUNK], im[CPU_CHUNK], sizes[CPU_CHUNK], cosines[CPU_CHUNK], sines[CPU_CHUNK];
         EACH_LANE(re[j] = a[j].re; im[j] = a[j].im;)
-        apply[WEFT_OP_EXP](1, sizes, (cpu_block[3]){{(const char *)re, 0}});
-        apply[WEFT_OP_COS](1, cosines, (cpu_block[3]){{(const char *)im, 0}});
-        apply[WEFT_OP_SIN](1, sines, (cpu_block[3]){{(const char *)im, 0}});
+        const cpu_block real = {(const char *)re, 0}, imaginary = {(const char *)im, 0};
+        apply[WEFT_OP_EXP](1, sizes, (cpu_block[]){real, real, real});
+        apply[WEFT_OP_COS](1, cosines, (cpu_block[]){imaginary, imaginary, imaginary});
+        apply[WEFT_OP_SIN](1, sines, (cpu_block[]){imaginary, imaginary, imaginary});
         EACH_LANE(lanes[j].re = cosines[j] * sizes[j]; lanes[j].im = sines[j] * sizes[j];)
         int has_special = 0;
 #pragma omp simd reduction(| : has_special)

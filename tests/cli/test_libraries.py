@@ -14,7 +14,9 @@ class Libraries(Case):
         return self.finish(command, status)
 
     def test_without_a_blas_products_are_said_to_be_composed(self) -> None:
-        self.assertRegex(self.doctor(blas="off"), "blas = off\n +so triangular solves, and products .* composed programs")
+        self.assertRegex(
+            self.doctor(blas="off"), "blas = off\n +so triangular solves, and products .* composed programs"
+        )
         libraries = json.loads(self.doctor("--json", blas="off"))["libraries"]
         self.assertEqual([library["path"] for library in libraries if library["name"] == "CBLAS"], [None])
 

@@ -166,6 +166,17 @@ def test_pinned_memory_goes_back_to_whoever_gave_it():
         assert sizes == {second: 24}
         af.unset_memory_manager_pinned()
         af.free_pinned(c_void_p(second))
+        assert sizes == {second: 24}  # a manager that has been shut down is not called
+
+
+def test_a_manager_that_fails_to_take_pinned_memory_back_fails_the_call():
+    refuse = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p, c_int)(lambda *_: ERR_ARG)
+    with counting_manager() as (manager, _, _):
+        af.memory_manager_set_unlock_fn(manager, refuse)
+        af.set_memory_manager_pinned(manager)
+        code = library.af_free_pinned(c_void_p(af.alloc_pinned(c_void_p, 16)))
+        af.unset_memory_manager_pinned()
+    assert code == ERR_ARG
 
 
 def test_a_memory_manager_supplies_the_arrays_and_gets_all_its_memory_back():

@@ -44,27 +44,29 @@ static block *add_block(block fields) {
     return added;
 }
 
-static void free_memory(const block *ended) {
+/* False if the program's manager fails. */
+static bool free_memory(const block *ended) {
     if (ended->lender) {
         weft_unlock(ended->lender);
         weft_release(ended->lender);
     } else if (ended->manager) {
-        release_managed(ended->manager, ended->device, ended->memory, !ended->is_pinned);
+        return release_managed(ended->manager, ended->device, ended->memory, !ended->is_pinned);
     } else {
         driver_release(&ended->from, ended->memory);
     }
+    return true;
 }
 
 /* Gives up the guard, and ends a block that nothing needs. Without `frees`, its memory stays the program's. */
-static void leave(block *changed, bool frees) {
+static bool leave(block *changed, bool frees) {
     bool has_ended = changed && !changed->is_locked && !changed->arrays;
     if (has_ended)
         tdelete(changed, &blocks, compare);
     pthread_mutex_unlock(&guard);
-    if (has_ended && frees)
-        free_memory(changed);
+    bool succeeded = !has_ended || !frees || free_memory(changed);
     if (has_ended)
         free(changed);
+    return succeeded;
 }
 
 /* Locks the memory of an array that is not empty, and returns it. */
@@ -117,8 +119,7 @@ bool free_pinned(void *memory) {
     bool is_managed = found && found->is_pinned;
     if (is_managed)
         found->is_locked = false;
-    leave(is_managed ? found : NULL, true);
-    return is_managed || ok(weft_pinned_free(device_with_id(0), memory));
+    return leave(is_managed ? found : NULL, true) && (is_managed || ok(weft_pinned_free(device_with_id(0), memory)));
 }
 
 /* ArrayFire copies a slice, or an array that shares its buffer. A view of Weft's memory gets a buffer of its own in any

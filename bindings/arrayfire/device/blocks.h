@@ -11,7 +11,7 @@
 void *allocate_block(size_t bytes);
 
 /* Pinned memory serves every device, and the program may free it while any is active. So it all belongs to the first.
- * It goes back to whoever gave it, even if the program has changed its manager since. */
+ * It goes back to whoever gave it, unless that is a manager which has been shut down since. */
 void *allocate_pinned(size_t bytes);
 bool free_pinned(void *memory);
 

@@ -40,6 +40,7 @@ static mode_t inherit_owner(int descriptor, const struct stat *old) {
     return old->st_mode & (S_IRWXU | S_IRWXO | (same_group ? S_IRWXG : 0));
 }
 
+/* Abandoned drafts are found later by names that hold this hash. So unlike kernels/hash.h, it must not change. */
 static uint64_t hash_words(const void *data, size_t count) {
     uint64_t hash = 0;
     for (size_t i = 0; i < count; i++) {

@@ -6,6 +6,7 @@
 #ifndef WEFT_GRAPH_NODE_H
 #define WEFT_GRAPH_NODE_H
 
+#include "platform/processor.h"
 #include "runtime/device/device.h"
 #include "runtime/graph/primitives.h"
 #include "runtime/plan/map.h"
@@ -70,7 +71,7 @@ static inline bool weft_node_release_shared(weft_node *node) {
 void weft_node_release_last(weft_node *node);
 
 /* NULL is ignored. */
-__attribute__((always_inline)) static inline void weft_node_release(weft_node *node) {
+WEFT_INLINE void weft_node_release(weft_node *node) {
     if (node && !weft_node_release_shared(node))
         weft_node_release_last(node);
 }

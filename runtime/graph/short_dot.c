@@ -27,8 +27,7 @@ static bool find_vector(const weft_node *node, vector *found) {
 
 /* Term i goes to total i mod LANES, whatever the strides. The totals are f64, so f32 loses nothing on the way. */
 #define DEFINE_DOT(name, T) \
-    __attribute__((always_inline)) static inline double name##_with(const T *a, int64_t a_stride, const T *b, \
-                                                                    int64_t b_stride, int64_t count) { \
+    WEFT_INLINE double name##_with(const T *a, int64_t a_stride, const T *b, int64_t b_stride, int64_t count) { \
         double totals[LANES] = {0}, sum = 0; \
         int64_t i = 0; \
         for (; i + LANES <= count; i += LANES) \

@@ -21,7 +21,7 @@ static void modulate(const cpu_fft_pass *pass, const void *from, void *to, int64
 }
 
 /* Terms k and half - k hold the transforms of the even and the odd points between them. */
-WEFT_INLINE void untangle_pair(const cpu_fft_pass *pass, pack entry, pack *low, pack *high) {
+WEFT_INLINE void split_real_pair(const cpu_fft_pass *pass, pack entry, pack *low, pack *high) {
     part factor = pass->inverse ? 1 : 0.5;
     pack a = scale(*low, factor), b = scale(conjugate(*high), factor);
     pack even = add(a, b), odd = mul(sub(a, b), factor_of(pass, entry));
@@ -42,13 +42,13 @@ static void split_real(const cpu_fft_pass *pass, const void *from, void *to, int
     for (; k + LANES <= end; k += LANES) {
         int64_t mirror = half - k - (LANES - 1);
         pack low = load_pack(in + k), high = reversed(load_pack(in + mirror));
-        untangle_pair(pass, load_pack(table + k), &low, &high);
+        split_real_pair(pass, load_pack(table + k), &low, &high);
         store_pack(out + mirror, reversed(high));
         store_pack(out + k, low);
     }
     for (; k < end; k++) {
         pack low = spread(in[k]), high = spread(in[half - k]);
-        untangle_pair(pass, spread(table[k]), &low, &high);
+        split_real_pair(pass, spread(table[k]), &low, &high);
         out[half - k] = first_lane(high);
         out[k] = first_lane(low);
     }

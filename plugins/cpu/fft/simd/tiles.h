@@ -5,7 +5,7 @@
 
 #include "plugins/cpu/fft/simd/butterflies.h"
 
-enum { PREFETCH_AHEAD = 24, LONGEST_TWIST_RUN = 32 };
+enum { PREFETCH_AHEAD = 24, LONGEST_TWIDDLE_RUN = 32 };
 
 /* Lanes without a line of their own repeat the last one. */
 typedef struct tile_side {
@@ -85,9 +85,9 @@ static void lane_roots(const cpu_roots *roots, const int64_t *rates, int64_t k, 
 
 /* Multiplies term k of each lane by root number rate * k: the product of one for a run's start and one within it. */
 static void apply_twiddles(const cpu_roots *roots, const int64_t *rates, int64_t length, pack *packs) {
-    pack within[LONGEST_TWIST_RUN], start;
+    pack within[LONGEST_TWIDDLE_RUN], start;
     int run = 1;
-    while (run < LONGEST_TWIST_RUN && run * run < length)
+    while (run < LONGEST_TWIDDLE_RUN && run * run < length)
         run *= 2;
     for (int k = 0; k < run && k < length; k++) {
         lane_roots(roots, rates, k, &within[k]);

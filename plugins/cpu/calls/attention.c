@@ -71,7 +71,7 @@ static cpu_attention_rows widen_rows(const attention *job, float *out, int input
     return by_columns ? (cpu_attention_rows){out, length, 1, count} : (cpu_attention_rows){out, length, length, 1};
 }
 
-/* Lanes past the last query repeat it. */
+/* The panel's totals come as zeros. Lanes past the last query repeat it. */
 static void begin_panel(const attention *job, cpu_attention_panel *panel, place at) {
     float query[MOST_LENGTH];
     for (int64_t lane = 0; lane < job->lanes; lane++) {
@@ -79,7 +79,6 @@ static void begin_panel(const attention *job, cpu_attention_panel *panel, place 
         for (int64_t i = 0; i < job->depth; i++)
             panel->queries[i * job->lanes + lane] = query[i];
         panel->largest[lane] = -INFINITY;
-        panel->totals[lane] = 0;
     }
     memset(panel->means, 0, (size_t)(job->width * job->lanes) * sizeof(float));
 }
@@ -174,8 +173,8 @@ static void attend(void *context, int64_t task, int worker) {
     for (int64_t i = 0; i < count; i++) {
         int64_t query = first + i * job->lanes;
         places[i] = (place){matrix, query, weft_least(job->lanes, job->m - query), 0};
-        panels[i].queries = values + BLOCK_KEYS * job->width + i * job->lanes * (job->depth + job->width);
-        panels[i].means = panels[i].queries + job->lanes * job->depth;
+        float *queries = values + BLOCK_KEYS * job->width + i * job->lanes * (job->depth + job->width);
+        panels[i] = (cpu_attention_panel){.queries = queries, .means = queries + job->lanes * job->depth};
         begin_panel(job, &panels[i], places[i]);
     }
     int64_t end = weft_least(job->n, first + count * job->lanes + job->lead);

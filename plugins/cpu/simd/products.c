@@ -69,7 +69,7 @@ WEFT_INLINE void multiply_panel(const cpu_product_block *block, tile_factors of,
         prefetch_run((const char *)result, row * stride, vectors * LANES, WEFT_F32);
     tile product;
     multiply_tile(&product, of, rows, vectors);
-    float spare[CPU_TILE_ROWS][LANES];
+    float spare[CPU_TILE_ROWS][LANES] = {0};
     const int64_t whole = is_partial ? rest / LANES : vectors;
 #pragma GCC unroll 24
     for (int i = 0; i < rows * vectors; i++) {

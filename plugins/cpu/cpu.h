@@ -24,6 +24,10 @@ struct weft_queue {
     void *workspace_block; /* what to free */
     size_t workspace_bytes;
     struct cpu_job *batch_jobs; /* WEFT_MAX_BATCH of them, too large for the stack; made on first use */
+    struct cpu_small_steps {
+        const weft_sequence *sequence;
+        size_t frame_bytes;
+    } small_steps; /* what a worker runs after cpu_start_sequence has returned */
     weft_state states[WEFT_FAMILY_COUNT];
 };
 
@@ -35,6 +39,7 @@ weft_status cpu_run(weft_queue *queue, weft_executable *kernel, const weft_launc
 weft_status cpu_run_batch(weft_queue *queue, uint32_t count, weft_executable *const *kernels,
                           const weft_launch *const *launches);
 weft_status cpu_run_sequence(weft_queue *queue, const weft_sequence *sequence);
+weft_status cpu_start_sequence(weft_queue *queue, const weft_sequence *sequence);
 void cpu_discard(weft_queue *queue, weft_executable *kernel);
 weft_status cpu_call(weft_queue *queue, const weft_call *call);
 bool cpu_supports(weft_queue *queue, const weft_call *call);

@@ -152,7 +152,7 @@ static weft_status download(weft_queue *queue, weft_buffer *buffer, size_t offse
 }
 
 static weft_status synchronize(weft_queue *queue) {
-    (void)queue;
+    cpu_pool_join(queue->pool);
     return WEFT_OK;
 }
 
@@ -176,6 +176,10 @@ static const weft_table_header *extension(const char *name) {
     static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), cpu_run_batch};
     static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), cpu_supports};
     static const weft_sequence_extension sequence = {WEFT_TABLE_HEADER(weft_sequence_extension), cpu_run_sequence};
+    static const weft_background_extension background = {WEFT_TABLE_HEADER(weft_background_extension),
+                                                         cpu_start_sequence};
+    if (strcmp(name, WEFT_EXTENSION_BACKGROUND) == 0)
+        return &background.header;
     if (strcmp(name, WEFT_EXTENSION_SEQUENCE) == 0)
         return &sequence.header;
     if (strcmp(name, WEFT_EXTENSION_BATCH) == 0)

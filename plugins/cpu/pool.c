@@ -2,7 +2,10 @@
  * over when its tasks are, so a worker that is slow to wake holds nobody up.
  *
  * Each thread starts on its own run of the tasks, and then helps with the others'. So a loop over the same arrays finds
- * them in the cache of the core that last had them. */
+ * them in the cache of the core that last had them.
+ *
+ * A worker that takes a delegated function trades places with the caller. It is number 0 for the tasks of that
+ * function, and the caller, once it joins, has the worker's number. */
 #include "plugins/cpu/pool.h"
 
 #include "platform/pages.h"
@@ -14,6 +17,9 @@
 #include <stdlib.h>
 
 enum { SPINS = 4096, SPINS_BETWEEN_YIELDS = 256 };
+
+/* Besides the number of the worker that is calling the delegated function. */
+enum { NOT_DELEGATED = 0, ON_OFFER = -1 };
 
 typedef struct worker {
     _Alignas(64) _Atomic int64_t unclaimed; /* the last tasks of its run */
@@ -35,6 +41,9 @@ struct cpu_pool {
     void *context;
     int64_t count;
     _Alignas(64) atomic_uint jobs; /* begun so far */
+    atomic_int delegate;
+    void (*function)(void *context); /* whoever takes the offer may read these two */
+    void *function_context;
     _Alignas(64) _Atomic int64_t unfinished;
     _Alignas(64) worker workers[];
 };
@@ -69,19 +78,29 @@ static void run_tasks(cpu_pool *pool, int number) {
         pool->unfinished -= done;
 }
 
+static bool take_offer(cpu_pool *pool, int number) {
+    int offer = ON_OFFER;
+    if (pool->delegate != ON_OFFER || !atomic_compare_exchange_strong(&pool->delegate, &offer, number))
+        return false;
+    pool->function(pool->function_context);
+    pool->delegate = NOT_DELEGATED;
+    return true;
+}
+
 static void *work(void *argument) {
     worker *self = argument;
     cpu_pool *pool = self->pool;
+    const int number = (int)(self - pool->workers);
     while (!pool->stopping) {
         unsigned seen = pool->jobs;
-        run_tasks(pool, (int)(self - pool->workers));
-        for (int spins = 1; spins < SPINS && pool->jobs == seen; spins++)
+        run_tasks(pool, number);
+        for (int spins = 1; spins < SPINS && pool->jobs == seen; spins = take_offer(pool, number) ? 1 : spins + 1)
             relax(spins);
         if (pool->jobs != seen)
             continue;
         pthread_mutex_lock(&pool->lock);
         pool->sleepers++;
-        if (pool->jobs == seen && !pool->stopping)
+        if (pool->jobs == seen && pool->delegate != ON_OFFER && !pool->stopping)
             pthread_cond_wait(&pool->wake, &pool->lock);
         pool->sleepers--;
         pthread_mutex_unlock(&pool->lock);
@@ -101,6 +120,10 @@ static void reset(cpu_pool *pool) {
 
 /* If a worker cannot be started, the others do its share. */
 static void start_workers(cpu_pool *pool) {
+    if (pool->forks != forks)
+        reset(pool);
+    if (pool->complete)
+        return;
     while (pool->started < pool->threads) {
         worker *next = &pool->workers[pool->started];
         next->pool = pool;
@@ -151,10 +174,7 @@ void cpu_pool_run_watched(cpu_pool *pool, int64_t count, cpu_task *task, void (*
             task(context, i, 0);
         return;
     }
-    if (pool->forks != forks)
-        reset(pool);
-    if (!pool->complete)
-        start_workers(pool);
+    start_workers(pool);
     pool->task = task;
     pool->context = context;
     pool->count = count;
@@ -169,5 +189,28 @@ void cpu_pool_run_watched(cpu_pool *pool, int64_t count, cpu_task *task, void (*
         relax((int)(spins % SPINS));
         if (watch && spins % SPINS_BETWEEN_YIELDS == 0)
             watch(context);
+    }
+}
+
+/* One worker is enough, so the others may sleep through a loop of small steps. */
+void cpu_pool_delegate(cpu_pool *pool, void (*function)(void *context), void *context) {
+    start_workers(pool);
+    pool->function = function;
+    pool->function_context = context;
+    pool->delegate = ON_OFFER;
+    if (pool->sleepers < pool->started - 1)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    pthread_cond_signal(&pool->wake);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void cpu_pool_join(cpu_pool *pool) {
+    if (take_offer(pool, NOT_DELEGATED))
+        return;
+    int number;
+    for (unsigned spins = 1; (number = pool->delegate) != NOT_DELEGATED; spins++) {
+        run_tasks(pool, number);
+        relax((int)(spins % SPINS));
     }
 }

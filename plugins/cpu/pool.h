@@ -19,4 +19,11 @@ void cpu_pool_run(cpu_pool *pool, int64_t count, cpu_task *task, void *context);
 /* The same. While the caller's thread only waits for the others, it calls `watch` now and then. */
 void cpu_pool_run_watched(cpu_pool *pool, int64_t count, cpu_task *task, void (*watch)(void *context), void *context);
 
+/* Has a worker call `function`, which may run tasks on the pool, and returns at once. Until cpu_pool_join, the caller
+ * must not use the pool. */
+void cpu_pool_delegate(cpu_pool *pool, void (*function)(void *context), void *context);
+
+/* Waits for the delegated function, if there is one, and helps with its tasks. If no worker has begun it, calls it. */
+void cpu_pool_join(cpu_pool *pool);
+
 #endif

@@ -41,6 +41,8 @@ static void find_planning_extensions(weft_device *device) {
     device->replay = weft_backend_own_extension(backend, WEFT_EXTENSION_REPLAY, sizeof *device->replay);
     if (device->batch)
         device->sequence = weft_backend_own_extension(backend, WEFT_EXTENSION_SEQUENCE, sizeof *device->sequence);
+    if (device->sequence)
+        device->background = weft_backend_own_extension(backend, WEFT_EXTENSION_BACKGROUND, sizeof *device->background);
 }
 
 weft_device *weft_device_create(const weft_selection *selection) {
@@ -87,6 +89,7 @@ void weft_device_destroy(weft_device *device) {
     weft_before_wait();
     while (device && device->health != WEFT_HEALTH_FORKED) {
         weft_device *host_device = device->host_device;
+        weft_unfinished_wait(device);
         if (device->gl_links)
             device->end_gl_links(device);
         weft_programs_clear(device);
@@ -125,6 +128,9 @@ weft_status weft_device_waited(weft_device *device, weft_status status) {
 static void begin_use(weft_device *device) {
     entered = device;
     device->callers_mode = weft_enter_float_mode();
+    if (device->unfinished.count > 0)
+        weft_before_wait();
+    weft_unfinished_wait(device);
 }
 
 bool weft_device_enter_to_release(weft_device *device) {
@@ -161,6 +167,7 @@ void weft_device_leave(weft_device *device) {
         pthread_mutex_lock(&device->pool.lock);
         retired = atomic_exchange(&device->pool.retired, NULL);
         pthread_mutex_unlock(&device->pool.lock);
+        weft_unfinished_wait(device);
         weft_device_finish(device);
         for (weft_storage *storage = retired; storage; storage = storage->next)
             weft_storage_free_buffer(device, storage);

@@ -8,6 +8,7 @@
 #include "runtime/device/pending.h"
 #include "runtime/device/pool.h"
 #include "runtime/device/programs.h"
+#include "runtime/device/unfinished.h"
 #include "runtime/loader/loader.h"
 #include "runtime/plan/cache.h"
 #include <weft/device.h>
@@ -23,6 +24,7 @@ struct weft_device {
     const weft_order_extension *order;   /* likewise */
     const weft_batch_extension *batch;
     const weft_sequence_extension *sequence;
+    const weft_background_extension *background;
     const weft_lookahead_extension *lookahead;
     const weft_replay_extension *replay;
     const weft_call_support_extension *call_support;
@@ -44,6 +46,7 @@ struct weft_device {
     pthread_mutex_t lock;
     weft_float_mode callers_mode; /* of the thread that has the lock */
     bool may_abandon;             /* the current launch writes only buffers that hold nothing yet */
+    weft_unfinished unfinished;
     weft_faults faults;
     weft_programs programs;
     weft_plan_cache plans;
@@ -86,7 +89,8 @@ static inline bool weft_device_is_sound(const weft_device *device) {
 weft_status weft_device_check(const weft_device *device);
 
 /* Takes and gives up the device's lock, and in between keeps the thread in the default floating-point mode. Entering
- * fails as weft_device_check does, or if the program interrupts the wait for the lock. */
+ * waits for an unfinished sequence. It fails as weft_device_check does, or if the program interrupts the wait for the
+ * lock. */
 weft_status weft_device_enter(weft_device *device);
 void weft_device_leave(weft_device *device);
 

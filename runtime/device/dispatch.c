@@ -208,11 +208,12 @@ static weft_text name_sequence(const weft_sequence *sequence, const weft_step *s
 }
 
 /* If memory is short, the steps run one by one, which needs less. */
-weft_status weft_dispatch_sequence(weft_device *device, const weft_sequence *sequence, const weft_step *steps) {
+weft_status weft_dispatch_sequence(weft_device *device, const weft_sequence *sequence, const weft_step *steps,
+                                   bool in_background) {
     weft_saved_error earlier;
     weft_error_save(&earlier);
     weft_timing timing = weft_begin_timing(device);
-    weft_status status = device->sequence->run(device->queue, sequence);
+    weft_status status = (in_background ? device->background->start : device->sequence->run)(device->queue, sequence);
     weft_return_scratch(device);
     if (status == WEFT_ERROR_UNSUPPORTED || status == WEFT_ERROR_MEMORY) {
         weft_error_restore(&earlier);

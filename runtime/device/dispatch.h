@@ -21,8 +21,10 @@ static inline uint32_t weft_list_pieces(const weft_piece *pieces, weft_executabl
 /* Two or more pieces as one launch. If the plugin declines, the result is WEFT_ERROR_UNSUPPORTED with no error. */
 weft_status weft_dispatch_batch(weft_device *device, const weft_piece *pieces);
 
-/* The same for a sequence, which is made of the steps from `steps` on. */
-weft_status weft_dispatch_sequence(weft_device *device, const weft_sequence *sequence, const weft_step *steps);
+/* The same for a sequence, which is made of the steps from `steps` on. With `in_background` it may be left
+ * running; see unfinished.h. */
+weft_status weft_dispatch_sequence(weft_device *device, const weft_sequence *sequence, const weft_step *steps,
+                                   bool in_background);
 
 weft_status weft_dispatch_upload(weft_device *device, weft_buffer *buffer, const void *data, size_t bytes);
 

@@ -23,6 +23,7 @@ static void give_back(weft_device *device, void *context) {
         *more = true;
         return;
     }
+    weft_unfinished_wait(device);
     for (weft_device *owner = device; owner; owner = owner->host_device)
         *more |= weft_pool_age(owner);
     pthread_mutex_unlock(&device->lock);

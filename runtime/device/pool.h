@@ -17,6 +17,7 @@ typedef struct weft_storage {
     bool read_only;            /* it is a loan that Weft may not write */
     bool foreign;              /* others have written it, so a true bool in it may be any byte but 0 */
     bool aged;                 /* it was idle when weft_pool_age last ran, and has been since */
+    atomic_bool is_busy;       /* an unfinished sequence uses it; this may be read without a lock */
     struct weft_storage *next; /* in a list of idle, scratch or retired storage */
 
     void (*release)(void *context);
@@ -27,7 +28,7 @@ typedef struct weft_storage {
     void *allocation;
 
     /* See faults.h. */
-    atomic_bool in_doubt; /* it is suspect or faulty; this alone may be read without a lock */
+    atomic_bool in_doubt; /* it is suspect or faulty; of these, only this may be read without a lock */
     uint64_t suspect_slots;
     struct weft_storage *next_suspect, **suspect_link;
     weft_fault fault;

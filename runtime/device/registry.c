@@ -27,8 +27,10 @@ static bool survives_fork(const weft_device *device) { return device->info.featu
 static void before_fork(void) {
     pthread_mutex_lock(&listing);
     for (weft_device *device = devices; device; device = device->next) {
-        if (survives_fork(device))
+        if (survives_fork(device)) {
             pthread_mutex_lock(&device->lock);
+            weft_unfinished_wait(device);
+        }
         weft_spin_lock(&device->pending.lock);
         pthread_mutex_lock(&device->pool.lock);
     }

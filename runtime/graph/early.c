@@ -2,6 +2,7 @@
 
 #include "runtime/base/error.h"
 #include "runtime/graph/evaluate.h"
+#include <weft/profile.h>
 
 /* Fewer writes of single elements in a row may be the corners of a grid, which belong in the launch of its interior. */
 enum { ELEMENT_LOOP_WRITES = 8 };
@@ -42,7 +43,9 @@ static weft_status shorten_window(weft_device *device, const weft_node *newest, 
     else if (due & WEFT_RESULTS_ARE_LARGE)
         weft_cut_at_calls(window, newest->serial, &roots);
     weft_spin_unlock(&device->pending.lock);
+    device->unfinished.is_allowed = device->background && !weft_is_profiling();
     weft_status status = store_quietly(device, &roots);
+    device->unfinished.is_allowed = false;
     weft_spin_lock(&device->pending.lock);
     measure_from(&device->pending.lists[WEFT_AGED_LIST], first);
     measure_from(window, first);

@@ -16,8 +16,19 @@ static inline void copy_element(void *to, const void *from, size_t bytes) {
         memcpy(to, from, bytes);
 }
 
-/* NULL unless the element lies in memory that the host may use. No lock is needed: a buffer that a reference leads to
- * is not given to another node. */
+static bool is_busy(const weft_node *node) {
+    return weft_node_kind(node) == WEFT_TERM_STORED && node->storage &&
+           atomic_load_explicit(&node->storage->is_busy, memory_order_acquire);
+}
+
+/* Waiting, rather than making a node, keeps the graph the same however the plugin runs its sequences. */
+static void wait_if_busy(const weft_node *node) {
+    if (is_busy(node) && weft_device_enter_to_release(node->device))
+        weft_device_leave(node->device);
+}
+
+/* NULL unless the element lies in memory that the host may use now. No lock is needed: a buffer that a reference leads
+ * to is not given to another node. */
 static inline char *address_of(weft_node *node, int64_t position) {
     if (weft_node_kind(node) == WEFT_TERM_VIEW && weft_node_is_exposed(node)) {
         weft_map window = weft_node_window(node);
@@ -27,12 +38,13 @@ static inline char *address_of(weft_node *node, int64_t position) {
         position = place;
         node = weft_node_holder(node);
     }
-    if (weft_node_kind(node) != WEFT_TERM_STORED || !node->storage->address || weft_node_is_in_doubt(node))
+    if (weft_node_kind(node) != WEFT_TERM_STORED || !node->storage->address || weft_node_is_in_doubt(node) ||
+        is_busy(node))
         return NULL;
     return node->storage->address + (size_t)position * weft_dtypes[node->dtype].bytes;
 }
 
-bool weft_read_element(weft_node *node, int64_t position, weft_value *value) {
+static bool read_value(weft_node *node, int64_t position, weft_value *value) {
     if (weft_node_kind(node) == WEFT_TERM_CONSTANT) {
         *value = node->value;
         return true;
@@ -46,6 +58,11 @@ bool weft_read_element(weft_node *node, int64_t position, weft_value *value) {
     else
         copy_element(value, address, weft_dtypes[node->dtype].bytes);
     return true;
+}
+
+bool weft_read_element(weft_node *node, int64_t position, weft_value *value) {
+    wait_if_busy(node);
+    return read_value(node, position, value);
 }
 
 static bool may_write(weft_node *node) {
@@ -66,6 +83,7 @@ static bool write_bytes(weft_node *node, int64_t position, const void *element) 
 
 bool weft_write_element(weft_node *node, int64_t position, weft_node *value) {
     weft_value element;
+    wait_if_busy(node);
     return weft_read_element(value, 0, &element) && write_bytes(node, position, &element);
 }
 
@@ -75,7 +93,7 @@ static bool has_element(const weft_array *array, int64_t position, const void *e
 
 bool weft_try_get(const weft_array *array, int64_t position, void *element) {
     weft_value value;
-    if (!has_element(array, position, element) || !weft_read_element(array->node, position, &value))
+    if (!has_element(array, position, element) || !read_value(array->node, position, &value))
         return false;
     copy_element(element, &value, weft_dtypes[array->node->dtype].bytes);
     return true;

@@ -40,6 +40,7 @@ static weft_status store_some(weft_device *device, weft_node *const *roots, size
     weft_status status;
     do {
         *next = first;
+        weft_unfinished_wait(device);
         weft_snapshot *snapshot = weft_snapshot_of(device, roots, count, next);
         if (!snapshot)
             return weft_failed();

@@ -20,17 +20,20 @@ typedef struct slot {
     bool is_written, is_spare, is_new;
 } slot;
 
-/* A device has one, since it is too large for a small thread's stack. */
+/* A device has one, since it is too large for a small thread's stack, and an unfinished sequence lies in it. */
 typedef struct weft_assembly {
     weft_device *device;
     const weft_snapshot *snapshot;
     int slot_count, spare_count, replaced_count, piece_count;
     uint32_t step_count;
+    bool ends_plan;
     slot slots[WEFT_MAX_SEQUENCE_BUFFERS];
     uint16_t replaced[WEFT_MAX_TERMS]; /* the terms whose buffers later ones have taken */
     weft_sequence_step steps[WEFT_MAX_SEQUENCE];
     weft_executable *executables[MOST_PIECES];
     const weft_launch *launches[MOST_PIECES];
+    weft_buffer *buffers[WEFT_MAX_SEQUENCE_BUFFERS];
+    weft_sequence sequence;
 } assembly;
 
 static bool may_follow(const weft_step *step, const weft_formula *formula) {
@@ -135,22 +138,29 @@ static bool assemble(assembly *work, const weft_step *first, int *count) {
             if (!place_result(work, &step->results[i]))
                 return false;
         add_launches(work, step);
+        work->ends_plan = !step->next;
     }
     return true;
 }
 
 static weft_status dispatch(assembly *work, const weft_step *first) {
     enum { KEPT, WRITTEN, READ, KINDS };
-    weft_buffer *buffers[WEFT_MAX_SEQUENCE_BUFFERS];
+    weft_device *device = work->device;
     uint32_t count = 0, ends[KINDS];
     for (int kind = KEPT; kind < KINDS; ends[kind++] = count)
         for (const slot *own = work->slots; own < work->slots + work->slot_count; own++)
             if (kind == (!own->is_written ? READ : own->is_spare ? WRITTEN : KEPT))
-                buffers[count++] = own->storage->buffer;
-    weft_sequence sequence = {sizeof sequence, work->step_count, work->steps, count,
-                              ends[WRITTEN],   ends[KEPT],       buffers};
-    work->device->may_abandon = false;
-    return weft_check_interrupt() == WEFT_OK ? weft_dispatch_sequence(work->device, &sequence, first) : weft_failed();
+                work->buffers[count++] = own->storage->buffer;
+    work->sequence = (weft_sequence){sizeof work->sequence, work->step_count, work->steps,  count,
+                                     ends[WRITTEN],         ends[KEPT],       work->buffers};
+    device->may_abandon = false;
+    bool in_background = device->unfinished.is_allowed && work->ends_plan;
+    weft_status status = weft_check_interrupt() == WEFT_OK
+                             ? weft_dispatch_sequence(device, &work->sequence, first, in_background)
+                             : weft_failed();
+    for (int i = 0; status == WEFT_OK && in_background && i < work->slot_count; i++)
+        weft_unfinished_add(&device->unfinished, work->slots[i].storage);
+    return status;
 }
 
 static void commit(assembly *work, const weft_step *step, int count) {

@@ -19,6 +19,7 @@ void weft_backend_list_extensions(const weft_backend *backend, char *names, size
         {WEFT_EXTENSION_OPENGL, sizeof(weft_opengl_extension), weft_backend_own_extension},
         {WEFT_EXTENSION_BATCH, sizeof(weft_batch_extension), weft_backend_own_extension},
         {WEFT_EXTENSION_SEQUENCE, sizeof(weft_sequence_extension), weft_backend_own_extension},
+        {WEFT_EXTENSION_BACKGROUND, sizeof(weft_background_extension), weft_backend_own_extension},
         {WEFT_EXTENSION_LOOKAHEAD, sizeof(weft_lookahead_extension), weft_backend_own_extension},
         {WEFT_EXTENSION_REPLAY, sizeof(weft_replay_extension), weft_backend_own_extension},
         {WEFT_EXTENSION_CALL_SUPPORT, sizeof(weft_call_support_extension), weft_backend_own_extension},

@@ -52,7 +52,8 @@ fi
 export WEFT_TAMPERED_THREADS=2
 exits 0 weft check "$plugin" --filter extensions
 says '^native +weft.hardware weft.kernels weft.libraries weft.lookahead weft.memory weft.replay$'
-says '^skipped +weft.batch weft.call_support weft.device_check weft.opengl weft.order weft.sequence$'
+says '^skipped +weft.background weft.batch weft.call_support weft.device_check weft.opengl weft.order$'
+says '^ +weft.sequence$'
 says '^Skipped: the plugin does not offer weft.order$'
 says '^Skipped: .* builds no kernels from source$'
 

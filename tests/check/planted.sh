@@ -69,6 +69,9 @@ says '^wrong +weft.batch$'
 catches steps_out_of_order weft.sequence
 says '^wrong +weft.sequence$'
 
+catches never_finishes weft.background
+says '^wrong +weft.background$'
+
 catches view_offset graphs
 says '^wrong +fused_graph'
 

@@ -189,6 +189,10 @@ static weft_status run_sequence(weft_queue *queue, const weft_sequence *sequence
     return status;
 }
 
+static weft_status start_sequence(weft_queue *queue, const weft_sequence *sequence) {
+    return planted("never_finishes") ? WEFT_OK : run_sequence(queue, sequence);
+}
+
 static weft_status call(weft_queue *queue, const weft_call *work) {
     return planted("declines_calls") || planted("breaks_promises") ? WEFT_ERROR_UNSUPPORTED : cpu->call(queue, work);
 }
@@ -202,11 +206,14 @@ static const weft_table_header *extension(const char *name) {
     static const weft_batch_extension batch = {WEFT_TABLE_HEADER(weft_batch_extension), run_batch};
     static const weft_call_support_extension support = {WEFT_TABLE_HEADER(weft_call_support_extension), supports};
     static const weft_sequence_extension sequence = {WEFT_TABLE_HEADER(weft_sequence_extension), run_sequence};
+    static const weft_background_extension background = {WEFT_TABLE_HEADER(weft_background_extension), start_sequence};
     /* A wrapper from before these extensions passes them on. They would mistake its kernels for the CPU plugin's. */
     if (planted("knows_no_extensions"))
         return cpu->extension(name);
     if (strcmp(name, WEFT_EXTENSION_SEQUENCE) == 0)
         return &sequence.header;
+    if (strcmp(name, WEFT_EXTENSION_BACKGROUND) == 0)
+        return &background.header;
     if (strcmp(name, WEFT_EXTENSION_BATCH) == 0)
         return &batch.header;
     return strcmp(name, WEFT_EXTENSION_CALL_SUPPORT) == 0 ? &support.header : cpu->extension(name);

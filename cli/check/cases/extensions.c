@@ -43,6 +43,7 @@ void add_extension_cases(suite *list) {
         {WEFT_EXTENSION_OPENGL, "buffer", share_with_opengl, SHAPE_OF(1031)},
         {WEFT_EXTENSION_BATCH, "edges", stencil_with_edges, SHAPE_OF(33, 130)},
         {WEFT_EXTENSION_SEQUENCE, "smoothing", stencil_loop, SHAPE_OF(70001)},
+        {WEFT_EXTENSION_BACKGROUND, "sweep", long_sweep, SHAPE_OF(129, 1031)},
         {WEFT_EXTENSION_CALL_SUPPORT, "deferred", deferred_calls, SHAPE_OF(5, 257)},
         {WEFT_EXTENSION_LOOKAHEAD, "new_plan", run_a_new_plan, SHAPE_OF(5, 257)},
         {WEFT_EXTENSION_REPLAY, "same_plan", repeat_a_plan, SHAPE_OF(5, 257)},

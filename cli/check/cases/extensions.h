@@ -13,6 +13,9 @@ extension_case hold_the_queue, time_events, copy_without_waiting, copy_between_q
 extension_case launch_own_kernel, launch_saved_program, sample_a_texture, share_a_range;
 extension_case share_with_opengl;
 
+/* In loops.c. */
+extension_case long_sweep;
+
 /* These also run without their extensions, in the families `steps` and `loops`. */
 extension_case stencil_with_edges, deferred_calls, stencil_loop;
 

@@ -1,5 +1,5 @@
-/* Loops that reach a plugin as a sequence. Their arrays are too large for a core's own cache, since a plugin has no
- * reason to take a sequence otherwise. */
+/* Loops that reach a plugin as a sequence. Most have arrays that are too large for a core's own cache, since a plugin
+ * has little reason to take a short sequence otherwise. */
 #include "cli/check/cases/extensions.h"
 
 typedef void loop_step(checked_array *const *fields, int64_t step);
@@ -53,6 +53,20 @@ static void advect(checked_array *const *fields, int64_t step) {
 
 static void periodic_loop(trial *run, const check_case *test) {
     repeat(advect, 4, (checked_array *[]){formula_field(run, test, 0, 1)}, 1);
+}
+
+static void add_row_before(checked_array *const *fields, int64_t step) {
+    range rows[2][SHAPE_MAX_RANK];
+    for (int i = 0; i < 2; i++) {
+        ranges_whole(rows[i], &fields[0]->want.shape);
+        rows[i][0] = (range){step + i, 1, 1};
+    }
+    checked_assign(fields[0], rows[1], plus(checked_slice(fields[0], rows[0]), checked_slice(fields[0], rows[1])));
+}
+
+/* Its steps are small, and so many that the runtime starts the first of them before the loop has ended. */
+void long_sweep(trial *run, const check_case *test) {
+    repeat(add_row_before, (int)test->shape.extents[0] - 1, (checked_array *[]){formula_field(run, test, 0, 2)}, 1);
 }
 
 static const formula quick[] = {

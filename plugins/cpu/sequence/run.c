@@ -4,8 +4,9 @@
 #include <stdlib.h>
 
 enum {
-    LARGE_STEP = 1 << 15, /* elements; below that, starting the slabs of a tiling costs more than the cache saves */
-    LONG_SEQUENCE = 8     /* steps */
+    LARGE_STEP = 1 << 15,    /* elements; below that, starting the slabs of a tiling costs more than the cache saves */
+    LONG_SEQUENCE = 8,       /* steps */
+    WORTH_A_WORKER = 1 << 15 /* elements in all steps; fewer take less time than moving the launches to another core */
 };
 
 typedef struct measures {
@@ -46,25 +47,51 @@ static uint32_t count_launches(const weft_sequence *sequence) {
     return count;
 }
 
-/* Where no schedule applies, a loop of small steps still gains by not going back to the runtime for each. Large steps
- * are better left to the runtime, which can interrupt them, unless each has lost a copy. One thread copies a face
- * of a grid, and must fetch every element of it from the cache of another. */
-weft_status cpu_run_sequence(weft_queue *queue, const weft_sequence *sequence) {
+/* Where no schedule applies, a loop of small steps still gains by not going back to the runtime for each. */
+static void run_small_steps(void *context) {
+    weft_queue *queue = context;
+    weft_sequence *shorter = cpu_drop_redundant_copies(queue->small_steps.sequence);
+    const weft_sequence *needed = shorter ? shorter : queue->small_steps.sequence;
+    if (!cpu_run_pointwise(queue, needed, queue->small_steps.frame_bytes))
+        cpu_run_steps(queue, needed, 0, (int)needed->step_count);
+    free(shorter);
+}
+
+/* Without a schedule, large steps are better left to the runtime, which can interrupt them, unless each has lost a
+ * copy. One thread copies a face of a grid, and must fetch every element of it from the cache of another. */
+static bool run_large_steps(weft_queue *queue, const weft_sequence *sequence, size_t frame_bytes) {
+    weft_sequence *shorter = cpu_drop_redundant_copies(sequence);
+    const weft_sequence *needed = shorter ? shorter : sequence;
+    bool has_run = cpu_run_tiled(queue, needed, frame_bytes) || cpu_run_pointwise(queue, needed, frame_bytes);
+    bool runs_steps = !has_run && count_launches(needed) + sequence->step_count <= count_launches(sequence);
+    if (runs_steps)
+        cpu_run_steps(queue, needed, 0, (int)needed->step_count);
+    free(shorter);
+    return has_run || runs_steps;
+}
+
+/* Small steps take about as long to run as to build, so a worker may run them while the program builds the next. */
+static weft_status take_sequence(weft_queue *queue, const weft_sequence *sequence, bool may_delegate) {
     measures found;
     if (!measure(sequence, &found) || (found.step_size < LARGE_STEP && sequence->step_count < LONG_SEQUENCE))
         return WEFT_ERROR_UNSUPPORTED;
     weft_status status = cpu_reserve_workspace(queue, found.frame_bytes * (size_t)queue->threads);
     if (status != WEFT_OK)
         return status;
-    weft_sequence *shorter = cpu_drop_redundant_copies(sequence);
-    const weft_sequence *needed = shorter ? shorter : sequence;
-    bool is_large = found.step_size >= LARGE_STEP;
-    bool has_run = (is_large && cpu_run_tiled(queue, needed, found.frame_bytes)) ||
-                   cpu_run_pointwise(queue, needed, found.frame_bytes);
-    bool runs_steps =
-        !has_run && (!is_large || count_launches(needed) + sequence->step_count <= count_launches(sequence));
-    if (runs_steps)
-        cpu_run_steps(queue, needed, 0, (int)needed->step_count);
-    free(shorter);
-    return has_run || runs_steps ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
+    if (found.step_size >= LARGE_STEP)
+        return run_large_steps(queue, sequence, found.frame_bytes) ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
+    queue->small_steps = (struct cpu_small_steps){sequence, found.frame_bytes};
+    if (may_delegate && found.step_size * sequence->step_count >= WORTH_A_WORKER)
+        cpu_pool_delegate(queue->pool, run_small_steps, queue);
+    else
+        run_small_steps(queue);
+    return WEFT_OK;
+}
+
+weft_status cpu_run_sequence(weft_queue *queue, const weft_sequence *sequence) {
+    return take_sequence(queue, sequence, false);
+}
+
+weft_status cpu_start_sequence(weft_queue *queue, const weft_sequence *sequence) {
+    return take_sequence(queue, sequence, queue->threads > 1);
 }

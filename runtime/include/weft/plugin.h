@@ -257,6 +257,18 @@ typedef struct weft_sequence_extension {
     weft_status (*run)(weft_queue *queue, const weft_sequence *sequence);
 } weft_sequence_extension;
 
+/* Since 1.1: the extension by which a plugin with WEFT_FEATURE_SYNCHRONOUS runs a sequence on another thread, while the
+ * program builds the next rounds of its loop. It needs WEFT_EXTENSION_SEQUENCE too. */
+#define WEFT_EXTENSION_BACKGROUND "weft.background"
+typedef struct weft_background_extension {
+    weft_table_header header;
+
+    /* Takes the place of that extension's `run` where nobody waits for the results. It may return WEFT_OK before the
+     * steps have run, if they cannot fail. The runtime calls `sync` before it gives the queue other work, frees
+     * anything or touches the sequence's buffers, and the sequence stays valid until then. */
+    weft_status (*start)(weft_queue *queue, const weft_sequence *sequence);
+} weft_background_extension;
+
 /* Since 1.1: the extension by which a plugin hears of a new plan's work before the first of it runs, so that it can
  * compile the kernels side by side. The work is described as it will be, except that its buffers are only tokens, which
  * are equal where the buffers will be, and its scalars are missing. Some of it may never come. Nothing here can fail.

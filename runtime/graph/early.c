@@ -21,7 +21,6 @@ static weft_status store_quietly(weft_device *device, weft_roots *roots) {
     return WEFT_OK;
 }
 
-/* The nodes that a cut has left lazy are not as deep as they were. */
 static void measure_from(const weft_node_list *list, uint64_t serial) {
     weft_node *first = NULL;
     for (weft_node *node = list->newest; node && node->serial >= serial; node = node->older)
@@ -35,11 +34,11 @@ static weft_status shorten_window(weft_device *device, const weft_node *newest, 
     weft_roots roots;
     roots.count = 0;
     weft_spin_lock(&device->pending.lock);
-    uint64_t first = window->oldest ? window->oldest->serial : UINT64_MAX;
+    uint64_t first = window->oldest ? window->oldest->serial : UINT64_MAX, cut = 0;
     if (weft_window_is_full(window) && weft_window_should_grow(window))
         window->growths++;
     else if (weft_window_is_full(window))
-        weft_cut_window(window, &roots);
+        cut = weft_cut_window(window, &roots);
     else if (due & WEFT_RESULTS_ARE_LARGE)
         weft_cut_at_calls(window, newest->serial, &roots);
     weft_spin_unlock(&device->pending.lock);
@@ -47,8 +46,12 @@ static weft_status shorten_window(weft_device *device, const weft_node *newest, 
     weft_status status = store_quietly(device, &roots);
     device->unfinished.is_allowed = false;
     weft_spin_lock(&device->pending.lock);
+    while (window->oldest && window->oldest->serial <= cut)
+        weft_pending_age(window->oldest);
+    /* The nodes that the cut has left lazy are not as deep as they were. */
     measure_from(&device->pending.lists[WEFT_AGED_LIST], first);
-    measure_from(window, first);
+    for (weft_node *node = window->oldest; node; node = node->newer)
+        weft_node_measure(node);
     weft_spin_unlock(&device->pending.lock);
     return status;
 }

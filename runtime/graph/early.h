@@ -26,8 +26,8 @@ enum { WEFT_MOST_DEPTH = 2 * WEFT_WINDOW_NODES };
 /* window.c: whether a full window should take more nodes before it is cut. */
 bool weft_window_should_grow(const weft_node_list *window);
 
-/* window.c: what the newer part of a full window needs of the older part. */
-void weft_cut_window(weft_node_list *window, weft_roots *roots);
+/* window.c: what the newer part of a full window needs of the older part. Returns the last serial of that part. */
+uint64_t weft_cut_window(weft_node_list *window, weft_roots *roots);
 
 /* window.c: the updates and results of calls that were made before `serial`. */
 void weft_cut_at_calls(weft_node_list *window, uint64_t serial, weft_roots *roots);

@@ -62,53 +62,87 @@ weft_node *weft_node_create(weft_term_kind kind, weft_device *device, weft_dtype
     return node;
 }
 
-/* For a node that had one reference a moment ago. Through its list, another thread may have taken one since. */
-static bool dies(weft_node *node) {
-    if (atomic_load_explicit(&node->list, memory_order_acquire))
-        return weft_pending_release(node);
-    return atomic_load_explicit(&node->references, memory_order_acquire) == 1 ||
-           atomic_fetch_sub_explicit(&node->references, 1, memory_order_acq_rel) == 1;
+/* Releasing one node may free many, in two phases. In the first they leave their lists, with the lists' lock taken once
+ * for all of them. In the second, without that lock, they give back what they own. A dead node is in no list, so its
+ * links are free to chain it to the others. */
+typedef struct cascade {
+    weft_spinlock *held;  /* the lists' lock, once a listed node has been met */
+    weft_node *unvisited; /* dead nodes that still have their operands */
+} cascade;
+
+static void lock_if_listed(cascade *all, const weft_node *node) {
+    if (!all->held && atomic_load_explicit(&node->list, memory_order_acquire))
+        weft_spin_lock(all->held = &node->device->pending.lock);
 }
 
-/* Letting go of storage or of a device is long work, which stays out of the code of the next function. */
+/* For a node that had one reference a moment ago. Through its list, another thread may have taken one since. */
+static void give_up_last(cascade *all, weft_node *node) {
+    lock_if_listed(all, node);
+    if (atomic_load_explicit(&node->references, memory_order_acquire) != 1 &&
+        atomic_fetch_sub_explicit(&node->references, 1, memory_order_acq_rel) != 1)
+        return;
+    weft_pending_remove(node);
+    node->newer = all->unvisited;
+    all->unvisited = node;
+}
+
+static void give_up_operands(cascade *all, const weft_node *node) {
+    for (int i = 0; i < node->operand_count; i++)
+        if (!weft_node_release_shared(node->operands[i]))
+            give_up_last(all, node->operands[i]);
+}
+
+/* Letting go of storage or of a device is long work, which stays out of the code of finish_cascade. */
 __attribute__((noinline)) static void release_storage(weft_node *node) {
     weft_storage_release(node->device, node->storage);
 }
 
 __attribute__((noinline)) static void release_device(weft_device *device) { weft_device_close(device); }
 
-__attribute__((flatten, noinline)) void weft_node_release_last(weft_node *node) {
-    if (!dies(node))
-        return;
-    /* A dead node is in no list, so its links are free to chain those that are left to end. */
-    while (node) {
-        weft_node *next = node->newer;
-        for (int i = 0; i < node->operand_count; i++) {
-            weft_node *operand = node->operands[i];
-            if (!weft_node_release_shared(operand) && dies(operand)) {
-                operand->newer = next;
-                next = operand;
-            }
-        }
-        weft_device *device = node->device;
-        weft_forget_positions(node);
-        if (node->storage)
-            release_storage(node);
-        if (node->is_recyclable)
-            weft_block_give(WEFT_BLOCK_NODE, node);
-        else
-            free(node);
-        if (device && !device->shared)
-            release_device(device);
-        node = next;
+static void destroy(weft_node *node) {
+    weft_device *device = node->device;
+    weft_forget_positions(node);
+    if (node->storage)
+        release_storage(node);
+    if (node->is_recyclable)
+        weft_block_give(WEFT_BLOCK_NODE, node);
+    else
+        free(node);
+    if (device && !device->shared)
+        release_device(device);
+}
+
+__attribute__((flatten, noinline)) static void finish_cascade(cascade all) {
+    weft_node *first = NULL, **end = &first;
+    while (all.unvisited) {
+        weft_node *node = *end = all.unvisited;
+        end = &node->older;
+        all.unvisited = node->newer;
+        give_up_operands(&all, node);
+    }
+    *end = NULL;
+    if (all.held)
+        weft_spin_unlock(all.held);
+    for (weft_node *next; first; first = next) {
+        next = first->older;
+        destroy(first);
     }
 }
 
+void weft_node_release_last(weft_node *node) {
+    cascade all = {NULL, NULL};
+    give_up_last(&all, node);
+    finish_cascade(all);
+}
+
 void weft_node_store(weft_node *node, weft_storage *storage) {
+    cascade all = {NULL, NULL};
     node->storage = storage;
+    lock_if_listed(&all, node);
     weft_pending_remove(node);
+    give_up_operands(&all, node);
+    node->operand_count = 0;
     atomic_store_explicit(&node->depth, 0, memory_order_relaxed);
     atomic_store_explicit(&node->kind, WEFT_TERM_STORED, memory_order_release);
-    while (node->operand_count > 0)
-        weft_node_release(node->operands[--node->operand_count]);
+    finish_cascade(all);
 }

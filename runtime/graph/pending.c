@@ -43,10 +43,10 @@ static void detach(weft_pending *pending, weft_node *node) {
     pending->count--;
 }
 
-static void unlist(weft_pending *pending, weft_node *node) {
+void weft_pending_remove(weft_node *node) {
     if (!atomic_load_explicit(&node->list, memory_order_relaxed))
         return;
-    detach(pending, node);
+    detach(&node->device->pending, node);
     if (weft_node_kind(node) == WEFT_TERM_RESULT)
         weft_node_call(node->operands[0])->results[node->op] = NULL;
     atomic_store_explicit(&node->list, 0, memory_order_release);
@@ -93,25 +93,6 @@ unsigned weft_pending_add(weft_node *const *nodes, int count) {
     due |= (weft_window_is_full(window) ? WEFT_WINDOW_IS_FULL : 0) | (has_grown(device) ? WEFT_MEMORY_HAS_GROWN : 0);
     weft_spin_unlock(&pending->lock);
     return due;
-}
-
-void weft_pending_remove(weft_node *node) {
-    if (!atomic_load_explicit(&node->list, memory_order_relaxed))
-        return;
-    weft_spin_lock(&node->device->pending.lock);
-    unlist(&node->device->pending, node);
-    weft_spin_unlock(&node->device->pending.lock);
-}
-
-bool weft_pending_release(weft_node *node) {
-    weft_pending *pending = &node->device->pending;
-    weft_spin_lock(&pending->lock);
-    bool is_last = atomic_load_explicit(&node->references, memory_order_acquire) == 1 ||
-                   atomic_fetch_sub_explicit(&node->references, 1, memory_order_acq_rel) == 1;
-    if (is_last)
-        unlist(pending, node);
-    weft_spin_unlock(&pending->lock);
-    return is_last;
 }
 
 void weft_pending_age(weft_node *node) {

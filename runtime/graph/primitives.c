@@ -18,7 +18,7 @@ void weft_layout_whole(weft_layout *layout, weft_dims shape) {
     layout->offset = 0;
     for (int axis = 0; axis < shape.count; axis++)
         layout->extents[axis] = shape.values[axis];
-    weft_row_major_strides(shape.count, layout->extents, layout->strides);
+    weft_row_major_strides(shape.count, shape.values, layout->strides);
 }
 
 /* A handle on `result`, giving up the reference to the `operand` that it was made from. */

@@ -16,9 +16,17 @@ static weft_node *next_operand(const weft_node *node) {
     return next;
 }
 
-static void forget(weft_snapshot *snapshot, int kept) {
-    while (snapshot->found_count > kept)
-        snapshot->found[--snapshot->found_count].node->mark = 0;
+static inline void count_uses(weft_snapshot *snapshot, const weft_node *user, int change) {
+    for (int i = 0, count = user->operand_count; i < count; i++)
+        found_of(snapshot, user->operands[i])->uses += change;
+}
+
+static void take_back(weft_snapshot *snapshot, int kept) {
+    while (snapshot->found_count > kept) {
+        weft_node *node = snapshot->found[--snapshot->found_count].node;
+        count_uses(snapshot, node, -1);
+        node->mark = 0;
+    }
 }
 
 /* Adds `root` and all that it depends on, operands first. If they do not fit it adds none, and returns the largest part
@@ -34,12 +42,14 @@ static weft_node *find(weft_snapshot *snapshot, weft_node *root) {
             continue;
         }
         if (snapshot->found_count == WEFT_MAX_TERMS) {
-            forget(snapshot, before);
+            take_back(snapshot, before);
             return largest ? largest : root;
         }
         weft_node *node = path[--length].node;
-        snapshot->found[snapshot->found_count++] = (found){node, 0, WEFT_NO_TERM, false};
+        snapshot->found[snapshot->found_count++] =
+            (found){node, node->serial, 0, WEFT_NO_TERM, node->operand_count == 0, false};
         node->mark = (uint32_t)snapshot->found_count;
+        count_uses(snapshot, node, 1);
         int span = weft_node_expands(node) ? 1 : snapshot->found_count - path[length].start;
         if (span >= most && node->operand_count > 0 && weft_node_kind(node) != WEFT_TERM_CALL) {
             most = span;
@@ -50,14 +60,8 @@ static weft_node *find(weft_snapshot *snapshot, weft_node *root) {
     return NULL;
 }
 
-static void count_uses(weft_snapshot *snapshot, int first) {
-    for (const found *user = snapshot->found + first; user < snapshot->found + snapshot->found_count; user++)
-        for (int i = 0; i < user->node->operand_count; i++)
-            found_of(snapshot, user->node->operands[i])->uses++;
-}
-
-static int outside_references(weft_snapshot *snapshot, const weft_node *node) {
-    return atomic_load_explicit(&node->references, memory_order_acquire) - found_of(snapshot, node)->uses;
+static int outside_references(const found *own) {
+    return atomic_load_explicit(&own->node->references, memory_order_acquire) - own->uses;
 }
 
 /* The array that `node` would like to change in place; or NULL. */
@@ -92,84 +96,85 @@ static void add_readers(weft_snapshot *snapshot) {
     for (int i = 0, end = snapshot->found_count; i < end; i++) {
         const weft_node *base = base_of(snapshot->found[i].node);
         if (!base || base->handles > 0 || weft_node_is_exposed(base) || found_of(snapshot, base)->is_root ||
-            outside_references(snapshot, base) <= 0)
+            outside_references(found_of(snapshot, base)) <= 0)
             continue;
-        int first = snapshot->reader_count, before = snapshot->found_count;
-        find_readers(snapshot, base, outside_references(snapshot, base));
+        int first = snapshot->reader_count;
+        find_readers(snapshot, base, outside_references(found_of(snapshot, base)));
         for (int reader = first; reader < snapshot->reader_count; reader++)
             find(snapshot, snapshot->readers[reader]);
-        count_uses(snapshot, before);
     }
 }
 
-static uint8_t flags_of(weft_snapshot *snapshot, const weft_node *node) {
-    int flags = (found_of(snapshot, node)->is_root ? WEFT_TERM_WANTED : 0) |
-                (outside_references(snapshot, node) > 0 ? WEFT_TERM_HELD : 0);
-    if (weft_node_kind(node) != WEFT_TERM_STORED)
-        return (uint8_t)(flags | (node->seen ? WEFT_TERM_SEEN : 0) | (node->is_state ? WEFT_TERM_STATE : 0));
+static uint8_t flags_of(const found *own, weft_term_kind kind) {
+    const weft_node *node = own->node;
+    int flags = (own->is_root ? WEFT_TERM_WANTED : 0) | (outside_references(own) > 0 ? WEFT_TERM_HELD : 0);
+    if (kind != WEFT_TERM_STORED)
+        return (uint8_t)(flags | (node->seen ? WEFT_TERM_SEEN : 0) |
+                         (atomic_load_explicit(&node->is_state, memory_order_relaxed) ? WEFT_TERM_STATE : 0));
     return (uint8_t)(flags | (weft_storage_is_borrowed(node->storage) ? WEFT_TERM_BORROWED : 0) |
                      (weft_node_has_foreign_bools(node) ? WEFT_TERM_FOREIGN_BOOLS : 0));
 }
 
-static void add_term(weft_snapshot *snapshot, weft_node *node) {
+/* The term's operands are left to the caller. */
+WEFT_INLINE weft_term *add_term(weft_snapshot *snapshot, found *own) {
     weft_formula *formula = &snapshot->formula;
-    int number = formula->term_count++;
+    weft_node *node = own->node;
     weft_term_kind kind = weft_node_kind(node);
-    weft_term *term = &formula->terms[number];
-    *term = (weft_term){.kind = kind,
-                        .dtype = node->dtype,
-                        .rank = node->rank,
-                        .flags = flags_of(snapshot, node),
-                        .op = kind == WEFT_TERM_STORED ? 0 : node->op,
-                        .operand_count = node->operand_count,
-                        .numbers = (uint64_t)formula->number_count};
-    for (int i = 0; i < node->operand_count; i++)
-        term->operands[i] = found_of(snapshot, node->operands[i])->term;
-    int count = kind == WEFT_TERM_STORED ? node->rank : node->number_count;
+    const int number = formula->term_count++, first = formula->number_count;
+    const int count = kind == WEFT_TERM_STORED ? node->rank : node->number_count;
+    formula->number_count = first + count;
     for (int i = 0; i < count; i++)
-        formula->numbers[formula->number_count++] = node->numbers[i];
+        formula->numbers[first + i] = node->numbers[i];
     if (kind == WEFT_TERM_VIEW || kind == WEFT_TERM_UPDATE) {
         formula->offsets[number] = node->numbers[count - 1];
         if (kind == WEFT_TERM_UPDATE || node->op & WEFT_VIEW_SLIDES)
-            formula->numbers[formula->number_count - 1] = 0;
+            formula->numbers[first + count - 1] = 0;
     }
     snapshot->nodes[number] = node;
-    found_of(snapshot, node)->term = (uint16_t)number;
+    own->term = (uint16_t)number;
+    formula->terms[number] = (weft_term){.kind = kind,
+                                         .dtype = node->dtype,
+                                         .rank = node->rank,
+                                         .flags = flags_of(own, kind),
+                                         .op = kind == WEFT_TERM_STORED ? 0 : node->op,
+                                         .operand_count = node->operand_count,
+                                         .numbers = (uint64_t)first};
+    return &formula->terms[number];
 }
 
-static bool has_own_place(const found *own) { return own->node->operand_count > 0 || own->is_root; }
+static bool has_own_place(const found *own) { return !own->is_leaf || own->is_root; }
 
 /* Sorts the nodes that are no mere leaves by their serials, and returns their number. A walk finds one array's chain
  * after another's, which is far from that order. So the nodes are dealt into buckets first, and few then have to move.
  */
 static int sort_by_serial(weft_snapshot *snapshot) {
     enum { BUCKETS = 256, FEW_NODES = 16 };
-    const found *end = snapshot->found + snapshot->found_count;
-    struct weft_ranked *order = snapshot->order;
+    found *const end = snapshot->found + snapshot->found_count, **order = snapshot->order;
     uint64_t oldest = UINT64_MAX, newest = 0;
     int count = 0;
-    for (const found *next = snapshot->found; next < end; next++)
+    for (found *next = snapshot->found; next < end; next++)
         if (has_own_place(next)) {
-            order[count++] = (struct weft_ranked){next->node->serial, next->node};
-            oldest = next->node->serial < oldest ? next->node->serial : oldest;
-            newest = next->node->serial > newest ? next->node->serial : newest;
+            order[count++] = next;
+            oldest = next->serial < oldest ? next->serial : oldest;
+            newest = next->serial > newest ? next->serial : newest;
         }
     if (count > FEW_NODES) {
         int shift = 64 - __builtin_clzll(((newest - oldest) | BUCKETS / 2)) - __builtin_ctz(BUCKETS);
         uint16_t starts[BUCKETS + 1] = {0};
         for (int i = 0; i < count; i++)
-            starts[((order[i].serial - oldest) >> shift) + 1]++;
-        for (int bucket = 1; bucket < BUCKETS; bucket++)
-            starts[bucket] += starts[bucket - 1];
-        for (const found *next = snapshot->found; next < end; next++)
+            starts[((order[i]->serial - oldest) >> shift) + 1]++;
+        for (int bucket = 1, total = 0; bucket <= (int)((newest - oldest) >> shift); bucket++)
+            starts[bucket] = (uint16_t)(total += starts[bucket]);
+        for (found *next = snapshot->found; next < end; next++)
             if (has_own_place(next))
-                order[starts[(next->node->serial - oldest) >> shift]++] =
-                    (struct weft_ranked){next->node->serial, next->node};
+                order[starts[(next->serial - oldest) >> shift]++] = next;
+        if (shift == 0)
+            return count;
     }
     for (int i = 1; i < count; i++) {
-        struct weft_ranked next = order[i];
+        found *next = order[i];
         int place = i;
-        for (; place > 0 && order[place - 1].serial > next.serial; place--)
+        for (; place > 0 && order[place - 1]->serial > next->serial; place--)
             order[place] = order[place - 1];
         order[place] = next;
     }
@@ -178,16 +183,23 @@ static int sort_by_serial(weft_snapshot *snapshot) {
 
 /* Lists the nodes in the order of their making, and each leaf just before its first use. */
 static void add_terms(weft_snapshot *snapshot) {
-    const struct weft_ranked *order = snapshot->order;
-    int count = sort_by_serial(snapshot);
-    for (int i = 0; i < count; i++) {
-        weft_node *node = order[i].node;
-        for (int k = 0; k < node->operand_count; k++)
-            if (found_of(snapshot, node->operands[k])->term == WEFT_NO_TERM)
-                add_term(snapshot, node->operands[k]);
-        if (found_of(snapshot, node)->term == WEFT_NO_TERM)
-            add_term(snapshot, node);
-        if (node->operand_count > 0)
+    for (int i = 0, count = sort_by_serial(snapshot); i < count; i++) {
+        found *own = snapshot->order[i];
+        weft_node *node = own->node;
+        if (own->term != WEFT_NO_TERM)
+            continue;
+        const int operand_count = node->operand_count;
+        const found *operands[WEFT_MAX_TERM_OPERANDS];
+        for (int k = 0; k < operand_count; k++) {
+            found *operand = found_of(snapshot, node->operands[k]);
+            if (operand->term == WEFT_NO_TERM)
+                add_term(snapshot, operand);
+            operands[k] = operand;
+        }
+        weft_term *term = add_term(snapshot, own);
+        for (int k = 0; k < operand_count; k++)
+            term->operands[k] = operands[k]->term;
+        if (!own->is_leaf)
             weft_node_measure(node);
     }
 }
@@ -201,10 +213,11 @@ static void take(weft_snapshot *snapshot, const weft_device *device, weft_node *
            (weft_node_kind(roots[*next]) == WEFT_TERM_STORED || !(excess = find(snapshot, roots[*next]))))
         ++*next;
     snapshot->excess = snapshot->found_count == 0 ? excess : NULL;
-    count_uses(snapshot, 0);
     add_readers(snapshot);
     add_terms(snapshot);
-    forget(snapshot, 0);
+    for (int i = 0; i < snapshot->found_count; i++)
+        snapshot->found[i].node->mark = 0;
+    snapshot->found_count = 0;
 }
 
 weft_snapshot *weft_snapshot_of(weft_device *device, weft_node *const *roots, size_t count, size_t *next) {

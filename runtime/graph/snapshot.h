@@ -13,9 +13,10 @@ typedef struct weft_snapshot {
     int found_count;
     struct weft_found {
         weft_node *node;
+        uint64_t serial;
         int uses; /* references from the other nodes here */
         uint16_t term;
-        bool is_root;
+        bool is_leaf, is_root;
     } found[WEFT_MAX_TERMS];
 
     /* Room for the walk's path, and then for sorting what it has found. It is too large for a small thread's stack. */
@@ -24,10 +25,7 @@ typedef struct weft_snapshot {
             weft_node *node;
             int start; /* the nodes that had been found when the walk came to it */
         } path[WEFT_MAX_TERMS];
-        struct weft_ranked {
-            uint64_t serial;
-            weft_node *node;
-        } order[WEFT_MAX_TERMS];
+        struct weft_found *order[WEFT_MAX_TERMS];
     };
 
     /* Small lazy nodes from outside that would keep an update from running in place, each with a reference. They are

@@ -19,17 +19,11 @@ enum {
 typedef struct stretch {
     int count;
     weft_node *nodes[WEFT_MAX_ROOTS];
-    int last_uses[WEFT_MAX_ROOTS]; /* the newest node that needs it, itself or through nodes that are never stored */
+    int16_t
+        last_uses[WEFT_MAX_ROOTS]; /* the newest node that needs it, itself or through nodes that are never stored */
+    uint8_t operations[WEFT_MAX_ROOTS]; /* a hash of what each does */
+    bool is_transparent[WEFT_MAX_ROOTS];
 } stretch;
-
-static void begin_stretch(stretch *part, const weft_node_list *window) {
-    part->count = 0;
-    for (weft_node *node = window->oldest; node && part->count < WEFT_MAX_ROOTS; node = node->newer) {
-        part->last_uses[part->count] = HELD;
-        part->nodes[part->count++] = node;
-        node->mark = (uint32_t)part->count;
-    }
-}
 
 /* A cut does not store these, but what they are made from. It does store a small part of a lazy array, which may be
  * all that is left of one state of that array. */
@@ -40,15 +34,33 @@ static bool is_transparent(const weft_node *node) {
     return kind == WEFT_TERM_CALL || weft_node_expands(node);
 }
 
-static void find_last_uses(stretch *part) {
-    for (int i = part->count - 1; i >= 0; i--) {
-        const weft_node *node = part->nodes[i];
-        int use = is_transparent(node) && part->last_uses[i] > i ? part->last_uses[i] : i;
-        for (int k = 0; k < node->operand_count; k++) {
-            int operand = (int)node->operands[k]->mark - 1;
-            if (operand >= 0 && part->last_uses[operand] < use)
-                part->last_uses[operand] = use;
-        }
+static uint8_t hash_operation(const weft_node *node) {
+    uint64_t operation = (uint64_t)weft_node_kind(node) << 16 | (uint64_t)node->op << 8 | node->rank;
+    return (uint8_t)(weft_hash_words(0, &operation, sizeof operation) >> (64 - CONTEXT_BITS));
+}
+
+/* A window does not fit the first cache, so each pass over its nodes counts. This one does all that it can while it
+ * waits for the next node. */
+static void begin_stretch(stretch *part, const weft_node_list *window) {
+    int count = 0;
+    for (weft_node *node = window->oldest; node && count < WEFT_MAX_ROOTS; node = node->newer) {
+        part->last_uses[count] = HELD;
+        part->operations[count] = hash_operation(node);
+        part->is_transparent[count] = is_transparent(node);
+        part->nodes[count++] = node;
+        node->mark = (uint32_t)count;
+    }
+    part->count = count;
+}
+
+/* The last use of node `i` must be known, so the nodes are taken from the newest to the oldest. */
+static inline void use_operands(stretch *part, int i) {
+    const weft_node *node = part->nodes[i];
+    int use = part->is_transparent[i] && part->last_uses[i] > i ? part->last_uses[i] : i;
+    for (int k = 0, count = node->operand_count; k < count; k++) {
+        int operand = (int)node->operands[k]->mark - 1;
+        if (operand >= 0 && part->last_uses[operand] < use)
+            part->last_uses[operand] = (int16_t)use;
     }
 }
 
@@ -65,27 +77,31 @@ static void charge(double *changes, int first, int end, const weft_node *node) {
     changes[end] -= bytes;
 }
 
-/* Returns the number of the last node before the cut. */
-static int choose_cut(const stretch *part) {
-    double changes[WEFT_MAX_ROOTS] = {0};
-    for (int i = 0; i < part->count; i++) {
-        const weft_node *node = part->nodes[i];
-        if (!is_transparent(node) && part->last_uses[i] > i)
+/* Finds the last uses and removes the marks. `changes` gets how much more a cut after each node costs than one before
+ * it. */
+static void price_cuts(stretch *part, double *changes) {
+    memset(changes, 0, (size_t)part->count * sizeof *changes);
+    for (int i = part->count - 1; i >= 0; i--) {
+        weft_node *node = part->nodes[i];
+        use_operands(part, i);
+        if (!part->is_transparent[i] && part->last_uses[i] > i)
             charge(changes, i, part->last_uses[i], node);
         /* The kernels that read a join may not need it stored. */
         if (weft_node_kind(node) == WEFT_TERM_UPDATE && node->op & WEFT_UPDATE_JOINS && part->last_uses[i] > i)
             charge(changes, i, part->last_uses[i], node);
         if (continues_chain(node))
             charge(changes, (int)node->operands[0]->mark - 1, i, node);
+        node->mark = 0;
     }
+}
+
+/* Returns the number of the last node before the cut. */
+static int choose_cut(const stretch *part, const double *changes) {
     int best = -1, earliest = part->count * 3 / 16, latest = part->count * 3 / 4;
     double cost = 0, least_cost = 0;
     uint64_t context = 0, least_context = 0;
     for (int i = 0; i < latest; i++) {
-        const weft_node *node = part->nodes[i];
-        uint64_t operation = (uint64_t)weft_node_kind(node) << 16 | (uint64_t)node->op << 8 | node->rank;
-        context = context >> CONTEXT_BITS |
-                  weft_hash_words(0, &operation, sizeof operation) >> (64 - CONTEXT_BITS) << (64 - CONTEXT_BITS);
+        context = context >> CONTEXT_BITS | (uint64_t)part->operations[i] << (64 - CONTEXT_BITS);
         cost += changes[i];
         if (i >= earliest && (best < 0 || cost < least_cost || (cost == least_cost && context <= least_context))) {
             best = i;
@@ -109,13 +125,6 @@ static bool is_worth_storing(const weft_node *node) {
     return needs_memory(node) || node->size * SMALL_SHARE <= node->source;
 }
 
-static void end_stretch(stretch *part, int aged) {
-    for (int i = 0; i < part->count; i++)
-        part->nodes[i]->mark = 0;
-    for (int i = 0; i < aged; i++)
-        weft_pending_age(part->nodes[i]);
-}
-
 /* A stencil with many points fills a window in a few rounds, too few for a plugin to run them in one pass. */
 bool weft_window_should_grow(const weft_node_list *window) {
     const weft_node *update = window->large_update >= window->oldest->serial ? window->newest : NULL;
@@ -131,18 +140,18 @@ bool weft_window_should_grow(const weft_node_list *window) {
 }
 
 /* The two cuts have large frames, which must be off the stack by the time that their roots are evaluated. */
-__attribute__((noinline)) void weft_cut_window(weft_node_list *window, weft_roots *roots) {
+__attribute__((noinline)) uint64_t weft_cut_window(weft_node_list *window, weft_roots *roots) {
     stretch part;
+    double changes[WEFT_MAX_ROOTS];
     begin_stretch(&part, window);
-    find_last_uses(&part);
-    int cut = choose_cut(&part);
-    for (int i = 0; i <= cut; i++) {
-        weft_node *node = part.nodes[i];
-        if (part.last_uses[i] == HELD ? is_worth_storing(node) : part.last_uses[i] > cut && !is_transparent(node))
-            roots->nodes[roots->count++] = weft_node_retain(node);
-    }
-    end_stretch(&part, cut + 1);
+    price_cuts(&part, changes);
+    int cut = choose_cut(&part, changes);
+    for (int i = 0; i <= cut; i++)
+        if (part.last_uses[i] == HELD ? is_worth_storing(part.nodes[i])
+                                      : part.last_uses[i] > cut && !part.is_transparent[i])
+            roots->nodes[roots->count++] = weft_node_retain(part.nodes[i]);
     window->growths = 0;
+    return cut < 0 ? 0 : part.nodes[cut]->serial;
 }
 
 /* Updates and results are stored in any case, and small values that come from them let them go. So this cut costs
@@ -150,10 +159,10 @@ __attribute__((noinline)) void weft_cut_window(weft_node_list *window, weft_root
 __attribute__((noinline)) void weft_cut_at_calls(weft_node_list *window, uint64_t serial, weft_roots *roots) {
     stretch part;
     begin_stretch(&part, window);
-    find_last_uses(&part);
     bool is_below_root[WEFT_MAX_ROOTS] = {false};
     for (int i = part.count - 1; i >= 0; i--) {
         weft_node *node = part.nodes[i];
+        use_operands(&part, i);
         bool is_root = node->serial < serial && !is_below_root[i] &&
                        (needs_memory(node) || (part.last_uses[i] == HELD && is_worth_storing(node)));
         if (is_root)
@@ -161,6 +170,6 @@ __attribute__((noinline)) void weft_cut_at_calls(weft_node_list *window, uint64_
         for (int k = 0; (is_root || is_below_root[i]) && k < node->operand_count; k++)
             if (node->operands[k]->mark)
                 is_below_root[node->operands[k]->mark - 1] = true;
+        node->mark = 0;
     }
-    end_stretch(&part, 0);
 }

@@ -164,13 +164,24 @@ static inline bool to_plain_item(PyObject *object, weft_index *item) {
     return !overflow;
 }
 
-/* weft_layout_slice for a position on each axis, which takes far less. False if one is out of range. */
-static inline bool select_element(weft_layout *layout, const weft_index *items) {
-    for (; layout->rank > 0; layout->rank--) {
-        int64_t position = items[layout->rank - 1].start, extent = layout->extents[layout->rank - 1];
+/* weft_layout_slice for a position on each of the first `count` axes, which takes far less. False if there are too
+ * many, one is out of range, or the array is empty. */
+static inline bool select_positions(weft_layout *layout, const weft_index *items, int count) {
+    bool selects = count <= layout->rank;
+    for (int axis = count; axis < layout->rank; axis++)
+        selects &= layout->extents[axis] > 0;
+    if (!selects)
+        return false;
+    for (int axis = 0; axis < count; axis++) {
+        int64_t position = items[axis].start, extent = layout->extents[axis];
         if (position < -extent || position >= extent)
             return false;
-        layout->offset += (position < 0 ? position + extent : position) * layout->strides[layout->rank - 1];
+        layout->offset += (position < 0 ? position + extent : position) * layout->strides[axis];
+    }
+    layout->rank -= count;
+    for (int axis = 0; axis < layout->rank; axis++) {
+        layout->extents[axis] = layout->extents[count + axis];
+        layout->strides[axis] = layout->strides[count + axis];
     }
     return true;
 }
@@ -212,8 +223,10 @@ static PyObject *get(PyObject *self, PyObject *key) {
     py_array *array = (py_array *)self;
     weft_layout layout;
     py_layout_of(array, &layout);
-    if (positions == count && count == layout.rank)
-        return select_element(&layout, items) ? get_element(array, &layout) : get_in_call(self, key);
+    if (positions == count && !select_positions(&layout, items, (int)count))
+        return get_in_call(self, key);
+    if (positions == count)
+        return layout.rank == 0 ? get_element(array, &layout) : (PyObject *)py_make_view(array, &layout);
     return weft_layout_slice(&layout, (weft_subscript){(int)count, items}) == WEFT_OK
                ? (PyObject *)py_make_view(array, &layout)
                : py_raise_last_error();
@@ -265,8 +278,9 @@ static bool try_to_set(py_array *array, PyObject *key, PyObject *object) {
     py_layout_of(array, &layout);
     py_array *base = py_base(array);
     const void *element = PyFloat_CheckExact(object) ? &((PyFloatObject *)object)->ob_fval : py_numpy_value(object);
-    return count == layout.rank && select_element(&layout, items) && py_is_idle(base) && !base->reading_views &&
-           weft_dtype_of(base->handle) == dtype && weft_try_set(base->handle, layout.offset, element);
+    return count == layout.rank && select_positions(&layout, items, (int)count) && py_is_idle(base) &&
+           !base->reading_views && weft_dtype_of(base->handle) == dtype &&
+           weft_try_set(base->handle, layout.offset, element);
 }
 
 static int set_item(PyObject *self, PyObject *key, PyObject *object) {

@@ -92,7 +92,7 @@ static void remove_abandoned_drafts(const char *target) {
 
 /* mkstemp would not do: it ignores the umask. Until the file is locked, another process may take it for abandoned; then
  * this goes on to the next name. Where there are no locks, nothing is ever taken for abandoned. */
-static int create_named(weft_draft *draft, mode_t mode) {
+static int create_named(weft_file_draft *draft, mode_t mode) {
     for (unsigned number = 0;; number++) {
         if (name_draft(draft->target, number, draft->name) != 0)
             return ENAMETOOLONG;
@@ -108,7 +108,7 @@ static int create_named(weft_draft *draft, mode_t mode) {
     }
 }
 
-static bool create_unnamed(weft_draft *draft, mode_t mode) {
+static bool create_unnamed(weft_file_draft *draft, mode_t mode) {
     char folder[PATH_MAX];
     memcpy(folder, draft->target, sizeof folder);
     draft->descriptor = replace_name(folder, ".") == 0 ? open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode) : -1;
@@ -117,8 +117,8 @@ static bool create_unnamed(weft_draft *draft, mode_t mode) {
     return draft->descriptor >= 0;
 }
 
-int weft_draft_open(weft_draft *draft, const char *path, const struct stat *old, bool named) {
-    *draft = (weft_draft){.descriptor = -1};
+int weft_file_draft_open(weft_file_draft *draft, const char *path, const struct stat *old, bool named) {
+    *draft = (weft_file_draft){.descriptor = -1};
     sigemptyset(&draft->deferred);
     int error = replace_name(draft->target, path);
     if (error || (error = follow_links(draft->target)))
@@ -135,7 +135,7 @@ int weft_draft_open(weft_draft *draft, const char *path, const struct stat *old,
     return 0;
 }
 
-void weft_draft_defer_signals(weft_draft *draft) {
+void weft_file_draft_defer_signals(weft_file_draft *draft) {
     sigset_t blocked;
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
     for (int i = 0; i < ENDING_SIGNAL_COUNT; i++) {
@@ -147,9 +147,9 @@ void weft_draft_defer_signals(weft_draft *draft) {
     pthread_sigmask(SIG_BLOCK, &draft->deferred, NULL);
 }
 
-const char *weft_draft_name(const weft_draft *draft) { return draft->name; }
+const char *weft_file_draft_name(const weft_file_draft *draft) { return draft->name; }
 
-bool weft_draft_is_interrupted(const weft_draft *draft) {
+bool weft_file_draft_is_interrupted(const weft_file_draft *draft) {
     sigset_t waiting;
     sigpending(&waiting);
     for (int i = 0; i < ENDING_SIGNAL_COUNT; i++)
@@ -158,14 +158,14 @@ bool weft_draft_is_interrupted(const weft_draft *draft) {
     return false;
 }
 
-static int link_draft(const weft_draft *draft, const char *name) {
+static int link_draft(const weft_file_draft *draft, const char *name) {
     char source[64];
     snprintf(source, sizeof source, "/proc/self/fd/%d", draft->descriptor);
     return linkat(AT_FDCWD, source, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0 ? 0 : errno;
 }
 
-int weft_draft_commit(weft_draft *draft) {
-    weft_draft_defer_signals(draft);
+int weft_file_draft_commit(weft_file_draft *draft) {
+    weft_file_draft_defer_signals(draft);
     if (!draft->name[0]) {
         int error = link_draft(draft, draft->target);
         if (!error)
@@ -175,7 +175,7 @@ int weft_draft_commit(weft_draft *draft) {
                 error = link_draft(draft, draft->name);
         if (error) {
             draft->name[0] = '\0';
-            return WEFT_DRAFT_NEEDS_NAME;
+            return WEFT_FILE_DRAFT_NEEDS_NAME;
         }
     }
     if (rename(draft->name, draft->target) != 0)
@@ -184,7 +184,7 @@ int weft_draft_commit(weft_draft *draft) {
     return 0;
 }
 
-void weft_draft_close(weft_draft *draft) {
+void weft_file_draft_close(weft_file_draft *draft) {
     if (draft->name[0])
         unlink(draft->name);
     if (draft->descriptor >= 0)

@@ -15,7 +15,7 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
-struct weft_draft {
+struct weft_file_draft {
     int descriptor;
     char target[PATH_MAX];
     char name[PATH_MAX]; /* empty while it has none */
@@ -23,18 +23,18 @@ struct weft_draft {
 };
 
 /* Opens a draft for `path`, or for the file behind a symbolic link there. It gets the owner and permissions of `old`,
- * unless that is NULL. It has a name if `named`, or if the file system needs one. weft_draft_close must follow. */
-int weft_draft_open(weft_draft *draft, const char *path, const struct stat *old, bool named);
+ * unless that is NULL. It has a name if `named`, or if the file system needs one. weft_file_draft_close must follow. */
+int weft_file_draft_open(weft_file_draft *draft, const char *path, const struct stat *old, bool named);
 
 /* Blocks the signals that ask a process to end, in the calling thread, until the draft is closed. Those that the
  * program handles are left alone. */
-void weft_draft_defer_signals(weft_draft *draft);
+void weft_file_draft_defer_signals(weft_file_draft *draft);
 
-/* WEFT_DRAFT_NEEDS_NAME if it has no name and cannot be given one. A named draft may still succeed. */
-enum { WEFT_DRAFT_NEEDS_NAME = -2 };
-int weft_draft_commit(weft_draft *draft);
+/* WEFT_FILE_DRAFT_NEEDS_NAME if it has no name and cannot be given one. A named draft may still succeed. */
+enum { WEFT_FILE_DRAFT_NEEDS_NAME = -2 };
+int weft_file_draft_commit(weft_file_draft *draft);
 
 /* Removes the draft, unless it has been committed. */
-void weft_draft_close(weft_draft *draft);
+void weft_file_draft_close(weft_file_draft *draft);
 
 #endif

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* Closes `descriptor`, whatever happens. It is -1 if it could not be opened. `draft` is NULL for a pipe or a device. */
-static int write_and_close(int descriptor, const weft_file_content *content, const weft_draft *draft) {
+static int write_and_close(int descriptor, const weft_file_content *content, const weft_file_draft *draft) {
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
     if (!file) {
         int error = errno;
@@ -22,22 +22,22 @@ static int write_and_close(int descriptor, const weft_file_content *content, con
 }
 
 static int write_draft(const char *path, const struct stat *old, const weft_file_content *content, bool named) {
-    weft_draft draft;
-    int error = weft_draft_open(&draft, path, old, named);
+    weft_file_draft draft;
+    int error = weft_file_draft_open(&draft, path, old, named);
     /* The program's own code may wait for ever, so signals must reach it. */
     if (!error && draft.name[0] && !content->is_delegated)
-        weft_draft_defer_signals(&draft);
+        weft_file_draft_defer_signals(&draft);
     if (!error)
         error = write_and_close(fcntl(draft.descriptor, F_DUPFD_CLOEXEC, 0), content, &draft);
     if (!error)
-        error = weft_draft_commit(&draft);
-    weft_draft_close(&draft);
+        error = weft_file_draft_commit(&draft);
+    weft_file_draft_close(&draft);
     return error;
 }
 
 static int replace_file(const char *path, const struct stat *old, const weft_file_content *content) {
     int error = write_draft(path, old, content, content->is_delegated);
-    return error == WEFT_DRAFT_NEEDS_NAME ? write_draft(path, old, content, true) : error;
+    return error == WEFT_FILE_DRAFT_NEEDS_NAME ? write_draft(path, old, content, true) : error;
 }
 
 int weft_save_file(const char *path, const weft_file_content *content) {

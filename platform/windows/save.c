@@ -7,17 +7,17 @@
 #include <errno.h>
 #include <stdatomic.h>
 
-struct weft_draft {
+struct weft_file_draft {
     HANDLE file;
     char name[PATH_MAX];
 };
 
-const char *weft_draft_name(const weft_draft *draft) { return draft->name; }
+const char *weft_file_draft_name(const weft_file_draft *draft) { return draft->name; }
 
-bool weft_draft_is_interrupted(const weft_draft *draft) { return (void)draft, false; }
+bool weft_file_draft_is_interrupted(const weft_file_draft *draft) { return (void)draft, false; }
 
 /* Closes `handle`, whatever happens. */
-static int write_and_close(HANDLE handle, const weft_file_content *content, const weft_draft *draft) {
+static int write_and_close(HANDLE handle, const weft_file_content *content, const weft_file_draft *draft) {
     FILE *file = weft_stream_of_handle(handle, "wb");
     if (!file)
         return errno;
@@ -30,7 +30,7 @@ static int write_and_close(HANDLE handle, const weft_file_content *content, cons
 }
 
 /* Beside `target`, with the access list of `old` unless that is NULL. */
-static int create_draft(weft_draft *draft, const char *target, HANDLE old, DWORD access) {
+static int create_draft(weft_file_draft *draft, const char *target, HANDLE old, DWORD access) {
     static atomic_uint count;
     SECURITY_ATTRIBUTES security = {.nLength = sizeof security};
     if (old) /* Where this fails, the file system has no permissions to keep. */
@@ -54,13 +54,13 @@ static int create_draft(weft_draft *draft, const char *target, HANDLE old, DWORD
     return error;
 }
 
-static bool mark_for_deletion(const weft_draft *draft, bool is_marked) {
+static bool mark_for_deletion(const weft_file_draft *draft, bool is_marked) {
     FILE_DISPOSITION_INFO mark = {is_marked};
     return SetFileInformationByHandle(draft->file, FileDispositionInfo, &mark, sizeof mark);
 }
 
 /* Writes the draft, closes it, and puts it in the place of `target`. A file that is marked cannot be opened by name. */
-static int complete(const weft_draft *draft, const char *target, const weft_file_content *content) {
+static int complete(const weft_file_draft *draft, const char *target, const weft_file_content *content) {
     bool is_marked = !content->is_delegated && mark_for_deletion(draft, true);
     HANDLE self = GetCurrentProcess(), copy;
     int error = DuplicateHandle(self, draft->file, self, &copy, 0, FALSE, DUPLICATE_SAME_ACCESS)
@@ -90,7 +90,7 @@ int weft_save_file(const char *path, const weft_file_content *content) {
         CloseHandle(old);
         return ESPIPE;
     }
-    weft_draft draft = {0};
+    weft_file_draft draft = {0};
     if (old && !weft_real_path(target, path))
         return CloseHandle(old), EIO;
     /* While the right to delete a file is held, fopen cannot open it. */

@@ -101,7 +101,7 @@ char *weft_profile_trace(const weft_profile *profile) { return text_of(profile, 
 static weft_profile *of_process;
 static const char *trace_path;
 
-static int write_trace(FILE *file, const weft_draft *draft, const void *profile) {
+static int write_trace(FILE *file, const weft_file_draft *draft, const void *profile) {
     (void)draft;
     weft_profile_lock();
     print_trace(file, profile);

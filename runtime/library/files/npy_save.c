@@ -48,10 +48,10 @@ static weft_status call_writer(const weft_output *output, const void *content) {
     if (fflush(output->file) != 0)
         return weft_fail_system(errno);
     off_t start = ftello(output->file);
-    *job->writer_failed = job->writer(weft_draft_name(output->draft), start, job->context) != WEFT_OK;
+    *job->writer_failed = job->writer(weft_file_draft_name(output->draft), start, job->context) != WEFT_OK;
     if (*job->writer_failed)
         return weft_failed();
-    int64_t end = weft_path_bytes(weft_draft_name(output->draft));
+    int64_t end = weft_path_bytes(weft_file_draft_name(output->draft));
     if (end < 0)
         return weft_fail_system(errno);
     if ((uint64_t)(end - start) == job->bytes)

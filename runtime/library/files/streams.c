@@ -53,7 +53,7 @@ weft_status weft_output_write(const weft_output *output, const void *data, size_
         weft_status status = output->write(data, bytes, output->context);
         return status == WEFT_OK ? WEFT_OK : weft_fail(status, "the write callback failed");
     }
-    if (output->draft && weft_draft_is_interrupted(output->draft))
+    if (output->draft && weft_file_draft_is_interrupted(output->draft))
         return weft_fail_system(EINTR);
     return fwrite(data, 1, bytes, output->file) == bytes ? WEFT_OK : weft_fail_system(errno);
 }
@@ -66,7 +66,7 @@ typedef struct production {
     const void *content;
 } production;
 
-static int write_file(FILE *file, const weft_draft *draft, const void *context) {
+static int write_file(FILE *file, const weft_file_draft *draft, const void *context) {
     const production *job = context;
     return job->produce(&(weft_output){.file = file, .draft = draft}, job->content) == WEFT_OK ? 0 : REPORTED;
 }

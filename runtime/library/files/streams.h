@@ -31,7 +31,7 @@ FILE *weft_open_for_reading(const char *path);
 /* Bytes that are written in order, to `file`, or to the caller's callback if that is NULL. */
 typedef struct weft_output {
     FILE *file;
-    const weft_draft *draft; /* NULL unless `file` is a new regular file, in which a writer may seek */
+    const weft_file_draft *draft; /* NULL unless `file` is a new regular file, in which a writer may seek */
     weft_write_callback *write;
     void *context;
 } weft_output;

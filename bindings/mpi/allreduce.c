@@ -23,29 +23,30 @@ static MPI_Datatype mpi_type(weft_dtype dtype) {
     }
 }
 
-/* MPI's own min and max may drop a NaN. These run in rank order, so all ranks keep the same one of 0 and -0. */
-#define KEEP_EXTREMES(type, beats) \
+/* MPI_MIN and MPI_MAX may drop a NaN, so real types use these user-defined operations. They are created as
+ * non-commutative, which makes MPI apply them in rank order. So where 0 and -0 tie, all ranks get the same one. */
+#define MIN_MAX_LOOP(type, compare) \
     for (int i = 0; i < *count; i++) { \
-        type value = ((const type *)earlier)[i]; \
-        if (isnan(value) || value beats((type *)later)[i]) \
-            ((type *)later)[i] = value; \
+        type value = ((const type *)in)[i]; \
+        if (isnan(value) || value compare((type *)inout)[i]) \
+            ((type *)inout)[i] = value; \
     }
-#define EXTREME(name, beats) \
-    static void name(void *earlier, void *later, int *count, MPI_Datatype *type) { \
+#define MIN_MAX_FUNCTION(name, compare) \
+    static void name(void *in, void *inout, int *count, MPI_Datatype *type) { \
         if (*type == MPI_FLOAT) { \
-            KEEP_EXTREMES(float, beats) \
+            MIN_MAX_LOOP(float, compare) \
         } else { \
-            KEEP_EXTREMES(double, beats) \
+            MIN_MAX_LOOP(double, compare) \
         } \
     }
-EXTREME(least, <=)
-EXTREME(greatest, >=)
+MIN_MAX_FUNCTION(min_with_nan, <=)
+MIN_MAX_FUNCTION(max_with_nan, >=)
 
 static MPI_Op real_min, real_max;
 
 static void create_ops(void) {
-    MPI_Op_create(least, false, &real_min);
-    MPI_Op_create(greatest, false, &real_max);
+    MPI_Op_create(min_with_nan, false, &real_min);
+    MPI_Op_create(max_with_nan, false, &real_max);
 }
 
 static MPI_Op mpi_op(weft_combiner combine, weft_dtype dtype) {
@@ -63,23 +64,23 @@ static MPI_Op mpi_op(weft_combiner combine, weft_dtype dtype) {
 weft_array *weft_mpi_allreduce(const weft_array *array, weft_combiner combine, MPI_Comm comm) {
     static const char *const names[] = {"sum", "prod", "min", "max"};
     call c;
-    if (!begin(&c, "allreduce", comm))
+    if (!begin_call(&c, "allreduce", comm))
         return NULL;
     array = operand(&c, array);
     weft_dtype dtype = weft_dtype_of(array), working = array ? working_type(dtype) : WEFT_AUTO;
     bool known = (unsigned)combine <= WEFT_COMBINE_MAX;
     if (!known)
-        refuse(&c, WEFT_ERROR_ARGUMENT, "%d is not a way to combine", (int)combine);
+        fail(&c, WEFT_ERROR_ARGUMENT, "%d is not a way to combine", (int)combine);
     else if (array && combine >= WEFT_COMBINE_MIN && weft_dtype_kind(dtype) == WEFT_KIND_COMPLEX)
-        refuse(&c, WEFT_ERROR_TYPE, "%s has no %s", weft_dtype_name(dtype), names[combine]);
+        fail(&c, WEFT_ERROR_TYPE, "%s has no %s", weft_dtype_name(dtype), names[combine]);
     weft_array *wide = weft_astype(array, working);
-    offer(&c, wide);
-    expect(&c, layout_of(wide));
-    if (!meet(&c, array, -1, "(%s)", known ? names[combine] : ""))
-        return end(&c, NULL);
-    for (size_t done = 0; done < c.out.bytes; done += PIECE_BYTES)
-        note_mpi(&c, MPI_Allreduce(c.out.data + done, c.in.data + done,
-                                   piece(c.out.bytes - done) / (int)weft_dtype_size(working), mpi_type(working),
-                                   mpi_op(combine, working), c.comm));
-    return end(&c, weft_astype(arrived(&c), dtype));
+    prepare_send(&c, wide);
+    prepare_receive(&c, spec_of(wide));
+    if (!check_ranks_match(&c, array, -1, "(%s)", known ? names[combine] : ""))
+        return end_with_array(&c, NULL);
+    for (size_t done = 0; done < c.send.bytes; done += CHUNK_BYTES)
+        check_mpi(&c, MPI_Allreduce(c.send.data + done, c.receive.data + done,
+                                    chunk_bytes(c.send.bytes - done) / (int)weft_dtype_size(working), mpi_type(working),
+                                    mpi_op(combine, working), c.comm));
+    return end_with_array(&c, weft_astype(received_array(&c), dtype));
 }

@@ -1,4 +1,4 @@
-/* One .npy file for all ranks. */
+/* Loading and saving one .npy file that all ranks share. */
 #include "bindings/mpi/call.h"
 
 #include <errno.h>
@@ -11,34 +11,36 @@
 
 weft_array *weft_mpi_load_npy(const char *path, int64_t *rows, MPI_Comm comm) {
     call c;
-    if (!begin(&c, "load_npy", comm))
+    if (!begin_call(&c, "load_npy", comm))
         return NULL;
     weft_array *part = weft_load_npy_part(path, c.rank, c.ranks, rows);
-    note(&c, part);
-    meet(&c, part, 0, "(a file of %" PRId64 " rows)", part ? *rows : 0);
-    return end(&c, part);
+    check(&c, part);
+    check_ranks_match(&c, part, 0, "(a file of %" PRId64 " rows)", part ? *rows : 0);
+    return end_with_array(&c, part);
 }
 
+/* The temporary file that weft_save_npy_with puts in place once it is complete. Its elements start at `offset`. */
 typedef struct draft {
     int64_t offset;
     char path[PATH_MAX];
 } draft;
 
-typedef struct saving {
+typedef struct save_job {
     call *call;
     const char *data;
-    size_t bytes, before; /* of this rank's rows, and of those of lower ranks */
-    bool written;
-} saving;
+    size_t bytes;       /* of this rank's rows */
+    size_t rank_offset; /* the bytes of all lower ranks' rows */
+    bool writer_was_called;
+} save_job;
 
 /* Returns 0 or an errno value. */
-static int write_rows(const saving *job, const draft *file) {
+static int write_rows(const save_job *job, const draft *file) {
     int descriptor = open(file->path, O_WRONLY | O_CLOEXEC), error = 0;
     if (descriptor < 0)
         return errno;
     for (size_t done = 0; done < job->bytes && !error;) {
         ssize_t count =
-            pwrite(descriptor, job->data + done, job->bytes - done, (off_t)(file->offset + job->before + done));
+            pwrite(descriptor, job->data + done, job->bytes - done, (off_t)(file->offset + job->rank_offset + done));
         if (count >= 0)
             done += count;
         else if (errno != EINTR)
@@ -49,50 +51,52 @@ static int write_rows(const saving *job, const draft *file) {
     return close(descriptor) != 0 && !error ? errno : error;
 }
 
-/* Collective. Rank 0 gets here from inside weft_save_npy_with, which completes the file only if all have written. */
-static weft_status write_together(const char *path, int64_t offset, void *context) {
-    saving *job = context;
+/* Collective. Rank 0 runs this as the callback of weft_save_npy_with, and broadcasts the draft's path and offset. The
+ * other ranks call it directly with an empty path, as does rank 0 if it failed before the callback. It succeeds only
+ * if every rank has written its rows, so an incomplete draft never replaces the file. */
+static weft_status write_collectively(const char *path, int64_t offset, void *context) {
+    save_job *job = context;
     call *c = job->call;
     draft file = {.offset = offset};
     if (*path && !realpath(path, file.path)) /* Ranks may have different working directories. */
-        refuse(c, WEFT_ERROR_FILE, "%s: %s", path, strerror(errno));
-    job->written = true;
-    if (!settle(c))
+        fail(c, WEFT_ERROR_FILE, "%s: %s", path, strerror(errno));
+    job->writer_was_called = true;
+    if (!agree_on_status(c))
         return c->status;
-    note_mpi(c, MPI_Bcast(&file, sizeof file, MPI_BYTE, 0, c->comm));
+    check_mpi(c, MPI_Bcast(&file, sizeof file, MPI_BYTE, 0, c->comm));
     int error = write_rows(job, &file);
     if (error)
-        refuse(c, WEFT_ERROR_FILE, "%s, the draft that all ranks write: %s", file.path, strerror(error));
-    settle(c);
+        fail(c, WEFT_ERROR_FILE, "%s, the draft that all ranks write: %s", file.path, strerror(error));
+    agree_on_status(c);
     return c->status;
 }
 
 weft_status weft_mpi_save_npy(const char *path, const weft_array *array, MPI_Comm comm) {
     call c;
-    if (!begin(&c, "save_npy", comm))
+    if (!begin_call(&c, "save_npy", comm))
         return c.status;
     array = operand(&c, array);
     checked_axis(&c, array, 0);
-    layout form = layout_of(array);
-    saving job = {.call = &c};
-    if (c.status == WEFT_OK && __builtin_mul_overflow(form.extents[0], row_bytes(&form), &job.bytes))
-        refuse(&c, WEFT_ERROR_LIMIT, "the array is too large to address");
+    array_spec spec = spec_of(array);
+    save_job job = {.call = &c};
+    if (c.status == WEFT_OK && __builtin_mul_overflow(spec.extents[0], row_bytes(&spec), &job.bytes))
+        fail(&c, WEFT_ERROR_LIMIT, "the array is too large to address");
     char *data = malloc(job.bytes ? job.bytes : 1);
     if (!data)
-        refuse(&c, WEFT_ERROR_MEMORY, "out of host memory for %zu bytes", job.bytes);
+        fail(&c, WEFT_ERROR_MEMORY, "out of host memory for %zu bytes", job.bytes);
     if (c.status == WEFT_OK)
-        note(&c, weft_to_host(array, data, job.bytes) == WEFT_OK);
-    if (meet(&c, array, 0, "()")) {
-        join_rows(&c, form.extents[0]);
-        form.extents[0] = c.starts[c.ranks];
+        check(&c, weft_to_host(array, data, job.bytes) == WEFT_OK);
+    if (check_ranks_match(&c, array, 0, "()")) {
+        allgather_row_offsets(&c, spec.extents[0]);
+        spec.extents[0] = c.row_offsets[c.ranks];
         job.data = data;
-        job.before = c.starts[c.rank] * row_bytes(&form);
-        weft_dims shape = {form.rank, form.extents};
+        job.rank_offset = c.row_offsets[c.rank] * row_bytes(&spec);
+        weft_dims shape = {spec.rank, spec.extents};
         if (c.rank == 0)
-            note(&c, weft_save_npy_with(path, form.dtype, shape, write_together, &job) == WEFT_OK);
-        if (!job.written)
-            write_together("", 0, &job);
+            check(&c, weft_save_npy_with(path, spec.dtype, shape, write_collectively, &job) == WEFT_OK);
+        if (!job.writer_was_called)
+            write_collectively("", 0, &job);
     }
     free(data);
-    return end_status(&c);
+    return end_with_status(&c);
 }

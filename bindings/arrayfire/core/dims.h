@@ -53,6 +53,11 @@ bool combine_dims(dim4 a, dim4 b, bool batch, dim4 *dims);
 weft_array *reshaped(const weft_array *array, dim4 dims);
 weft_array *flattened(const weft_array *array);
 
+/* All the elements with rank 1, where `flattened` gives rank 4. */
+static inline weft_array *as_vector(const weft_array *array) {
+    return weft_reshape(array, WEFT_DIMS(weft_size(array)));
+}
+
 /* An array of rank 4 that holds one matrix, with rank 2. */
 static inline weft_array *as_matrix(const weft_array *array) { return weft_squeeze(array, WEFT_DIMS(0, 1)); }
 

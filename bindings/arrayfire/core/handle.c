@@ -15,6 +15,12 @@ bool check_dense(af_array array) {
     return check_handle(array) && REQUIRE(!is_sparse(array), AF_ERR_ARG, "it does not take a sparse array");
 }
 
+bool check_same_type(af_array a, af_array b) {
+    return check_handle(a) && check_handle(b) &&
+           REQUIRE(type_of(a) == type_of(b), AF_ERR_DIFF_TYPE, "the arrays are %s and %s", type_name(type_of(a)),
+                   type_name(type_of(b)));
+}
+
 /* Follows what ArrayFire would do with the buffer of an operand. */
 static void note_read(contents *root) {
     if (current_call()->stores_nothing) {

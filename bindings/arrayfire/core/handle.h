@@ -17,6 +17,9 @@ static inline const weft_array *value_of(af_array array) { return value_among(ar
 bool check_handle(af_array array);
 bool check_dense(af_array array);
 
+/* Whether both handles may be used here and have one type; AF_ERR_DIFF_TYPE if their types differ. */
+bool check_same_type(af_array a, af_array b);
+
 /* The type of a handle, and f32 for a null one. */
 static inline af_dtype type_of(af_array array) { return array ? array->shared->type : AF_F32; }
 static inline bool is_sparse(af_array array) { return array && array->shared->storage != AF_STORAGE_DENSE; }

@@ -52,7 +52,7 @@ weft_array *converted(const weft_array *array, af_dtype type) {
     if (is_complex(array))
         array = weft_abs(array);
     /* Weft saturates, but programs expect a value that is a little out of range to wrap, as it does on x86. */
-    if (weft_dtype_kind(weft_dtype_of(array)) == WEFT_KIND_REAL && (type_size(type) < 4 || type == AF_U32))
+    if (kind_of(array) == WEFT_KIND_REAL && (type_size(type) < 4 || type == AF_U32))
         array = weft_astype(array, type == AF_U32 ? WEFT_I64 : WEFT_I32);
     return weft_astype(array, weft_type(type));
 }

@@ -36,9 +36,8 @@ weft_dtype weft_type(af_dtype type);
 af_dtype type_of_value(const weft_array *array);
 
 static inline size_t type_size(af_dtype type) { return weft_dtype_size(weft_type(type)); }
-static inline bool is_complex(const weft_array *array) {
-    return weft_dtype_kind(weft_dtype_of(array)) == WEFT_KIND_COMPLEX;
-}
+static inline weft_kind kind_of(const weft_array *array) { return weft_dtype_kind(weft_dtype_of(array)); }
+static inline bool is_complex(const weft_array *array) { return kind_of(array) == WEFT_KIND_COMPLEX; }
 
 /* The type of an element-wise result. A floating type wins over any integer, and otherwise the wider, then the
  * unsigned. */

@@ -95,8 +95,7 @@ static weft_array *as_row(const weft_array *values) { return reshaped(values, DI
 static bool check_alike(af_array a, af_array b) {
     dim4 dims;
     return value_of(a) && value_of(b) && combine_dims(a->shared->dims, b->shared->dims, false, &dims) &&
-           REQUIRE(type_of(a) == type_of(b), AF_ERR_DIFF_TYPE, "the arrays are %s and %s", type_name(type_of(a)),
-                   type_name(type_of(b)));
+           check_same_type(a, b);
 }
 
 /* Points from a vector for each of their two or three coordinates. */

@@ -17,7 +17,7 @@ static weft_array *display_bytes(af_array in) {
                  "it takes one image of 1, 3 or 4 channels, not %lld of %lld", (dim_t)dims.d[3], (dim_t)dims.d[2]))
         return NULL;
     image = converted(reordered(image, DIM4(2, 1, 0, 3)), type_of(in));
-    weft_kind kind = weft_dtype_kind(weft_dtype_of(image));
+    weft_kind kind = kind_of(image);
     int bits = 8 * (int)type_size(type_of(in)) - (kind == WEFT_KIND_SIGNED);
     double white = kind == WEFT_KIND_SIGNED || kind == WEFT_KIND_UNSIGNED ? ldexp(1, bits) - 1 : 1;
     return weft_astype(weft_round(weft_mul(weft_astype(image, WEFT_F32), weft_scalar(UINT8_MAX / white))), WEFT_U8);

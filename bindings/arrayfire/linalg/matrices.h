@@ -48,10 +48,4 @@ static inline bool check_options(af_mat_prop options, unsigned allowed) {
     return REQUIRE(!(options & ~allowed), AF_ERR_NOT_SUPPORTED, "it does not take the matrix properties %d", options);
 }
 
-static inline bool check_same_type(af_array a, af_array b) {
-    return check_handle(a) && check_handle(b) &&
-           REQUIRE(type_of(a) == type_of(b), AF_ERR_DIFF_TYPE, "the arrays are %s and %s", type_name(type_of(a)),
-                   type_name(type_of(b)));
-}
-
 #endif

@@ -19,8 +19,6 @@ static bool apply(af_array *out, af_array lhs, af_array rhs, bool batch, unsigne
     return GIVE((result){out, function(operand_as(a, type), operand_as(b, type)), type == AF_B8});
 }
 
-static weft_kind kind_of(const weft_array *value) { return weft_dtype_kind(weft_dtype_of(value)); }
-
 static weft_array *add(const weft_array *a, const weft_array *b) { return weft_add(as_numbers(a), as_numbers(b)); }
 static weft_array *subtract(const weft_array *a, const weft_array *b) { return weft_sub(as_numbers(a), as_numbers(b)); }
 

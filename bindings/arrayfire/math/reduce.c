@@ -22,9 +22,7 @@ af_dtype reduced_type(reduction kind, af_dtype type) {
 }
 
 static const weft_array *without_nan(const weft_array *value, double replacement) {
-    return weft_dtype_kind(weft_dtype_of(value)) >= WEFT_KIND_REAL
-               ? weft_where(weft_isnan(value), weft_scalar(replacement), value)
-               : value;
+    return kind_of(value) >= WEFT_KIND_REAL ? weft_where(weft_isnan(value), weft_scalar(replacement), value) : value;
 }
 
 const weft_array *terms_of(af_array array, reduction kind, const double *nan) {

@@ -56,9 +56,7 @@ AF_API af_err af_topk(af_array *values, af_array *positions, af_array in, int k,
 
 static weft_array *nonzero_positions(const weft_array *value) {
     weft_array *positions;
-    return ok(weft_nonzero(weft_reshape(value, WEFT_DIMS(weft_size(value))), &positions, 1))
-               ? as_positions(positions, weft_size(value) - 1)
-               : NULL;
+    return ok(weft_nonzero(as_vector(value), &positions, 1)) ? as_positions(positions, weft_size(value) - 1) : NULL;
 }
 
 AF_API af_err af_where(af_array *out, af_array in) { RETURN_ARRAY(out, nonzero_positions(value_of(in))); }
@@ -83,7 +81,7 @@ static bool combine_sets(af_array *out, af_array first, af_array second, binary_
 
 /* A set that is sorted already keeps its order, which may be descending. */
 static const weft_array *without_repeats(const weft_array *set) {
-    const weft_array *vector = weft_reshape(set, WEFT_DIMS(weft_size(set)));
+    const weft_array *vector = as_vector(set);
     if (weft_size(vector) <= 1)
         return vector;
     const weft_array *differs = weft_not_equal(weft_slice(vector, WEFT_INDEX(WEFT_RANGE(1, WEFT_OPEN))),

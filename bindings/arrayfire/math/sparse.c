@@ -14,8 +14,6 @@ typedef struct parts {
     const weft_array *values, *rows, *columns;
 } parts;
 
-static weft_array *as_vector(const weft_array *value) { return weft_reshape(value, WEFT_DIMS(weft_size(value))); }
-
 weft_array *sparse_part(af_array matrix, sparse_vector which) {
     return as_vector(value_of(matrix->shared->parts[which]));
 }

@@ -116,6 +116,12 @@ def native(function: Callable[_P, _R]) -> Callable[_P, _R]:
     return implements(function.__name__)(function)
 
 
+def implements_as(function: Callable[_P, _R], *names: str) -> Callable[_P, _R]:
+    """`implements`, for a function that a factory has made. It takes the first name, by which pickle finds it."""
+    function.__name__ = function.__qualname__ = names[0].rpartition(".")[2]
+    return implements(*names)(function)
+
+
 def viewing(function: Callable[_P, _R]) -> Callable[_P, _R]:
     """`native`, for a function that may give a view of its first argument, write to it, or read only a little of it.
 

@@ -6,27 +6,16 @@ from typing import Any
 
 from .. import _core
 from .._core import Array
-from .dispatch import implements, require
-from .operands import ArrayLike, Axes, as_array, as_device, as_ints, deliver, inexact
-
-
-def _named(function: Callable[..., Array], name: str) -> Callable[..., Array]:
-    function.__name__ = function.__qualname__ = name
-    return implements(f"fft.{name}")(function)
-
-
-def _signal(a: ArrayLike) -> Array:
-    x = inexact(as_array(a))
-    require(x.size > 0 and x.dtype.itemsize > 2)
-    return x
+from .dispatch import implements_as, require
+from .operands import ArrayLike, Axes, as_array, as_device, as_floating, as_ints, deliver
 
 
 def _along_one(form: Any) -> Callable[..., Array]:
     def transform(a: ArrayLike, n: int | None = None, axis: int = -1, norm: Any = None, out: Any = None) -> Array:
         require(n is None or operator.index(n) > 0)
-        return deliver(_core._fft(form, _signal(a), -1 if n is None else n, axis, norm or "backward"), out)
+        return deliver(_core._fft(form, as_floating(a), -1 if n is None else n, axis, norm or "backward"), out)
 
-    return _named(transform, form)
+    return implements_as(transform, f"fft.{form}")
 
 
 def _along_several(name: str, usual_axes: Axes) -> Callable[..., Array]:
@@ -37,23 +26,23 @@ def _along_several(name: str, usual_axes: Axes) -> Callable[..., Array]:
         require(
             all(length > 0 for length in lengths) and (s is None or axes is not None) and (axes is None or len(axes))
         )
-        return deliver(_core._fftn(form, _signal(a), lengths, axes, norm or "backward"), out)
+        return deliver(_core._fftn(form, as_floating(a), lengths, axes, norm or "backward"), out)
 
-    return _named(transform, name)
+    return implements_as(transform, f"fft.{name}")
 
 
 def _frequencies(name: str) -> Callable[..., Array]:
     def frequencies(n: int, d: float = 1.0, device: Any = None) -> Array:
         return _core._fftfreq(name == "rfftfreq", n, d, None, as_device(device))
 
-    return _named(frequencies, name)
+    return implements_as(frequencies, f"fft.{name}")
 
 
 def _shift(name: str) -> Callable[..., Array]:
     def shift(x: ArrayLike, axes: Axes = None) -> Array:
         return _core._fftshift(name == "ifftshift", as_array(x), axes)
 
-    return _named(shift, name)
+    return implements_as(shift, f"fft.{name}")
 
 
 fft, ifft, rfft, irfft, hfft, ihfft = map(_along_one, ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft"))

@@ -25,7 +25,9 @@ from .operands import (
     assign,
     deliver,
     flat,
+    in_bounds,
     is_fortran,
+    promoted_dtype,
     unwrapped,
 )
 
@@ -42,7 +44,7 @@ def where(condition: ArrayLike, /, *values: ArrayLike) -> Any:
 def select(condlist: Sequence[ArrayLike], choicelist: Sequence[ArrayLike], default: ArrayLike = 0) -> Array:
     choices = [*map(as_operand, choicelist), as_operand(default)]
     require(len(condlist) > 0)
-    dtype = host.find("result_type")(*[x.dtype if type(x) is Array else x for x in choices])
+    dtype = promoted_dtype(choices)
     result = _core.astype(as_array(choices.pop()), dtype)
     for condition, choice in reversed(list(zip(condlist, choices, strict=True))):
         result = _core.where(as_mask(condition), choice, result)
@@ -105,7 +107,7 @@ def put_along_axis(arr: Array, indices: ArrayLike, values: ArrayLike, axis: int)
 def choose(a: ArrayLike, choices: Sequence[ArrayLike], out: Any = None, mode: str = "raise") -> Array:
     require(not any(type(choice) in (int, float, complex) for choice in choices))
     picks = as_array(_in_mode(a, len(choices), mode))
-    require(mode != "raise" or not _core.any((picks < 0) | (picks >= len(choices))))
+    require(mode != "raise" or in_bounds(picks, len(choices)))
     picks, *options = _functions.broadcast_arrays(picks, *map(as_array, choices))
     return deliver(unwrapped(_core.take_along_axis(_core.stack(options), picks[None], axis=0)[0]), out)
 
@@ -176,12 +178,7 @@ def fill_diagonal(a: Array, val: ArrayLike, wrap: bool = False) -> None:
 @native
 def unravel_index(indices: ArrayLike, shape: Any, order: str = "C") -> tuple[Array, ...]:
     positions, extents = as_array(as_indices(indices), INT64), as_ints(shape)
-    require(
-        extents
-        and math.prod(extents) < 1 << 63
-        and positions.size
-        and not _core.any((positions < 0) | (positions >= math.prod(extents)))
-    )
+    require(extents and math.prod(extents) < 1 << 63 and positions.size and in_bounds(positions, math.prod(extents)))
     coordinates = []
     for extent in extents if is_fortran(order) else reversed(extents):
         coordinates.append(positions % extent)
@@ -196,7 +193,7 @@ def ravel_multi_index(multi_index: Sequence[ArrayLike], dims: Any, mode: str = "
     positions: Any = 0
     for coordinates, extent in reversed(pairs) if is_fortran(order) else pairs:
         own = as_array(_in_mode(coordinates, extent, mode), INT64)
-        require(own.size and (mode != "raise" or not _core.any((own < 0) | (own >= extent))))
+        require(own.size and (mode != "raise" or in_bounds(own, extent)))
         positions = positions * extent + own
     return as_array(positions) if positions.ndim else unwrapped(positions)
 

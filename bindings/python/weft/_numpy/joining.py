@@ -22,6 +22,7 @@ from .operands import (
     as_operand,
     deliver,
     flat,
+    promoted_dtype,
 )
 from .shapes import with_rank
 
@@ -105,7 +106,7 @@ def block(arrays: Any) -> Array:
 def _listed(key: Any) -> list[Array]:
     """The operands of r_ and c_, in the type that they promote to when Python's numbers are weak."""
     items = list(map(as_operand, key if isinstance(key, tuple) else (key,)))
-    dtype = host.find("result_type")(*[item.dtype if type(item) is Array else item for item in items])
+    dtype = promoted_dtype(items)
     return [as_array(item, as_dtype(dtype)) for item in items]
 
 

@@ -11,8 +11,21 @@ from .. import linalg as own
 from .._core import Array
 from .._dtypes import finfo
 from . import host
-from .dispatch import implements, require
-from .operands import FLOAT64, ArrayLike, Axes, DTypeLike, as_array, as_dtype, as_ints, deliver, flat, inexact, ops
+from .dispatch import implements, implements_as, require
+from .operands import (
+    FLOAT64,
+    ArrayLike,
+    Axes,
+    DTypeLike,
+    as_array,
+    as_dtype,
+    as_floating,
+    as_ints,
+    deliver,
+    flat,
+    inexact,
+    ops,
+)
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -28,8 +41,8 @@ def _native(function: Callable[_P, _R]) -> Callable[_P, _R]:
 
 
 def _matrices(a: ArrayLike) -> Array:
-    x = inexact(as_array(a))
-    require(x.ndim >= 2 and x.size > 0 and x.dtype.itemsize > 2)
+    x = as_floating(a)
+    require(x.ndim >= 2)
     return x
 
 
@@ -75,8 +88,7 @@ def inv(a: ArrayLike) -> Array:
 
 @_native
 def solve(a: ArrayLike, b: ArrayLike) -> Array:
-    right = inexact(as_array(b))
-    require(right.size > 0 and right.dtype.itemsize > 2)
+    right = as_floating(b)
     return _core._solve(_matrices(a), right)
 
 
@@ -216,8 +228,8 @@ def _same(name: str, function: Callable[..., Array]) -> Callable[..., Array]:
         require(len(arrays) > 1 or type(arrays[0]) is Array)  # a function of one array gives a view
         return function(*map(as_array, arrays), **options)
 
-    call.__module__, call.__name__, call.__qualname__ = __name__, name, name
-    return _native(call)
+    call.__module__ = __name__
+    return implements_as(call, f"linalg.{name}")
 
 
 matmul, vecdot = _same("matmul", _core.matmul), _same("vecdot", _core.vecdot)

@@ -24,7 +24,7 @@ from . import (
     ufuncs,
 )
 from .exchange import can_lend, lent, to_numpy
-from .operands import as_array, ops
+from .operands import NUMBERS, as_array, ops
 
 # These take the array first, and then the arguments of the function of their name.
 _AS_FUNCTIONS = {
@@ -119,7 +119,7 @@ def _setflags(self: Array, write: bool | None = None) -> None:
 
 
 def _fill(self: Array, value: Any) -> None:
-    self[...] = value if type(value) in (bool, int, float, complex) else _core.reshape(as_array(value), ())
+    self[...] = value if type(value) in NUMBERS else _core.reshape(as_array(value), ())
 
 
 def _item(self: Array, *index: Any) -> Any:

@@ -101,6 +101,11 @@ def as_indices(x: ArrayLike) -> Array:
     return indices if indices.size else _core.astype(indices, INT64)
 
 
+def in_bounds(indices: Array, extent: int) -> bool:
+    """Whether every index is from 0 to extent - 1."""
+    return not _core.any((indices < 0) | (indices >= extent))
+
+
 def as_mask(x: ArrayLike) -> Array:
     mask = as_array(x)
     require(mask.dtype is BOOL)
@@ -115,10 +120,19 @@ def as_axis(axis: Any, rank: int) -> int:
     return position % rank
 
 
+def is_single(values: Any) -> bool:
+    """Whether an argument that takes one value or several has been given one, not in a sequence."""
+    return not isinstance(values, list | tuple | range) and getattr(values, "ndim", 0) == 0
+
+
 def as_ints(values: Any) -> tuple[int, ...]:
     """One integer, or several."""
-    is_one = not isinstance(values, list | tuple | range) and getattr(values, "ndim", 0) == 0
-    return tuple(map(operator.index, [values] if is_one else values))
+    return tuple(map(operator.index, [values] if is_single(values) else values))
+
+
+def as_axes(axis: Axes, rank: int) -> list[int]:
+    """One axis or several, counted from the front. None stands for all."""
+    return list(range(rank)) if axis is None else [as_axis(one, rank) for one in as_ints(axis)]
 
 
 def along_or_flat(a: ArrayLike, axis: int | None) -> tuple[Array, int]:
@@ -139,6 +153,18 @@ def along(axis: int, index: Any) -> tuple[Any, ...]:
 def inexact(x: Array) -> Array:
     """Bools and integers become float64, as in NumPy's statistics."""
     return x if x.dtype.kind in "fc" else _core.astype(x, FLOAT64)
+
+
+def as_floating(x: ArrayLike) -> Array:
+    """An operand of a transform or of linear algebra. Empty arrays and 16-bit floats are left to NumPy."""
+    array = inexact(as_array(x))
+    require(array.size > 0 and array.dtype.itemsize > 2)
+    return array
+
+
+def promoted_dtype(operands: list[Any]) -> Any:
+    """The NumPy type that these arrays and Python numbers promote to. The numbers are weak scalars."""
+    return host.find("result_type")(*[x.dtype if type(x) is Array else x for x in operands])
 
 
 def unwrapped(x: Array) -> Array:

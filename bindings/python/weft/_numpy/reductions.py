@@ -5,16 +5,16 @@ from typing import Any, Protocol
 
 from .. import _core
 from .._core import Array, DType
-from .dispatch import implements, native, require
+from .dispatch import implements_as, native, require
 from .operands import (
     ArrayLike,
     Axes,
     DTypeLike,
     along,
     as_array,
+    as_axes,
     as_axis,
     as_dtype,
-    as_ints,
     as_mask,
     deliver,
     flat,
@@ -48,12 +48,6 @@ class Extreme(Protocol):
     ) -> Array: ...
 
 
-def _named(function: Any, *names: str) -> Any:
-    """Registers a function that a factory below has made, under the name by which pickle finds it."""
-    function.__name__ = function.__qualname__ = names[0]
-    return implements(*names)(function)
-
-
 def _masked(x: Array, where: ArrayLike, neutral: Any) -> Array:
     return x if where is True else _core.where(_core.broadcast_to(as_mask(where), x.shape), x, neutral)
 
@@ -80,8 +74,7 @@ def _total(name: str, combine: Callable[[Any, Any], Array], neutral: bool) -> To
         result = reduce(_masked(as_array(a), where, neutral), axis=axis, dtype=as_dtype(dtype), keepdims=keepdims)
         return deliver(result if initial is None else combine(result, _initial(initial, result.dtype)), out)
 
-    made: Total = _named(total, name)
-    return made
+    return implements_as(total, name)
 
 
 def _extreme(name: str, combine: Callable[[Any, Any], Array], *aliases: str) -> Extreme:
@@ -98,8 +91,7 @@ def _extreme(name: str, combine: Callable[[Any, Any], Array], *aliases: str) -> 
         require(not name.startswith("nan"))
         return deliver(combine(reduce(_masked(x, where, start), axis=axis, keepdims=keepdims), start), out)
 
-    made: Extreme = _named(extreme, name, *aliases)
-    return made
+    return implements_as(extreme, name, *aliases)
 
 
 def _position(name: str) -> Callable[..., Array]:
@@ -111,8 +103,7 @@ def _position(name: str) -> Callable[..., Array]:
         require(not name.startswith("nan") or not _core.any(_core.all(x != x, axis=axis)))
         return deliver(reduce(x, axis=axis, keepdims=keepdims), out)
 
-    made: Callable[..., Array] = _named(position, name)
-    return made
+    return implements_as(position, name)
 
 
 def _test(name: str, neutral: bool) -> Callable[..., Array]:
@@ -123,8 +114,7 @@ def _test(name: str, neutral: bool) -> Callable[..., Array]:
     ) -> Array:
         return deliver(reduce(_masked(as_array(a), where, neutral), axis=axis, keepdims=keepdims), out)
 
-    made: Callable[..., Array] = _named(test, name)
-    return made
+    return implements_as(test, name)
 
 
 def _in_floating_type(a: ArrayLike, dtype: DTypeLike) -> Array:
@@ -154,8 +144,7 @@ def _mean(name: str) -> Callable[..., Array]:
         sums = _core.sum(_masked(x, counted, False), axis=axis, keepdims=keepdims)
         return deliver(sums / as_array(_core.sum(counted, axis=axis, keepdims=keepdims), x.dtype), out)
 
-    made: Callable[..., Array] = _named(mean, name)
-    return made
+    return implements_as(mean, name)
 
 
 def _spread(name: str) -> Callable[..., Array]:
@@ -178,8 +167,7 @@ def _spread(name: str) -> Callable[..., Array]:
             reduce(x, axis=axis, correction=ddof if correction is None else correction, keepdims=keepdims), out
         )
 
-    made: Callable[..., Array] = _named(spread, name)
-    return made
+    return implements_as(spread, name)
 
 
 def _scan(name: str, scan: Callable[..., Array], replaces_nan: bool | None = None) -> Callable[..., Array]:
@@ -187,8 +175,7 @@ def _scan(name: str, scan: Callable[..., Array], replaces_nan: bool | None = Non
         x = as_array(a) if replaces_nan is None else _masked(as_array(a), as_array(a) == as_array(a), replaces_nan)
         return deliver(scan(flat(x) if axis is None else x, axis=axis, dtype=as_dtype(dtype)), out)
 
-    made: Callable[..., Array] = _named(running, name)
-    return made
+    return implements_as(running, name)
 
 
 def _cumulative(name: str) -> Callable[..., Array]:
@@ -205,8 +192,7 @@ def _cumulative(name: str) -> Callable[..., Array]:
     ) -> Array:
         return deliver(scan(as_array(x), axis=axis, dtype=as_dtype(dtype), include_initial=include_initial), out)
 
-    made: Callable[..., Array] = _named(running, name)
-    return made
+    return implements_as(running, name)
 
 
 sum = _total("sum", ops.add, neutral=False)
@@ -259,7 +245,7 @@ def ediff1d(ary: ArrayLike) -> Array:
 @native
 def gradient(f: ArrayLike, *varargs: Any, axis: Axes = None, edge_order: int = 1) -> Any:
     x = inexact(as_array(f))
-    axes = range(x.ndim) if axis is None else [as_axis(one, x.ndim) for one in as_ints(axis)]
+    axes = as_axes(axis, x.ndim)
     require(edge_order == 1 and len(set(axes)) == len(axes) > 0)
     require(not [step for step in varargs if as_array(step).ndim or as_array(step).dtype.kind == "c"])
     steps = varargs if len(varargs) > 1 else (varargs or (1.0,)) * len(axes)

@@ -10,7 +10,19 @@ from .._core import Array
 from .._errors import IndexingError
 from . import host
 from .dispatch import implements, native, register, require, viewing
-from .operands import ArrayLike, Axes, DTypeLike, along, as_array, as_axis, as_dtype, as_ints, is_fortran
+from .operands import (
+    ArrayLike,
+    Axes,
+    DTypeLike,
+    along,
+    as_array,
+    as_axes,
+    as_axis,
+    as_dtype,
+    as_ints,
+    is_fortran,
+    is_single,
+)
 
 
 @viewing
@@ -176,7 +188,7 @@ def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[Array, ...]:
 def array_split(ary: ArrayLike, indices_or_sections: Any, axis: int = 0) -> list[Array]:
     x = as_array(ary)
     axis = as_axis(axis, x.ndim)
-    if isinstance(indices_or_sections, list | tuple | range) or getattr(indices_or_sections, "ndim", 0) > 0:
+    if not is_single(indices_or_sections):
         cuts = [0, *as_ints(indices_or_sections), x.shape[axis]]
     else:
         sections = operator.index(indices_or_sections)
@@ -189,7 +201,7 @@ def array_split(ary: ArrayLike, indices_or_sections: Any, axis: int = 0) -> list
 @viewing
 def split(ary: ArrayLike, indices_or_sections: Any, axis: int = 0) -> list[Array]:
     parts = array_split(ary, indices_or_sections, axis)
-    if not isinstance(indices_or_sections, list | tuple | range) and getattr(indices_or_sections, "ndim", 0) == 0:
+    if is_single(indices_or_sections):
         require(parts[0].shape == parts[-1].shape)
     return parts
 
@@ -252,7 +264,7 @@ def sliding_window_view(
 ) -> Array:
     require(type(x) is Array or isinstance(x, list | tuple))
     base, window = as_array(x), as_ints(window_shape)
-    axes = range(base.ndim) if axis is None else [as_axis(one, base.ndim) for one in as_ints(axis)]
+    axes = as_axes(axis, base.ndim)
     shape, strides = list(base.shape), base._layout[1]
     for one, extent in zip(axes, window, strict=True):
         require(0 <= extent <= shape[one])

@@ -5,7 +5,7 @@ from typing import Any
 from .. import _core, _functions
 from .._core import Array
 from .dispatch import implements, native, require, viewing
-from .operands import ArrayLike, along_or_flat, as_array, as_axis, as_indices, as_ints, flat
+from .operands import ArrayLike, along_or_flat, as_array, as_axis, as_indices, as_ints, flat, in_bounds
 
 _KINDS = (None, "quicksort", "mergesort", "heapsort", "stable")
 
@@ -68,7 +68,7 @@ def lexsort(keys: Any, axis: int = -1) -> Array:
 @viewing
 def searchsorted(a: ArrayLike, v: ArrayLike, side: Any = "left", sorter: ArrayLike = None) -> Array:
     x, order = as_array(a), None if sorter is None else as_indices(sorter)
-    require(order is None or (order.shape == x.shape and not _core.any((order < 0) | (order >= x.size))))
+    require(order is None or (order.shape == x.shape and in_bounds(order, x.size)))
     return _core.searchsorted(x, as_array(v), side=side, sorter=order)
 
 

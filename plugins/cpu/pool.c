@@ -15,8 +15,9 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <time.h>
 
-enum { SPINS = 4096, SPINS_BETWEEN_YIELDS = 256 };
+enum { SPINS = 4096, SPINS_BETWEEN_YIELDS = 256, MOST_EXIT_MILLISECONDS = 2000 };
 
 /* Besides the number of the worker that is calling the delegated function. */
 enum { NOT_DELEGATED = 0, ON_OFFER = -1 };
@@ -49,9 +50,25 @@ struct cpu_pool {
 };
 
 static unsigned forks;
-static pthread_once_t fork_handler = PTHREAD_ONCE_INIT;
-static void count_fork(void) { forks++; }
-static void install_fork_handler(void) { weft_process_guard((weft_process_handlers){.in_child = count_fork}); }
+static atomic_int delegates; /* the workers of all pools that are calling a delegated function */
+static atomic_bool is_exiting;
+
+static void count_fork(void) {
+    forks++;
+    delegates = 0;
+}
+
+/* Windows kills the workers before the last destructors run, and those may still join. The wait has a limit, since a
+ * signal handler may exit in the middle of a task that the function is waiting for. */
+static void finish_delegates(void) {
+    is_exiting = true;
+    for (int waited = 0; delegates > 0 && waited < MOST_EXIT_MILLISECONDS; waited++)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
+static void install_handlers(void) {
+    weft_process_guard((weft_process_handlers){.at_exit = finish_delegates, .in_child = count_fork});
+}
 
 static void relax(int spins) {
     if (spins % SPINS_BETWEEN_YIELDS == 0)
@@ -80,11 +97,22 @@ static void run_tasks(cpu_pool *pool, int number) {
 
 static bool take_offer(cpu_pool *pool, int number) {
     int offer = ON_OFFER;
-    if (pool->delegate != ON_OFFER || !atomic_compare_exchange_strong(&pool->delegate, &offer, number))
+    if (!atomic_compare_exchange_strong(&pool->delegate, &offer, number))
         return false;
     pool->function(pool->function_context);
     pool->delegate = NOT_DELEGATED;
     return true;
+}
+
+static bool has_offer(const cpu_pool *pool) { return pool->delegate == ON_OFFER && !is_exiting; }
+
+static bool act_as_delegate(cpu_pool *pool, int number) {
+    if (!has_offer(pool))
+        return false;
+    delegates++;
+    bool has_acted = !is_exiting && take_offer(pool, number);
+    delegates--;
+    return has_acted;
 }
 
 static void *work(void *argument) {
@@ -94,13 +122,13 @@ static void *work(void *argument) {
     while (!pool->stopping) {
         unsigned seen = pool->jobs;
         run_tasks(pool, number);
-        for (int spins = 1; spins < SPINS && pool->jobs == seen; spins = take_offer(pool, number) ? 1 : spins + 1)
+        for (int spins = 1; spins < SPINS && pool->jobs == seen; spins = act_as_delegate(pool, number) ? 1 : spins + 1)
             relax(spins);
         if (pool->jobs != seen)
             continue;
         pthread_mutex_lock(&pool->lock);
         pool->sleepers++;
-        if (pool->jobs == seen && pool->delegate != ON_OFFER && !pool->stopping)
+        if (pool->jobs == seen && !has_offer(pool) && !pool->stopping)
             pthread_cond_wait(&pool->wake, &pool->lock);
         pool->sleepers--;
         pthread_mutex_unlock(&pool->lock);
@@ -141,7 +169,8 @@ static void wake_all(cpu_pool *pool) {
 }
 
 cpu_pool *cpu_pool_create(int threads) {
-    pthread_once(&fork_handler, install_fork_handler);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install_handlers);
     cpu_pool *pool = weft_allocate_aligned(64, sizeof *pool + (size_t)threads * sizeof(worker));
     if (pool) {
         *pool = (cpu_pool){.threads = threads};

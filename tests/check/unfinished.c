@@ -2,6 +2,7 @@
 #include "tests/support/children.h"
 #include "tests/support/loops.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <time.h>
@@ -207,6 +208,27 @@ static void the_child_of_a_fork_sees_the_results(void **state) {
     }
 }
 
+static bool succeeds(void *context) { return context == NULL; }
+
+/* The thread that forks may be the one that runs the sequence. Its terms are too small to change 1, unless it rounds
+ * up. */
+static void a_fork_finishes_the_sequence_in_the_default_rounding_mode(void **state) {
+    (void)state;
+    if (!test_can_fork())
+        skip();
+    use_new_queue();
+    sweep first = begin_sweep(), second = begin_sweep();
+    assert_ok(weft_set(first.terms, weft_mul(first.terms, weft_scalar(1e-9))));
+    assert_ok(weft_eval(first.terms));
+    advance(first);
+    advance(second);
+    fesetround(FE_UPWARD);
+    bool has_forked = test_in_fork(succeeds, NULL), has_kept_mode = fegetround() == FE_UPWARD;
+    fesetround(FE_TONEAREST);
+    assert_true(has_forked && has_kept_mode);
+    assert_values(weft_max(first.totals, WEFT_ALL_AXES, false), 1);
+}
+
 /* Each step has work for several threads, so the caller helps with the steps that are left when it comes back. */
 static void smooth_with_sines(weft_array **arrays, int64_t t) {
     weft_array *sum = weft_add(PART(arrays[0], UNTIL(-2)), PART(arrays[0], FROM(2)));
@@ -248,6 +270,7 @@ int main(void) {
         SCOPED_TEST(a_queue_may_close_during_the_sequence),
         SCOPED_TEST(another_thread_sees_the_results),
         SCOPED_TEST(the_child_of_a_fork_sees_the_results),
+        SCOPED_TEST(a_fork_finishes_the_sequence_in_the_default_rounding_mode),
         SCOPED_TEST(a_long_loop_has_the_bits_of_one_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -257,15 +257,17 @@ typedef struct weft_sequence_extension {
     weft_status (*run)(weft_queue *queue, const weft_sequence *sequence);
 } weft_sequence_extension;
 
-/* Since 1.1: the extension by which a plugin with WEFT_FEATURE_SYNCHRONOUS runs a sequence on another thread, while the
- * program builds the next rounds of its loop. It needs WEFT_EXTENSION_SEQUENCE too. */
+/* Since 1.1: the extension by which a plugin runs a sequence on another thread, even if it has
+ * WEFT_FEATURE_SYNCHRONOUS, while the program builds the next rounds of its loop. It needs WEFT_EXTENSION_SEQUENCE too.
+ */
 #define WEFT_EXTENSION_BACKGROUND "weft.background"
 typedef struct weft_background_extension {
     weft_table_header header;
 
     /* Takes the place of that extension's `run` where nobody waits for the results. It may return WEFT_OK before the
-     * steps have run, if they cannot fail. The runtime calls `sync` before it gives the queue other work, frees
-     * anything or touches the sequence's buffers, and the sequence stays valid until then. */
+     * steps have run, if they cannot fail and use no scratch memory. The runtime calls `sync` before it gives the queue
+     * other work, frees anything or touches the sequence's buffers, and the sequence stays valid until then. The `end`
+     * of WEFT_EXTENSION_LOOKAHEAD or WEFT_EXTENSION_REPLAY may come in between. */
     weft_status (*start)(weft_queue *queue, const weft_sequence *sequence);
 } weft_background_extension;
 

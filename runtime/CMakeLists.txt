@@ -23,7 +23,8 @@ list(FILTER term_sources EXCLUDE REGEX "/transfer[.]c$")
 set_source_files_properties(${term_sources} PROPERTIES COMPILE_OPTIONS "${WEFT_SHORT_LOOPS}")
 # These spend their time in the kernels that they compose, or run once, so they are built for size.
 file(GLOB rare_sources config/*.c loader/*.c library/files/*.c library/image/*.c library/linalg/*.c library/sparse/*.c
-  library/vision/*.c interop/gl_*.c)
+  library/vision/*.c interop/gl_*.c interop/find.c interop/queues.c interop/kernel_binary.c api/explain.c
+  base/profile_text.c device/describe.c)
 set_source_files_properties(${rare_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 # Plugins keep pointers into the library and are never unloaded, so it is not either.
 target_link_options(weft PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions,-z,nodelete>")

@@ -167,7 +167,7 @@ void weft_device_leave(weft_device *device) {
         pthread_mutex_lock(&device->pool.lock);
         retired = atomic_exchange(&device->pool.retired, NULL);
         pthread_mutex_unlock(&device->pool.lock);
-        weft_unfinished_wait(device);
+        weft_unfinished_wait(device); /* its list may name a storage that is freed below */
         weft_device_finish(device);
         for (weft_storage *storage = retired; storage; storage = storage->next)
             weft_storage_free_buffer(device, storage);

@@ -21,6 +21,7 @@ static weft_status store_quietly(weft_device *device, weft_roots *roots) {
     return WEFT_OK;
 }
 
+/* The nodes that a cut has left lazy are not as deep as they were. */
 static void measure_from(const weft_node_list *list, uint64_t serial) {
     weft_node *first = NULL;
     for (weft_node *node = list->newest; node && node->serial >= serial; node = node->older)
@@ -48,10 +49,8 @@ static weft_status shorten_window(weft_device *device, const weft_node *newest, 
     weft_spin_lock(&device->pending.lock);
     while (window->oldest && window->oldest->serial <= cut)
         weft_pending_age(window->oldest);
-    /* The nodes that the cut has left lazy are not as deep as they were. */
     measure_from(&device->pending.lists[WEFT_AGED_LIST], first);
-    for (weft_node *node = window->oldest; node; node = node->newer)
-        weft_node_measure(node);
+    measure_from(window, first);
     weft_spin_unlock(&device->pending.lock);
     return status;
 }

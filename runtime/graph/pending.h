@@ -23,7 +23,7 @@ static inline bool weft_window_is_full(const weft_node_list *window) {
 /* Gives new nodes of one device their serials, and appends them to the thread's window. */
 unsigned weft_pending_add(weft_node *const *nodes, int count);
 
-/* Takes a node out of its list, if it is in one. Then it needs the lists' lock. */
+/* Takes a node out of its list, if it is in one. A listed node needs the lists' lock. */
 void weft_pending_remove(weft_node *node);
 
 /* Moves a node to the list of aged nodes. Needs the lists' lock. */

@@ -19,8 +19,8 @@ enum {
 typedef struct stretch {
     int count;
     weft_node *nodes[WEFT_MAX_ROOTS];
-    int16_t
-        last_uses[WEFT_MAX_ROOTS]; /* the newest node that needs it, itself or through nodes that are never stored */
+    /* The newest node that needs each, itself or through nodes that are never stored. */
+    int16_t last_uses[WEFT_MAX_ROOTS];
     uint8_t operations[WEFT_MAX_ROOTS]; /* a hash of what each does */
     bool is_transparent[WEFT_MAX_ROOTS];
 } stretch;

@@ -223,10 +223,11 @@ static PyObject *get(PyObject *self, PyObject *key) {
     py_array *array = (py_array *)self;
     weft_layout layout;
     py_layout_of(array, &layout);
-    if (positions == count && !select_positions(&layout, items, (int)count))
-        return get_in_call(self, key);
-    if (positions == count)
+    if (positions == count) {
+        if (!select_positions(&layout, items, (int)count))
+            return get_in_call(self, key);
         return layout.rank == 0 ? get_element(array, &layout) : (PyObject *)py_make_view(array, &layout);
+    }
     return weft_layout_slice(&layout, (weft_subscript){(int)count, items}) == WEFT_OK
                ? (PyObject *)py_make_view(array, &layout)
                : py_raise_last_error();

@@ -47,27 +47,25 @@ static uint32_t count_launches(const weft_sequence *sequence) {
     return count;
 }
 
-/* Where no schedule applies, a loop of small steps still gains by not going back to the runtime for each. */
-static void run_small_steps(void *context) {
-    weft_queue *queue = context;
-    weft_sequence *shorter = cpu_drop_redundant_copies(queue->small_steps.sequence);
-    const weft_sequence *needed = shorter ? shorter : queue->small_steps.sequence;
-    if (!cpu_run_pointwise(queue, needed, queue->small_steps.frame_bytes))
-        cpu_run_steps(queue, needed, 0, (int)needed->step_count);
-    free(shorter);
-}
-
-/* Without a schedule, large steps are better left to the runtime, which can interrupt them, unless each has lost a
- * copy. One thread copies a face of a grid, and must fetch every element of it from the cache of another. */
-static bool run_large_steps(weft_queue *queue, const weft_sequence *sequence, size_t frame_bytes) {
+/* Where no schedule applies, a loop of small steps still gains by not going back to the runtime for each, so it is
+ * never declined. Large steps are better left to the runtime, which can interrupt them, unless each has lost a copy.
+ * One thread copies a face of a grid, and must fetch every element of it from the cache of another. */
+static bool run_or_decline(weft_queue *queue, const weft_sequence *sequence, size_t frame_bytes, bool is_large) {
     weft_sequence *shorter = cpu_drop_redundant_copies(sequence);
     const weft_sequence *needed = shorter ? shorter : sequence;
-    bool has_run = cpu_run_tiled(queue, needed, frame_bytes) || cpu_run_pointwise(queue, needed, frame_bytes);
-    bool runs_steps = !has_run && count_launches(needed) + sequence->step_count <= count_launches(sequence);
+    bool has_run =
+        (is_large && cpu_run_tiled(queue, needed, frame_bytes)) || cpu_run_pointwise(queue, needed, frame_bytes);
+    bool runs_steps =
+        !has_run && (!is_large || count_launches(needed) + sequence->step_count <= count_launches(sequence));
     if (runs_steps)
         cpu_run_steps(queue, needed, 0, (int)needed->step_count);
     free(shorter);
     return has_run || runs_steps;
+}
+
+static void run_small_steps(void *context) {
+    weft_queue *queue = context;
+    run_or_decline(queue, queue->small_steps.sequence, queue->small_steps.frame_bytes, false);
 }
 
 /* Small steps take about as long to run as to build, so a worker may run them while the program builds the next. */
@@ -78,13 +76,11 @@ static weft_status take_sequence(weft_queue *queue, const weft_sequence *sequenc
     weft_status status = cpu_reserve_workspace(queue, found.frame_bytes * (size_t)queue->threads);
     if (status != WEFT_OK)
         return status;
-    if (found.step_size >= LARGE_STEP)
-        return run_large_steps(queue, sequence, found.frame_bytes) ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
+    bool is_large = found.step_size >= LARGE_STEP;
+    if (is_large || !may_delegate || found.step_size * sequence->step_count < WORTH_A_WORKER)
+        return run_or_decline(queue, sequence, found.frame_bytes, is_large) ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
     queue->small_steps = (struct cpu_small_steps){sequence, found.frame_bytes};
-    if (may_delegate && found.step_size * sequence->step_count >= WORTH_A_WORKER)
-        cpu_pool_delegate(queue->pool, run_small_steps, queue);
-    else
-        run_small_steps(queue);
+    cpu_pool_delegate(queue->pool, run_small_steps, queue);
     return WEFT_OK;
 }
 

@@ -10,17 +10,29 @@ typedef struct uses {
     int64_t lowest, highest, spacing; /* any two offsets differ by a multiple of the spacing */
 } uses;
 
-static bool add_use(uses *all, const weft_operand *operand, size_t axis_bytes) {
-    if (!all->first)
-        *all = (uses){operand, operand->offset, operand->offset, 0};
-    all->lowest = weft_least(all->lowest, operand->offset);
-    all->highest = weft_most(all->highest, operand->offset);
-    for (int64_t distance = llabs(operand->offset - all->first->offset); distance != 0;) {
+static void add_distance(uses *all, int64_t distance) {
+    for (distance = llabs(distance); distance != 0 && distance != all->spacing;) {
         int64_t rest = all->spacing % distance;
         all->spacing = distance;
         distance = rest;
     }
-    return operand->seam_count == 0 && memcmp(operand->strides, all->first->strides, axis_bytes) == 0;
+}
+
+/* Adds operand number `index` of a piece. Only its offset differs from round to round, and usually by one distance. */
+static bool add_uses(uses *all, const weft_rounds *rounds, const weft_round_piece *piece, int index) {
+    const weft_operand *operand = &piece->launch->operands[index];
+    if (!all->first)
+        *all = (uses){operand, operand->offset, operand->offset, 0};
+    int64_t earlier = all->first->offset;
+    for (int round = 0; round < rounds->count; round++) {
+        int64_t offset = weft_round_launch(rounds, round, piece)->operands[index].offset;
+        all->lowest = weft_least(all->lowest, offset);
+        all->highest = weft_most(all->highest, offset);
+        add_distance(all, offset - earlier);
+        earlier = offset;
+    }
+    return weft_access_of(piece->outline, index)->code != WEFT_CODE_GATHER && operand->seam_count == 0 &&
+           memcmp(operand->strides, all->first->strides, piece->launch->axis_count * sizeof(int64_t)) == 0;
 }
 
 /* The offsets count as one more axis. Positions are all distinct if each stride exceeds the span of the other axes
@@ -56,10 +68,8 @@ bool weft_rounds_are_pointwise(const weft_rounds *rounds) {
             return false;
         for (int i = 0; i < piece->outline->operand_count; i++) {
             int role = rounds->operand_roles[piece->first_operand + i];
-            for (int round = 0; role >= 0 && rounds->roles[role].is_written && round < rounds->count; round++)
-                if (weft_access_of(piece->outline, i)->code == WEFT_CODE_GATHER ||
-                    !add_use(&all[role], &weft_round_launch(rounds, round, piece)->operands[i], axis_bytes))
-                    return false;
+            if (role >= 0 && rounds->roles[role].is_written && !add_uses(&all[role], rounds, piece, i))
+                return false;
         }
     }
     for (int role = 0; role < rounds->role_count; role++)

@@ -3,6 +3,7 @@
 #include "kernels/gpu/batch.h"
 #include "kernels/gpu/loop.h"
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 /* This is less than any list of compiled kernels keeps, so binding one step never unloads the kernel of another. */
@@ -24,13 +25,19 @@ weft_status weft_gpu_launch_rounds(weft_gpu *gpu, const weft_gpu_loop *loop, con
     uint64_t words[WEFT_GPU_MAX_WORDS], *word = words;
     weft_gpu_layout layout;
     *word++ = (uint64_t)count;
-    /* The words past the last round repeat it, since a kernel may still load at those offsets. */
-    for (int round = 0; round < loop->depth; round++)
-        for (int i = 0; i < loop->word_count; i++, word++) {
-            if (round < count)
-                layout.launch = weft_round_launch(rounds, first + round, &rounds->pieces[loop->words[i].piece]);
-            *word = round < count ? weft_gpu_word_value(&layout, loop->words[i]) : word[-loop->word_count];
+    for (int round = 0; round < count; round++)
+        for (int i = 0; i < loop->word_count; i++) {
+            layout.launch = weft_round_launch(rounds, first + round, &rounds->pieces[loop->words[i].piece]);
+            *word++ = weft_gpu_word_value(&layout, loop->words[i]);
         }
+    /* The words past the last round repeat it, since a kernel may still load at those offsets. Each copy doubles them.
+     */
+    const uint64_t *last_round = word - loop->word_count, *end = words + 1 + (ptrdiff_t)loop->depth * loop->word_count;
+    while (word < end) {
+        size_t copied = (size_t)weft_least(word - last_round, end - word);
+        memcpy(word, last_round, copied * sizeof *word);
+        word += copied;
+    }
     gpu->host->log(gpu->host, WEFT_LOG_TRACE, "a %s kernel runs %d rounds of %d steps",
                    loop->kind == WEFT_GPU_TILED ? "tiled" : "persistent", count, rounds->period);
     weft_gpu_launch launch = {loop->groups, loop->group_size, (uint32_t)buffer_count, (uint32_t)(word - words), buffers,

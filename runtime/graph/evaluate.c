@@ -65,7 +65,11 @@ static weft_status store_some(weft_device *device, weft_node *const *roots, size
 weft_status weft_store_locked(weft_device *device, weft_node *const *roots, size_t count) {
     weft_status status = WEFT_OK;
     for (size_t next = 0; status == WEFT_OK && next < count;)
-        status = store_some(device, roots, count, &next);
+        /* A read of a stored array must not cost a loop the formula that its next round will repeat. */
+        if (weft_node_kind(roots[next]) == WEFT_TERM_STORED)
+            next++;
+        else
+            status = store_some(device, roots, count, &next);
     return status;
 }
 

@@ -12,6 +12,7 @@ _Static_assert(2 * WEFT_MAX_TERMS <= 1 << TABLE_BITS, "the table stays half empt
 
 typedef struct numbering {
     const weft_snapshot *snapshot;
+    bool ignores_parameters; /* takes all offsets of views to be equal, and all constants */
     int bits;
     uint16_t firsts[WEFT_MAX_TERMS]; /* the first term that has the value of each */
     uint16_t table[1 << TABLE_BITS]; /* those, plus 1 */
@@ -21,9 +22,10 @@ static uint64_t hash_of(const numbering *values, int t) {
     const weft_term *term = &values->snapshot->formula.terms[t];
     const weft_node *node = values->snapshot->nodes[t];
     uint64_t words[] = {(uint64_t)term->kind << 16 | (uint64_t)term->op << 8 | term->dtype,
-                        term->kind == WEFT_TERM_CONSTANT ? node->value.words[0]
-                        : term->kind == WEFT_TERM_VIEW   ? (uint64_t)values->snapshot->formula.offsets[t]
-                                                         : 0};
+                        values->ignores_parameters         ? 0
+                        : term->kind == WEFT_TERM_CONSTANT ? node->value.words[0]
+                        : term->kind == WEFT_TERM_VIEW     ? (uint64_t)values->snapshot->formula.offsets[t]
+                                                           : 0};
     for (int i = 0; i < term->operand_count; i++)
         /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): an operand comes before its reader. */
         words[0] = words[0] * WEFT_MAX_TERMS + values->firsts[term->operands[i]];
@@ -33,12 +35,14 @@ static uint64_t hash_of(const numbering *values, int t) {
 static bool are_equal(const numbering *values, int first, int second) {
     const weft_term *a = &values->snapshot->formula.terms[first], *b = &values->snapshot->formula.terms[second];
     const weft_node *own = values->snapshot->nodes[first], *other = values->snapshot->nodes[second];
+    size_t compared = own->number_count - (values->ignores_parameters && a->kind == WEFT_TERM_VIEW);
     bool same = a->kind == b->kind && a->op == b->op && a->dtype == b->dtype && a->rank == b->rank &&
                 a->operand_count == b->operand_count && own->number_count == other->number_count &&
-                memcmp(own->numbers, other->numbers, own->number_count * sizeof(int64_t)) == 0;
+                memcmp(own->numbers, other->numbers, compared * sizeof(int64_t)) == 0;
     for (int i = 0; same && i < a->operand_count; i++)
         same = values->firsts[a->operands[i]] == values->firsts[b->operands[i]];
-    return same && (a->kind != WEFT_TERM_CONSTANT || memcmp(&own->value, &other->value, sizeof own->value) == 0);
+    return same && (a->kind != WEFT_TERM_CONSTANT || values->ignores_parameters ||
+                    memcmp(&own->value, &other->value, sizeof own->value) == 0);
 }
 
 static uint16_t first_equal(numbering *values, int t) {
@@ -63,25 +67,37 @@ static bool is_worth_merging(const weft_node *node) {
            weft_node_bytes(node) <= node->device->pool.limit / LARGEST_SHARE;
 }
 
+/* Returns whether any term that is worth merging equals an earlier one. */
+static bool number_values(numbering *values, const weft_snapshot *snapshot, bool ignores_parameters) {
+    const int count = snapshot->formula.term_count;
+    if (count < LEAST_TERMS)
+        return false;
+    values->snapshot = snapshot;
+    values->ignores_parameters = ignores_parameters;
+    values->bits = 33 - __builtin_clz((unsigned)count);
+    memset(values->table, 0, sizeof *values->table << values->bits);
+    bool any = false;
+    for (int t = 0; t < count; t++) {
+        values->firsts[t] = first_equal(values, t);
+        any |= values->firsts[t] != t && is_worth_merging(snapshot->nodes[t]);
+    }
+    return any;
+}
+
+bool weft_could_merge(const weft_snapshot *snapshot) {
+    numbering values;
+    return number_values(&values, snapshot, true);
+}
+
 bool weft_merge_equal_nodes(const weft_snapshot *snapshot) {
     const weft_formula *formula = &snapshot->formula;
-    if (formula->term_count < LEAST_TERMS)
-        return false;
     numbering values;
-    values.snapshot = snapshot;
-    values.bits = 33 - __builtin_clz((unsigned)formula->term_count);
-    memset(values.table, 0, sizeof *values.table << values.bits);
-    bool any = false;
-    for (int t = 0; t < formula->term_count; t++) {
-        values.firsts[t] = first_equal(&values, t);
-        any |= values.firsts[t] != t && is_worth_merging(snapshot->nodes[t]);
-    }
-    if (!any)
+    if (!number_values(&values, snapshot, false))
         return false;
     /* No node may die while the snapshot is still in use. */
     for (int t = 0; t < formula->term_count; t++)
         weft_node_retain(snapshot->nodes[t]);
-    any = false;
+    bool any = false;
     for (int t = 0; t < formula->term_count; t++)
         for (int i = 0; i < formula->terms[t].operand_count; i++) {
             int operand = formula->terms[t].operands[i];

@@ -8,4 +8,7 @@
  * any node the result is true, and the snapshot is out of date. Needs the device's lock. */
 bool weft_merge_equal_nodes(const weft_snapshot *snapshot);
 
+/* False if no offsets and no values of constants would give weft_merge_equal_nodes anything to do for this formula. */
+bool weft_could_merge(const weft_snapshot *snapshot);
+
 #endif

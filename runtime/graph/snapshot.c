@@ -2,6 +2,8 @@
 
 #include "runtime/base/error.h"
 #include "runtime/graph/merge.h"
+#include "runtime/graph/repeat.h"
+#include "runtime/graph/term.h"
 
 typedef struct weft_found found;
 
@@ -47,7 +49,7 @@ static weft_node *find(weft_snapshot *snapshot, weft_node *root) {
         }
         weft_node *node = path[--length].node;
         snapshot->found[snapshot->found_count++] =
-            (found){node, node->serial, 0, WEFT_NO_TERM, node->operand_count == 0, false};
+            (found){node, node->serial, 0, WEFT_NO_TERM, node->operand_count == 0, false, false};
         node->mark = (uint32_t)snapshot->found_count;
         count_uses(snapshot, node, 1);
         int span = weft_node_expands(node) ? 1 : snapshot->found_count - path[length].start;
@@ -58,10 +60,6 @@ static weft_node *find(weft_snapshot *snapshot, weft_node *root) {
     }
     found_of(snapshot, root)->is_root = true;
     return NULL;
-}
-
-static int outside_references(const found *own) {
-    return atomic_load_explicit(&own->node->references, memory_order_acquire) - own->uses;
 }
 
 /* The array that `node` would like to change in place; or NULL. */
@@ -92,53 +90,48 @@ static void find_readers(weft_snapshot *snapshot, const weft_node *base, int ref
     weft_spin_unlock(&pending->lock);
 }
 
-static void add_readers(weft_snapshot *snapshot) {
+/* Returns whether any base had to be searched for readers. */
+static bool add_readers(weft_snapshot *snapshot) {
+    bool has_searched = false;
     for (int i = 0, end = snapshot->found_count; i < end; i++) {
         const weft_node *base = base_of(snapshot->found[i].node);
-        if (!base || base->handles > 0 || weft_node_is_exposed(base) || found_of(snapshot, base)->is_root ||
-            outside_references(found_of(snapshot, base)) <= 0)
+        if (!base)
             continue;
+        found *own = found_of(snapshot, base);
+        own->is_base = true;
+        if (!weft_may_have_readers(base, own->uses, own->is_root))
+            continue;
+        has_searched = true;
         int first = snapshot->reader_count;
-        find_readers(snapshot, base, outside_references(found_of(snapshot, base)));
+        find_readers(snapshot, base, weft_outside_references(base, own->uses));
         for (int reader = first; reader < snapshot->reader_count; reader++)
             find(snapshot, snapshot->readers[reader]);
     }
-}
-
-static uint8_t flags_of(const found *own, weft_term_kind kind) {
-    const weft_node *node = own->node;
-    int flags = (own->is_root ? WEFT_TERM_WANTED : 0) | (outside_references(own) > 0 ? WEFT_TERM_HELD : 0);
-    if (kind != WEFT_TERM_STORED)
-        return (uint8_t)(flags | (node->seen ? WEFT_TERM_SEEN : 0) |
-                         (atomic_load_explicit(&node->is_state, memory_order_relaxed) ? WEFT_TERM_STATE : 0));
-    return (uint8_t)(flags | (weft_storage_is_borrowed(node->storage) ? WEFT_TERM_BORROWED : 0) |
-                     (weft_node_has_foreign_bools(node) ? WEFT_TERM_FOREIGN_BOOLS : 0));
+    return has_searched;
 }
 
 /* The term's operands are left to the caller. */
 WEFT_INLINE weft_term *add_term(weft_snapshot *snapshot, found *own) {
     weft_formula *formula = &snapshot->formula;
     weft_node *node = own->node;
-    weft_term_kind kind = weft_node_kind(node);
+    weft_term term = weft_term_for(node);
+    term.flags = weft_term_flags(&term, node, own->uses, own->is_root);
     const int number = formula->term_count++, first = formula->number_count;
-    const int count = kind == WEFT_TERM_STORED ? node->rank : node->number_count;
+    const int count = weft_term_number_count(&term, node);
     formula->number_count = first + count;
     for (int i = 0; i < count; i++)
         formula->numbers[first + i] = node->numbers[i];
-    if (kind == WEFT_TERM_VIEW || kind == WEFT_TERM_UPDATE) {
+    if (weft_term_has_offset(&term))
         formula->offsets[number] = node->numbers[count - 1];
-        if (kind == WEFT_TERM_UPDATE || node->op & WEFT_VIEW_SLIDES)
-            formula->numbers[first + count - 1] = 0;
-    }
+    if (weft_term_slides(&term))
+        formula->numbers[first + count - 1] = 0;
+    if (!own->is_leaf)
+        weft_node_measure(node);
     snapshot->nodes[number] = node;
+    snapshot->notes[number] = (struct weft_term_note){own->uses, (uint16_t)weft_node_depth(node), own->is_base};
     own->term = (uint16_t)number;
-    formula->terms[number] = (weft_term){.kind = kind,
-                                         .dtype = node->dtype,
-                                         .rank = node->rank,
-                                         .flags = flags_of(own, kind),
-                                         .op = kind == WEFT_TERM_STORED ? 0 : node->op,
-                                         .operand_count = node->operand_count,
-                                         .numbers = (uint64_t)first};
+    term.numbers = (uint64_t)first;
+    formula->terms[number] = term;
     return &formula->terms[number];
 }
 
@@ -199,38 +192,53 @@ static void add_terms(weft_snapshot *snapshot) {
         weft_term *term = add_term(snapshot, own);
         for (int k = 0; k < operand_count; k++)
             term->operands[k] = operands[k]->term;
-        if (!own->is_leaf)
-            weft_node_measure(node);
     }
 }
 
-static void take(weft_snapshot *snapshot, const weft_device *device, weft_node *const *roots, size_t count,
-                 size_t *next) {
+static void note_roots(weft_snapshot *snapshot, weft_node *const *roots, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        snapshot->root_terms[i] =
+            weft_node_kind(roots[i]) == WEFT_TERM_STORED ? WEFT_NO_TERM : found_of(snapshot, roots[i])->term;
+    snapshot->root_count = count;
+}
+
+/* Returns how many of the roots fit. */
+static size_t take(weft_snapshot *snapshot, weft_node *const *roots, size_t count) {
     snapshot->formula.term_count = snapshot->formula.number_count = 0;
-    snapshot->formula.style = device->batch ? WEFT_PLAN_BATCHED : WEFT_PLAN_COMPOUND;
+    snapshot->merges = WEFT_MERGES_UNKNOWN;
     weft_node *excess = NULL;
-    while (*next < count &&
-           (weft_node_kind(roots[*next]) == WEFT_TERM_STORED || !(excess = find(snapshot, roots[*next]))))
-        ++*next;
+    size_t taken = 0;
+    while (taken < count &&
+           (weft_node_kind(roots[taken]) == WEFT_TERM_STORED || !(excess = find(snapshot, roots[taken]))))
+        taken++;
     snapshot->excess = snapshot->found_count == 0 ? excess : NULL;
-    add_readers(snapshot);
+    bool may_repeat = !add_readers(snapshot) && taken == count && count <= WEFT_MAX_TERMS;
     add_terms(snapshot);
+    note_roots(snapshot, roots, may_repeat ? count : 0);
     for (int i = 0; i < snapshot->found_count; i++)
         snapshot->found[i].node->mark = 0;
     snapshot->found_count = 0;
+    return taken;
 }
 
 weft_snapshot *weft_snapshot_of(weft_device *device, weft_node *const *roots, size_t count, size_t *next) {
     if (!device->snapshot && !(device->snapshot = weft_allocate(sizeof *device->snapshot)))
         return NULL;
-    size_t first = *next;
-    take(device->snapshot, device, roots, count, next);
-    if (weft_merge_equal_nodes(device->snapshot)) {
-        weft_snapshot_release(device->snapshot);
-        *next = first;
-        take(device->snapshot, device, roots, count, next);
+    weft_snapshot *snapshot = device->snapshot;
+    snapshot->formula.style = device->batch ? WEFT_PLAN_BATCHED : WEFT_PLAN_COMPOUND;
+    roots += *next;
+    count -= *next;
+    size_t taken = count;
+    if (!weft_repeat_snapshot(snapshot, roots, count))
+        taken = take(snapshot, roots, count);
+    else if (snapshot->merges == WEFT_MERGES_UNKNOWN)
+        snapshot->merges = weft_could_merge(snapshot) ? WEFT_MERGES_MAYBE : WEFT_MERGES_NEVER;
+    if (snapshot->merges != WEFT_MERGES_NEVER && weft_merge_equal_nodes(snapshot)) {
+        weft_snapshot_release(snapshot);
+        taken = take(snapshot, roots, count);
     }
-    return device->snapshot;
+    *next += taken;
+    return snapshot;
 }
 
 void weft_snapshot_release(weft_snapshot *snapshot) {

@@ -16,7 +16,7 @@ typedef struct weft_snapshot {
         uint64_t serial;
         int uses; /* references from the other nodes here */
         uint16_t term;
-        bool is_leaf, is_root;
+        bool is_leaf, is_root, is_base;
     } found[WEFT_MAX_TERMS];
 
     /* Room for the walk's path, and then for sorting what it has found. It is too large for a small thread's stack. */
@@ -35,6 +35,19 @@ typedef struct weft_snapshot {
 
     /* If the first root depends on too many nodes, the formula is empty and this part has to be stored first. */
     weft_node *excess;
+
+    /* What repeat.c needs to check other nodes against this formula. `root_count` is 0 if it should not try. */
+    size_t root_count;
+    uint16_t root_terms[WEFT_MAX_TERMS]; /* WEFT_NO_TERM for a root that was stored already */
+    struct weft_term_note {
+        int uses;
+        uint16_t depth;
+        bool is_base; /* of an update or a call */
+    } notes[WEFT_MAX_TERMS];
+
+    /* Whether some offsets and constants would make terms of this formula equal. It is found out at the first repeat.
+     */
+    enum { WEFT_MERGES_UNKNOWN, WEFT_MERGES_MAYBE, WEFT_MERGES_NEVER } merges;
 
     weft_formula formula;
 } weft_snapshot;

@@ -19,9 +19,8 @@ static void discard(cached_plan *plan) {
 }
 
 static bool matches(const cached_plan *plan, const cached_plan *wanted, const weft_formula *formula) {
-    bool same = plan && plan->hash == wanted->hash && plan->term_bytes == wanted->term_bytes &&
-                plan->number_bytes == wanted->number_bytes && plan->style == wanted->style &&
-                memcmp(plan->key, formula->terms, plan->term_bytes) == 0 &&
+    bool same = plan->term_bytes == wanted->term_bytes && plan->number_bytes == wanted->number_bytes &&
+                plan->style == wanted->style && memcmp(plan->key, formula->terms, plan->term_bytes) == 0 &&
                 memcmp(plan->key + plan->term_bytes, formula->numbers, plan->number_bytes) == 0;
     for (int i = 0; same && i < plan->plan.guard_count; i++)
         same = weft_guard_holds(&plan->plan.guards[i], formula);
@@ -45,11 +44,13 @@ weft_step *weft_plan_cached(weft_plan_cache *cache, const weft_formula *formula)
     cached_plan wanted = {.term_bytes = (size_t)formula->term_count * sizeof(weft_term),
                           .number_bytes = (size_t)formula->number_count * sizeof(int64_t),
                           .style = formula->style};
+    if (cache->latest && matches(cache->latest, &wanted, formula))
+        return cache->latest->plan.steps;
     wanted.hash = weft_hash_long(formula->style, formula->terms, wanted.term_bytes) +
                   weft_hash_long(1, formula->numbers, wanted.number_bytes);
     cached_plan **set = cache->sets[wanted.hash >> (64 - WEFT_PLAN_SET_BITS)];
     int way = 0;
-    while (way < WEFT_PLAN_WAYS && !matches(set[way], &wanted, formula))
+    while (way < WEFT_PLAN_WAYS && !(set[way] && set[way]->hash == wanted.hash && matches(set[way], &wanted, formula)))
         way++;
     cached_plan *plan = way < WEFT_PLAN_WAYS ? set[way] : create(&wanted, formula);
     if (!plan)
@@ -58,11 +59,12 @@ weft_step *weft_plan_cached(weft_plan_cache *cache, const weft_formula *formula)
         discard(set[--way]);
     for (; way > 0; way--)
         set[way] = set[way - 1];
-    set[0] = plan;
+    set[0] = cache->latest = plan;
     return plan->plan.steps;
 }
 
 void weft_plan_cache_clear(weft_plan_cache *cache) {
+    cache->latest = NULL;
     for (size_t set = 0; set < 1U << WEFT_PLAN_SET_BITS; set++)
         for (int way = 0; way < WEFT_PLAN_WAYS; way++) {
             discard(cache->sets[set][way]);

@@ -4,6 +4,8 @@
 static void one_array_twice_differs_from_two_arrays(void **state) {
     (void)state;
     weft_array *p = VECTOR(WEFT_F32, 7, 8), *q = VECTOR(WEFT_F32, 4, 2);
+    /* With another reader, the count of references alone does not tell the formulas apart. */
+    assert_non_null(weft_negative(p));
     assert_values(weft_sub(p, p), 0, 0);
     assert_values(weft_sub(p, q), 3, 6);
     assert_values(weft_sub(q, q), 0, 0);

@@ -10,18 +10,25 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-static inline EGLContext create_gl_context(EGLDisplay display, EGLint major, EGLint minor) {
-    EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION, major, EGL_CONTEXT_MINOR_VERSION, minor, EGL_NONE};
+static inline EGLContext create_gl_context(EGLDisplay display, EGLint major, EGLint minor, EGLint on_reset) {
+    EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
+                           major,
+                           EGL_CONTEXT_MINOR_VERSION,
+                           minor,
+                           EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
+                           on_reset,
+                           EGL_NONE};
     return eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
 }
 
-/* Makes a new context current: of OpenGL 4.5 if the driver has that, and otherwise of 3.3. */
+/* Makes a new context current: of OpenGL 4.5 if the driver has that, and otherwise of 3.3. The first kind gives errors
+ * after the driver has reset the GPU, where an ordinary context would go on with wrong pixels. */
 static inline bool start_gl_on(EGLDisplay display) {
     if (!display || !eglInitialize(display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API))
         return false;
-    EGLContext context = create_gl_context(display, 4, 5);
+    EGLContext context = create_gl_context(display, 4, 5, EGL_LOSE_CONTEXT_ON_RESET);
     if (!context)
-        context = create_gl_context(display, 3, 3);
+        context = create_gl_context(display, 3, 3, EGL_NO_RESET_NOTIFICATION);
     return context && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
 }
 

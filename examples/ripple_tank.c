@@ -122,8 +122,10 @@ static weft_status draw(const tank *water, weft_gl_object *heights, int frame) {
 static weft_status save_picture(const char *path) {
     static uint8_t pixels[ROWS * SIDE][COLUMNS * SIDE][3];
     glReadPixels(0, 0, COLUMNS * SIDE, ROWS * SIDE, GL_RGB, GL_UNSIGNED_BYTE, pixels);
-    if (glGetError() != GL_NO_ERROR)
-        return weft_set_error(WEFT_ERROR_DEVICE, "OpenGL failed to draw");
+    GLenum error = glGetError();
+    if (error != GL_NO_ERROR)
+        return weft_set_error(WEFT_ERROR_DEVICE, error == GL_CONTEXT_LOST ? "the OpenGL driver reset the context"
+                                                                          : "OpenGL failed to draw");
     return weft_save_image(path, weft_from_host(pixels, WEFT_U8, WEFT_DIMS(ROWS * SIDE, COLUMNS * SIDE, 3)), 100);
 }
 

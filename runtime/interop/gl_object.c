@@ -85,7 +85,8 @@ weft_status weft_gl_inspect_object(const weft_gl_object *object, bool is_texture
         return weft_fail(WEFT_ERROR_ARGUMENT, "the object is a %s, not a %s", kind_name(!is_texture),
                          kind_name(is_texture));
     if (!weft_gl_is_current(&object->link->gl))
-        return weft_fail(WEFT_ERROR_ARGUMENT, "the OpenGL context of %s %u is not current on this thread",
+        return weft_fail(WEFT_ERROR_ARGUMENT,
+                         "the OpenGL context of %s %u is not current on this thread, or its driver has reset it",
                          kind_name(is_texture), object->name);
     return inspect(&object->link->gl, object->name, is_texture, storage);
 }

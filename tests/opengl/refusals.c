@@ -191,6 +191,25 @@ static void an_object_is_not_taken_for_one_of_a_later_context(void **state) {
         weft_gl_object_release(buffers[i]);
 }
 
+/* No call makes a driver reset a context. Afterwards it would deny every object, and this does that for the shaders. */
+static void imitate_reset(void *unused) {
+    (void)unused;
+    for (GLuint name = 1; name < 1000; name++)
+        if (glIsShader(name))
+            glDeleteShader(name);
+}
+
+static void a_read_from_a_context_that_is_reset_meanwhile_fails(void **state) {
+    (void)state;
+    weft_gl_object *buffer = register_buffer(make_buffer(1, "\7"));
+    assert_ok(weft_set_wait_hooks(&(weft_wait_hooks){.size = sizeof(weft_wait_hooks), .before_wait = imitate_reset}));
+    weft_array *values = weft_gl_read_buffer(buffer, 0, WEFT_U8, WEFT_DIMS(1));
+    assert_ok(weft_set_wait_hooks(&(weft_wait_hooks){.size = sizeof(weft_wait_hooks)}));
+    assert_error(!values, WEFT_ERROR_DEVICE, "reset the context");
+    assert_refused(weft_gl_write_buffer(buffer, VECTOR(WEFT_U8, 1), 0), "has reset it");
+    assert_values(weft_negative(VECTOR(WEFT_I32, 2)), -2);
+}
+
 int main(void) {
     require_gl(start_headless_gl());
     const struct CMUnitTest tests[] = {
@@ -204,6 +223,7 @@ int main(void) {
         GL_TEST(opengl_es_is_refused),
         GL_TEST(an_object_can_be_released_after_its_context_has_gone),
         GL_TEST(an_object_is_not_taken_for_one_of_a_later_context),
+        GL_TEST(a_read_from_a_context_that_is_reset_meanwhile_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

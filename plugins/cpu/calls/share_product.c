@@ -23,6 +23,14 @@ typedef struct sharing {
 
 static int64_t result_size(const weft_blas_gemm *product) { return (int64_t)product->batch * product->m * product->n; }
 
+/* A product of one vector is bound by memory. If the matrix is contiguous across the depth, a cut of the depth gives
+ * each thread one long run to read instead of many short ones. Adding up the results of the `parts` must then take one
+ * thread far less time than a part does. */
+static bool streams_by_depth(const weft_blas_gemm *product, int64_t parts) {
+    return ((product->n == 1 && !product->a.transposed) || (product->m == 1 && product->b.transposed)) &&
+           product->k / parts >= 16 * parts;
+}
+
 /* Each prime factor of `tasks` cuts the stack while it lasts, and then the longest side. */
 static void cut(sharing *plan, int64_t tasks) {
     int64_t parts[AXES] = {1, 1, 1, 1}, *extents = plan->extents;
@@ -30,7 +38,8 @@ static void cut(sharing *plan, int64_t tasks) {
         for (; tasks % factor == 0; tasks /= factor) {
             int axis = extents[ROWS] / parts[ROWS] > extents[COLUMNS] / parts[COLUMNS] ? ROWS : COLUMNS;
             if (result_size(plan->whole) <= MOST_SUMMED &&
-                extents[DEPTH] / parts[DEPTH] > 4 * extents[axis] / parts[axis])
+                (extents[DEPTH] / parts[DEPTH] > 4 * extents[axis] / parts[axis] ||
+                 streams_by_depth(plan->whole, parts[DEPTH] * factor)))
                 axis = DEPTH;
             int64_t matrices = extents[BATCH] / parts[BATCH];
             parts[matrices >= 4 * factor || (matrices >= factor && matrices % factor == 0) ? BATCH : axis] *= factor;

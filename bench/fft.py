@@ -60,6 +60,11 @@ def plan_fftw(name: str, values: np.ndarray, threads: int) -> tuple[Callable[[],
     return plan.execute, plan().copy()
 
 
+def norm(values: np.ndarray) -> float:
+    """np.linalg.norm would wake OpenBLAS's threads, which then spin on every core while the transforms are timed."""
+    return float(np.sqrt(np.sum(np.abs(values) ** 2)))
+
+
 def compare(name: str, values: np.ndarray, threads: int, with_fftw: bool, rounds: int) -> tuple[list[float], float]:
     """Each library's best time, and the largest relative distance of Weft's result from another's."""
     contenders: list[Callable[[], Any]] = [
@@ -71,7 +76,7 @@ def compare(name: str, values: np.ndarray, threads: int, with_fftw: bool, rounds
         execute, result = plan_fftw(name, values, threads)
         contenders.append(execute)
         theirs.append(result)
-    difference = max(float(np.linalg.norm(ours - other) / np.linalg.norm(other)) for other in theirs)
+    difference = max(norm(ours - other) / norm(other) for other in theirs)
     if not difference < 20 * np.finfo(values.dtype).eps:
         raise SystemExit(f"{name} of {values.shape} {values.dtype}: the results differ by {difference:.1e}")
     return best_times(contenders, rounds), difference

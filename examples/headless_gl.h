@@ -21,8 +21,8 @@ static inline EGLContext create_gl_context(EGLDisplay display, EGLint major, EGL
     return eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
 }
 
-/* Makes a new context current: of OpenGL 4.5 if the driver has that, and otherwise of 3.3. The first kind gives errors
- * after the driver has reset the GPU, where an ordinary context would go on with wrong pixels. */
+/* Makes a new context current: of OpenGL 4.5 with reset notification if the driver has both, and otherwise of 3.3. The
+ * first kind gives errors after the driver has reset it, where the second would go on with wrong pixels. */
 static inline bool start_gl_on(EGLDisplay display) {
     if (!display || !eglInitialize(display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API))
         return false;

@@ -10,6 +10,7 @@ typedef struct uses {
     int64_t lowest, highest, spacing; /* any two offsets differ by a multiple of the spacing */
 } uses;
 
+/* Makes the spacing the greatest common divisor of itself and `distance`. */
 static void add_distance(uses *all, int64_t distance) {
     for (distance = llabs(distance); distance != 0 && distance != all->spacing;) {
         int64_t rest = all->spacing % distance;
@@ -18,7 +19,8 @@ static void add_distance(uses *all, int64_t distance) {
     }
 }
 
-/* Adds operand number `index` of a piece. Only its offset differs from round to round, and usually by one distance. */
+/* Adds operand number `index` of a piece. Only its offset differs from round to round, and usually by a constant step.
+ */
 static bool add_uses(uses *all, const weft_rounds *rounds, const weft_round_piece *piece, int index) {
     const weft_operand *operand = &piece->launch->operands[index];
     if (!all->first)

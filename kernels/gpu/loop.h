@@ -52,7 +52,7 @@ bool weft_gpu_may_persist(const weft_gpu *gpu, const weft_rounds *rounds, weft_g
 weft_status weft_gpu_build_persistent(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_loop *loop);
 weft_status weft_gpu_build_tiled(weft_gpu *gpu, const weft_rounds *rounds, weft_gpu_loop *loop);
 
-/* Launches `count` rounds from round `first` on. The buffers are in the order of the kernel's parameters. */
+/* Launches one or more rounds from round `first` on. The buffers are in the order of the kernel's parameters. */
 weft_status weft_gpu_launch_rounds(weft_gpu *gpu, const weft_gpu_loop *loop, const weft_rounds *rounds, int first,
                                    int count, weft_buffer *const *buffers, int buffer_count);
 

@@ -30,8 +30,8 @@ weft_status weft_gpu_launch_rounds(weft_gpu *gpu, const weft_gpu_loop *loop, con
             layout.launch = weft_round_launch(rounds, first + round, &rounds->pieces[loop->words[i].piece]);
             *word++ = weft_gpu_word_value(&layout, loop->words[i]);
         }
-    /* The words past the last round repeat it, since a kernel may still load at those offsets. Each copy doubles them.
-     */
+    /* The words past the last round repeat it, since a kernel may still load at those offsets. Each memcpy doubles the
+     * run of repeated rounds. */
     const uint64_t *last_round = word - loop->word_count, *end = words + 1 + (ptrdiff_t)loop->depth * loop->word_count;
     while (word < end) {
         size_t copied = (size_t)weft_least(word - last_round, end - word);

@@ -169,10 +169,13 @@ static weft_status print_explanation(FILE *out, const weft_array *const *arrays,
     weft_status status = roots ? weft_device_enter(device) : weft_failed();
     if (roots && status == WEFT_OK) {
         size_t root_count = 0;
+        /* Merging equal nodes may free what an array is a view of, so each root is held. */
         for (size_t i = 0; i < count; i++)
             if (arrays[i]->node->device)
-                roots[root_count++] = weft_node_to_keep(arrays[i]->node);
+                roots[root_count++] = weft_node_retain(weft_node_to_keep(arrays[i]->node));
         status = print_plans(out, device, roots, root_count);
+        while (root_count > 0)
+            weft_node_release(roots[--root_count]);
         weft_device_leave(device);
     }
     free(roots);

@@ -65,7 +65,7 @@ static weft_status store_some(weft_device *device, weft_node *const *roots, size
 weft_status weft_store_locked(weft_device *device, weft_node *const *roots, size_t count) {
     weft_status status = WEFT_OK;
     for (size_t next = 0; status == WEFT_OK && next < count;)
-        /* A read of a stored array must not cost a loop the formula that its next round will repeat. */
+        /* An empty snapshot would replace the last formula, which a loop's next round can reuse. */
         if (weft_node_kind(roots[next]) == WEFT_TERM_STORED)
             next++;
         else

@@ -12,7 +12,7 @@ _Static_assert(2 * WEFT_MAX_TERMS <= 1 << TABLE_BITS, "the table stays half empt
 
 typedef struct numbering {
     const weft_snapshot *snapshot;
-    bool ignores_parameters; /* takes all offsets of views to be equal, and all constants */
+    bool ignores_parameters; /* views that differ only in offset count as equal, and so do constants of any value */
     int bits;
     uint16_t firsts[WEFT_MAX_TERMS]; /* the first term that has the value of each */
     uint16_t table[1 << TABLE_BITS]; /* those, plus 1 */

@@ -3,7 +3,7 @@
 #include "runtime/graph/term.h"
 #include <string.h>
 
-/* Makes `node` that of `term`. False if either has been paired with another. Nodes are marked once they are paired. */
+/* Records `node` as the node of `term`, and marks it. False if either has been paired with another. */
 static inline bool pair(weft_snapshot *snapshot, int term, weft_node *node) {
     if (snapshot->nodes[term] || node->mark)
         return snapshot->nodes[term] == node;
@@ -20,8 +20,8 @@ static bool pair_roots(weft_snapshot *snapshot, weft_node *const *roots, size_t 
     return pairs;
 }
 
-/* The term's numbers end at `end`. */
-static inline bool has_same_numbers(weft_formula *formula, int t, uint64_t end, const weft_node *node) {
+/* Compares the node's numbers with the term's, which end at `end`, and copies its offset into the formula. */
+static inline bool match_numbers(weft_formula *formula, int t, uint64_t end, const weft_node *node) {
     const weft_term *term = &formula->terms[t];
     const int64_t *numbers = formula->numbers + term->numbers;
     int count = weft_term_number_count(term, node);
@@ -46,13 +46,15 @@ static bool pair_operands(weft_snapshot *snapshot) {
         const weft_node *node = snapshot->nodes[t];
         bool is_root = term->flags & WEFT_TERM_WANTED;
         const struct weft_term_note *note = &snapshot->notes[t];
+        /* The flags come after the shape, since the node may be empty. They count on the last formula's uses, which are
+         * this one's too unless some operand fails to pair. */
         weft_term own = weft_term_for(node);
         if (own.kind != term->kind || own.dtype != term->dtype || own.rank != term->rank || own.op != term->op ||
-            own.operand_count != term->operand_count || !has_same_numbers(formula, t, end, node) ||
+            own.operand_count != term->operand_count || !match_numbers(formula, t, end, node) ||
             weft_term_flags(term, node, note->uses, is_root) != term->flags ||
             (note->is_base && weft_may_have_readers(node, note->uses, is_root)))
             return false;
-        /* A walk would list these in the order of their making. */
+        /* A walk lists operations and roots by their serials, so those must fall as we go backwards. */
         if (own.operand_count > 0 || is_root) {
             if (node->serial >= later_serial)
                 return false;

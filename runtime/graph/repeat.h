@@ -5,9 +5,9 @@
 
 #include "runtime/graph/snapshot.h"
 
-/* If a walk from `roots` would give the formula that the snapshot has, this fills in the nodes and the offsets, so that
- * the snapshot is just what the walk would have made. Otherwise it returns false, and the snapshot must be taken anew.
- */
+/* If a walk from `roots` would give the formula that the snapshot has, this does all that the walk would: it fills in
+ * the nodes and the offsets, and sets the depths of the nodes. Otherwise it returns false, and the snapshot must be
+ * taken anew. */
 bool weft_repeat_snapshot(weft_snapshot *snapshot, weft_node *const *roots, size_t count);
 
 #endif

@@ -19,7 +19,7 @@ static inline weft_term weft_term_for(const weft_node *node) {
                        .operand_count = node->operand_count};
 }
 
-/* The node must not be empty, since such a one has no storage. None in a formula is. */
+/* The node must not be empty, because an empty node has no storage to look at. */
 WEFT_INLINE uint8_t weft_term_flags(const weft_term *term, const weft_node *node, int uses, bool is_root) {
     int flags = (is_root ? WEFT_TERM_WANTED : 0) | (weft_outside_references(node, uses) > 0 ? WEFT_TERM_HELD : 0);
     if (term->kind != WEFT_TERM_STORED)
@@ -44,7 +44,8 @@ static inline bool weft_term_slides(const weft_term *term) {
     return term->kind == WEFT_TERM_UPDATE || (term->kind == WEFT_TERM_VIEW && term->op & WEFT_VIEW_SLIDES);
 }
 
-/* Whether a term may be the base of an update that pending readers would keep from running in place. */
+/* Whether the base of an update may have lazy readers outside the formula, which would keep it from changing in place.
+ */
 static inline bool weft_may_have_readers(const weft_node *base, int uses, bool is_root) {
     return base->handles == 0 && !weft_node_is_exposed(base) && !is_root && weft_outside_references(base, uses) > 0;
 }

@@ -85,7 +85,7 @@ static weft_status run_copy(job *work, const weft_array *stored) {
         transfer(work, own + work->copy.offset);
     else
         status = (is_direct ? copy_on_device : copy_through_host)(work);
-    /* Once a driver has reset a context, its commands do nothing. One that reports this also denies its objects. */
+    /* After a reset, commands do nothing. If the context has reset notification, our marker shader seems gone too. */
     if (status == WEFT_OK && !weft_gl_is_current(&link->gl))
         status = weft_fail(WEFT_ERROR_DEVICE, "the OpenGL driver reset the context during the copy");
     if (status == WEFT_OK && !is_direct)

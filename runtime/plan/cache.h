@@ -9,7 +9,7 @@ enum { WEFT_PLAN_SET_BITS = 7, WEFT_PLAN_WAYS = 8 };
 /* Starts zeroed. Each set is in order of last use. */
 typedef struct weft_plan_cache {
     struct weft_cached_plan *sets[1 << WEFT_PLAN_SET_BITS][WEFT_PLAN_WAYS];
-    struct weft_cached_plan *latest; /* it is tried first, which saves a loop the hash */
+    struct weft_cached_plan *latest; /* it is tried first, so that a repeated formula is not hashed */
 } weft_plan_cache;
 
 /* The steps for `formula`, valid until the next call on this cache; or NULL with an error. */

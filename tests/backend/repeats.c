@@ -61,6 +61,26 @@ static void an_array_that_was_lazy_last_time_may_be_empty(void **state) {
     assert_values(first, -1, -2);
 }
 
+/* Returns the launches for the sum of two scans, of x + first and of x + second, where x is 1, 2. */
+static uint64_t add_scans(const weft_array *x, double first, double second) {
+    weft_scope scope = weft_scope_begin();
+    weft_array *sum = weft_keep(weft_add(weft_cumulative_sum(weft_add(x, weft_scalar(first)), 0, 0),
+                                         weft_cumulative_sum(weft_add(x, weft_scalar(second)), 0, 0)));
+    weft_scope_end(scope);
+    uint64_t launches = test_stats().launches;
+    assert_values(sum, 2 + first + second, 6 + 2 * (first + second));
+    weft_release(sum);
+    return test_stats().launches - launches;
+}
+
+static void work_is_merged_in_the_round_where_its_constants_are_equal(void **state) {
+    (void)state;
+    weft_array *x = VECTOR(WEFT_F32, 1, 2);
+    uint64_t apart = add_scans(x, 1, 2);
+    assert_int_equal(add_scans(x, 3, 4), apart);
+    assert_true(add_scans(x, 5, 5) < apart);
+}
+
 int main(void) {
     require_backend();
     const struct CMUnitTest tests[] = {
@@ -70,6 +90,7 @@ int main(void) {
         SCOPED_TEST(an_input_that_is_held_this_time_is_not_overwritten),
         SCOPED_TEST(an_array_that_was_stored_last_time_may_be_lazy),
         SCOPED_TEST(an_array_that_was_lazy_last_time_may_be_empty),
+        SCOPED_TEST(work_is_merged_in_the_round_where_its_constants_are_equal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

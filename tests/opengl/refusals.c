@@ -191,7 +191,7 @@ static void an_object_is_not_taken_for_one_of_a_later_context(void **state) {
         weft_gl_object_release(buffers[i]);
 }
 
-/* No call makes a driver reset a context. Afterwards it would deny every object, and this does that for the shaders. */
+/* No call makes a driver reset a context. After a reset glIsShader is always false, and this has the same effect. */
 static void imitate_reset(void *unused) {
     (void)unused;
     for (GLuint name = 1; name < 1000; name++)

@@ -46,6 +46,14 @@ def test_explain_gives_the_reason_for_a_cut(capsys, formula, reason):
     assert reason in explained(capsys, formula(weft.asarray(np.ones((301, 300), np.float32))))
 
 
+def test_explain_takes_arrays_that_turn_out_to_be_equal(capsys):
+    a = weft.asarray([[1.0, 2, 3], [4, 5, 6]])
+    p, q = (weft.cumulative_sum(a + 1, axis=1) for _ in range(2))
+    weft.explain(p, q, p + q)
+    assert "a scan" in capsys.readouterr().out
+    assert (p + q).tolist() == [[4, 10, 18], [10, 22, 36]]
+
+
 def test_eval_refuses_what_is_no_array():
     circle = []
     circle.append(circle)

@@ -23,9 +23,9 @@ typedef struct sharing {
 
 static int64_t result_size(const weft_blas_gemm *product) { return (int64_t)product->batch * product->m * product->n; }
 
-/* A product of one vector is bound by memory. If the matrix is contiguous across the depth, a cut of the depth gives
- * each thread one long run to read instead of many short ones. Adding up the results of the `parts` must then take one
- * thread far less time than a part does. */
+/* A product of one vector is bound by memory. If each index of k selects one contiguous line of the matrix, a cut of k
+ * gives each thread one long run to read instead of many short ones. One thread then adds up a line for each of the
+ * `parts`, so a part must have many more lines than that. */
 static bool streams_by_depth(const weft_blas_gemm *product, int64_t parts) {
     return ((product->n == 1 && !product->a.transposed) || (product->m == 1 && product->b.transposed)) &&
            product->k / parts >= 16 * parts;

@@ -33,7 +33,8 @@
     X(31, void, CopyBufferSubData, (uint32_t from, uint32_t to, size_t from_offset, size_t to_offset, size_t bytes)) \
     X(32, void, GetBufferParameteri64v, (uint32_t target, uint32_t what, int64_t * value)) \
     X(42, void, MemoryBarrier, (uint32_t bits)) \
-    X(44, void, BindTextures, (uint32_t first_unit, int32_t count, const uint32_t *names))
+    X(44, void, BindTextures, (uint32_t first_unit, int32_t count, const uint32_t *names)) \
+    X(45, uint32_t, GetGraphicsResetStatus, (void))
 
 enum {
     GL_VENDOR = 0x1F00,

@@ -67,14 +67,10 @@ static weft_status copy_through_host(const job *work) {
     return status;
 }
 
-/* `stored` holds the elements from the copy's offset on, and is not empty. */
-static weft_status run_copy(job *work, const weft_array *stored) {
+/* `own` is the array's memory, if that is the host's. Needs the device's lock. */
+static weft_status copy_locked(const job *work, char *own) {
     weft_gl_link *link = work->link;
     weft_device *device = link->device;
-    work->copy.buffer = stored->node->storage->buffer;
-    char *own = weft_has_host_memory(device) ? weft_host_address(stored) : NULL;
-    if ((weft_has_host_memory(device) && !own) || weft_device_enter(device) != WEFT_OK)
-        return weft_failed();
     /* OpenGL does not order a shader's stores before a copy by itself. */
     if (link->gl.MemoryBarrier)
         link->gl.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT);
@@ -85,13 +81,26 @@ static weft_status run_copy(job *work, const weft_array *stored) {
         transfer(work, own + work->copy.offset);
     else
         status = (is_direct ? copy_on_device : copy_through_host)(work);
-    /* After a reset, commands do nothing. If the context has reset notification, our marker shader seems gone too. */
-    if (status == WEFT_OK && !weft_gl_is_current(&link->gl))
-        status = weft_fail(WEFT_ERROR_DEVICE, "the OpenGL driver reset the context during the copy");
+    if (status == WEFT_OK)
+        status = weft_gl_link_check(link);
     if (status == WEFT_OK && !is_direct)
         device->stats.gl_host_bytes += work->copy.bytes;
     if (status == WEFT_OK && timing.start)
         weft_end_timing(device, &timing, "transfer", work_of(work->copy.to_gl), work->copy.bytes);
+    return status;
+}
+
+/* `stored` holds the elements from the copy's offset on, and is not empty. */
+static weft_status run_copy(job *work, const weft_array *stored) {
+    weft_device *device = work->link->device;
+    work->copy.buffer = stored->node->storage->buffer;
+    char *own = weft_has_host_memory(device) ? weft_host_address(stored) : NULL;
+    if ((weft_has_host_memory(device) && !own) || weft_device_enter(device) != WEFT_OK)
+        return weft_failed();
+    /* A plugin might wait for ever for a context that has been reset. */
+    weft_status status = weft_gl_link_check(work->link);
+    if (status == WEFT_OK)
+        status = copy_locked(work, own);
     weft_device_leave(device);
     return status;
 }

@@ -1,4 +1,6 @@
 /* What cannot be shared with OpenGL is a named error, which changes nothing. */
+#include "runtime/interop/gl_object.h" /* first, since OpenGL's headers make macros of its constants */
+
 #include "tests/opengl/objects.h"
 
 #define assert_refused(failed, text) assert_error(failed, WEFT_ERROR_ARGUMENT, text)
@@ -191,22 +193,22 @@ static void an_object_is_not_taken_for_one_of_a_later_context(void **state) {
         weft_gl_object_release(buffers[i]);
 }
 
-/* No call makes a driver reset a context. After a reset glIsShader is always false, and this has the same effect. */
-static void imitate_reset(void *unused) {
-    (void)unused;
-    for (GLuint name = 1; name < 1000; name++)
-        if (glIsShader(name))
-            glDeleteShader(name);
-}
+static int questions_before_reset;
 
-static void a_read_from_a_context_that_is_reset_meanwhile_fails(void **state) {
+/* No call makes a driver reset a context, so this stands in for glGetGraphicsResetStatus. It tells of the reset once.
+ */
+static uint32_t imitate_reset(void) { return questions_before_reset-- == 0 ? GL_GUILTY_CONTEXT_RESET : GL_NO_ERROR; }
+
+static void a_reset_during_a_read_fails_it_and_all_later_copies(void **state) {
     (void)state;
-    weft_gl_object *buffer = register_buffer(make_buffer(1, "\7"));
-    assert_ok(weft_set_wait_hooks(&(weft_wait_hooks){.size = sizeof(weft_wait_hooks), .before_wait = imitate_reset}));
-    weft_array *values = weft_gl_read_buffer(buffer, 0, WEFT_U8, WEFT_DIMS(1));
-    assert_ok(weft_set_wait_hooks(&(weft_wait_hooks){.size = sizeof(weft_wait_hooks)}));
-    assert_error(!values, WEFT_ERROR_DEVICE, "reset the context");
-    assert_refused(weft_gl_write_buffer(buffer, VECTOR(WEFT_U8, 1), 0), "has reset it");
+    GLuint name = make_buffer(1, "\7");
+    weft_gl_object *buffer = register_buffer(name);
+    assert_int_equal(buffer->link->gl.GetGraphicsResetStatus != NULL, gl_version() >= 45);
+    buffer->link->gl.GetGraphicsResetStatus = imitate_reset;
+    questions_before_reset = 1;
+    assert_error(!weft_gl_read_buffer(buffer, 0, WEFT_U8, WEFT_DIMS(1)), WEFT_ERROR_DEVICE, "has reset");
+    assert_error(weft_gl_write_buffer(buffer, VECTOR(WEFT_U8, 1), 0), WEFT_ERROR_DEVICE, "has reset");
+    assert_buffer_holds(name, "\7", 1);
     assert_values(weft_negative(VECTOR(WEFT_I32, 2)), -2);
 }
 
@@ -223,7 +225,7 @@ int main(void) {
         GL_TEST(opengl_es_is_refused),
         GL_TEST(an_object_can_be_released_after_its_context_has_gone),
         GL_TEST(an_object_is_not_taken_for_one_of_a_later_context),
-        GL_TEST(a_read_from_a_context_that_is_reset_meanwhile_fails),
+        GL_TEST(a_reset_during_a_read_fails_it_and_all_later_copies),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

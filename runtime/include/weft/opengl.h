@@ -3,6 +3,7 @@
  * These functions work in the calling thread's current context, which is desktop OpenGL 3.2 or later through EGL, GLX
  * or WGL. They leave its bindings, its pixel store and its pending errors as they were. A copy comes after the OpenGL
  * commands that were issued before it and before those that follow, so the caller needs no glFinish or weft_sync.
+ * It fails if the context reports that the driver has reset it.
  *
  * A copy stays on the device where the driver allows that. Any other goes through host memory, and adds to
  * `gl_host_bytes` in weft_stats. Unless the device's memory is the host's, it also obeys the setting `fallback`.

@@ -2,6 +2,7 @@
 #ifndef WEFT_PLATFORM_MACHINE_H
 #define WEFT_PLATFORM_MACHINE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,5 +22,12 @@ int weft_allowed_processors(void);
 
 /* Writes the model of the processor, or "host processor" if that is unknown. */
 void weft_processor_name(char *name, size_t size);
+
+/* The number of the processor that the calling thread is on just now; or -1 where threads cannot be moved. */
+int weft_current_processor(void);
+
+/* Moves the calling thread to a processor that it may use and that `is_taken` denies, if there is one. The search
+ * starts at the current one. The thread's affinity is afterwards as it was, so the system may move it again. */
+void weft_move_to_free_processor(bool (*is_taken)(const void *context, int processor), const void *context);
 
 #endif

@@ -83,6 +83,25 @@ int weft_allowed_processors(void) {
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 0;
 }
 
+int weft_current_processor(void) { return sched_getcpu(); }
+
+void weft_move_to_free_processor(bool (*is_taken)(const void *context, int processor), const void *context) {
+    cpu_set_t allowed, chosen;
+    int current = sched_getcpu();
+    if (current < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    for (int step = 1; step < CPU_SETSIZE; step++) {
+        int processor = (current + step) % CPU_SETSIZE;
+        if (!CPU_ISSET(processor, &allowed) || is_taken(context, processor))
+            continue;
+        CPU_ZERO(&chosen);
+        CPU_SET(processor, &chosen);
+        if (sched_setaffinity(0, sizeof chosen, &chosen) == 0)
+            sched_setaffinity(0, sizeof allowed, &allowed);
+        return;
+    }
+}
+
 weft_machine_limits weft_usable_machine(void) {
     int allowed = weft_allowed_processors();
     long online = allowed ? allowed : sysconf(_SC_NPROCESSORS_ONLN);

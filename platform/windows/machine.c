@@ -40,3 +40,9 @@ void weft_processor_name(char *name, size_t size) {
         model[--length] = '\0';
     snprintf(name, size, "%s", length > 0 ? model : "host processor");
 }
+
+int weft_current_processor(void) { return -1; }
+
+void weft_move_to_free_processor(bool (*is_taken)(const void *context, int processor), const void *context) {
+    (void)is_taken, (void)context;
+}

@@ -8,6 +8,7 @@
  * function, and the caller, once it joins, has the worker's number. */
 #include "plugins/cpu/pool.h"
 
+#include "platform/machine.h"
 #include "platform/pages.h"
 #include "platform/process.h"
 #include "platform/thread.h"
@@ -17,15 +18,18 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { SPINS = 4096, SPINS_BETWEEN_YIELDS = 256, MOST_EXIT_MILLISECONDS = 2000 };
+enum { SPINS = 4096, SPINS_BETWEEN_YIELDS = 256, JOBS_BETWEEN_MOVES = 8, MOST_EXIT_MILLISECONDS = 2000 };
 
 /* Besides the number of the worker that is calling the delegated function. */
 enum { NOT_DELEGATED = 0, ON_OFFER = -1 };
 
 typedef struct worker {
     _Alignas(64) _Atomic int64_t unclaimed; /* the last tasks of its run */
+    int jobs_until_move;
     cpu_pool *pool;
     pthread_t thread;
+    /* Where it last ran, or -1 while it sleeps. All threads read this at each job, and it seldom changes. */
+    _Alignas(64) atomic_int processor;
 } worker;
 
 struct cpu_pool {
@@ -80,6 +84,39 @@ static int64_t end_of_run(const cpu_pool *pool, int64_t count, int owner) {
     return (count * (owner + 1) + pool->threads - 1) / pool->threads;
 }
 
+static int note_processor(worker *self) {
+    int processor = weft_current_processor();
+    if (atomic_load_explicit(&self->processor, memory_order_relaxed) != processor)
+        atomic_store_explicit(&self->processor, processor, memory_order_relaxed);
+    return processor;
+}
+
+/* The lowest number of a thread that is on `processor`; or the number of threads. */
+static int first_on(const cpu_pool *pool, int processor) {
+    int number = 0;
+    while (number < pool->threads &&
+           atomic_load_explicit(&pool->workers[number].processor, memory_order_relaxed) != processor)
+        number++;
+    return number;
+}
+
+static bool has_thread_on(const void *pool, int processor) {
+    return first_on(pool, processor) < ((const cpu_pool *)pool)->threads;
+}
+
+/* After a call of NumPy, OpenBLAS's threads spin on every other processor. The system then sees none that is idle, and
+ * may leave two of the pool's threads on one. The spinners yield, so a worker does far better beside one of them. */
+static void keep_apart(worker *self) {
+    cpu_pool *pool = self->pool;
+    int processor = note_processor(self);
+    self->jobs_until_move -= self->jobs_until_move > 0;
+    if (processor < 0 || self->jobs_until_move > 0 || first_on(pool, processor) == self - pool->workers)
+        return;
+    weft_move_to_free_processor(has_thread_on, pool);
+    note_processor(self);
+    self->jobs_until_move = JOBS_BETWEEN_MOVES;
+}
+
 static void run_tasks(cpu_pool *pool, int number) {
     int64_t done = 0;
     for (int turn = 0; turn < pool->threads; turn++) {
@@ -109,6 +146,7 @@ static bool has_offer(const cpu_pool *pool) { return pool->delegate == ON_OFFER 
 static bool act_as_delegate(cpu_pool *pool, int number) {
     if (!has_offer(pool))
         return false;
+    keep_apart(&pool->workers[number]);
     delegates++;
     bool has_acted = !is_exiting && take_offer(pool, number);
     delegates--;
@@ -121,11 +159,14 @@ static void *work(void *argument) {
     const int number = (int)(self - pool->workers);
     while (!pool->stopping) {
         unsigned seen = pool->jobs;
+        keep_apart(self);
         run_tasks(pool, number);
         for (int spins = 1; spins < SPINS && pool->jobs == seen; spins = act_as_delegate(pool, number) ? 1 : spins + 1)
             relax(spins);
         if (pool->jobs != seen)
             continue;
+        self->processor = -1;
+        self->jobs_until_move = 0;
         pthread_mutex_lock(&pool->lock);
         pool->sleepers++;
         if (pool->jobs == seen && !has_offer(pool) && !pool->stopping)
@@ -142,6 +183,8 @@ static void reset(cpu_pool *pool) {
     pool->complete = false;
     pool->forks = forks;
     pool->sleepers = 0;
+    for (int i = 0; i < pool->threads; i++)
+        pool->workers[i] = (worker){.processor = -1};
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->wake, NULL);
 }
@@ -174,8 +217,6 @@ cpu_pool *cpu_pool_create(int threads) {
     cpu_pool *pool = weft_allocate_aligned(64, sizeof *pool + (size_t)threads * sizeof(worker));
     if (pool) {
         *pool = (cpu_pool){.threads = threads};
-        for (int i = 0; i < threads; i++)
-            atomic_init(&pool->workers[i].unclaimed, 0);
         reset(pool);
     }
     return pool;
@@ -204,6 +245,8 @@ void cpu_pool_run_watched(cpu_pool *pool, int64_t count, cpu_task *task, void (*
         return;
     }
     start_workers(pool);
+    if (pool->delegate == NOT_DELEGATED)
+        note_processor(pool->workers);
     pool->task = task;
     pool->context = context;
     pool->count = count;
@@ -224,6 +267,7 @@ void cpu_pool_run_watched(cpu_pool *pool, int64_t count, cpu_task *task, void (*
 /* One worker is enough, so the others may sleep through a loop of small steps. */
 void cpu_pool_delegate(cpu_pool *pool, void (*function)(void *context), void *context) {
     start_workers(pool);
+    note_processor(pool->workers);
     pool->function = function;
     pool->function_context = context;
     pool->delegate = ON_OFFER;

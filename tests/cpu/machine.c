@@ -1,4 +1,4 @@
-/* The CPU plugin's limits, read from made-up cgroup trees. */
+/* The CPU plugin's limits, read from made-up cgroup trees, and its moves between processors. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -114,6 +114,25 @@ static void the_affinity_mask_bounds_the_threads(void **state) {
     assert_int_equal(weft_usable_machine().threads, 1);
 }
 
+static bool is_other_than(const void *wanted, int processor) { return processor != *(const int *)wanted; }
+
+/* The system may move the thread again at once, so each processor gets several tries. */
+static void a_thread_moves_to_the_free_processor_and_keeps_its_affinity(void **state) {
+    (void)state;
+    cpu_set_t before, after;
+    assert_int_equal(sched_getaffinity(0, sizeof before, &before), 0);
+    for (int wanted = 0; wanted < weft_all_processors() && wanted < CPU_SETSIZE; wanted++) {
+        bool has_arrived = false;
+        for (int tries = 0; tries < 20 && !has_arrived; tries++) {
+            weft_move_to_free_processor(is_other_than, &wanted);
+            has_arrived = weft_current_processor() == wanted;
+        }
+        assert_int_equal(has_arrived, CPU_ISSET(wanted, &before) != 0);
+        assert_int_equal(sched_getaffinity(0, sizeof after, &after), 0);
+        assert_true(CPU_EQUAL(&before, &after));
+    }
+}
+
 #define IN_A_TREE(function) cmocka_unit_test_setup_teardown(function, make_root, remove_root)
 
 int main(void) {
@@ -123,6 +142,7 @@ int main(void) {
         IN_A_TREE(version_1_has_a_tree_for_each_controller),
         IN_A_TREE(a_container_may_see_its_own_group_as_the_root),
         IN_A_TREE(absent_damaged_and_generous_limits_change_nothing),
+        cmocka_unit_test(a_thread_moves_to_the_free_processor_and_keeps_its_affinity),
         cmocka_unit_test(the_affinity_mask_bounds_the_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

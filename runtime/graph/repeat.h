@@ -1,5 +1,5 @@
 /* A loop asks for the same formula again and again, each time of new nodes. Checking those against the last formula
- * takes a fifth of the time of walking the graph, sorting what is found and writing the formula anew. */
+ * takes a quarter of the time of walking the graph, sorting what is found and writing the formula anew. */
 #ifndef WEFT_GRAPH_REPEAT_H
 #define WEFT_GRAPH_REPEAT_H
 

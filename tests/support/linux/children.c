@@ -31,8 +31,16 @@ bool test_in_fork(bool (*part)(void *context), void *context) {
 #define EMULATOR
 #endif
 
+/* Debian 12's AddressSanitizer does not lock its allocator around a fork. So the child hangs if another thread was in
+ * the middle of an allocation, as one that is just starting may be. */
+#if defined(__clang__)
+#define HAS_FORK_SAFE_MALLOC !__has_feature(address_sanitizer)
+#else
+#define HAS_FORK_SAFE_MALLOC 1
+#endif
+
 /* QEMU 7 aborts when a forked child starts a thread. */
-bool test_can_fork(void) { return !strstr((const char *[]){EMULATOR ""}[0], "qemu"); }
+bool test_can_fork(void) { return HAS_FORK_SAFE_MALLOC && !strstr((const char *[]){EMULATOR ""}[0], "qemu"); }
 
 static bool start_again(void *argument) {
     char self[PATH_MAX];

@@ -34,8 +34,9 @@ typedef struct worker {
 
 struct cpu_pool {
     int threads, started;
-    bool complete;  /* no more workers are to be started */
-    unsigned forks; /* the count when the workers were started */
+    bool complete;   /* no more workers are to be started */
+    unsigned forks;  /* the count when the workers were started */
+    int64_t process; /* that started them */
     pthread_mutex_t lock;
     pthread_cond_t wake;
     atomic_int sleepers;
@@ -182,6 +183,7 @@ static void reset(cpu_pool *pool) {
     pool->started = 1;
     pool->complete = false;
     pool->forks = forks;
+    pool->process = weft_process_id();
     pool->sleepers = 0;
     for (int i = 0; i < pool->threads; i++)
         pool->workers[i] = (worker){.processor = -1};
@@ -189,9 +191,15 @@ static void reset(cpu_pool *pool) {
     pthread_cond_init(&pool->wake, NULL);
 }
 
+/* The count misses a fork that had begun before its handler was installed. Asking for the process takes a system call,
+ * so that is done only where the caller would go on to use the lock. */
+static bool is_inherited(const cpu_pool *pool, bool needs_lock) {
+    return pool->forks != forks || (needs_lock && pool->process != weft_process_id());
+}
+
 /* If a worker cannot be started, the others do its share. */
 static void start_workers(cpu_pool *pool) {
-    if (pool->forks != forks)
+    if (is_inherited(pool, pool->sleepers > 0))
         reset(pool);
     if (pool->complete)
         return;
@@ -223,7 +231,7 @@ cpu_pool *cpu_pool_create(int threads) {
 }
 
 void cpu_pool_destroy(cpu_pool *pool) {
-    if (pool->forks != forks)
+    if (is_inherited(pool, true))
         reset(pool);
     pool->stopping = true;
     wake_all(pool);

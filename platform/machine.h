@@ -27,7 +27,8 @@ void weft_processor_name(char *name, size_t size);
 int weft_current_processor(void);
 
 /* Moves the calling thread to a processor that it may use and that `is_taken` denies, if there is one. The search
- * starts at the current one. The thread's affinity is afterwards as it was, so the system may move it again. */
+ * starts at the current one. The thread's affinity is afterwards as it was, so the system may move it again. Under
+ * a seccomp filter the thread stays where it is. */
 void weft_move_to_free_processor(bool (*is_taken)(const void *context, int processor), const void *context);
 
 #endif

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,6 +86,22 @@ int weft_allowed_processors(void) {
 
 int weft_current_processor(void) { return sched_getcpu(); }
 
+/* A seccomp filter may end the process for a call that it forbids, and there is no way to ask which those are. Filters
+ * can be added at any time, but never removed. */
+static bool may_have_filter(void) {
+    static atomic_bool has_met_one;
+    char status[4096];
+    int file = has_met_one ? -1 : open("/proc/thread-self/status", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return true;
+    ssize_t length = read(file, status, sizeof status - 1);
+    close(file);
+    status[length > 0 ? length : 0] = '\0';
+    if (!strstr(status, "\nSeccomp:\t0"))
+        has_met_one = true;
+    return has_met_one;
+}
+
 void weft_move_to_free_processor(bool (*is_taken)(const void *context, int processor), const void *context) {
     cpu_set_t allowed, chosen;
     int current = sched_getcpu();
@@ -96,7 +113,7 @@ void weft_move_to_free_processor(bool (*is_taken)(const void *context, int proce
             continue;
         CPU_ZERO(&chosen);
         CPU_SET(processor, &chosen);
-        if (sched_setaffinity(0, sizeof chosen, &chosen) == 0)
+        if (!may_have_filter() && sched_setaffinity(0, sizeof chosen, &chosen) == 0)
             sched_setaffinity(0, sizeof allowed, &allowed);
         return;
     }

@@ -7,11 +7,17 @@
 #include "platform/linux/cgroups.h"
 #include <cmocka.h>
 #include <ftw.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { ALL_THREADS = 64 };
 static const uint64_t all_memory = UINT64_C(1) << 40;
@@ -119,6 +125,8 @@ static bool is_other_than(const void *wanted, int processor) { return processor 
 /* The system may move the thread again at once, so each processor gets several tries. */
 static void a_thread_moves_to_the_free_processor_and_keeps_its_affinity(void **state) {
     (void)state;
+    if (prctl(PR_GET_SECCOMP) != 0)
+        skip();
     cpu_set_t before, after;
     assert_int_equal(sched_getaffinity(0, sizeof before, &before), 0);
     for (int wanted = 0; wanted < weft_all_processors() && wanted < CPU_SETSIZE; wanted++) {
@@ -133,6 +141,31 @@ static void a_thread_moves_to_the_free_processor_and_keeps_its_affinity(void **s
     }
 }
 
+static bool is_never_taken(const void *unused, int processor) { return (void)unused, (void)processor, false; }
+
+static void a_filter_that_forbids_a_move_does_not_end_the_process(void **state) {
+    (void)state;
+    enum { HAS_NO_FILTERS = 77 };
+    struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+                                  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_sched_setaffinity, 0, 1),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    pid_t child = fork();
+    if (child == 0) {
+        weft_move_to_free_processor(is_never_taken, NULL);
+        if (prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) != 0 ||
+            prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, &(struct sock_fprog){4, rules}) != 0)
+            _exit(HAS_NO_FILTERS);
+        weft_move_to_free_processor(is_never_taken, NULL);
+        _exit(EXIT_SUCCESS);
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == HAS_NO_FILTERS)
+        skip();
+    assert_int_equal(status, 0);
+}
+
 #define IN_A_TREE(function) cmocka_unit_test_setup_teardown(function, make_root, remove_root)
 
 int main(void) {
@@ -143,6 +176,7 @@ int main(void) {
         IN_A_TREE(a_container_may_see_its_own_group_as_the_root),
         IN_A_TREE(absent_damaged_and_generous_limits_change_nothing),
         cmocka_unit_test(a_thread_moves_to_the_free_processor_and_keeps_its_affinity),
+        cmocka_unit_test(a_filter_that_forbids_a_move_does_not_end_the_process),
         cmocka_unit_test(the_affinity_mask_bounds_the_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 #include "runtime/interop/gl_context.h"
 
 #include "runtime/base/error.h"
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,3 +74,33 @@ bool weft_gl_is_current(const weft_gl *gl) {
 }
 
 void weft_gl_unmark(const weft_gl *gl) { gl->DeleteShader(gl->mark); }
+
+/* A driver need report a reset only once, so such a context gets a mark that outlasts all objects and queues. One that
+ * no longer takes a mark also denies that it has any objects, and so no copy can begin in it. */
+typedef struct reset_context {
+    weft_gl gl;
+    struct reset_context *next;
+} reset_context;
+
+static reset_context *_Atomic reset_contexts;
+
+static void remember_reset(const weft_gl *gl) {
+    reset_context *context = weft_allocate(sizeof *context);
+    if (!context)
+        return;
+    *context = (reset_context){*gl, reset_contexts};
+    weft_gl_mark(&context->gl);
+    while (!atomic_compare_exchange_weak(&reset_contexts, &context->next, context))
+        continue;
+}
+
+weft_status weft_gl_check_reset(const weft_gl *gl) {
+    const reset_context *known = reset_contexts;
+    while (known && !weft_gl_is_current(&known->gl))
+        known = known->next;
+    if (!known && !(gl->GetGraphicsResetStatus && gl->GetGraphicsResetStatus() != 0))
+        return WEFT_OK;
+    if (!known)
+        remember_reset(gl);
+    return weft_fail(WEFT_ERROR_DEVICE, "the driver has reset the OpenGL context");
+}

@@ -86,6 +86,10 @@ void weft_gl_mark(weft_gl *gl);
 bool weft_gl_is_current(const weft_gl *gl);
 void weft_gl_unmark(const weft_gl *gl);
 
+/* Fails if the driver has ever reset the current context, which `gl` describes. Only a context that was made with reset
+ * notification tells. */
+weft_status weft_gl_check_reset(const weft_gl *gl);
+
 static inline int32_t weft_gl_integer(const weft_gl *gl, uint32_t what) {
     int32_t value = 0;
     gl->GetIntegerv(what, &value);

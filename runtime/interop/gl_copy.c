@@ -82,7 +82,7 @@ static weft_status copy_locked(const job *work, char *own) {
     else
         status = (is_direct ? copy_on_device : copy_through_host)(work);
     if (status == WEFT_OK)
-        status = weft_gl_link_check(link);
+        status = weft_gl_check_reset(&link->gl);
     if (status == WEFT_OK && !is_direct)
         device->stats.gl_host_bytes += work->copy.bytes;
     if (status == WEFT_OK && timing.start)
@@ -98,7 +98,7 @@ static weft_status run_copy(job *work, const weft_array *stored) {
     if ((weft_has_host_memory(device) && !own) || weft_device_enter(device) != WEFT_OK)
         return weft_failed();
     /* A plugin might wait for ever for a context that has been reset. */
-    weft_status status = weft_gl_link_check(work->link);
+    weft_status status = weft_gl_check_reset(&work->link->gl);
     if (status == WEFT_OK)
         status = copy_locked(work, own);
     weft_device_leave(device);

@@ -45,12 +45,6 @@ static void replace_staging(weft_gl_link *link, size_t bytes) {
     weft_error_restore(&callers);
 }
 
-/* A driver need report a reset only once. */
-weft_status weft_gl_link_check(weft_gl_link *link) {
-    link->was_reset = link->was_reset || (link->gl.GetGraphicsResetStatus && link->gl.GetGraphicsResetStatus() != 0);
-    return link->was_reset ? weft_fail(WEFT_ERROR_DEVICE, "the driver has reset the OpenGL context") : WEFT_OK;
-}
-
 bool weft_gl_link_reserve(weft_gl_link *link, size_t bytes, size_t most) {
     /* Sharing a new buffer is slow, so copies that keep growing get room to spare. */
     if (link->resource && bytes > link->staging.bytes)

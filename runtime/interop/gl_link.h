@@ -14,7 +14,6 @@ typedef struct weft_gl_link {
     weft_opengl_extension table;
     weft_gl gl;
     long users;
-    bool was_reset;
     weft_gl_storage staging;
     weft_gl_resource *resource; /* NULL if copies go through the host */
     char refusal[256];          /* and then why they do */
@@ -27,10 +26,6 @@ weft_gl_link *weft_gl_link_acquire(weft_device *device, const weft_gl *gl);
 
 /* The last user ends the link if its context is current. Otherwise it stays for the next user, or the device's end. */
 void weft_gl_link_release(weft_gl_link *link);
-
-/* Fails if the driver has ever reset the context, after which its commands do nothing. Only a context that was made
- * with reset notification tells. */
-weft_status weft_gl_link_check(weft_gl_link *link);
 
 /* Makes room for a direct copy of `bytes`, of an object that has `most`. False if it must go through the host. */
 bool weft_gl_link_reserve(weft_gl_link *link, size_t bytes, size_t most);

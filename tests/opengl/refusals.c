@@ -199,17 +199,32 @@ static int questions_before_reset;
  */
 static uint32_t imitate_reset(void) { return questions_before_reset-- == 0 ? GL_GUILTY_CONTEXT_RESET : GL_NO_ERROR; }
 
-static void a_reset_during_a_read_fails_it_and_all_later_copies(void **state) {
+static void a_reset_during_a_read_fails_it_and_all_later_copies_in_that_context(void **state) {
     (void)state;
+    EGLDisplay display = eglGetCurrentDisplay();
+    EGLContext first = eglGetCurrentContext();
+    assert_true(start_gl_on(display));
+    use_gl_queue("allow");
     GLuint name = make_buffer(1, "\7");
-    weft_gl_object *buffer = register_buffer(name);
+    weft_gl_object *buffer = weft_gl_register_buffer(weft_current_device(), name);
     assert_int_equal(buffer->link->gl.GetGraphicsResetStatus != NULL, gl_version() >= 45);
     buffer->link->gl.GetGraphicsResetStatus = imitate_reset;
     questions_before_reset = 1;
     assert_error(!weft_gl_read_buffer(buffer, 0, WEFT_U8, WEFT_DIMS(1)), WEFT_ERROR_DEVICE, "has reset");
     assert_error(weft_gl_write_buffer(buffer, VECTOR(WEFT_U8, 1), 0), WEFT_ERROR_DEVICE, "has reset");
+    weft_gl_object_release(buffer);
+
+    use_gl_queue("allow");
+    buffer = weft_gl_register_buffer(weft_current_device(), name);
+    assert_error(weft_gl_write_buffer(buffer, VECTOR(WEFT_U8, 1), 0), WEFT_ERROR_DEVICE, "has reset");
+    weft_gl_object_release(buffer);
     assert_buffer_holds(name, "\7", 1);
     assert_values(weft_negative(VECTOR(WEFT_I32, 2)), -2);
+
+    eglDestroyContext(display, eglGetCurrentContext());
+    make_current(display, first);
+    use_gl_queue("allow");
+    assert_values(weft_gl_read_buffer(register_buffer(make_buffer(1, "\7")), 0, WEFT_U8, WEFT_DIMS(1)), 7);
 }
 
 int main(void) {
@@ -225,7 +240,7 @@ int main(void) {
         GL_TEST(opengl_es_is_refused),
         GL_TEST(an_object_can_be_released_after_its_context_has_gone),
         GL_TEST(an_object_is_not_taken_for_one_of_a_later_context),
-        GL_TEST(a_reset_during_a_read_fails_it_and_all_later_copies),
+        GL_TEST(a_reset_during_a_read_fails_it_and_all_later_copies_in_that_context),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -13,8 +13,9 @@ void weft_fork_install(const weft_fork_handlers *handlers);
  * takes a few bytes for good. */
 void weft_fork_go_first(void);
 
-/* weft_shared_open, which a fork waits for. A child would otherwise find the library listed as loaded, but not yet
- * relocated. */
-void *weft_open_between_forks(const char *file);
+/* A fork by another thread waits between these two, which may nest. They do nothing in a plugin, which installs no set.
+ */
+void weft_fork_hold_off(void);
+void weft_fork_allow(void);
 
 #endif

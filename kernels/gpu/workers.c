@@ -24,6 +24,24 @@ static weft_gpu_task *tasks; /* those that are neither idle nor delivered, oldes
 static worker workers[MOST_THREADS];
 static int holds; /* while there are any, no task begins */
 static _Thread_local bool is_worker;
+static _Atomic int64_t process; /* that the workers belong to, or 0 before the first */
+
+/* The parent delivers what is done. */
+static void in_child(void) {
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    tasks = NULL;
+    holds = 0;
+    for (int i = 0; i < MOST_THREADS; i++)
+        workers[i].state = ABSENT;
+    process = weft_process_id();
+}
+
+static void take_lock(void) {
+    if (process != 0 && process != weft_process_id())
+        in_child();
+    pthread_mutex_lock(&lock);
+}
 
 static weft_gpu_task *first_in(weft_gpu_task_state state) {
     weft_gpu_task *task = tasks;
@@ -70,13 +88,13 @@ static void deliver(weft_gpu_task *task) {
     task->state = WEFT_GPU_TASK_DELIVERING;
     pthread_mutex_unlock(&lock);
     task->deliver(task);
-    pthread_mutex_lock(&lock);
+    take_lock();
     unlist(task, WEFT_GPU_TASK_DELIVERED);
     pthread_cond_broadcast(&changed);
 }
 
 static void stop_for_good(void) {
-    pthread_mutex_lock(&lock);
+    take_lock();
     hold(NULL);
     for (weft_gpu_task *task = NULL; (task = first_in(WEFT_GPU_TASK_DONE));)
         deliver(task);
@@ -87,7 +105,7 @@ static void stop_for_good(void) {
  * it cannot tell the end of the process from that of a thread. What stays queued goes on when it is next asked for. */
 static void stop_for_now(void *unused) {
     (void)unused;
-    pthread_mutex_lock(&lock);
+    take_lock();
     hold(NULL);
     holds--;
     pthread_mutex_unlock(&lock);
@@ -97,28 +115,19 @@ static void before_fork(void) {
     struct timespec deadline;
     timespec_get(&deadline, TIME_UTC);
     deadline.tv_sec += FORK_PATIENCE_SECONDS;
-    pthread_mutex_lock(&lock);
+    take_lock();
     hold(&deadline);
     pthread_mutex_unlock(&lock);
 }
 
 static void in_parent(void) {
-    pthread_mutex_lock(&lock);
+    take_lock();
     holds--;
     pthread_mutex_unlock(&lock);
 }
 
-/* The parent delivers what is done. */
-static void in_child(void) {
-    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-    tasks = NULL;
-    holds = 0;
-    for (int i = 0; i < MOST_THREADS; i++)
-        workers[i].state = ABSENT;
-}
-
 static void guard_process(void) {
+    process = weft_process_id();
     weft_process_guard((weft_process_handlers){stop_for_good, before_fork, in_parent, in_child});
 }
 
@@ -127,13 +136,13 @@ static void pass_the_compilers_handlers(void) { weft_process_guard((weft_process
 static void *work(void *argument) {
     static pthread_once_t compiled = PTHREAD_ONCE_INIT;
     is_worker = true;
-    pthread_mutex_lock(&lock);
+    take_lock();
     for (weft_gpu_task *task = NULL; holds == 0 && (task = first_in(WEFT_GPU_TASK_QUEUED));) {
         task->state = WEFT_GPU_TASK_RUNNING;
         pthread_mutex_unlock(&lock);
         task->run(task);
         pthread_once(&compiled, pass_the_compilers_handlers);
-        pthread_mutex_lock(&lock);
+        take_lock();
         task->state = WEFT_GPU_TASK_DONE;
         pthread_cond_broadcast(&changed);
     }
@@ -165,7 +174,7 @@ bool weft_gpu_queue_task(weft_gpu_task *task) {
     if (!guards_thread)
         weft_at_thread_end(stop_for_now);
     guards_thread = true;
-    pthread_mutex_lock(&lock);
+    take_lock();
     if (task->state == WEFT_GPU_TASK_IDLE && count_tasks(WEFT_GPU_TASK_QUEUED) < MOST_QUEUED) {
         weft_gpu_task **end = &tasks;
         while (*end)
@@ -182,7 +191,7 @@ bool weft_gpu_queue_task(weft_gpu_task *task) {
 }
 
 void weft_gpu_withdraw_task(weft_gpu_task *task, bool waits) {
-    pthread_mutex_lock(&lock);
+    take_lock();
     if (task->state == WEFT_GPU_TASK_QUEUED)
         unlist(task, WEFT_GPU_TASK_IDLE);
     while (waits && (task->state == WEFT_GPU_TASK_RUNNING || task->state == WEFT_GPU_TASK_DELIVERING))
@@ -192,7 +201,7 @@ void weft_gpu_withdraw_task(weft_gpu_task *task, bool waits) {
 
 bool weft_gpu_deliver_task(weft_gpu_task *task) {
     if (task->state == WEFT_GPU_TASK_DONE) {
-        pthread_mutex_lock(&lock);
+        take_lock();
         if (task->state == WEFT_GPU_TASK_DONE)
             deliver(task);
         pthread_mutex_unlock(&lock);

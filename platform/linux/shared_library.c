@@ -1,5 +1,8 @@
+/* A fork waits while the list of libraries is changed or read. The child would otherwise find a library that is listed
+ * but not yet relocated, or the list's lock taken for good: glibc does not reset it. */
 #include "platform/shared_library.h"
 
+#include "platform/fork.h"
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
@@ -9,7 +12,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void *weft_shared_open(const char *file) { return dlopen(file, RTLD_NOW | RTLD_LOCAL); }
+void *weft_shared_open(const char *file) {
+    weft_fork_hold_off();
+    void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    weft_fork_allow();
+    return library;
+}
 
 void *weft_shared_open_if_loaded(const char *file, bool *is_unfit) {
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
@@ -25,11 +33,21 @@ const char *weft_shared_failure(void) { return dlerror(); }
 
 void *weft_shared_symbol(void *library, const char *name) { return dlsym(library, name); }
 
-void weft_shared_close(void *library) { dlclose(library); }
+void weft_shared_close(void *library) {
+    weft_fork_hold_off();
+    dlclose(library);
+    weft_fork_allow();
+}
 
 const char *weft_shared_file_of(const void *address) {
     Dl_info place;
     return dladdr(address, &place) ? place.dli_fname : NULL;
+}
+
+static void each_library(int (*visit)(struct dl_phdr_info *library, size_t size, void *context), void *context) {
+    weft_fork_hold_off();
+    dl_iterate_phdr(visit, context);
+    weft_fork_allow();
 }
 
 typedef struct library_search {
@@ -49,7 +67,7 @@ static int holds_address(struct dl_phdr_info *library, size_t size, void *contex
 
 int weft_shared_count_before(const void *address) {
     library_search search = {(uintptr_t)address, 0};
-    dl_iterate_phdr(holds_address, &search);
+    each_library(holds_address, &search);
     return search.passed;
 }
 
@@ -85,7 +103,7 @@ static int find_build_id(struct dl_phdr_info *library, size_t size, void *contex
 
 void weft_shared_build_id(const void *address, char id[WEFT_BUILD_ID_BYTES]) {
     id[0] = '\0';
-    dl_iterate_phdr(find_build_id, &(id_search){{(uintptr_t)address, 0}, id});
+    each_library(find_build_id, &(id_search){{(uintptr_t)address, 0}, id});
 }
 
 bool weft_shared_is_cut_short(const char *path) {

@@ -42,11 +42,11 @@ static void stop_all(void) {
     weft_recording_profiles = NULL;
 }
 
-static void guard_fork(void) { weft_process_guard((weft_process_handlers){.in_child = stop_all}); }
+__attribute__((constructor)) static void guard_fork(void) {
+    weft_process_guard((weft_process_handlers){.in_child = stop_all});
+}
 
 weft_profile *weft_profile_start(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, guard_fork);
     weft_profile *profile = weft_allocate(sizeof *profile);
     if (!profile)
         return NULL;

@@ -50,16 +50,18 @@ static void stop_at_exit(void) {
 
 static void forget_thread(void) { state = STOPPED; }
 
-static void install_handlers(void) {
-    weft_process_guard((weft_process_handlers){.at_exit = stop_at_exit, .in_child = forget_thread});
+__attribute__((constructor)) static void guard_fork(void) {
+    weft_process_guard((weft_process_handlers){.in_child = forget_thread});
 }
+
+static void guard_exit(void) { weft_process_guard((weft_process_handlers){.at_exit = stop_at_exit}); }
 
 /* If no thread can be started, the next release tries again. */
 void weft_watch_idle_memory(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (atomic_load_explicit(&state, memory_order_relaxed) == ASKED || atomic_exchange(&state, ASKED) != STOPPED)
         return;
-    pthread_once(&once, install_handlers);
+    pthread_once(&once, guard_exit);
     weft_saved_error earlier;
     weft_error_save(&earlier);
     if (weft_in_background(watch, NULL) != WEFT_OK)

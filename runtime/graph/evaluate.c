@@ -46,6 +46,7 @@ static weft_status store_some(weft_device *device, weft_node *const *roots, size
             return weft_failed();
         if (snapshot->excess)
             return weft_store_locked(device, (weft_node *[]){snapshot->excess}, 1);
+        /* The steps before a declined one may have stored these roots. */
         if (snapshot->formula.term_count == 0)
             return WEFT_OK;
         if (declined_batch) {

@@ -39,9 +39,11 @@ static void forget_builds(void) {
     builds = 0;
 }
 
-static void guard_exit(void) {
-    weft_process_guard((weft_process_handlers){.at_exit = finish_builds, .in_child = forget_builds});
+__attribute__((constructor)) static void guard_fork(void) {
+    weft_process_guard((weft_process_handlers){.in_child = forget_builds});
 }
+
+static void guard_exit(void) { weft_process_guard((weft_process_handlers){.at_exit = finish_builds}); }
 
 static void wait_at_thread_end(void *unused) {
     (void)unused;

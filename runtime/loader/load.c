@@ -2,7 +2,6 @@
 #include "runtime/loader/backend.h"
 
 #include "platform/files.h"
-#include "platform/fork.h"
 #include "platform/process.h"
 #include "platform/shared_library.h"
 #include "platform/trust.h"
@@ -89,7 +88,7 @@ static weft_status open_plugin(weft_attempt *attempt, weft_backend *backend) {
     if (weft_shared_is_cut_short(attempt->path))
         return refuse(attempt, reinstall, "cannot be loaded: the file is cut short");
     errno = 0;
-    void *library = weft_open_between_forks(attempt->path);
+    void *library = weft_shared_open(attempt->path);
     if (!library) {
         bool short_of_memory = errno == ENOMEM;
         const char *cause = weft_shared_failure();

@@ -1,7 +1,9 @@
 /* A build of the BLAS and LAPACK neither hangs nor ends the process: at a fork, at an exit, or under a limit. */
 #include "tests/cpu/library_work.h"
 
+#include <dlfcn.h>
 #include <gnu/libc-version.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -86,6 +88,44 @@ static void the_library_may_be_loaded_once_a_fork_has_begun(void **state) {
     require_forks_amid_loading();
     assert_true(test_in_fork(loads_within_a_fork, state));
     assert_true(test_in_fork(loads_within_a_fork, NULL));
+}
+
+typedef int library_visitor(struct dl_phdr_info *library, size_t size, void *context);
+static enum { AT_FULL_SPEED, ASKED_TO_LINGER, LINGERING } _Atomic next_search;
+
+#ifndef SANITIZED
+static int linger(struct dl_phdr_info *library, size_t size, void *context) {
+    (void)library, (void)size, (void)context;
+    next_search = LINGERING;
+    usleep(100000);
+    return 1;
+}
+
+/* This stands before the C library's function, which holds a lock while it calls a visitor. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the header's names are reserved. */
+__attribute__((visibility("default"))) int dl_iterate_phdr(library_visitor *visit, void *context) {
+    int (*search)(library_visitor * visit, void *context);
+    *(void **)&search = dlsym(RTLD_NEXT, "dl_iterate_phdr");
+    if (next_search == ASKED_TO_LINGER)
+        search(linger, NULL);
+    return search(visit, context);
+}
+#endif
+
+static bool forks_amid_a_search(void *unused) {
+    (void)unused;
+    next_search = ASKED_TO_LINGER;
+    start_other();
+    while (next_search != LINGERING && other.rounds == 0)
+        usleep(1000);
+    CHECK(next_search == LINGERING && test_in_fork(computes, NULL) && stop_other());
+    return true;
+}
+
+static void a_fork_may_come_while_the_loaded_libraries_are_searched(void **state) {
+    (void)state;
+    require_forks_amid_loading();
+    assert_true(test_in_fork(forks_amid_a_search, NULL));
 }
 
 static bool computes_and_forks(void *unused) { return computes(unused) && test_in_fork(computes, NULL); }
@@ -173,6 +213,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fork_may_come_at_any_moment_of_the_first_call),
         cmocka_unit_test(the_library_may_be_loaded_once_a_fork_has_begun),
+        cmocka_unit_test(a_fork_may_come_while_the_loaded_libraries_are_searched),
         cmocka_unit_test(a_child_of_a_thread_that_used_it_can_use_it),
         cmocka_unit_test(a_process_may_exit_while_a_thread_is_inside),
         cmocka_unit_test(an_exit_handler_may_join_such_a_thread_and_call_the_library),

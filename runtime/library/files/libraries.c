@@ -2,7 +2,6 @@
  *
  * Only bare sonames are opened, which the system's own search resolves as it would for a library that libweft linked.
  * No setting, file or working folder can therefore choose the code that runs. */
-#include "platform/fork.h"
 #include "platform/library_files.h"
 #include "platform/shared_library.h"
 #include "runtime/api/primitives.h"
@@ -27,7 +26,7 @@ typedef struct library {
 /* Fills `table` with the address of each symbol, or writes why that cannot be done. */
 static weft_status open_file(const library *wanted, const char *file, void **table, char cause[CAUSE_BYTES]) {
     errno = 0;
-    void *handle = weft_open_between_forks(file);
+    void *handle = weft_shared_open(file);
     if (!handle) {
         weft_status status = weft_system_status(errno, WEFT_ERROR_UNSUPPORTED);
         const char *failure = weft_shared_failure();

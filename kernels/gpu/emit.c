@@ -1,9 +1,6 @@
 /* The rows, loops and reductions of one program in a kernel, in terms of device/program.h. */
 #include "kernels/gpu/emitter.h"
 
-/* A loop up to this cost is bound by memory, so it is unrolled to have more loads in flight. */
-enum { CHEAP_LOOP = 24 };
-
 static const weft_instruction *instruction_at(const weft_emitter *emitter, int index) {
     return &emitter->outline->instructions[index];
 }
@@ -160,8 +157,8 @@ static bool open_loop(weft_emitter *emitter, int loop) {
     if (rounds)
         fprintf(out, "for (; begin < end; begin += %d) {\nix stop = least(begin + %d, end);\n",
                 WEFT_GPU_PLAIN_STEPS * stride, WEFT_GPU_PLAIN_STEPS * stride);
-    bool cheap = variant->phase == WEFT_GPU_FINISH ||
-                 (emitter->outline->loops[loop].is_leaf && emitter->outline->loops[loop].cost <= CHEAP_LOOP);
+    /* A cheap loop is unrolled to have more loads in flight. */
+    bool cheap = variant->phase == WEFT_GPU_FINISH || weft_gpu_loop_is_cheap(emitter->outline, loop);
     fprintf(out, "UNROLL_BY(%d) for (ix step = begin; step < %s; step += %d) {\nbool inside = true;\n", cheap ? 4 : 1,
             rounds ? "stop" : "end", stride);
     return rounds;

@@ -72,6 +72,12 @@ void weft_emit_definition(weft_emitter *emitter, int index) {
         fprintf(emitter->out, "%s v%d = ", type_of(emitter, index), index);
 }
 
+/* If only live lanes load, their addresses differ by constants, which saves a stencil a third of its instructions. In a
+ * program with loops that would cost more, since a compiler does not move a load with a condition out of a loop. */
+static bool skips_idle_lanes(const weft_emitter *emitter) {
+    return emitter->variant->span > 1 && emitter->outline->loop_count == 1;
+}
+
 /* The position of an operand, computed in `type`: that of lane l, or of all lanes if they are packed. */
 static void write_position(weft_emitter *emitter, int index, const char *type) {
     const weft_instruction *instruction = &emitter->outline->instructions[index];
@@ -80,16 +86,16 @@ static void write_position(weft_emitter *emitter, int index, const char *type) {
     int lanes = access->packed ? -1 : lane_axis(emitter, instruction->loop);
     fprintf(emitter->out, "(%s)WORD(%d)", type, WEFT_EMIT_WORD(emitter, .kind = WEFT_GPU_OFFSET, .owner = slot));
     for (uint16_t axis = 0; axis < emitter->variant->axis_count; axis++) {
-        weft_gpu_name coordinate = {"lane[l]"};
-        if (axis != lanes)
-            snprintf(coordinate.text, sizeof coordinate.text, "c%d", axis);
+        char coordinate[24] = "lane[l]";
+        if (axis != lanes || skips_idle_lanes(emitter))
+            snprintf(coordinate, sizeof coordinate, axis == lanes ? "(c%d + l * SPAN)" : "c%d", axis);
         if (access->axes[axis].stride != WEFT_GPU_BROADCAST)
-            fprintf(emitter->out, " + %s", coordinate.text);
+            fprintf(emitter->out, " + %s", coordinate);
         if (access->axes[axis].stride == WEFT_GPU_STRIDED)
             fprintf(emitter->out, " * (%s)WORD(%d)", type, WEFT_EMIT_WORD(emitter, WEFT_GPU_STRIDE, slot, axis, 0));
         for (uint16_t nth = 0; nth < access->axes[axis].seams; nth++) {
             int from = WEFT_EMIT_WORD(emitter, WEFT_GPU_SEAM_FROM, slot, axis, nth);
-            fprintf(emitter->out, " + (%s >= AT(%d) ? AT(%d) : 0)", coordinate.text, from,
+            fprintf(emitter->out, " + (%s >= AT(%d) ? AT(%d) : 0)", coordinate, from,
                     WEFT_EMIT_WORD(emitter, WEFT_GPU_SEAM_JUMP, slot, axis, nth));
         }
     }
@@ -111,6 +117,8 @@ static void write_load(weft_emitter *emitter, int index) {
     if (access->packed) {
         fprintf(emitter->out, "%s v%d[LANES]; LOAD_PACKED(%s, %d, v%d, ", type, index, type,
                 packed_bytes(emitter, instruction), index);
+    } else if (emitter->varying[index] && skips_idle_lanes(emitter)) {
+        fprintf(emitter->out, "%s v%d[LANES] = {0}; EACH(LANES) if (live[l]) v%d[l] = *(", type, index, index);
     } else {
         weft_emit_definition(emitter, index);
         fputs("*(", emitter->out);

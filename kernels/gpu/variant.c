@@ -20,7 +20,9 @@ enum {
     UNROLLED_COST = 2048, /* additions that a loop may be unrolled to */
     LANES_COST = 1024,
     THREADS_PER_UNIT = 1024,
-    GROUPS_PER_UNIT = 8 /* as many as run at once */
+    GROUPS_PER_UNIT = 8, /* as many as run at once */
+    COSTLY_WAVES = 4,
+    LONG_PART = 64 /* steps of a thread, beside which the merging of its totals is negligible */
 };
 
 static const int64_t NARROW_LIMIT = (int64_t)1 << 30; /* seams let a position pass twice its buffer's length */
@@ -270,12 +272,15 @@ static void split_rows(const weft_gpu *gpu, weft_gpu_layout *layout, int longest
     weft_gpu_variant *variant = &layout->variant;
     int64_t groups = weft_gpu_row_groups(layout), steps = weft_gpu_steps_of(layout, longest);
     int64_t least_steps = gpu->is_processor ? 1024 : LEAST_STEPS;
+    /* A costly loop needs so many registers that fewer groups run at once. The last of a few long ones would then leave
+     * much of the device idle. */
+    int64_t waves = gpu->is_processor || weft_gpu_loop_is_cheap(layout->outline, longest) ? 1 : COSTLY_WAVES;
     int64_t parts = weft_least((int64_t)gpu->compute_units * GROUPS_PER_UNIT / groups,
                                steps / (variant->fold_threads * least_steps));
     /* Short loops may be fixed, and a fixed loop has no parts. */
     if (!layout->outline->splittable || parts < 4 || weft_loop_size(layout->launch, longest) <= SHORT_LOOP)
         return;
-    layout->parts = parts;
+    layout->parts = weft_most(parts, weft_least(parts * waves, steps / (variant->fold_threads * LONG_PART)));
     layout->parts = weft_divide_up(steps, weft_gpu_part_steps(layout, longest));
     variant->phase = WEFT_GPU_PARTIAL;
     variant->finishes = gpu->has_sync_primitives && variant->along && variant->fold_threads == variant->group_size &&

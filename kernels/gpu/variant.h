@@ -67,6 +67,12 @@ static inline bool weft_gpu_is_shared(const weft_gpu_variant *variant, const wef
     return loop != 0 && outline->loops[loop].parent == 0 && !variant->fixed[loop];
 }
 
+/* Whether memory, rather than arithmetic, bounds the speed of a loop. */
+static inline bool weft_gpu_loop_is_cheap(const weft_outline *outline, int loop) {
+    enum { MOST_COST = 24 };
+    return outline->loops[loop].is_leaf && outline->loops[loop].cost <= MOST_COST;
+}
+
 /* Whether the lanes lie on the last axis of `loop`. */
 static inline bool weft_gpu_has_lanes(const weft_gpu_variant *variant, const weft_outline *outline, int loop) {
     return variant->lanes > 1 && (variant->along ? weft_gpu_is_shared(variant, outline, loop) : loop == 0);

@@ -175,6 +175,19 @@ static bool is_costly(const weft_analysis *analysis, const weft_traits *traits) 
            (traits->combines && traits->cost > 0 && analysis->formula->term_count >= WEFT_LONG_FORMULA);
 }
 
+/* One operation on short windows of stored arrays, such as the factor `a[i] / b[i - 1]` of a sweep. Storing it would
+ * take a step of its own, which costs more than doing it twice. */
+static bool is_small_and_local(const weft_analysis *analysis, int t) {
+    const weft_term *terms = analysis->formula->terms;
+    bool is_local = terms[t].kind == WEFT_TERM_APPLY && analysis->traits[t].size <= WEFT_SMALL_RESULT;
+    for (int i = 0; is_local && i < terms[t].operand_count; i++) {
+        const weft_term *operand = &terms[terms[t].operands[i]];
+        is_local =
+            operand->kind == WEFT_TERM_VIEW && operand->op & WEFT_VIEW_SLIDES && analysis->kept[operand->operands[0]];
+    }
+    return is_local;
+}
+
 /* The highest costly term that the draft computes and that a later kernel would compute again; or WEFT_NO_TERM. */
 static int find_repeat(weft_planner *planner) {
     const weft_analysis *analysis = &planner->analysis;
@@ -183,7 +196,7 @@ static int find_repeat(weft_planner *planner) {
         const weft_traits *traits = &analysis->traits[t];
         if (planner->needed[t] && planner->draft.first_visits[t] >= 0 && !analysis->kept[t] &&
             analysis->formula->terms[t].kind != WEFT_TERM_VIEW && !weft_expands(traits) &&
-            !weft_is_cheap_broadcast(traits) && is_costly(analysis, traits))
+            !weft_is_cheap_broadcast(traits) && is_costly(analysis, traits) && !is_small_and_local(analysis, t))
             return t;
     }
     return WEFT_NO_TERM;

@@ -97,11 +97,11 @@ static void eliminate_a_row(weft_array *const *arrays, int64_t t) {
     ASSIGN(right, weft_sub(PART(right, row), weft_mul(factor, PART(right, above))), row);
 }
 
-static void a_row_of_a_tridiagonal_sweep_is_two_launches(void **state) {
+static void a_row_of_a_tridiagonal_sweep_is_one_launch(void **state) {
     (void)state;
     weft_dims shape = WEFT_DIMS(ROWS, COLUMNS);
     weft_array *arrays[] = {test_filled(4, WEFT_F32, shape), grid(), test_filled(1, WEFT_F32, shape)};
-    assert_launches_a_step(eliminate_a_row, arrays, 3, 2);
+    assert_launches_a_step(eliminate_a_row, arrays, 3, 1);
 }
 
 static void subtract_from(weft_array *array, weft_subscript where, const weft_array *change) {
@@ -217,7 +217,7 @@ int main(void) {
         SCOPED_TEST(a_stencil_and_four_copied_or_constant_edges_are_two_launches),
         SCOPED_TEST(a_stencil_and_four_periodic_edges_are_two_launches),
         SCOPED_TEST(a_lattice_step_is_two_launches),
-        SCOPED_TEST(a_row_of_a_tridiagonal_sweep_is_two_launches),
+        SCOPED_TEST(a_row_of_a_tridiagonal_sweep_is_one_launch),
         SCOPED_TEST(three_staggered_fields_and_a_source_row_are_three_launches),
         SCOPED_TEST(a_step_of_conjugate_gradients_is_three_launches),
         SCOPED_TEST(a_norm_and_a_product_with_its_activation_and_residual_are_two_launches),

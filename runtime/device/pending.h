@@ -9,6 +9,14 @@
  * that a cut has passed and left lazy move to one more list. List 0 stands for none. */
 enum { WEFT_WINDOWS = 62, WEFT_AGED_LIST = WEFT_WINDOWS + 1 };
 
+/* Where a window was last cut. A place counts the nodes that were newer. */
+enum { WEFT_REMEMBERED_ROOTS = 13 };
+typedef struct weft_last_cut {
+    uint64_t history; /* the window had this and `count` then */
+    uint16_t count, place, root_count;
+    uint16_t roots[WEFT_REMEMBERED_ROOTS]; /* their places, oldest first */
+} weft_last_cut;
+
 typedef struct weft_node_list {
     struct weft_node *oldest, *newest;
     int count;
@@ -17,6 +25,9 @@ typedef struct weft_node_list {
     uint64_t result_bytes; /* of the results of calls among them */
     /* Updates of single elements since the last larger update or large node. It may be read without the lock. */
     _Atomic uint64_t element_writes;
+    uint64_t history; /* a hash of the nodes that have come and gone since the last cut */
+    weft_last_cut last_cut;
+    bool is_steady; /* the cut before that one was the same */
 } weft_node_list;
 
 typedef struct weft_pending {

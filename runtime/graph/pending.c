@@ -1,5 +1,7 @@
 #include "runtime/graph/pending.h"
 
+#include "kernels/hash.h"
+
 #define LEAST_BUDGET ((uint64_t)4 << 20)
 #define MOST_RESULT_BYTES ((uint64_t)256 << 20)
 
@@ -23,6 +25,18 @@ static uint64_t result_bytes(const weft_node *node) {
     return weft_node_kind(node) == WEFT_TERM_RESULT && !weft_node_expands(node) ? weft_node_bytes(node) : 0;
 }
 
+static void add_to_history(weft_node_list *list, uint64_t word) {
+    list->history = weft_hash_words(list->history, &word, sizeof word);
+}
+
+/* All that the choice of a cut depends on: what the node does, its sizes, and how far back its pending operands are. */
+static void record_arrival(weft_node_list *window, const weft_node *node) {
+    uint64_t word = (uint64_t)weft_node_kind(node) << 16 | (uint64_t)node->op << 8 | node->dtype;
+    for (int i = 0; i < node->operand_count; i++)
+        word = word * 1021 + (weft_node_depth(node->operands[i]) ? node->serial - node->operands[i]->serial : 0);
+    add_to_history(window, word + ((uint64_t)(node->size + 3 * node->source) << 24));
+}
+
 static void append(weft_pending *pending, weft_node_list *list, weft_node *node) {
     node->older = list->newest;
     *(list->newest ? &list->newest->newer : &list->oldest) = node;
@@ -40,6 +54,7 @@ static void detach(weft_pending *pending, weft_node *node) {
     node->older = node->newer = NULL;
     list->growths = --list->count < WEFT_WINDOW_NODES / 2 ? 0 : list->growths;
     list->result_bytes -= result_bytes(node);
+    add_to_history(list, atomic_load_explicit(&pending->serial, memory_order_relaxed) - node->serial);
     pending->count--;
 }
 
@@ -86,6 +101,7 @@ unsigned weft_pending_add(weft_node *const *nodes, int count) {
     for (int i = 0; i < count; i++) {
         nodes[i]->serial = ++serial;
         append(pending, window, nodes[i]);
+        record_arrival(window, nodes[i]);
         count_element_writes(window, nodes[i]);
         window->large_update = weft_is_large_update(nodes[i]) ? serial : window->large_update;
     }

@@ -139,19 +139,54 @@ bool weft_window_should_grow(const weft_node_list *window) {
     return rounds < ENOUGH_ROUNDS;
 }
 
-/* The two cuts have large frames, which must be off the stack by the time that their roots are evaluated. */
-__attribute__((noinline)) uint64_t weft_cut_window(weft_node_list *window, weft_roots *roots) {
+/* The searches have large frames, which must be off the stack by the time that their roots are evaluated. */
+__attribute__((noinline)) static uint64_t search_for_cut(weft_node_list *window, weft_roots *roots) {
     stretch part;
     double changes[WEFT_MAX_ROOTS];
     begin_stretch(&part, window);
     price_cuts(&part, changes);
     int cut = choose_cut(&part, changes);
-    for (int i = 0; i <= cut; i++)
-        if (part.last_uses[i] == HELD ? is_worth_storing(part.nodes[i])
-                                      : part.last_uses[i] > cut && !part.is_transparent[i])
-            roots->nodes[roots->count++] = weft_node_retain(part.nodes[i]);
-    window->growths = 0;
+    weft_last_cut found = {
+        .history = window->history, .count = (uint16_t)window->count, .place = (uint16_t)(window->count - 1 - cut)};
+    for (int i = 0; i <= cut; i++) {
+        if (part.last_uses[i] == HELD ? !is_worth_storing(part.nodes[i])
+                                      : part.last_uses[i] <= cut || part.is_transparent[i])
+            continue;
+        roots->nodes[roots->count++] = weft_node_retain(part.nodes[i]);
+        if (found.root_count < WEFT_REMEMBERED_ROOTS)
+            found.roots[found.root_count++] = (uint16_t)(window->count - 1 - i);
+    }
+    window->is_steady = 2 * cut >= window->count && found.root_count == roots->count &&
+                        memcmp(&found, &window->last_cut, sizeof found) == 0;
+    window->last_cut = found;
     return cut < 0 ? 0 : part.nodes[cut]->serial;
+}
+
+static uint64_t repeat_cut(const weft_node_list *window, weft_roots *roots) {
+    const weft_last_cut *last = &window->last_cut;
+    weft_node *node = window->newest;
+    int place = 0;
+    for (; place < last->place; place++)
+        node = node->older;
+    uint64_t serial = node->serial;
+    roots->count = last->root_count;
+    for (int i = last->root_count - 1; i >= 0; i--) {
+        for (; place < last->roots[i]; place++)
+            node = node->older;
+        roots->nodes[i] = weft_node_retain(node);
+    }
+    return serial;
+}
+
+/* A cut in the newer half leaves only nodes that came since the cut before. So after two equal ones, the same history
+ * gives the same window again, and needs no search. */
+uint64_t weft_cut_window(weft_node_list *window, weft_roots *roots) {
+    bool repeats =
+        window->is_steady && window->history == window->last_cut.history && window->count == window->last_cut.count;
+    uint64_t serial = repeats ? repeat_cut(window, roots) : search_for_cut(window, roots);
+    window->growths = 0;
+    window->history = 0;
+    return serial;
 }
 
 /* Updates and results are stored in any case, and small values that come from them let them go. So this cut costs

@@ -51,6 +51,22 @@ static void a_loop_that_is_never_read_reuses_a_few_kernels(void **state) {
     assert_in_range(test_stats().programs - programs, 1, 12);
 }
 
+/* The window is cut in the same way many times before the loop's two steps trade places, and again afterwards. */
+static void a_steady_loop_may_change(void **state) {
+    (void)state;
+    weft_array *x = weft_zeros(WEFT_I32, WEFT_DIMS(3)), *y = weft_zeros(WEFT_I32, WEFT_DIMS(3)), *kept = NULL;
+    uint64_t programs = test_stats().programs;
+    for (int i = 0; i < 2000; i++) {
+        step(i < 1000 ? x : y, i < 1000 ? weft_scalar(1) : x);
+        step(i < 1000 ? y : x, i < 1000 ? x : weft_scalar(1));
+        kept = i == 1700 ? weft_negative(x) : kept;
+    }
+    assert_all(x, 2000);
+    assert_all(y, 500500 + 1499500);
+    assert_all(kept, -1701);
+    assert_in_range(test_stats().programs - programs, 1, 36);
+}
+
 static void a_million_additions_reuse_a_few_kernels(void **state) {
     (void)state;
     weft_array *x = weft_zeros(WEFT_F32, WEFT_DIMS(3)), *one = VECTOR(WEFT_F32, 1, 1, 1);
@@ -86,6 +102,7 @@ int main(void) {
         SCOPED_TEST(casts_there_and_back_are_kept),
         SCOPED_TEST(six_hundred_arrays_add_up_without_being_asked),
         SCOPED_TEST(a_loop_that_is_never_read_reuses_a_few_kernels),
+        SCOPED_TEST(a_steady_loop_may_change),
         SCOPED_TEST(a_million_additions_reuse_a_few_kernels),
         SCOPED_TEST(a_shared_operand_is_visited_once),
         SCOPED_TEST(a_kernel_compiled_in_the_users_locale_is_right),

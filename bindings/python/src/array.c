@@ -42,7 +42,7 @@ PyObject *py_wrap_dims(weft_dims dims) {
     return tuple;
 }
 
-static void deallocate(py_array *self) {
+__attribute__((flatten)) static void deallocate(py_array *self) {
     if (self->weak_references)
         PyObject_ClearWeakRefs(&self->base);
     if (self->view)

@@ -35,7 +35,7 @@ static PyObject *raise_error(weft_status status, const char *message) {
     return NULL;
 }
 
-PyObject *py_raise_last_error(void) {
+__attribute__((cold, noinline)) PyObject *py_raise_last_error(void) {
     if (weft_last_status() != WEFT_ERROR_INTERRUPTED)
         return raise_error(weft_last_status(), weft_last_error());
     py_handle_interrupt();
@@ -74,7 +74,7 @@ PyObject *py_hold(py_call *call, PyObject *object) {
     return held ? object : NULL;
 }
 
-void *py_refuse(py_call *call, weft_status status, const char *format, ...) {
+__attribute__((cold, noinline)) void *py_refuse(py_call *call, weft_status status, const char *format, ...) {
     if (call->refusal != WEFT_OK)
         return NULL;
     call->refusal = status;

@@ -22,15 +22,18 @@ void py_release_gil(py_gil *gil) {
     gil->thread = PyEval_SaveThread();
 }
 
-void py_take_gil(py_gil *gil) {
-    current = NULL;
-    if (!gil->thread)
-        return;
+__attribute__((noinline)) static void take_back(py_gil *gil) {
     PyEval_RestoreThread(gil->thread);
     gil->thread = NULL;
     for (size_t i = 0; i < Py_ARRAY_LENGTH(gil->in_use); i++)
         if (gil->in_use[i])
             py_unlock_base(gil->in_use[i]);
+}
+
+void py_take_gil(py_gil *gil) {
+    current = NULL;
+    if (__builtin_expect(gil->thread != NULL, 0))
+        take_back(gil);
 }
 
 void py_release_handle(weft_array *handle) {

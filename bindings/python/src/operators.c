@@ -14,7 +14,7 @@ static bool is_comparison(weft_op op) {
            op == WEFT_OP_GREATER || op == WEFT_OP_GREATER_EQUAL;
 }
 
-static PyObject *apply_in_call(weft_op op, PyObject *const *args, Py_ssize_t count) {
+__attribute__((noinline)) static PyObject *apply_in_call(weft_op op, PyObject *const *args, Py_ssize_t count) {
     const weft_array *operands[MAX_ARITY];
     py_call call;
     py_begin(&call, op_names[op], args, count);
@@ -67,7 +67,7 @@ static inline PyObject *apply(weft_op op, PyObject *const *args, Py_ssize_t coun
 
 static PyObject *apply_unary(weft_op op, PyObject *a) { PY_RETURN_RESTARTING(apply(op, &a, 1)) }
 
-static PyObject *apply_binary(weft_op op, PyObject *a, PyObject *b) {
+__attribute__((flatten)) static PyObject *apply_binary(weft_op op, PyObject *a, PyObject *b) {
     PY_RETURN_RESTARTING(apply(op, (PyObject *[]){a, b}, 2))
 }
 

@@ -133,7 +133,7 @@ static PyObject *select_items(py_call *call, py_array *array, key_items *key) {
     return (PyObject *)given;
 }
 
-static PyObject *get_in_call(PyObject *self, PyObject *key) {
+__attribute__((noinline)) static PyObject *get_in_call(PyObject *self, PyObject *key) {
     key_items items;
     py_call call;
     py_begin(&call, "slice", &self, 1);
@@ -142,7 +142,7 @@ static PyObject *get_in_call(PyObject *self, PyObject *key) {
 }
 
 /* Elements of index arrays come as NumPy's scalars under the launcher. Any of these types fits a position. */
-static bool is_numpy_index(PyObject *object) {
+__attribute__((noinline)) static bool is_numpy_index(PyObject *object) {
     weft_dtype dtype = py_is_array(object) ? WEFT_AUTO : py_numpy_scalar_dtype(object);
     return dtype == WEFT_I64 || dtype == WEFT_I32 || dtype == WEFT_U32;
 }
@@ -186,7 +186,7 @@ static inline bool select_positions(weft_layout *layout, const weft_index *items
     return true;
 }
 
-static PyObject *get_element(py_array *array, const weft_layout *layout) {
+__attribute__((noinline)) static PyObject *get_element(py_array *array, const weft_layout *layout) {
     py_array *base = py_base(array);
     double bytes[2];
     if (py_part_of(array) == PY_WHOLE_ELEMENT && py_caller_expects_numpy()) {
@@ -233,7 +233,7 @@ static PyObject *get(PyObject *self, PyObject *key) {
                : py_raise_last_error();
 }
 
-static PyObject *get_item(PyObject *self, PyObject *key) { PY_RETURN_RESTARTING(get(self, key)) }
+__attribute__((flatten)) static PyObject *get_item(PyObject *self, PyObject *key) { PY_RETURN_RESTARTING(get(self, key)) }
 
 /* Python ends `a[i] += x` by assigning the view a[i], which has been updated already, to itself. */
 static bool assigns_to_itself(py_array *array, const key_items *key, PyObject *object) {

@@ -18,14 +18,7 @@ static void forget_turns(void) {
 
 __attribute__((constructor)) static void guard_fork(void) { pthread_atfork(NULL, NULL, forget_turns); }
 
-void py_lock_base(py_array *base) {
-    if (base->forks != forks) {
-        base->forks = forks;
-        base->tickets = base->turn;
-    }
-    uint32_t ticket = base->tickets++;
-    if (ticket == base->turn)
-        return;
+__attribute__((cold, noinline)) static void wait_for_turn(const py_array *base, uint32_t ticket) {
     PyThreadState *thread = PyEval_SaveThread();
     pthread_mutex_lock(&mutex);
     while (base->turn != ticket)
@@ -34,13 +27,26 @@ void py_lock_base(py_array *base) {
     PyEval_RestoreThread(thread);
 }
 
-void py_unlock_base(py_array *base) {
-    if (base->turn + 1 == base->tickets) {
-        base->turn++;
-        return;
+void py_lock_base(py_array *base) {
+    if (base->forks != forks) {
+        base->forks = forks;
+        base->tickets = base->turn;
     }
+    uint32_t ticket = base->tickets++;
+    if (ticket != base->turn)
+        wait_for_turn(base, ticket);
+}
+
+__attribute__((cold, noinline)) static void pass_turn_on(py_array *base) {
     pthread_mutex_lock(&mutex);
     base->turn++;
     pthread_cond_broadcast(&turn_ended);
     pthread_mutex_unlock(&mutex);
+}
+
+void py_unlock_base(py_array *base) {
+    if (base->turn + 1 == base->tickets)
+        base->turn++;
+    else
+        pass_turn_on(base);
 }

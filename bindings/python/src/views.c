@@ -37,9 +37,7 @@ void py_layout_of(py_array *array, weft_layout *layout) {
         weft_layout_of(py_peek(array), layout);
 }
 
-static py_array *base_for_view(py_array *source) {
-    if (source->kind == PY_ARRAY)
-        return (py_array *)Py_NewRef(py_base(source));
+__attribute__((cold, noinline)) static py_array *copy_of_scalar(py_array *source) {
     weft_layout layout;
     py_layout_of(source, &layout);
     weft_array *copy = py_read_copy(source, &layout);
@@ -47,7 +45,7 @@ static py_array *base_for_view(py_array *source) {
 }
 
 py_array *py_make_view(py_array *source, const weft_layout *layout) {
-    py_array *base = base_for_view(source);
+    py_array *base = source->kind == PY_ARRAY ? (py_array *)Py_NewRef(py_base(source)) : copy_of_scalar(source);
     py_array *self = base ? py_new_array(view_bytes(layout)) : NULL;
     if (!self) {
         Py_XDECREF(base);

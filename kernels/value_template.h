@@ -8,7 +8,11 @@ static T FN(unpack)(weft_value value) {
     return element;
 }
 
-static weft_value FN(apply)(weft_op op, const weft_value *operands) {
+#if T_IS_COMPLEX
+__attribute__((cold)) /* These are long and seldom used, so they are built for size. */
+#endif
+static weft_value
+FN(apply)(weft_op op, const weft_value *operands) {
     int arity = weft_ops[op].arity;
     T a = FN(unpack)(operands[0]), b = FN(unpack)(operands[arity > 1]);
     T c __attribute__((unused)) = FN(unpack)(operands[arity - 1]);

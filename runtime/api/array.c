@@ -44,20 +44,22 @@ static weft_node *strided_view(weft_node *base, const weft_layout *layout) {
     return weft_node_alias_view(base, &(weft_map){own.rank, own.extents, own.strides, own.offset});
 }
 
+__attribute__((noinline)) static weft_node *strided_view_of_weak(const weft_array *array, const weft_layout *layout) {
+    weft_operation operation = weft_begin("as_strided");
+    weft_node *view = strided_view(weft_node_of(weft_strong(array, NULL)), layout);
+    weft_end_status(operation, WEFT_OK);
+    return view;
+}
+
 /* It does without weft_end, which would copy memory that others can write. */
-weft_array *weft_as_strided(const weft_array *array, const weft_layout *layout) {
+__attribute__((flatten)) weft_array *weft_as_strided(const weft_array *array, const weft_layout *layout) {
     if (!array)
         return weft_failed(), NULL;
-    weft_node *view;
-    if (weft_node_is_weak(array->node)) {
-        weft_operation operation = weft_begin("as_strided");
-        view = strided_view(weft_node_of(weft_strong(array, NULL)), layout);
-        weft_end_status(operation, WEFT_OK);
-    } else {
-        const char *outer_name = weft_begin_name("as_strided");
-        view = strided_view(array->node, layout);
-        weft_end_name(outer_name);
-    }
+    if (weft_node_is_weak(array->node))
+        return weft_handle(strided_view_of_weak(array, layout));
+    const char *outer_name = weft_begin_name("as_strided");
+    weft_node *view = strided_view(array->node, layout);
+    weft_end_name(outer_name);
     return weft_handle(view);
 }
 

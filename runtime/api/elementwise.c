@@ -164,19 +164,22 @@ static weft_array *apply_promoted(weft_op op, const weft_array *const *operands)
     return weft_handle(apply_as(op, device, dtype, operands, row->arity));
 }
 
-static weft_array *apply_named(weft_op op, const weft_array *const *operands) {
-    const char *outer_name = weft_begin_name(weft_ops[op].name);
+__attribute__((noinline)) static weft_array *apply_converted(weft_op op, const weft_array *const *operands) {
+    weft_float_mode callers = weft_enter_float_mode(); /* for the rounding of weak scalars */
+    int side = find_plain_scalar(op, operands);
+    weft_array *result = side < 0 ? apply_promoted(op, operands) : apply_with_scalar(op, operands, side);
+    weft_restore_float_mode(callers);
+    return result;
+}
+
+__attribute__((flatten, noinline)) static weft_array *apply_named(weft_op op, const weft_array *const *operands) {
+    const weft_op_row *row = &weft_ops[op];
+    const char *outer_name = weft_begin_name(row->name);
     weft_node *nodes[3] = {NULL, NULL, NULL};
-    weft_array *result;
-    if (take_as_they_are(&weft_ops[op], operands, nodes)) {
-        result = weft_handle(
-            weft_node_elementwise(WEFT_TERM_APPLY, op, weft_op_result(op, nodes[0]->dtype), nodes, weft_ops[op].arity));
-    } else {
-        weft_float_mode callers = weft_enter_float_mode(); /* for the rounding of weak scalars */
-        int side = find_plain_scalar(op, operands);
-        result = side < 0 ? apply_promoted(op, operands) : apply_with_scalar(op, operands, side);
-        weft_restore_float_mode(callers);
-    }
+    weft_array *result = take_as_they_are(row, operands, nodes)
+                             ? weft_handle(weft_node_elementwise(
+                                   WEFT_TERM_APPLY, op, weft_op_result(op, nodes[0]->dtype), nodes, row->arity))
+                             : apply_converted(op, operands);
     weft_end_name(outer_name);
     return result;
 }

@@ -92,14 +92,15 @@ __attribute__((flatten)) weft_node *weft_node_finish(weft_node *node, weft_node 
     return NULL;
 }
 
-weft_node *weft_node_constant(weft_device *device, weft_dtype dtype, weft_dims shape, weft_value value) {
+__attribute__((noinline)) weft_node *weft_node_constant(weft_device *device, weft_dtype dtype, weft_dims shape,
+                                                        weft_value value) {
     weft_node *node = weft_node_create(WEFT_TERM_CONSTANT, device, dtype, shape, 0);
     if (node)
         node->value = value;
     return node && node->size == 0 ? finish_empty(node) : node;
 }
 
-bool weft_broadcast_with(int *rank, int64_t *extents, weft_dims shape) {
+__attribute__((noinline)) bool weft_broadcast_with(int *rank, int64_t *extents, weft_dims shape) {
     if (shape.count > *rank) {
         int added = shape.count - *rank;
         for (int axis = shape.count - 1; axis >= 0; axis--)
@@ -126,7 +127,7 @@ bool weft_check_broadcast(weft_dims from, weft_dims to) {
     return fits;
 }
 
-static weft_node *fail_shapes(weft_node *const *operands, int count) {
+__attribute__((cold, noinline)) static weft_node *fail_shapes(weft_node *const *operands, int count) {
     return weft_fail_null(WEFT_ERROR_SHAPE, "the shapes %s%s%s and %s do not broadcast",
                           weft_dims_text(weft_node_shape(operands[0])).text, count > 2 ? ", " : "",
                           count > 2 ? weft_dims_text(weft_node_shape(operands[1])).text : "",
@@ -167,15 +168,17 @@ weft_node *weft_node_plain_view(weft_node *base, const weft_map *window) {
     return shows_all_of(base, window) ? weft_node_share(base) : weft_node_finish(create_view(base, window), &base, 1);
 }
 
-static weft_node *view_of(weft_node *base, const weft_map *window) {
+__attribute__((noinline)) static weft_node *element_of(weft_node *base, const weft_map *window) {
     weft_value value;
-    if (window->rank > 0 || base->rank == 0)
-        return weft_node_plain_view(base, window);
     if (weft_node_kind(base) == WEFT_TERM_UPDATE && weft_keep_up_with_elements(base, NULL) != WEFT_OK)
         return NULL;
     return weft_read_element(base, window->offset, &value)
                ? weft_node_constant(base->device, base->dtype, WEFT_NO_DIMS, value)
                : weft_node_plain_view(base, window);
+}
+
+static weft_node *view_of(weft_node *base, const weft_map *window) {
+    return window->rank > 0 || base->rank == 0 ? weft_node_plain_view(base, window) : element_of(base, window);
 }
 
 /* It is about to be copied, so it is copied before it is broadcast. */
@@ -204,19 +207,23 @@ __attribute__((noinline)) static weft_node *view_of_view(weft_node *node, const 
     return view;
 }
 
+__attribute__((noinline)) static weft_node *empty_view(weft_node *node, const weft_map *window) {
+    return weft_node_finish(create_view(node, window), NULL, 0);
+}
+
 weft_node *weft_node_view(weft_node *node, const weft_map *window) {
     if (!node)
         return NULL;
     for (int axis = 0; axis < window->rank; axis++)
         if (window->extents[axis] == 0)
-            return weft_node_finish(create_view(node, window), NULL, 0);
+            return empty_view(node, window);
     if (weft_node_is_exposed(node))
         return view_of_exposed(node, window);
     return weft_node_kind(node) == WEFT_TERM_VIEW ? view_of_view(node, window) : view_of(node, window);
 }
 
-weft_node *weft_node_alias_view(weft_node *node, const weft_map *window) {
-    if (!node || !weft_node_is_exposed(node) || weft_product(window->rank, window->extents) == 0)
+__attribute__((noinline)) static weft_node *alias_of_exposed(weft_node *node, const weft_map *window) {
+    if (weft_product(window->rank, window->extents) == 0)
         return weft_node_view(node, window);
     if (shows_all_of(node, window))
         return weft_node_retain(node);
@@ -231,6 +238,10 @@ weft_node *weft_node_alias_view(weft_node *node, const weft_map *window) {
     return view;
 }
 
+weft_node *weft_node_alias_view(weft_node *node, const weft_map *window) {
+    return node && weft_node_is_exposed(node) ? alias_of_exposed(node, window) : weft_node_view(node, window);
+}
+
 bool weft_node_reach(const weft_node *node, const weft_map *window, int64_t *strides, weft_map *direct) {
     *direct = *window;
     if (weft_node_kind(node) != WEFT_TERM_VIEW)
@@ -240,11 +251,11 @@ bool weft_node_reach(const weft_node *node, const weft_map *window, int64_t *str
     return weft_map_compose(window, &inner, strides, &direct->offset);
 }
 
-weft_node *weft_node_copy(weft_node *node) {
+__attribute__((noinline)) weft_node *weft_node_copy(weft_node *node) {
     return node ? weft_node_elementwise(WEFT_TERM_CAST, 0, node->dtype, &node, 1) : NULL;
 }
 
-weft_node *weft_node_share(weft_node *node) {
+__attribute__((noinline)) weft_node *weft_node_share(weft_node *node) {
     return !node ? NULL : weft_node_is_exposed(node) ? weft_node_copy(node) : weft_node_retain(node);
 }
 

@@ -108,7 +108,7 @@ static bool is_pending(const weft_node *node) {
     return weft_node_kind(node) != WEFT_TERM_STORED && !weft_node_is_exposed(node);
 }
 
-weft_status weft_keep_up_with_elements(weft_node *base, weft_node *value) {
+__attribute__((noinline)) weft_status weft_keep_up_with_elements(weft_node *base, weft_node *value) {
     weft_device *device = base->device;
     bool stores_value = value && is_pending(value) && weft_node_kind(value) != WEFT_TERM_CONSTANT;
     if (!device->is_direct || (!stores_value && !is_pending(base)) ||

@@ -81,7 +81,7 @@ static bool write_bytes(weft_node *node, int64_t position, const void *element) 
     return true;
 }
 
-bool weft_write_element(weft_node *node, int64_t position, weft_node *value) {
+__attribute__((noinline)) bool weft_write_element(weft_node *node, int64_t position, weft_node *value) {
     weft_value element;
     wait_if_busy(node);
     return weft_read_element(value, 0, &element) && write_bytes(node, position, &element);
@@ -157,8 +157,8 @@ static bool compute(weft_term_kind kind, weft_op op, weft_dtype from, weft_dtype
     }
 }
 
-bool weft_fold_constants(weft_term_kind kind, int op, weft_dtype dtype, weft_node *const *operands, int count,
-                         weft_value *value) {
+__attribute__((noinline)) bool weft_fold_constants(weft_term_kind kind, int op, weft_dtype dtype,
+                                                   weft_node *const *operands, int count, weft_value *value) {
     weft_value values[3] = {0};
     for (int i = 0; i < count; i++)
         if (!weft_read_element(operands[i], 0, &values[i]))

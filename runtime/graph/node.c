@@ -129,7 +129,7 @@ __attribute__((flatten, noinline)) static void finish_cascade(cascade all) {
     }
 }
 
-void weft_node_release_last(weft_node *node) {
+__attribute__((noinline)) void weft_node_release_last(weft_node *node) {
     cascade all = {NULL, NULL};
     give_up_last(&all, node);
     finish_cascade(all);

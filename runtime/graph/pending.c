@@ -31,10 +31,11 @@ static void add_to_history(weft_node_list *list, uint64_t word) {
 
 /* All that the choice of a cut depends on: what the node does, its sizes, and how far back its pending operands are. */
 static void record_arrival(weft_node_list *window, const weft_node *node) {
-    uint64_t word = (uint64_t)weft_node_kind(node) << 16 | (uint64_t)node->op << 8 | node->dtype;
-    for (int i = 0; i < node->operand_count; i++)
+    uint64_t word = (uint64_t)(node->size + 3 * node->source) << 24 | (uint64_t)weft_node_kind(node) << 16 |
+                    (uint64_t)node->op << 8 | node->dtype;
+    for (int i = 0, count = node->operand_count; i < count; i++)
         word = word * 1021 + (weft_node_depth(node->operands[i]) ? node->serial - node->operands[i]->serial : 0);
-    add_to_history(window, word + ((uint64_t)(node->size + 3 * node->source) << 24));
+    add_to_history(window, word);
 }
 
 static void append(weft_pending *pending, weft_node_list *list, weft_node *node) {
@@ -80,12 +81,13 @@ static bool has_grown(weft_device *device) {
            growth > weft_pending_budget(device, pending->low_water);
 }
 
-static void count_element_writes(weft_node_list *window, const weft_node *node) {
-    bool is_update = weft_node_kind(node) == WEFT_TERM_UPDATE;
+static void count_writes(weft_node_list *window, const weft_node *node, bool is_update) {
     if (is_update && node->operands[1]->size == 1 && !(node->op & WEFT_UPDATE_JOINS))
         atomic_store_explicit(&window->element_writes, window->element_writes + 1, memory_order_relaxed);
     else if (is_update || node->size > SMALL_NODE_ELEMENTS)
         atomic_store_explicit(&window->element_writes, 0, memory_order_relaxed);
+    if (is_update && weft_is_large_update(node))
+        window->large_update = node->serial;
 }
 
 unsigned weft_pending_add(weft_node *const *nodes, int count) {
@@ -102,8 +104,7 @@ unsigned weft_pending_add(weft_node *const *nodes, int count) {
         nodes[i]->serial = ++serial;
         append(pending, window, nodes[i]);
         record_arrival(window, nodes[i]);
-        count_element_writes(window, nodes[i]);
-        window->large_update = weft_is_large_update(nodes[i]) ? serial : window->large_update;
+        count_writes(window, nodes[i], weft_node_kind(nodes[i]) == WEFT_TERM_UPDATE);
     }
     atomic_store_explicit(&pending->serial, serial, memory_order_relaxed);
     due |= (weft_window_is_full(window) ? WEFT_WINDOW_IS_FULL : 0) | (has_grown(device) ? WEFT_MEMORY_HAS_GROWN : 0);

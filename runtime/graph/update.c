@@ -63,7 +63,8 @@ static weft_node *create_update(weft_node *base, const weft_map *window, int op)
 }
 
 /* The target is exposed, so finishing the update performs it. */
-static weft_status write_through(weft_node *target, const weft_map *window, weft_node *value) {
+__attribute__((noinline)) static weft_status write_through(weft_node *target, const weft_map *window,
+                                                           weft_node *value) {
     int64_t strides[WEFT_MAX_RANK];
     weft_map direct;
     if (!weft_node_reach(target, window, strides, &direct))
@@ -78,7 +79,8 @@ static weft_status write_through(weft_node *target, const weft_map *window, weft
 
 /* `value`, which has the shape of a `window` that shows each element of `target` once, in the shape and order of
  * `target`. Such a window only permutes and reverses axes. */
-static weft_node *in_order_of(const weft_node *target, const weft_map *window, weft_node *value) {
+__attribute__((noinline)) static weft_node *in_order_of(const weft_node *target, const weft_map *window,
+                                                        weft_node *value) {
     int axes[WEFT_MAX_RANK];
     int64_t own[WEFT_MAX_RANK], extents[WEFT_MAX_RANK], strides[WEFT_MAX_RANK];
     weft_map undone = {window->rank, extents, strides, 0};
@@ -105,7 +107,8 @@ static weft_node *as_next_value(const weft_node *base, weft_node *value) {
     return value;
 }
 
-static weft_status write_window(weft_array *array, const weft_map *window, weft_node *value, int op) {
+__attribute__((flatten, noinline)) static weft_status write_window(weft_array *array, const weft_map *window,
+                                                                   weft_node *value, int op) {
     weft_node *base = array->node;
     if (value->size == 1 && base->size > 1 && !(op & WEFT_UPDATE_JOINS)) {
         weft_status status = weft_keep_up_with_elements(base, value);
@@ -123,13 +126,12 @@ static weft_status write_window(weft_array *array, const weft_map *window, weft_
                                                (weft_node *[]){base, value}, 2));
 }
 
-static weft_status assign(weft_array *array, const weft_layout *layout, const weft_array *value, int op, bool verify) {
-    if (!array || !value)
-        return weft_failed();
+__attribute__((noinline)) static weft_status write_spread(weft_array *array, const weft_map *window,
+                                                          const weft_array *value, int op, bool verify) {
     if (weft_node_is_weak(array->node) &&
         weft_rebind(array, weft_node_strong(array->node, value->node->device)) != WEFT_OK)
         return weft_failed();
-    weft_node *spread = spread_over(array->node, value->node, (weft_dims){layout->rank, layout->extents});
+    weft_node *spread = spread_over(array->node, value->node, (weft_dims){window->rank, window->extents});
     if (spread && weft_node_is_exposed(spread)) {
         /* The target may lie in the same memory. */
         weft_node *exposed = spread;
@@ -138,10 +140,24 @@ static weft_status assign(weft_array *array, const weft_layout *layout, const we
     }
     weft_status status = !spread ? weft_failed() : verify ? weft_node_verify(value->node) : WEFT_OK;
     if (status == WEFT_OK && spread->size > 0)
-        status = write_window(array, &(weft_map){layout->rank, layout->extents, layout->strides, layout->offset},
-                              spread, op);
+        status = write_window(array, window, spread, op);
     weft_node_release(spread);
     return status;
+}
+
+/* The usual value has several elements, and can be written as it is. */
+static bool suits_window(const weft_node *target, const weft_map *window, const weft_node *value) {
+    return value->size > 1 && value->device == target->device && value->dtype == target->dtype &&
+           !weft_node_is_exposed(value) && !weft_node_is_in_doubt(value) &&
+           weft_node_has_shape(value, (weft_dims){window->rank, window->extents});
+}
+
+static weft_status assign(weft_array *array, const weft_layout *layout, const weft_array *value, int op, bool verify) {
+    if (!array || !value)
+        return weft_failed();
+    weft_map window = {layout->rank, layout->extents, layout->strides, layout->offset};
+    return suits_window(array->node, &window, value->node) ? write_window(array, &window, value->node, op)
+                                                           : write_spread(array, &window, value, op, verify);
 }
 
 weft_status weft_write(weft_array *array, const weft_layout *layout, const weft_array *value) {

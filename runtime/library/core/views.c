@@ -103,7 +103,7 @@ weft_status weft_layout_slice(weft_layout *layout, weft_subscript subscript) {
     return end_edit(outer_name, succeeded, &narrow, layout);
 }
 
-weft_status weft_layout_of(const weft_array *array, weft_layout *layout) {
+__attribute__((flatten)) weft_status weft_layout_of(const weft_array *array, weft_layout *layout) {
     if (!array || !weft_check_pointer(layout, 1, "the layout"))
         return weft_failed();
     weft_layout_whole(layout, weft_shape(array));

@@ -99,13 +99,36 @@ static void write_accumulate(weft_emitter *emitter, int id) {
     fputs(");\n", emitter->out);
 }
 
+/* A division or a root has a branch, and the compiler moves no later load above that. A thread would then wait for
+ * memory twice. So a program without loops starts with as many loads as a few registers hold. Returns the instruction
+ * before which all loads have been written. */
+static int write_early_loads(weft_emitter *emitter) {
+    enum { EARLY_BYTES = 96 };
+    int end = 0;
+    for (int room = EARLY_BYTES; emitter->outline->loop_count == 1 && end < emitter->outline->instruction_count;
+         end++) {
+        const weft_instruction *load = instruction_at(emitter, end);
+        if (load->code != WEFT_CODE_LOAD)
+            continue;
+        room -=
+            (int)weft_most(weft_dtypes[load->dtype].bytes, 4) * (emitter->varying[end] ? emitter->variant->lanes : 1);
+        if (room < 0)
+            break;
+        weft_emit_value(emitter, end);
+    }
+    return end;
+}
+
 static void write_loop(weft_emitter *emitter, int loop);
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than the program's loops. */
 static void write_body(weft_emitter *emitter, int loop) {
     const weft_outline *outline = emitter->outline;
+    int loaded = write_early_loads(emitter);
     for (int i = outline->loops[loop].first; i < outline->loops[loop].end; i++) {
         const weft_instruction *instruction = &outline->instructions[i];
+        if (instruction->code == WEFT_CODE_LOAD && i < loaded)
+            continue;
         if (instruction->code == WEFT_CODE_LOOP) {
             write_loop(emitter, instruction->slot);
             i = outline->loops[instruction->slot].end;

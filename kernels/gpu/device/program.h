@@ -41,7 +41,8 @@ SCALAR ix quotient(ix number, ix divisor, u64 inverse) {
     coordinate = (ix)((ux)coordinate / SPAN * (SPAN * LANES) + (ux)coordinate % SPAN); \
     inside = inside && (SPAN == 1 || coordinate < (extent));
 
-/* A lane past the end repeats the thread's first one, which is always safe to read, and is not `live`. */
+/* A lane past the end is not `live`, and has the coordinate of the thread's first one, which is always safe to read. A
+ * program without loops does not use `lane`, and loads only the live ones. */
 #define ALL_LANES(coordinate, extent) \
     coordinate = SPAN == 1 || inside ? coordinate : 0; \
     bool live[LANES]; \

@@ -4,11 +4,11 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sched.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 /* Number `which` on a file's first line; 0 if there is none, or it says "max" or is negative. */
@@ -86,26 +86,12 @@ int weft_allowed_processors(void) {
 
 int weft_current_processor(void) { return sched_getcpu(); }
 
-/* A seccomp filter may end the process for a call that it forbids, and there is no way to ask which those are. Filters
- * can be added at any time, but never removed. */
-static bool may_have_filter(void) {
-    static atomic_bool has_met_one;
-    char status[4096];
-    int file = has_met_one ? -1 : open("/proc/thread-self/status", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return true;
-    ssize_t length = read(file, status, sizeof status - 1);
-    close(file);
-    status[length > 0 ? length : 0] = '\0';
-    if (!strstr(status, "\nSeccomp:\t0"))
-        has_met_one = true;
-    return has_met_one;
-}
-
+/* A seccomp filter may end the process for a call that it forbids, and there is no way to ask which those are. It can
+ * be added at any time, so each move asks anew. */
 void weft_move_to_free_processor(bool (*is_taken)(const void *context, int processor), const void *context) {
     cpu_set_t allowed, chosen;
     int current = sched_getcpu();
-    if (current < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    if (current < 0 || prctl(PR_GET_SECCOMP) != 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return;
     for (int step = 1; step < CPU_SETSIZE; step++) {
         int processor = (current + step) % CPU_SETSIZE;
@@ -113,7 +99,7 @@ void weft_move_to_free_processor(bool (*is_taken)(const void *context, int proce
             continue;
         CPU_ZERO(&chosen);
         CPU_SET(processor, &chosen);
-        if (!may_have_filter() && sched_setaffinity(0, sizeof chosen, &chosen) == 0)
+        if (sched_setaffinity(0, sizeof chosen, &chosen) == 0)
             sched_setaffinity(0, sizeof allowed, &allowed);
         return;
     }

@@ -1,5 +1,5 @@
-/* A fork waits while the list of libraries is changed or read. The child would otherwise find a library that is listed
- * but not yet relocated, or the list's lock taken for good: glibc does not reset it. */
+/* A fork waits while libweft loads a library or searches those that are loaded. The child would otherwise find one that
+ * is listed but not yet relocated, or the list's lock taken for good: glibc does not reset it. */
 #include "platform/shared_library.h"
 
 #include "platform/fork.h"
@@ -33,11 +33,7 @@ const char *weft_shared_failure(void) { return dlerror(); }
 
 void *weft_shared_symbol(void *library, const char *name) { return dlsym(library, name); }
 
-void weft_shared_close(void *library) {
-    weft_fork_hold_off();
-    dlclose(library);
-    weft_fork_allow();
-}
+void weft_shared_close(void *library) { dlclose(library); }
 
 const char *weft_shared_file_of(const void *address) {
     Dl_info place;

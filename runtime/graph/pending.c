@@ -29,10 +29,10 @@ static void add_to_history(weft_node_list *list, uint64_t word) {
     list->history = weft_hash_words(list->history, &word, sizeof word);
 }
 
-/* All that the choice of a cut depends on: what the node does, its sizes, and how far back its pending operands are. */
+/* What the choice of a cut goes by: what the node does, its sizes, and how far back its pending operands are. */
 static void record_arrival(weft_node_list *window, const weft_node *node) {
     uint64_t word = (uint64_t)(node->size + 3 * node->source) << 24 | (uint64_t)weft_node_kind(node) << 16 |
-                    (uint64_t)node->op << 8 | node->dtype;
+                    (uint64_t)node->op << 8 | (uint64_t)(node->dtype + 16 * node->rank);
     for (int i = 0, count = node->operand_count; i < count; i++)
         word = word * 1021 + (weft_node_depth(node->operands[i]) ? node->serial - node->operands[i]->serial : 0);
     add_to_history(window, word);

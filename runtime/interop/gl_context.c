@@ -75,19 +75,22 @@ bool weft_gl_is_current(const weft_gl *gl) {
 
 void weft_gl_unmark(const weft_gl *gl) { gl->DeleteShader(gl->mark); }
 
-/* A driver need report a reset only once, so such a context gets a mark that outlasts all objects and queues. One that
- * no longer takes a mark also denies that it has any objects, and so no copy can begin in it. */
+/* A driver need report a reset only once, so the context gets a mark that outlasts all objects and queues. A context
+ * that ignores every command takes no mark, but then it has no objects to copy either. */
 typedef struct reset_context {
     weft_gl gl;
     struct reset_context *next;
 } reset_context;
 
 static reset_context *_Atomic reset_contexts;
+static const void *_Atomic unmarked_context; /* for which memory was short */
 
 static void remember_reset(const weft_gl *gl) {
     reset_context *context = weft_allocate(sizeof *context);
-    if (!context)
+    if (!context) {
+        unmarked_context = gl->current.context;
         return;
+    }
     *context = (reset_context){*gl, reset_contexts};
     weft_gl_mark(&context->gl);
     while (!atomic_compare_exchange_weak(&reset_contexts, &context->next, context))
@@ -98,9 +101,10 @@ weft_status weft_gl_check_reset(const weft_gl *gl) {
     const reset_context *known = reset_contexts;
     while (known && !weft_gl_is_current(&known->gl))
         known = known->next;
-    if (!known && !(gl->GetGraphicsResetStatus && gl->GetGraphicsResetStatus() != 0))
-        return WEFT_OK;
-    if (!known)
+    if (!known && unmarked_context != gl->current.context) {
+        if (!gl->GetGraphicsResetStatus || gl->GetGraphicsResetStatus() == 0)
+            return WEFT_OK;
         remember_reset(gl);
+    }
     return weft_fail(WEFT_ERROR_DEVICE, "the driver has reset the OpenGL context");
 }

@@ -143,10 +143,11 @@ static void a_thread_moves_to_the_free_processor_and_keeps_its_affinity(void **s
 
 static bool is_never_taken(const void *unused, int processor) { return (void)unused, (void)processor, false; }
 
-static void a_filter_that_forbids_a_move_does_not_end_the_process(void **state) {
+static void a_filter_that_forbids_moves_and_files_does_not_end_the_process(void **state) {
     (void)state;
     enum { HAS_NO_FILTERS = 77 };
     struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+                                  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 1, 0),
                                   BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_sched_setaffinity, 0, 1),
                                   BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
                                   BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
@@ -154,7 +155,8 @@ static void a_filter_that_forbids_a_move_does_not_end_the_process(void **state) 
     if (child == 0) {
         weft_move_to_free_processor(is_never_taken, NULL);
         if (prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) != 0 ||
-            prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, &(struct sock_fprog){4, rules}) != 0)
+            prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER,
+                  &(struct sock_fprog){sizeof rules / sizeof *rules, rules}) != 0)
             _exit(HAS_NO_FILTERS);
         weft_move_to_free_processor(is_never_taken, NULL);
         _exit(EXIT_SUCCESS);
@@ -176,7 +178,7 @@ int main(void) {
         IN_A_TREE(a_container_may_see_its_own_group_as_the_root),
         IN_A_TREE(absent_damaged_and_generous_limits_change_nothing),
         cmocka_unit_test(a_thread_moves_to_the_free_processor_and_keeps_its_affinity),
-        cmocka_unit_test(a_filter_that_forbids_a_move_does_not_end_the_process),
+        cmocka_unit_test(a_filter_that_forbids_moves_and_files_does_not_end_the_process),
         cmocka_unit_test(the_affinity_mask_bounds_the_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -233,7 +233,9 @@ static PyObject *get(PyObject *self, PyObject *key) {
                : py_raise_last_error();
 }
 
-__attribute__((flatten)) static PyObject *get_item(PyObject *self, PyObject *key) { PY_RETURN_RESTARTING(get(self, key)) }
+__attribute__((flatten)) static PyObject *get_item(PyObject *self, PyObject *key) {
+    PY_RETURN_RESTARTING(get(self, key))
+}
 
 /* Python ends `a[i] += x` by assigning the view a[i], which has been updated already, to itself. */
 static bool assigns_to_itself(py_array *array, const key_items *key, PyObject *object) {

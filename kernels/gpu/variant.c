@@ -8,6 +8,8 @@
 enum {
     /* Below this many elements launch overhead dominates, so a few plain variants serve. */
     SMALL_WORK = 16384,
+    LARGE_WORK = 1 << 22, /* fills the device many times over */
+    LONG_ROW = 2048,
     SHORT_LOOP = 16,
     WARP = 32,
     PACK_BYTES = 16,
@@ -221,6 +223,10 @@ static void choose_lanes(const weft_gpu *gpu, weft_gpu_layout *layout, int longe
         variant->span = (uint8_t)span;
     else
         variant->lanes = 1;
+    /* The loads of a stencil overlap, so a thread needs more of them in flight to keep the memory busy. */
+    if (variant->span == WARP && outline->loop_count == 1 && weft_gpu_loop_is_cheap(outline, 0) && extent >= LONG_ROW &&
+        weft_loop_size(launch, 0) >= LARGE_WORK)
+        variant->lanes = (uint8_t)weft_least(2 * (int64_t)lanes, MOST_LANES);
 }
 
 /* The fewest threads, a power of four, that leave each no more than `most` of the steps. */

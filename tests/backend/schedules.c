@@ -116,6 +116,7 @@ static void one_shape_of_each_kind(void **state) {
     check_map((int64_t[]){70, 260}, WEFT_F32, FORM_STORED, 4);
     check_map((int64_t[]){70, 261}, WEFT_F32, FORM_STORED, 1);
     check_map((int64_t[]){70, 261}, WEFT_F32, FORM_PERMUTED, 0);
+    check_map((int64_t[]){2048, 2051}, WEFT_F32, FORM_STORED, 1);
 }
 
 static void many_shapes_in_every_form(void **state) {

@@ -173,6 +173,11 @@ build_tests() {
     build=$1 build_targets all
 }
 
+# These take a quarter of the time, and are about Weft's source more than about the machine that it runs on.
+# shellcheck disable=SC2034 # for scripts/test and .ci/run
+slowest_tests='^(nvrtc\.kinds|gpu_loops\.optimised|install\.(subproject|packages)|faults\.sweep|oclgrind|large\.|check\.planted'
+slowest_tests+='|arrayfire\.opencl|examples\.real_data\.opencl)'
+
 # run_tests FOLDER [CTEST_OPTION...]
 run_tests() {
     ctest --test-dir "$1" --parallel "${CTEST_PARALLEL_LEVEL:-$(nproc)}" --output-on-failure --no-tests=error "${@:2}"

@@ -25,17 +25,11 @@ weft_status weft_gpu_launch_rounds(weft_gpu *gpu, const weft_gpu_loop *loop, con
     uint64_t words[WEFT_GPU_MAX_WORDS], *word = words;
     weft_gpu_layout layout;
     *word++ = (uint64_t)count;
-    for (int i = 0; i < loop->word_count; i++) {
-        const weft_gpu_word wanted = loop->words[i];
-        for (int round = 0; round < count; round++) {
-            const weft_launch *own = weft_round_launch(rounds, first + round, &rounds->pieces[wanted.piece]);
-            layout.launch = own;
-            word[round * loop->word_count + i] = wanted.kind == WEFT_GPU_OFFSET
-                                                     ? (uint64_t)own->operands[wanted.owner].offset
-                                                     : weft_gpu_word_value(&layout, wanted);
+    for (int round = 0; round < count; round++)
+        for (int i = 0; i < loop->word_count; i++) {
+            layout.launch = weft_round_launch(rounds, first + round, &rounds->pieces[loop->words[i].piece]);
+            *word++ = weft_gpu_word_value(&layout, loop->words[i]);
         }
-    }
-    word += (ptrdiff_t)count * loop->word_count;
     /* The words past the last round repeat it, since a kernel may still load at those offsets. Each memcpy doubles the
      * run of repeated rounds. */
     const uint64_t *last_round = word - loop->word_count, *end = words + 1 + (ptrdiff_t)loop->depth * loop->word_count;

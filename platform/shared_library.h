@@ -2,7 +2,12 @@
 #ifndef WEFT_PLATFORM_SHARED_LIBRARY_H
 #define WEFT_PLATFORM_SHARED_LIBRARY_H
 
+#include "platform/fork.h"
 #include <stdbool.h>
+
+/* From now on, the functions here call `hold` around each load, search and unload. A plugin has its own copy of them,
+ * and passes the function from its host's table. */
+void weft_shared_hold_forks_by(weft_fork_holder *hold);
 
 /* Loads `file` and binds all its symbols, which other libraries do not see. A bare name is left to the system's search.
  * NULL if that fails; errno is then ENOMEM if memory was short. */

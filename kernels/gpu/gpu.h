@@ -177,7 +177,8 @@ weft_status weft_gpu_fft_sample(weft_gpu *gpu, const weft_view *array, const int
  * machine pays for it once and not at each start. */
 weft_status weft_gpu_try_once(const weft_gpu *gpu, int index, weft_status (*trial)(const weft_gpu *gpu, int index));
 
-/* To be called before a driver is first used. Fails in the child of a process that has used it, where drivers hang. */
+/* To be called before a driver is first used. Fails in the child of a process that has used it, where drivers hang.
+ * From then on a fork waits while the plugin loads a library, such as a vendor's at the first product. */
 weft_status weft_gpu_claim_process(const weft_host *host);
 
 /* Passes a number to a weft_property_sink. */

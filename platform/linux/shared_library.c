@@ -1,8 +1,5 @@
-/* A fork waits while libweft loads a library or searches those that are loaded. The child would otherwise find one that
- * is listed but not yet relocated, or the list's lock taken for good: glibc does not reset it. */
 #include "platform/shared_library.h"
 
-#include "platform/fork.h"
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
@@ -12,15 +9,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void *weft_shared_open(const char *file) {
-    weft_fork_hold_off();
-    void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
-    weft_fork_allow();
+static void hold_nothing(bool is_held) { (void)is_held; }
+
+/* Each use reads this once, since another thread may set it between a hold and its end. */
+static weft_fork_holder *_Atomic holder = hold_nothing;
+
+void weft_shared_hold_forks_by(weft_fork_holder *hold) { holder = hold; }
+
+static void *open_with(const char *file, int flags) {
+    weft_fork_holder *hold = holder;
+    hold(true);
+    void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL | flags);
+    hold(false);
     return library;
 }
 
+void *weft_shared_open(const char *file) { return open_with(file, 0); }
+
 void *weft_shared_open_if_loaded(const char *file, bool *is_unfit) {
-    void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
+    void *library = open_with(file, RTLD_NOLOAD);
     *is_unfit = false;
 #ifdef __GLIBC__
     /* glibc reports no error for a sound file that is merely not loaded. */
@@ -33,7 +40,12 @@ const char *weft_shared_failure(void) { return dlerror(); }
 
 void *weft_shared_symbol(void *library, const char *name) { return dlsym(library, name); }
 
-void weft_shared_close(void *library) { dlclose(library); }
+void weft_shared_close(void *library) {
+    weft_fork_holder *hold = holder;
+    hold(true);
+    dlclose(library);
+    hold(false);
+}
 
 const char *weft_shared_file_of(const void *address) {
     Dl_info place;
@@ -41,9 +53,10 @@ const char *weft_shared_file_of(const void *address) {
 }
 
 static void each_library(int (*visit)(struct dl_phdr_info *library, size_t size, void *context), void *context) {
-    weft_fork_hold_off();
+    weft_fork_holder *hold = holder;
+    hold(true);
     dl_iterate_phdr(visit, context);
-    weft_fork_allow();
+    hold(false);
 }
 
 typedef struct library_search {

@@ -5,6 +5,8 @@ void weft_fork_install(const weft_fork_handlers *handlers) { (void)handlers; }
 
 void weft_fork_go_first(void) {}
 
-void weft_fork_hold_off(void) {}
+void weft_hold_forks(bool is_held) { (void)is_held; }
 
-void weft_fork_allow(void) {}
+unsigned weft_suspend_fork_holds(void) { return 0; }
+
+void weft_resume_fork_holds(unsigned count) { (void)count; }

@@ -54,6 +54,8 @@ static void note_failure(const char *file, DWORD error) {
     weft_last_errno();
 }
 
+void weft_shared_hold_forks_by(weft_fork_holder *hold) { (void)hold; }
+
 void *weft_shared_open(const char *file) {
     char path[PATH_MAX];
     HMODULE library = load(file);

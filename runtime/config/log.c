@@ -2,6 +2,7 @@
 
 #include "runtime/base/error.h"
 
+#include "platform/fork.h"
 #include "platform/process.h"
 #include <pthread.h>
 #include <stdatomic.h>
@@ -50,8 +51,10 @@ void weft_report_driver_error(const char *message) {
     weft_driver_error_callback *callback = error_callback;
     void *context = error_context;
     drop_lock();
+    unsigned holds = weft_suspend_fork_holds();
     if (callback)
         callback(message, context);
+    weft_resume_fork_holds(holds);
 }
 
 void weft_log_configure(weft_log_level level) { configured_level = (int)level; }
@@ -78,10 +81,12 @@ void weft_note(weft_log_level level, const char *format, ...) {
     take_lock();
     sink to = current;
     drop_lock();
+    unsigned holds = weft_suspend_fork_holds();
     if (to.callback)
         to.callback(level, message, to.context);
     else
         print(level, message);
+    weft_resume_fork_holds(holds);
 }
 
 void weft_log_fallback(bool warn, const char *backend, const char *work) {

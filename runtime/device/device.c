@@ -1,6 +1,7 @@
 /* One device: its life, its lock, and what the public API tells of it. */
 #include "runtime/device/device.h"
 
+#include "platform/fork.h"
 #include "runtime/base/error.h"
 #include "runtime/base/profile.h"
 #include "runtime/base/sized.h"
@@ -69,7 +70,10 @@ weft_device *weft_device_create_by(const weft_selection *selection, weft_opener 
     device->info = selection->info;
     device->fallback = settings.fallback;
     device->references = 1;
-    if (open(device, context) != WEFT_OK) {
+    weft_hold_forks(true);
+    weft_status status = open(device, context);
+    weft_hold_forks(false);
+    if (status != WEFT_OK) {
         free(device);
         return NULL;
     }

@@ -1,13 +1,14 @@
 /* The process's open devices: which are shared, which is the default, and what a fork does to them. */
 #include "platform/fork.h"
+#include "platform/shared_library.h"
 #include "platform/thread.h"
 #include "runtime/base/error.h"
 #include "runtime/base/recycle.h"
 #include "runtime/base/waits.h"
 #include "runtime/device/device.h"
 
-/* `opening` keeps two threads from opening one shared device twice. It is held across plugin loads, so a fork does not
- * wait for it; `listing` is held only briefly. */
+/* `opening` keeps two threads from opening one shared device twice. It is held across calls into the program, so a fork
+ * does not wait for it; `listing` is held only briefly. */
 static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER, listing = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t first_device = PTHREAD_ONCE_INIT;
 static weft_device *devices;
@@ -67,6 +68,7 @@ static void after_fork_in_child(void) {
 __attribute__((constructor)) static void guard_fork(void) {
     static const weft_fork_handlers handlers = {before_fork, after_fork, after_fork_in_child};
     weft_fork_install(&handlers);
+    weft_shared_hold_forks_by(weft_hold_forks);
 }
 
 void weft_device_enlist(weft_device *device) {

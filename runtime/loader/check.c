@@ -1,6 +1,7 @@
 /* Asking a plugin whether a device can run kernels. */
 #include "runtime/loader/backend.h"
 
+#include "platform/fork.h"
 #include "runtime/base/error.h"
 #include "runtime/loader/disk_cache.h"
 
@@ -27,7 +28,9 @@ weft_status weft_backend_check(const weft_selection *selection, bool thorough) {
     host.table.cache_load = load_record;
     host.table.cache_store = store_record;
     bool try_kernel = thorough || selection->info.type != WEFT_DEVICE_CPU;
+    weft_hold_forks(true);
     weft_status status = table->check(&host.table, selection->index, try_kernel);
+    weft_hold_forks(false);
     if (status == WEFT_OK || status == WEFT_ERROR_CONFIG)
         return status;
     return weft_fail(status == WEFT_ERROR_MEMORY ? status : WEFT_ERROR_NO_DEVICE,

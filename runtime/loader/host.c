@@ -92,6 +92,7 @@ void weft_host_init(weft_host_context *host, const weft_backend *backend) {
         .library_loaded = weft_fork_go_first,
         .is_interrupted = never_interrupted,
         .cache_is_writable = weft_disk_cache_is_writable,
+        .hold_forks = weft_hold_forks,
     };
     host->backend = backend;
     atomic_init(&host->compiles, 0);

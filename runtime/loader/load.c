@@ -2,6 +2,7 @@
 #include "runtime/loader/backend.h"
 
 #include "platform/files.h"
+#include "platform/fork.h"
 #include "platform/process.h"
 #include "platform/shared_library.h"
 #include "platform/trust.h"
@@ -187,7 +188,9 @@ weft_status weft_backend_describe(const weft_backend *backend, int index, weft_d
     *info = (weft_device_info){.size = sizeof *info};
     /* A plugin that fails without a word must not be quoted with an older message. */
     weft_fail(WEFT_ERROR_DEVICE, "the plugin gives no reason");
+    weft_hold_forks(true);
     weft_status status = backend->plugin.describe(&self->host.table, index, info);
+    weft_hold_forks(false);
     if (status == WEFT_ERROR_CONFIG)
         return status;
     if (status != WEFT_OK)

@@ -4,6 +4,7 @@
 
 #include "platform/environment.h"
 #include "platform/files.h"
+#include "platform/fork.h"
 #include "runtime/base/error.h"
 #include "runtime/loader/disk_cache.h"
 
@@ -349,7 +350,9 @@ bool weft_inspect_library(const char *name, int index, weft_library_info *info) 
     weft_host_context host;
     weft_host_init(&host, backend);
     weft_library_info whole = {.size = sizeof whole};
+    weft_hold_forks(true);
     bool exists = libraries && libraries->probe(&host.table, index, &whole);
+    weft_hold_forks(false);
     if (exists)
         weft_sized_write(info, size, &whole);
     weft_error_restore(&saved);

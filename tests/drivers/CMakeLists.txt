@@ -25,6 +25,20 @@ weft_add_test(drivers.miscompiled.cuda ENVIRONMENT WEFT_BACKEND=cuda COMMAND tes
 weft_add_test(drivers.large_factors.cuda ENVIRONMENT WEFT_BACKEND=cuda COMMAND test_large_factors)
 weft_add_test(drivers.sub_device.opencl ENVIRONMENT WEFT_BACKEND=opencl ${WEFT_QUICK_POCL} COMMAND test_sub_device)
 
+# A sanitizer may leave its allocator locked in the child of a process with threads.
+if(NOT WEFT_SANITIZE)
+  add_library(slow_library MODULE slow_library.c)
+  set_target_properties(slow_library PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_executable(test_forks forks.c)
+  target_link_libraries(test_forks PRIVATE weft_test_support)
+  target_compile_definitions(test_forks PRIVATE "SLOW_LIBRARY=\"$<TARGET_FILE:slow_library>\"")
+  set_target_properties(test_forks PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(test_forks slow_library)
+  weft_add_test(drivers.forks.opencl ENVIRONMENT WEFT_BACKEND=opencl WEFT_OPENCL_SCHEDULE=gpu ${WEFT_QUICK_POCL}
+    COMMAND test_forks)
+  weft_add_test(drivers.forks.cuda ENVIRONMENT WEFT_BACKEND=cuda COMMAND test_forks)
+endif()
+
 # PoCL 7 runs with optimisation, as it does for users, since its mistakes show only then.
 set(with_pocl7 bash ${CMAKE_CURRENT_SOURCE_DIR}/with_pocl7.sh ${WEFT_TEST_POCL7})
 weft_add_test(drivers.pocl7.signals.opencl ENVIRONMENT WEFT_BACKEND=opencl ${harness} COMMAND ${with_pocl7} ${signals})

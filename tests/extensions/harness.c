@@ -64,6 +64,7 @@ static void report(const char *text) { fprintf(stderr, "%s\n", text); }
 static void library_loaded(void) {}
 static bool is_interrupted(const weft_host *host) { return false; }
 static bool cache_is_writable(void) { return false; }
+static void hold_forks(bool is_held) {}
 
 void assert_done(weft_status status) {
     if (status != WEFT_OK)
@@ -139,7 +140,8 @@ int main(int argc, char **argv) {
                                    report,
                                    library_loaded,
                                    is_interrupted,
-                                   cache_is_writable};
+                                   cache_is_writable,
+                                   hold_forks};
     void *library = argc > 1 ? dlopen(argv[1], RTLD_NOW | RTLD_LOCAL) : NULL;
     if (!library) {
         fprintf(stderr, "%s\n", argc > 1 ? dlerror() : "usage: test_extensions PLUGIN [KEY=VALUE...]");

@@ -130,6 +130,24 @@ static void a_dropped_input_is_neither_reused_nor_freed_before_the_sequence_ends
     assert_true(reads_as_totals(own.totals));
 }
 
+static void *allocate(size_t bytes, void *context) { return (void)context, aligned_alloc(256, bytes); }
+static void release(void *handle, size_t bytes, void *context) { (void)bytes, (void)context, free(handle); }
+
+/* The pool keeps no buffer of an earlier allocator, so the call that starts the sequence also frees its input. */
+static void an_input_that_the_pool_cannot_keep_is_freed_after_the_sequence(void **state) {
+    (void)state;
+    use_new_queue();
+    sweep first = begin_sweep(), second = begin_sweep();
+    assert_ok(
+        weft_set_allocator(weft_current_device(), &(weft_allocator){sizeof(weft_allocator), allocate, release, NULL}));
+    advance(first);
+    weft_release(first.terms);
+    advance(second);
+    float value = 0;
+    assert_true(weft_try_get(first.totals, LAST, &value));
+    assert_true(value == ROWS);
+}
+
 /* Idle memory is first given back after a second. */
 static void idle_memory_is_not_freed_during_the_sequence(void **state) {
     (void)state;
@@ -265,6 +283,7 @@ int main(void) {
         SCOPED_TEST(a_short_dot_product_sees_the_results),
         SCOPED_TEST(a_lock_and_a_pin_show_the_results),
         SCOPED_TEST(a_dropped_input_is_neither_reused_nor_freed_before_the_sequence_ends),
+        SCOPED_TEST(an_input_that_the_pool_cannot_keep_is_freed_after_the_sequence),
         SCOPED_TEST(idle_memory_is_not_freed_during_the_sequence),
         SCOPED_TEST(a_cut_that_needs_two_plans_finishes_the_first),
         SCOPED_TEST(a_queue_may_close_during_the_sequence),

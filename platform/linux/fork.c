@@ -28,7 +28,10 @@ static void set_holds(unsigned count) {
     holds = count;
 }
 
-void weft_hold_forks(bool is_held) { set_holds(is_held ? holds + 1 : holds - 1); }
+void weft_hold_forks(bool is_held) {
+    if (is_held || holds > 0)
+        set_holds(is_held ? holds + 1 : holds - 1);
+}
 
 unsigned weft_suspend_fork_holds(void) {
     unsigned count = holds;

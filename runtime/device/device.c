@@ -33,6 +33,17 @@ static weft_status open_by_index(weft_device *device, const void *context) {
     return device->plugin.open(&device->host.table, device->index, &device->queue);
 }
 
+/* A driver may load libraries as it opens a queue. A device that survives a fork installs fork handlers instead, which
+ * before glibc 2.36 it could not do while a fork waited for it. */
+static weft_status open_queue(weft_device *device, weft_opener *open, const void *context) {
+    if (device->info.features & WEFT_FEATURE_SURVIVES_FORK)
+        return open(device, context);
+    weft_hold_forks(true);
+    weft_status status = open(device, context);
+    weft_hold_forks(false);
+    return status;
+}
+
 static void find_planning_extensions(weft_device *device) {
     const weft_backend *backend = device->backend;
     device->batch = weft_backend_own_extension(backend, WEFT_EXTENSION_BATCH, sizeof *device->batch);
@@ -70,10 +81,7 @@ weft_device *weft_device_create_by(const weft_selection *selection, weft_opener 
     device->info = selection->info;
     device->fallback = settings.fallback;
     device->references = 1;
-    weft_hold_forks(true);
-    weft_status status = open(device, context);
-    weft_hold_forks(false);
-    if (status != WEFT_OK) {
+    if (open_queue(device, open, context) != WEFT_OK) {
         free(device);
         return NULL;
     }

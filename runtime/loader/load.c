@@ -190,6 +190,8 @@ weft_status weft_backend_describe(const weft_backend *backend, int index, weft_d
     weft_fail(WEFT_ERROR_DEVICE, "the plugin gives no reason");
     weft_hold_forks(true);
     weft_status status = backend->plugin.describe(&self->host.table, index, info);
+    if (status == WEFT_OK && !(info->features & WEFT_FEATURE_SURVIVES_FORK))
+        self->driver = process;
     weft_hold_forks(false);
     if (status == WEFT_ERROR_CONFIG)
         return status;
@@ -198,8 +200,6 @@ weft_status weft_backend_describe(const weft_backend *backend, int index, weft_d
                          status == WEFT_ERROR_NO_DEVICE ? "finds no device" : "cannot list its devices",
                          weft_last_error());
     info->name[sizeof info->name - 1] = info->driver[sizeof info->driver - 1] = '\0';
-    if (!(info->features & WEFT_FEATURE_SURVIVES_FORK))
-        self->driver = process;
     return WEFT_OK;
 }
 

@@ -70,9 +70,10 @@ struct weft_host {
     /* Since 1.1: whether `cache_store` would keep its data, so that it is worth fetching from the driver. */
     bool (*cache_is_writable)(void);
 
-    /* Since 1.1: call it with true before loading or searching libraries, and with false afterwards. Meanwhile a fork
-     * by another thread waits, since its child could not load a library again. Holds may nest, and any thread may call
-     * it until the process ends. The runtime itself holds forks during `describe` and `open`. */
+    /* Since 1.1: a thread calls it with true before it loads or searches libraries, and with false afterwards.
+     * Meanwhile a fork by another thread waits, for ten seconds at most, since its child could not load a library
+     * again. Holds may nest, and any thread may take one until the process ends. The runtime itself has one during
+     * `describe`, and during `open` unless the device survives a fork. */
     void (*hold_forks)(bool is_held);
 };
 

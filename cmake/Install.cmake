@@ -66,7 +66,7 @@ if(TARGET weft_java)
   install(FILES ${PROJECT_BINARY_DIR}/java/weft.jar DESTINATION ${CMAKE_INSTALL_DATADIR}/java COMPONENT java OPTIONAL)
 endif()
 
-# All that `cmake --install` copies, without the tests and examples.
+# All that `cmake --install` copies, without the tests and the examples' programs.
 add_custom_target(weft_installable)
 foreach(target weft_plugins weft_cblas weft_mpi weft_arrayfire weft_cli weft_java)
   if(TARGET ${target})
@@ -77,9 +77,8 @@ endforeach()
 configure_file(cmake/package/install-configuration.cmake.in install-configuration.cmake @ONLY)
 install(SCRIPT ${PROJECT_BINARY_DIR}/install-configuration.cmake COMPONENT runtime)
 install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT runtime)
-install(DIRECTORY docs conf TYPE DOC COMPONENT runtime)
-# docs/plugins.md links to it.
-install(DIRECTORY examples/plugin DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples COMPONENT runtime PATTERN build EXCLUDE)
+# The pages link to the examples and the sample settings.
+install(DIRECTORY docs conf examples TYPE DOC COMPONENT runtime PATTERN build EXCLUDE PATTERN __pycache__ EXCLUDE)
 if(WEFT_NOTICES)
   install(DIRECTORY ${WEFT_NOTICES}/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices COMPONENT runtime)
 endif()

@@ -49,6 +49,15 @@ C
 quietly cc program.c -o program "$HOME/weft/lib/weft-arrayfire/libafcpu.so.3"
 prints "ArrayFire 3" block migrating-1.sh
 
+echo "The installed pages link only to installed files"
+find "$HOME/weft/share/doc" -name '*.md' >pages
+grep -q /plugins.md pages
+while read -r page; do
+    for link in $(grep -oP '\]\(\K(?!https?:)[\w./-]+\.\w+(?=[#)])' "$page" || true); do
+        [[ -e ${page%/*}/$link ]] || { echo "$page links to $link, which is not installed" && exit 1; }
+    done
+done <pages
+
 echo "The plugin tutorial leads to a backend"
 cp -r "$SOURCE/examples/plugin" tutorial
 cd tutorial

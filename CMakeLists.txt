@@ -43,6 +43,10 @@ endif()
 # Only an example and some tests need a C++ compiler, and are left out without one.
 if(WEFT_BUILD_TOOLS OR WEFT_BUILD_TESTS)
   include(CheckLanguage)
+  # CMake would remember a failed search for good, though the compiler may have been installed since.
+  if(NOT CMAKE_CXX_COMPILER)
+    unset(CMAKE_CXX_COMPILER CACHE)
+  endif()
   check_language(CXX)
   if(CMAKE_CXX_COMPILER)
     enable_language(CXX)

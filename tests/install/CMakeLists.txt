@@ -1,7 +1,7 @@
 if(NOT WEFT_BUILD_TOOLS)
   return()
 endif()
-foreach(name relocated packages subproject)
+foreach(name relocated packages subproject reconfigured)
   weft_add_test(install.${name} ENVIRONMENT CC=${CMAKE_C_COMPILER}
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 endforeach()

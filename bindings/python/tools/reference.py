@@ -41,6 +41,7 @@ SECTIONS = {
     "archive": "Archives",
     "image_io": "Image files",
     "array": "Handles and evaluation",
+    "types": "Status codes, types and device descriptions",
     "device": "Devices",
     "hardware": "Hardware and drivers",
     "native": "Outside memory",
@@ -141,8 +142,31 @@ SPELLINGS = {
     "kernel_save": "interop.Kernel.save",
     "kernel_load": "interop.Kernel.load",
     "kernel_describe": "interop.Kernel.limits",
+    "kernel_build_async": "interop.Kernel.in_background",
+    "kernel_launch": "interop.Kernel.__call__",
     "kernel_launch_range": "interop.Kernel.over",
 }
+
+
+def class_signatures(node: ast.ClassDef) -> Iterator[tuple[str, str]]:
+    """Those of its constructor and its methods, by their names. A property has none."""
+    for method in node.body:
+        if isinstance(method, ast.FunctionDef) and "property" not in map(ast.unparse, method.decorator_list):
+            signature = re.sub(r"(?<=\()(self|cls)(, )?|\*, _\w+=None", "", untyped_signature(method))
+            if method.name == "__init__":
+                yield node.name, node.name + signature.removeprefix("__init__")
+            else:
+                yield f"{node.name}.{method.name}", f"{node.name}.{signature}"
+
+
+def interop_signatures() -> Iterator[tuple[str, str]]:
+    """Those of weft.interop and weft.opengl, by their names within weft."""
+    for file, module in (("interop.py", "interop"), ("_kernels.py", "interop"), ("opengl.py", "opengl")):
+        for node in ast.parse((PACKAGE / file).read_text()).body:
+            if isinstance(node, ast.FunctionDef):
+                yield f"{module}.{node.name}", f"{module}.{untyped_signature(node)}"
+            elif isinstance(node, ast.ClassDef):
+                yield from ((f"{module}.{name}", f"{module}.{text}") for name, text in class_signatures(node))
 
 
 def python_signatures() -> dict[str, str]:
@@ -153,15 +177,13 @@ def python_signatures() -> dict[str, str]:
                 prefix = "" if path.name.startswith("_") else f"{path.stem}."
                 signatures[node.name] = prefix + untyped_signature(node)
             elif isinstance(node, ast.ClassDef):
-                for method in node.body:
-                    if isinstance(method, ast.FunctionDef):
-                        signature = untyped_signature(method).replace("self, ", "")
-                        signatures[f"{node.name}.{method.name}"] = f"{node.name}.{signature}"
+                signatures.update(class_signatures(node))
     exported = re.findall(r" as (\w+)$", (PACKAGE / "__init__.py").read_text(), re.MULTILINE)
     exported += re.findall(r"^def (\w+)", (PACKAGE / "_core.pyi").read_text(), re.MULTILINE)
     for extension in ("fft.py", "image.py", "linalg.py", "signal.py", "sparse.py", "vision.py"):
         exported += re.findall(r"^def ([a-z]\w+)", (PACKAGE / extension).read_text(), re.MULTILINE)
-    return {name: signature for name, signature in signatures.items() if name.split(".")[0] in exported}
+    public = {name: signature for name, signature in signatures.items() if name.split(".")[0] in exported}
+    return public | dict(interop_signatures())
 
 
 def split_comment(text: str) -> tuple[str, str]:
@@ -199,9 +221,11 @@ def section(header: str, signatures: dict[str, str]) -> Iterator[str]:
     yield f"## {SECTIONS[header]}\n\n`<weft/{header}.h>`. {introduction}\n"
     if header == "elementwise":
         yield from op_table()
-    for paragraph in body.split("\n\n"):
+    # A blank line before an indented one lies within a declaration.
+    for paragraph in re.split(r"\n\n(?! )", body):
         prose, code = split_comment(paragraph)
-        if not code.startswith(("WEFT_API", "typedef")):
+        is_constant = re.fullmatch(r"(#define \w+ .+\n?)+|#define WEFT_\w+_TABLE\(X\)(?s:.*)", code)
+        if not code.startswith(("WEFT_API", "typedef", "enum")) and not is_constant:
             # Macros have a C and a C++ form, so only their description is shown.
             yield from [f"{prose}\n"] if prose and "WEFT_OP_TABLE" not in code else []
             continue
@@ -216,7 +240,7 @@ def section(header: str, signatures: dict[str, str]) -> Iterator[str]:
 def page() -> str:
     rules, _ = split_comment((HEADERS / "weft.h").read_text())
     titles = ["Conventions", *SECTIONS.values()]
-    links = " · ".join(f"[{title}](#{title.lower().replace(' ', '-')})" for title in titles)
+    links = " · ".join(f"[{title}](#{title.lower().replace(',', '').replace(' ', '-')})" for title in titles)
     lines = [
         "# Reference of operations\n",
         "Generated from the op table and the public headers by `python3 bindings/python/tools/reference.py`.",

@@ -29,7 +29,7 @@
 /* The most axes an array can have. */
 #define WEFT_MAX_RANK 32
 
-/* X(number, NAME, meaning) */
+/* The status codes, each as X(number, NAME, meaning). */
 #define WEFT_STATUS_TABLE(X) \
     X(0, OK, "success") \
     X(1, ERROR_ARGUMENT, "an argument is invalid") \
@@ -71,9 +71,8 @@ typedef enum weft_kind {
     WEFT_KIND_COMPLEX = 4
 } weft_kind;
 
-/* X(number, NAME, name, bytes, KIND). A bool is one byte, which is true unless it is 0, and which Weft writes as
- * 0 or 1; a complex value is its real part, then
- * its imaginary part. */
+/* The element types, each as X(number, NAME, name, bytes, KIND). A bool is one byte, which is true unless it is 0, and
+ * which Weft writes as 0 or 1. A complex value is its real part, then its imaginary part. */
 #define WEFT_DTYPE_TABLE(X) \
     X(1, BOOL, "bool", 1, BOOL) \
     X(2, I8, "i8", 1, SIGNED) \

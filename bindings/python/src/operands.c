@@ -102,8 +102,8 @@ static weft_array *from_integer(py_call *call, const char *what, PyObject *objec
     return weft_scalar_real(real);
 }
 
-/* weft.asarray(object, dtype=dtype), on the device of the call's arrays. */
-static weft_array *from_foreign(py_call *call, PyObject *object, weft_dtype dtype) {
+/* weft.asarray(object), on the device of the call's arrays. */
+static weft_array *from_foreign(py_call *call, PyObject *object) {
     for (Py_ssize_t i = 0; i < call->argument_count && !call->overrides_device; i++)
         if (py_is_array(call->arguments[i]))
             py_use_device(call, py_device_of((py_array *)call->arguments[i]));
@@ -111,16 +111,12 @@ static weft_array *from_foreign(py_call *call, PyObject *object, weft_dtype dtyp
     const weft_array *weak = scalar ? py_weak_from_numpy(object, scalar) : NULL;
     if (weak)
         return py_call_device(call) ? weft_full(weak, scalar, WEFT_NO_DIMS) : NULL;
-    if (dtype == WEFT_AUTO && PyObject_CheckBuffer(object)) {
+    if (PyObject_CheckBuffer(object)) {
         PyObject *copy = py_hold(call, py_copy_buffer(call, object));
         return copy ? py_read((py_array *)copy) : NULL;
     }
     PyObject *package = py_hold(call, PyImport_ImportModule("weft"));
-    PyObject *type = dtype == WEFT_AUTO ? Py_None : py_hold(call, py_wrap_dtype(dtype));
-    PyObject *names = package && type ? py_hold(call, Py_BuildValue("(s)", "dtype")) : NULL;
-    PyObject *asarray = names ? py_hold(call, PyObject_GetAttrString(package, "asarray")) : NULL;
-    PyObject *array =
-        asarray ? py_hold(call, PyObject_Vectorcall(asarray, (PyObject *[]){object, type}, 1, names)) : NULL;
+    PyObject *array = package ? py_hold(call, PyObject_CallMethod(package, "asarray", "(O)", object)) : NULL;
     const weft_array *handle = NULL;
     return array && py_to_array(call, "the result of asarray", array, &handle) ? (weft_array *)handle : NULL;
 }
@@ -167,7 +163,7 @@ bool py_to_operand(py_call *call, const char *what, PyObject *object, const weft
     else if (is_foreign(object) && has_own_arithmetic(object))
         return py_wrong_type(call, what, object, "a plain array, as weft.asarray makes of the elements alone");
     else if (is_foreign(object) || (!is_scalar(object) && py_is_array_like(object)))
-        *out = from_foreign(call, object, WEFT_AUTO);
+        *out = from_foreign(call, object);
     else if (PyBool_Check(object))
         *out = weft_scalar_bool(object == Py_True);
     else if (PyLong_Check(object))
@@ -181,16 +177,30 @@ bool py_to_operand(py_call *call, const char *what, PyObject *object, const weft
     return *out;
 }
 
+/* Whether the object is a number or an array of numbers, and the target's type has room for any imaginary part. */
+static bool is_assignable(PyObject *object, weft_dtype scalar, weft_dtype target) {
+    if (!scalar && is_scalar(object))
+        return true;
+    weft_dtype own = py_is_array(object)                                      ? py_dtype_of((py_array *)object)
+                     : scalar                                                 ? scalar
+                     : PyObject_CheckBuffer(object) && !PyBytes_Check(object) ? py_buffer_dtype(object)
+                                                                              : WEFT_AUTO;
+    return own && (weft_dtype_kind(own) != WEFT_KIND_COMPLEX || weft_dtype_kind(target) == WEFT_KIND_COMPLEX);
+}
+
 /* As in NumPy, Python's numbers must fit the target's type, and arrays are cast. */
 bool py_to_assigned(py_call *call, PyObject *object, py_array *target, const weft_array **out) {
     weft_dtype scalar = py_is_array(object) ? WEFT_AUTO : py_numpy_scalar_dtype(object);
     if (scalar && scalar == py_dtype_of(target) && (*out = py_weak_from_numpy(object, scalar)))
         return true;
-    if (!py_is_array(object) && (is_foreign(object) || (!is_scalar(object) && py_is_array_like(object)))) {
-        bool numbers = !PyObject_CheckBuffer(object) || !py_buffer_dtype(object);
-        *out = from_foreign(call, object, numbers ? py_dtype_of(target) : WEFT_AUTO);
-        return *out;
+    if (!is_assignable(object, scalar, py_dtype_of(target))) {
+        PyObject *module = py_hold(call, PyImport_ImportModule("weft._assigned"));
+        PyObject *array =
+            module ? py_hold(call, PyObject_CallMethod(module, "as_assigned", "OO", object, target)) : NULL;
+        return array && py_to_array(call, "the value", array, out);
     }
+    if (!py_is_array(object) && is_foreign(object))
+        return (*out = from_foreign(call, object));
     weft_kind kind = PyFloat_Check(object) ? weft_dtype_kind(py_dtype_of(target)) : WEFT_KIND_REAL;
     if (kind == WEFT_KIND_SIGNED || kind == WEFT_KIND_UNSIGNED)
         object = py_hold(call, PyNumber_Long(object));

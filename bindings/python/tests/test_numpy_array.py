@@ -1,9 +1,14 @@
 """The array itself, as a program written for NumPy sees it."""
 
+import copy
 import math
 import numbers
+import operator
+import pickle
 import subprocess
 import sys
+from decimal import Decimal
+from fractions import Fraction
 
 import numpy
 import pytest
@@ -143,3 +148,58 @@ def test_short_dot_products_see_the_latest_writes(dtype):
     if weft.current_device().backend == "opencl":
         pytest.skip("each length would compile a kernel")
     numpy.testing.assert_allclose(numpy.asarray(factor(np)), factor(numpy), 1e-5, 1e-6)
+
+
+WAYS_TO_ASSIGN = {
+    "slice": lambda x, value: operator.setitem(x, slice(None), value),
+    "list": lambda x, value: operator.setitem(x, [1, 0], value),
+    "flat": lambda x, value: operator.setitem(x.flat, slice(None), value),
+    "element": lambda x, value: operator.setitem(x, 0, value),
+    "fill": lambda x, value: x.fill(value),
+}
+SINGLE_VALUES = ["1.5", b"3", None, Fraction(7, 2), Decimal(2), numpy.longdouble(2)]
+PAIRS = [["1.5", "2"], [b"3", b"4"], [1, None], [Fraction(7, 2), 1], numpy.array([1, 2], "m8[s]")]
+
+
+@pytest.mark.parametrize("way", WAYS_TO_ASSIGN)
+def test_an_assignment_converts_what_numpy_converts(way):
+    for value in SINGLE_VALUES + (PAIRS if way not in ("element", "fill") else []):
+        x, wanted = np.zeros(2, "f4"), numpy.zeros(2, "f4")
+        WAYS_TO_ASSIGN[way](x, value)
+        WAYS_TO_ASSIGN[way](wanted, value)
+        numpy.testing.assert_array_equal(x.to_numpy(), wanted, repr(value))
+
+
+@pytest.mark.parametrize("way", WAYS_TO_ASSIGN)
+@pytest.mark.parametrize(("value", "error"), [("one", ValueError), (1j, TypeError), ({}, TypeError)])
+def test_an_assignment_refuses_what_numpy_refuses(way, value, error):
+    x = np.ones(2, "f4")
+    with pytest.raises(error):
+        WAYS_TO_ASSIGN[way](x, value)
+    assert x.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("library", [np, numpy])
+def test_a_real_array_takes_the_real_part_with_a_warning(library):
+    x, flags, values = np.zeros(2, "f4"), np.zeros(2, bool), library.array([1 + 2j, 3j], "c8")
+    with pytest.warns(numpy.exceptions.ComplexWarning):
+        x[:] = values
+    flags[:] = values
+    assert (x.tolist(), flags.tolist()) == ([1, 0], [True, True])
+
+
+@pytest.mark.parametrize(
+    "view", [lambda x: x.T, lambda x: x.T[::-1], lambda x: x.transpose(1, 2, 0), lambda x: x[:, 1:, ::2]]
+)
+def test_copies_keep_the_order_of_the_axes_in_memory(view):
+    def copies(xp):
+        x = view(xp.arange(24, dtype="i4").reshape(2, 3, 4))
+        made = [copy.copy(x), copy.deepcopy(x), xp.copy(x), xp.array(x), x.astype("f4"), xp.ones_like(x)]
+        return [(each.strides, each.tolist(), each.ravel("K").tolist()) for each in made]
+
+    assert copies(np) == copies(numpy)
+
+
+def test_a_pickle_keeps_fortran_order():
+    x = pickle.loads(pickle.dumps(np.arange(6, dtype="i4").reshape(2, 3).T))
+    assert (x.strides, x.tolist()) == ((4, 12), [[0, 3], [1, 4], [2, 5]])

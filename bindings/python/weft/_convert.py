@@ -35,8 +35,8 @@ def _from_memory(view: memoryview, dtype: DType | None, device: DeviceLike | Non
     return _finish(_core._from_buffer(view, copy is False, False, landing), dtype, device, copy and None)
 
 
-def _from_items(obj: Any, dtype: DType | None, device: DeviceLike | None) -> Array:
-    shape, items = _sequences.flatten(obj)
+def from_items(shape: list[int], items: list[Any], dtype: DType | None, device: DeviceLike | None) -> Array:
+    """The array of what _sequences.flatten has found."""
     target = resolve(device)
     if natural := _sequences.common_dtype(items, target):
         return _sequences.pack(items, natural, dtype or natural, shape, target)
@@ -84,7 +84,7 @@ def asarray(
             raise TypeMismatchError(f"asarray: a {type(obj).__name__} is not a number, a sequence or an array")
     if copy is False:
         raise ArgumentError(f"asarray: a {type(obj).__name__} cannot become an array without a copy")
-    return _from_items(obj, dtype, device)
+    return from_items(*_sequences.flatten(obj), dtype, device)
 
 
 def borrow(obj: Any, /, *, constant: bool = False, device: DeviceLike | None = None) -> Array:

@@ -9,6 +9,7 @@ from typing import Any
 from . import _core, _dlpack, _sequences
 from ._core import Array, DType
 from ._errors import ArgumentError, TypeMismatchError
+from ._numpy.operands import is_fortran, keeping_order
 from ._types import DeviceLike, Operand
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -47,7 +48,7 @@ def __iter__(self: Array) -> Iterator[Array]:
 
 @_method
 def __copy__(self: Array) -> Array:
-    return _core.astype(self, self.dtype)
+    return keeping_order(self, lambda x: _core.astype(x, x.dtype))
 
 
 @_method
@@ -63,6 +64,8 @@ def _unpickle(data: bytes, dtype: DType, shape: tuple[int, ...]) -> Array:
 def __reduce__(self: Array) -> tuple[Any, ...]:
     if self._is_scalar:
         return operator.getitem, (_core.contiguous(self), ())
+    if is_fortran("A", self):
+        return getattr, (self.T, "T")
     return _unpickle, (self.tobytes(), self.dtype, self.shape)
 
 

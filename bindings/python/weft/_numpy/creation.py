@@ -25,15 +25,17 @@ from .operands import (
     flat,
     has_users_conversion,
     is_fortran,
+    keeping_order,
     ops,
 )
 
 
 def _copied(x: Array, dtype: DTypeLike, order: str | None) -> Array:
     target = as_dtype(dtype) or x.dtype
-    if is_fortran(order, x):
-        return cast(x.T, target).T
-    return cast(_core.contiguous(x) if x._is_scalar else x, target)
+    x = _core.contiguous(x) if x._is_scalar else x
+    if order == "K":
+        return keeping_order(x, lambda part: cast(part, target))
+    return cast(x.T, target).T if is_fortran(order, x) else cast(x, target)
 
 
 def _has_order(x: Array, order: str | None) -> bool:
@@ -178,8 +180,11 @@ def full(
 
 def _like(make: Callable[..., Array], a: Any, dtype: Any, order: Any, shape: Any, device: Any) -> Array:
     x = as_array(a)
-    order = "F" if is_fortran(order or "K", x) else "C"
-    return _filled(make, x.shape if shape is None else shape, as_dtype(dtype) or x.dtype, order, device, x)
+    target, is_kept = as_dtype(dtype) or x.dtype, order in (None, "K")
+    if is_kept and shape is None:
+        return keeping_order(x, lambda part: _filled(make, part.shape, target, "C", device, x))
+    order = "F" if is_fortran("A" if is_kept else order, x) else "C"
+    return _filled(make, x.shape if shape is None else shape, target, order, device, x)
 
 
 @native

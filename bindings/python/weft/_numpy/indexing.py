@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from .. import _core, _functions
+from .._assigned import as_assigned
 from .._core import Array
 from .._dtypes import result_type
 from . import host
@@ -269,8 +270,8 @@ class FlatIterator:
     def __setitem__(self, key: Any, value: ArrayLike) -> None:
         if type(key) is int:
             self.base[self._element(key)] = value
-        elif as_array(value).size and (positions := self._positions(key)).size:
-            _put(self.base, positions, value)
+        elif (values := as_assigned(value, self.base)).size and (positions := self._positions(key)).size:
+            _put(self.base, positions, values)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return self.copy().__array__(dtype, copy)

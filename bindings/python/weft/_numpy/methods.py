@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import _core
+from .._assigned import as_assigned
 from .._core import Array
 from .._errors import ArgumentError, TypeMismatchError
 from . import (
@@ -24,7 +25,7 @@ from . import (
     ufuncs,
 )
 from .exchange import can_lend, lent, to_numpy
-from .operands import NUMBERS, as_array, ops
+from .operands import NUMBERS, ops
 
 # These take the array first, and then the arguments of the function of their name.
 _AS_FUNCTIONS = {
@@ -119,7 +120,7 @@ def _setflags(self: Array, write: bool | None = None) -> None:
 
 
 def _fill(self: Array, value: Any) -> None:
-    self[...] = value if type(value) in NUMBERS else _core.reshape(as_array(value), ())
+    self[...] = value if type(value) in NUMBERS else _core.reshape(as_assigned(value, self), ())
 
 
 def _item(self: Array, *index: Any) -> Any:

@@ -1,6 +1,7 @@
 """NumPy's arguments in Weft's terms."""
 
 import operator
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from .. import _core, _sequences
@@ -197,8 +198,25 @@ def deliver(result: Array, out: Any) -> Array:
 
 
 def is_fortran(order: str | None, like: Array | None = None) -> bool:
-    """Whether an `order` asks for Fortran's. "A" and "K" follow the array `like`."""
-    if order in ("A", "K") and like is not None:
+    """Whether an `order` asks for Fortran's. "A" follows the array `like`."""
+    if order == "A" and like is not None:
         return like.ndim > 1 and like.T._is_contiguous and not like._is_contiguous
     require(order in (None, "C", "F"))
     return order == "F"
+
+
+def axes_in_memory(x: Array) -> list[int]:
+    """Its axes from the largest stride to the smallest, which is the order "K". One that does not move stays put."""
+    strides = x._layout[1]
+    if all(map(operator.ge, strides, strides[1:])) and min(strides, default=0) >= 0:
+        return list(range(len(strides)))
+    moving = [axis for axis, extent in enumerate(x.shape) if extent > 1 and strides[axis] != 0]
+    ranked = iter(sorted(moving, key=lambda axis: -abs(strides[axis])))
+    return [next(ranked) if axis in moving else axis for axis in range(x.ndim)]
+
+
+def keeping_order(x: Array, make: Callable[[Array], Array]) -> Array:
+    """make(x), with its axes in memory as those of x are. `make` gives a row-major array of its argument's shape."""
+    if x.ndim < 2 or x._is_contiguous or (axes := axes_in_memory(x)) == sorted(axes):
+        return make(x)
+    return _core.permute_dims(make(_core.permute_dims(x, axes)), [axes.index(axis) for axis in range(x.ndim)])

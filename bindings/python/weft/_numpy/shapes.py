@@ -20,6 +20,7 @@ from .operands import (
     as_axis,
     as_dtype,
     as_ints,
+    axes_in_memory,
     is_fortran,
     is_single,
 )
@@ -45,9 +46,8 @@ def _in_order(x: Array, order: str | None) -> Array:
     """The view whose row-major order is that one. With "K" the axes go by their strides."""
     if order != "K":
         return x.T if is_fortran(order, x) else x
-    strides = x._layout[1]
-    require(all(stride != 0 or extent == 1 for stride, extent in zip(strides, x.shape, strict=True)))
-    return _core.permute_dims(x, sorted(range(x.ndim), key=lambda axis: -abs(strides[axis])))
+    require(all(stride != 0 or extent == 1 for stride, extent in zip(x._layout[1], x.shape, strict=True)))
+    return _core.permute_dims(x, axes_in_memory(x))
 
 
 @viewing

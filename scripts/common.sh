@@ -175,8 +175,8 @@ build_tests() {
 
 # These take a quarter of the time, and are about Weft's source more than about the machine that it runs on.
 # shellcheck disable=SC2034 # for scripts/test and .ci/run
-slowest_tests='^(nvrtc\.kinds|gpu_loops\.optimised|install\.(subproject|packages)|faults\.sweep|oclgrind|large\.|check\.planted'
-slowest_tests+='|arrayfire\.opencl|examples\.real_data\.opencl)'
+slowest_tests='^(nvrtc\.kinds|gpu_loops\.optimised|install\.(subproject|packages|reconfigured)|faults\.sweep|oclgrind|large\.'
+slowest_tests+='|check\.planted|drivers\.forks|arrayfire\.opencl|examples\.real_data\.opencl)'
 
 # run_tests FOLDER [CTEST_OPTION...]
 run_tests() {

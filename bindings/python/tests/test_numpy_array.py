@@ -180,12 +180,34 @@ def test_an_assignment_refuses_what_numpy_refuses(way, value, error):
 
 
 @pytest.mark.parametrize("library", [np, numpy])
+def test_integers_wrap_round_whichever_library_holds_them(library):
+    values = library.array([-1, 300], "i4")
+    for way in ("slice", "flat"):
+        for value in (values, list(values), [values]):
+            x = np.zeros(2, "u1")
+            WAYS_TO_ASSIGN[way](x, value)
+            assert x.tolist() == [255, 44]
+
+
+def test_a_missing_value_does_not_become_an_integer():
+    pandas = pytest.importorskip("pandas")
+    x = np.ones(2, "i4")
+    for way in ("slice", "flat"):
+        with pytest.raises(ValueError, match="missing values|NA"):
+            WAYS_TO_ASSIGN[way](x, pandas.Series([2, None], dtype="Int64"))
+    assert x.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("library", [np, numpy])
 def test_a_real_array_takes_the_real_part_with_a_warning(library):
     x, flags, values = np.zeros(2, "f4"), np.zeros(2, bool), library.array([1 + 2j, 3j], "c8")
     with pytest.warns(numpy.exceptions.ComplexWarning):
         x[:] = values
     flags[:] = values
     assert (x.tolist(), flags.tolist()) == ([1, 0], [True, True])
+    with pytest.warns(numpy.exceptions.ComplexWarning):
+        x[:] = [5, values[0]]
+    assert x.tolist() == [5, 1]
 
 
 @pytest.mark.parametrize(

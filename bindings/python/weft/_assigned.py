@@ -3,41 +3,41 @@
 import warnings
 from typing import Any
 
-from . import _sequences
+from . import _core, _sequences
 from ._convert import asarray, from_items
-from ._core import Array
+from ._core import Array, DType
 from ._errors import TypeMismatchError
 from ._numpy.exchange import has_numpy, numpy, numpy_dtype
-from ._numpy.operands import NUMBERS, ops
+from ._numpy.operands import NUMBERS, cast, has_users_conversion, ops
 
 
-def _is_misread(item: Any) -> bool:
-    """To asarray, bytes are a buffer of small numbers and not text. It has no type for dates."""
-    return isinstance(item, bytes) or getattr(getattr(item, "dtype", None), "kind", None) in ("m", "M")
+def _may_be_on_a_device(item: Any) -> bool:
+    """NumPy would bring such an array to the host, or refuse it."""
+    return has_users_conversion(item) or (hasattr(item, "__dlpack__") and not isinstance(item, numpy().ndarray))
 
 
-def _as_numbers(value: Any, target: Array) -> Array:
-    shape, items = _sequences.flatten(value)
-    if not NUMBERS.issuperset(map(type, items)) and any(map(_is_misread, items)):
-        raise TypeMismatchError("assign: bytes are not numbers; for their values, pass a memoryview")
-    if shape:
-        return from_items(shape, items, target.dtype, target.device)
-    return asarray(value, dtype=target.dtype, device=target.device)
+def _real_part_if_needed(x: Array, dtype: DType) -> Array:
+    if x.dtype.kind != "c" or dtype.kind in "bc" or not has_numpy():
+        return x
+    message = "Casting complex values to real discards the imaginary part"
+    warnings.warn(message, numpy().exceptions.ComplexWarning, stacklevel=3)
+    real: Array = ops.real(x)
+    return real
 
 
 def as_assigned(value: Any, target: Array) -> Array:
     """An array that `target` can take. Text is parsed, None is NaN, and a complex array may lose its imaginary part."""
-    dtype = target.dtype
+    dtype, device = target.dtype, target.device
     if type(value) is Array:
-        if value.dtype.kind != "c" or dtype.kind in "bc" or not has_numpy():
-            return value
-        message = "Casting complex values to real discards the imaginary part"
-        warnings.warn(message, numpy().exceptions.ComplexWarning, stacklevel=2)
-        real: Array = ops.real(value)
-        return real
-    try:
-        return _as_numbers(value, target)
-    except TypeError:
-        if not has_numpy():
-            raise
-    return asarray(numpy().array(value, numpy_dtype(dtype)), dtype=dtype, device=target.device)
+        return _real_part_if_needed(value, dtype)
+    shape, items = _sequences.flatten(value)
+    if NUMBERS.issuperset(map(type, items)):
+        return from_items(shape, items, dtype, device)
+    if has_numpy() and not any(map(_may_be_on_a_device, items)):
+        value = numpy().array(value, numpy_dtype(dtype))
+    elif shape:
+        parts = [cast(as_assigned(item, target), dtype) for item in items]
+        return _core.reshape(_core.stack(parts), (*shape, *parts[0].shape))
+    elif isinstance(value, bytes):
+        raise TypeMismatchError("assign: bytes are text, which needs NumPy; for their values, pass a memoryview")
+    return asarray(value, dtype=dtype, device=device)

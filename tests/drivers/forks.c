@@ -6,10 +6,12 @@
 #include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+static const char *backend;
 static atomic_bool wants_fork, has_forked, has_finished;
 static int milliseconds_to_wait;
 
@@ -72,7 +74,7 @@ static void *start(void *unused) {
 
 /* The plugin logs the library that it loads for this, while the runtime holds forks. */
 static void *inspect_and_start(void *unused) {
-    weft_inspect_library(getenv("WEFT_BACKEND"), 0, &(weft_library_info){.size = sizeof(weft_library_info)});
+    weft_inspect_library(backend, 0, &(weft_library_info){.size = sizeof(weft_library_info)});
     return start(unused);
 }
 
@@ -124,7 +126,7 @@ static bool forks_amid_each_message(void *unused) {
 }
 
 static void assert_in_fork(bool (*part)(void *), bool needs_opencl) {
-    if (needs_opencl && strcmp(getenv("WEFT_BACKEND"), "opencl") != 0)
+    if (needs_opencl && strcmp(backend, "opencl") != 0)
         skip();
     assert_true(test_in_fork(part, NULL));
 }
@@ -152,6 +154,8 @@ static void a_fork_does_not_wait_for_a_log_callback(void **state) {
 static bool has_backend(void *unused) { return !unused && weft_current_device(); }
 
 int main(void) {
+    if (!(backend = getenv("WEFT_BACKEND")))
+        return puts("WEFT_BACKEND must name opencl or cuda"), EXIT_FAILURE;
     if (!test_in_fork(has_backend, NULL))
         require_backend();
     const struct CMUnitTest tests[] = {

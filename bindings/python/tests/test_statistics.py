@@ -139,6 +139,11 @@ class TestMany:
         assert_same(weft.median(x, axis=1), np.median(x, axis=1))
         assert_same(weft.median(x[:, :3], axis=1), np.median(x[:, :3], axis=1))
 
+    def test_a_median_is_the_mean_of_the_middle_two_rounded_once(self):
+        assert float(weft.median(np.array([-(2**24), 2**24 + 2], np.float32))) == 1
+        x = np.random.default_rng(0).standard_normal((500, 4), np.float32)
+        assert_same(weft.median(x, axis=1), np.median(x, axis=1))
+
     def test_a_run_is_not_spoilt_by_the_one_before(self):
         values = np.array([np.nan, 1e30, 1, 2], np.float32)
         assert_same(weft.scan_by_key([5, 6, 7, 7], values), np.array([np.nan, 1e30, 1, 3], np.float32))

@@ -72,8 +72,19 @@ static weft_array *find_places(weft_device *device, double *fractions, int64_t c
     return result;
 }
 
+/* Gives the value a fraction `t` of the way from `a` to `b`. */
+typedef weft_array *interpolation(const weft_array *a, const weft_array *b, const weft_array *t);
+
+/* For a median, where `t` is 0 or 1/2. Halving the sum rounds only once, so it is right even where the two cancel. */
+static weft_array *first_or_mean(const weft_array *a, const weft_array *b, const weft_array *t) {
+    const weft_array *half = weft_scalar(0.5), *sum = weft_add(a, b);
+    const weft_array *mean =
+        weft_where(weft_isinf(sum), weft_add(weft_mul(a, half), weft_mul(b, half)), weft_mul(sum, half));
+    return weft_where(weft_equal(t, weft_scalar(0)), a, mean);
+}
+
 static weft_array *read_quantiles(const weft_array *sorted, double *fractions, int64_t count,
-                                  weft_quantile_method method) {
+                                  weft_quantile_method method, interpolation *between) {
     weft_device *device = weft_device_of(sorted);
     int64_t length = weft_extent(sorted, 1);
     const weft_array *line = weft_iota(device, weft_extent(sorted, 0));
@@ -86,14 +97,14 @@ static weft_array *read_quantiles(const weft_array *sorted, double *fractions, i
         place = weft_minimum(weft_add(place, weft_scalar(1)), weft_scalar(length - 1));
         const weft_array *next = weft_gather(sorted, (const weft_array *[]){line, place});
         const weft_array *t = weft_upload_reals(device, fractions, working, WEFT_DIMS(count, 1));
-        result = weft_cast(weft_lerp(weft_cast(result, working), weft_cast(next, working), t), dtype);
+        result = weft_cast(between(weft_cast(result, working), weft_cast(next, working), t), dtype);
     }
     const weft_array *last = weft_slice(sorted, WEFT_INDEX(WEFT_ALL, WEFT_AT(-1)));
     return is_real ? weft_where(weft_isnan(last), last, result) : result;
 }
 
 static weft_array *quantile(const weft_array *array, const weft_array *q, weft_dims axes, bool keepdims,
-                            weft_quantile_method method) {
+                            weft_quantile_method method, interpolation *between) {
     if (!array || !weft_check_ordered(q) ||
         !weft_check_choice(method, WEFT_QUANTILE_MIDPOINT, "a method for quantiles"))
         return NULL;
@@ -101,7 +112,7 @@ static weft_array *quantile(const weft_array *array, const weft_array *q, weft_d
     weft_layout_whole(&shape, weft_shape(q));
     double *fractions = read_fractions(q);
     const weft_array *sorted = fractions ? sort_lines(array, axes, keepdims, &shape) : NULL;
-    const weft_array *result = sorted ? read_quantiles(sorted, fractions, weft_size(q), method) : NULL;
+    const weft_array *result = sorted ? read_quantiles(sorted, fractions, weft_size(q), method, between) : NULL;
     free(fractions);
     /* Stored, so that a few results do not keep the whole sorted array alive. */
     return weft_reshape(weft_stored(result), weft_layout_shape(&shape));
@@ -110,10 +121,11 @@ static weft_array *quantile(const weft_array *array, const weft_array *q, weft_d
 weft_array *weft_quantile(const weft_array *array, const weft_array *q, weft_dims axes, bool keepdims,
                           weft_quantile_method method) {
     weft_operation operation = weft_begin("quantile");
-    return weft_end(operation, quantile(weft_strong(array, NULL), q, axes, keepdims, method));
+    return weft_end(operation, quantile(weft_strong(array, NULL), q, axes, keepdims, method, weft_lerp));
 }
 
 weft_array *weft_median(const weft_array *array, weft_dims axes, bool keepdims) {
     weft_operation operation = weft_begin("median");
-    return weft_end(operation, weft_quantile(array, weft_scalar(0.5), axes, keepdims, WEFT_QUANTILE_LINEAR));
+    return weft_end(operation, quantile(weft_strong(array, NULL), weft_scalar(0.5), axes, keepdims,
+                                        WEFT_QUANTILE_LINEAR, first_or_mean));
 }

@@ -188,15 +188,28 @@ static bool is_assignable(PyObject *object, weft_dtype scalar, weft_dtype target
     return own && (weft_dtype_kind(own) != WEFT_KIND_COMPLEX || weft_dtype_kind(target) == WEFT_KIND_COMPLEX);
 }
 
+/* The result of that function of weft._assigned. */
+static PyObject *convert_in_python(py_call *call, const char *function, PyObject *object, py_array *target) {
+    PyObject *module = py_hold(call, PyImport_ImportModule("weft._assigned"));
+    return module ? py_hold(call, PyObject_CallMethod(module, function, "OO", object, target)) : NULL;
+}
+
+PyObject *py_self_converted(py_call *call, PyObject *object, py_array *target, bool to_element) {
+    weft_dtype scalar = py_numpy_scalar_dtype(object), wanted = py_dtype_of(target);
+    if (scalar && scalar != wanted && weft_dtype_kind(scalar) != WEFT_KIND_COMPLEX &&
+        weft_dtype_kind(wanted) == WEFT_KIND_SIGNED)
+        return py_hold(call, PyNumber_Long(object));
+    bool may_be_subclass = PyType_HasFeature(Py_TYPE(object), Py_TPFLAGS_HEAPTYPE) && PyObject_CheckBuffer(object);
+    return to_element && may_be_subclass ? convert_in_python(call, "as_element", object, target) : object;
+}
+
 /* As in NumPy, Python's numbers must fit the target's type, and arrays are cast. */
 bool py_to_assigned(py_call *call, PyObject *object, py_array *target, const weft_array **out) {
     weft_dtype scalar = py_is_array(object) ? WEFT_AUTO : py_numpy_scalar_dtype(object);
     if (scalar && scalar == py_dtype_of(target) && (*out = py_weak_from_numpy(object, scalar)))
         return true;
     if (!is_assignable(object, scalar, py_dtype_of(target))) {
-        PyObject *module = py_hold(call, PyImport_ImportModule("weft._assigned"));
-        PyObject *array =
-            module ? py_hold(call, PyObject_CallMethod(module, "as_assigned", "OO", object, target)) : NULL;
+        PyObject *array = convert_in_python(call, "as_assigned", object, target);
         return array && py_to_array(call, "the value", array, out);
     }
     if (!py_is_array(object) && is_foreign(object))

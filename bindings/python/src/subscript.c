@@ -110,11 +110,15 @@ static bool read_scalars(key_items *key) {
     return true;
 }
 
+static bool selects_element(const key_items *key, int rank) {
+    return key->positions == rank && key->subscript.count == rank;
+}
+
 static PyObject *select_items(py_call *call, py_array *array, key_items *key) {
     weft_layout layout;
     py_layout_of(array, &layout);
     int rank = layout.rank;
-    bool is_element = key->positions == rank && key->subscript.count == rank;
+    bool is_element = selects_element(key, rank);
     if (!is_element && !read_scalars(key))
         return NULL;
     weft_array *result = NULL;
@@ -254,6 +258,15 @@ static bool assigns_to_itself(py_array *array, const key_items *key, PyObject *o
     return same;
 }
 
+static bool to_value(py_call *call, PyObject *object, py_array *array, const key_items *key, const weft_array **out) {
+    if (key->arrays == 0 && !py_is_array(object)) {
+        weft_layout layout;
+        py_layout_of(array, &layout);
+        object = py_self_converted(call, object, array, selects_element(key, layout.rank));
+    }
+    return object && py_to_assigned(call, object, array, out);
+}
+
 static PyObject *set_in_call(PyObject *self, PyObject *key, PyObject *object) {
     py_array *array = (py_array *)self;
     key_items items;
@@ -262,7 +275,7 @@ static PyObject *set_in_call(PyObject *self, PyObject *key, PyObject *object) {
     py_begin(&call, "assign", &self, 1);
     bool done = to_items(&call, &key, &items) && read_scalars(&items) &&
                 (assigns_to_itself(array, &items, object) ||
-                 (py_to_assigned(&call, object, array, &value) && py_begin_write(&call, array) &&
+                 (to_value(&call, object, array, &items, &value) && py_begin_write(&call, array) &&
                   py_end_change(&call, array, py_assign(array, items.subscript, value))));
     return py_end(&call, done ? self : NULL);
 }

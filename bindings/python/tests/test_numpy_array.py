@@ -189,11 +189,63 @@ def test_integers_wrap_round_whichever_library_holds_them(library):
             assert x.tolist() == [255, 44]
 
 
+class Kilometres(numpy.ndarray):
+    def __float__(self):
+        return 1000 * self.item()
+
+
+WAYS_TO_ASSIGN_THE_FIRST = {
+    "element": WAYS_TO_ASSIGN["element"],
+    "fill": WAYS_TO_ASSIGN["fill"],
+    "argmax": lambda x, value: operator.setitem(x, x.argmax(), value),
+    "rank 0": lambda x, value: operator.setitem(x[0, ...], (), value),
+    "flat": lambda x, value: operator.setitem(x.flat, numpy.int64(0), value),
+    "beside an element": lambda x, value: operator.setitem(x, slice(None), [value, x[1]]),
+}
+
+
+@pytest.mark.parametrize("way", WAYS_TO_ASSIGN_THE_FIRST)
+def test_a_subclass_of_numpys_array_converts_itself_for_one_element(way):
+    assign, x, counts = WAYS_TO_ASSIGN_THE_FIRST[way], np.ones(2, "f4"), np.ones(2, "i4")
+    assign(x, numpy.array(3.0).view(Kilometres))
+    assert float(x[0]) == 3000
+    mean_of_nothing = numpy.ma.array([1.0, 2.0], mask=True).mean()
+    with pytest.warns(UserWarning, match="masked element"):
+        assign(x, mean_of_nothing)
+    assert np.isnan(x[0])
+    with pytest.raises(numpy.ma.MaskError):
+        assign(counts, mean_of_nothing)
+    assert counts.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("way", WAYS_TO_ASSIGN_THE_FIRST)
+def test_numpys_scalars_must_fit_a_signed_integer(way):
+    assign, x = WAYS_TO_ASSIGN_THE_FIRST[way], np.ones(2, "i4")
+    with pytest.raises(ValueError, match="NaN"):
+        assign(x, numpy.float32("nan"))
+    for large in (numpy.int64(2**40 + 3), numpy.float64(1e30)):
+        with pytest.raises(OverflowError):
+            assign(x, large)
+    assert x.tolist() == [1, 1]
+    assign(x, numpy.float32(-2.75))
+    assert int(x[0]) == -2
+
+
+def test_numpy_casts_where_a_value_does_not_convert_itself():
+    def assigned(xp):
+        reals, signed, unsigned = xp.ones(2, "f4"), xp.ones(2, "i4"), xp.ones(2, "u1")
+        reals[:1] = reals[[1]] = numpy.ma.array(3.0, mask=True)
+        signed[[0]] = unsigned[0] = signed[1:].real = numpy.int64(2**40 + 3)
+        return reals.tolist(), signed.tolist(), unsigned.tolist()
+
+    assert assigned(np) == assigned(numpy) == ([3, 3], [3, 3], [3, 1])
+
+
 def test_a_missing_value_does_not_become_an_integer():
     pandas = pytest.importorskip("pandas")
     x = np.ones(2, "i4")
     for way in ("slice", "flat"):
-        with pytest.raises(ValueError, match="missing values|NA"):
+        with pytest.raises(ValueError, match=r"missing values|NA"):
             WAYS_TO_ASSIGN[way](x, pandas.Series([2, None], dtype="Int64"))
     assert x.tolist() == [1, 1]
 

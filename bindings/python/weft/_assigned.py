@@ -36,8 +36,16 @@ def as_assigned(value: Any, target: Array) -> Array:
     if has_numpy() and not any(map(_may_be_on_a_device, items)):
         value = numpy().array(value, numpy_dtype(dtype))
     elif shape:
-        parts = [cast(as_assigned(item, target), dtype) for item in items]
+        parts = [cast(as_element(item, target), dtype) for item in items]
         return _core.reshape(_core.stack(parts), (*shape, *parts[0].shape))
     elif isinstance(value, bytes):
         raise TypeMismatchError("assign: bytes are text, which needs NumPy; for their values, pass a memoryview")
     return asarray(value, dtype=dtype, device=device)
+
+
+def as_element(value: Any, target: Array) -> Array:
+    """as_assigned for one element. NumPy converts that as it does an item of a list, where a masked value gives NaN."""
+    is_numpys = type(value) is not Array and has_numpy() and isinstance(value, numpy().ndarray | numpy().generic)
+    if is_numpys and value.ndim == 0:
+        value = numpy().array([value], numpy_dtype(target.dtype))[0]
+    return as_assigned(value, target)

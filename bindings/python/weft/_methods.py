@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from . import _core, _dlpack, _sequences
+from ._assigned import as_assigned
 from ._core import Array, DType
 from ._errors import ArgumentError, TypeMismatchError
 from ._numpy.operands import is_fortran, keeping_order
@@ -27,7 +28,8 @@ def _part(take: Callable[[Array], Array]) -> None:
     def assign(self: Array, value: Operand) -> None:
         if self._is_scalar:
             raise TypeMismatchError(f"a scalar is a snapshot, so its {take.__name__} part cannot be set")
-        take(self)[...] = value
+        part = take(self)
+        part[...] = as_assigned(value, part)
 
     setattr(Array, take.__name__, property(take, assign, doc=f"weft.{take.__name__} of the array, which can be set."))
 

@@ -11,6 +11,7 @@ from .._core import Array
 from .._dtypes import result_type
 from . import host
 from .dispatch import for_callers, native, require, viewing
+from .exchange import numpy
 from .grids import along_own_axes
 from .operands import (
     BOOL,
@@ -268,7 +269,7 @@ class FlatIterator:
         return selected if selected._is_scalar else _core.contiguous(selected)
 
     def __setitem__(self, key: Any, value: ArrayLike) -> None:
-        if type(key) is int:
+        if type(key) is int or isinstance(key, numpy().integer):
             self.base[self._element(key)] = value
         elif (values := as_assigned(value, self.base)).size and (positions := self._positions(key)).size:
             _put(self.base, positions, values)

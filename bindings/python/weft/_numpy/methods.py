@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import _core
-from .._assigned import as_assigned
+from .._assigned import as_element
 from .._core import Array
 from .._errors import ArgumentError, TypeMismatchError
 from . import (
@@ -120,7 +120,7 @@ def _setflags(self: Array, write: bool | None = None) -> None:
 
 
 def _fill(self: Array, value: Any) -> None:
-    self[...] = value if type(value) in NUMBERS else _core.reshape(as_assigned(value, self), ())
+    self[...] = value if type(value) in NUMBERS else _core.reshape(as_element(value, self), ())
 
 
 def _item(self: Array, *index: Any) -> Any:

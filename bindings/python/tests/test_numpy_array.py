@@ -235,10 +235,17 @@ def test_numpy_casts_where_a_value_does_not_convert_itself():
     def assigned(xp):
         reals, signed, unsigned = xp.ones(2, "f4"), xp.ones(2, "i4"), xp.ones(2, "u1")
         reals[:1] = reals[[1]] = numpy.ma.array(3.0, mask=True)
-        signed[[0]] = unsigned[0] = signed[1:].real = numpy.int64(2**40 + 3)
+        signed[[0]] = unsigned[0] = numpy.int64(2**40 + 3)
         return reals.tolist(), signed.tolist(), unsigned.tolist()
 
-    assert assigned(np) == assigned(numpy) == ([3, 3], [3, 3], [3, 1])
+    assert assigned(np) == assigned(numpy) == ([3, 3], [3, 1], [3, 1])
+
+
+def test_setting_the_real_part_casts_numpys_scalars():
+    """NumPy 2.4 does so too. Not every release does, so it is no reference here."""
+    x = np.ones(2, "i1")
+    x.real = numpy.uint8(200)
+    assert x.tolist() == [-56, -56]
 
 
 def test_a_missing_value_does_not_become_an_integer():

@@ -3,7 +3,7 @@
 import warnings
 from typing import Any
 
-from . import _core, _sequences
+from . import _sequences
 from ._convert import asarray, from_items
 from ._core import Array, DType
 from ._errors import TypeMismatchError
@@ -36,8 +36,7 @@ def as_assigned(value: Any, target: Array) -> Array:
     if has_numpy() and not any(map(_may_be_on_a_device, items)):
         value = numpy().array(value, numpy_dtype(dtype))
     elif shape:
-        parts = [cast(as_element(item, target), dtype) for item in items]
-        return _core.reshape(_core.stack(parts), (*shape, *parts[0].shape))
+        return _sequences.join(shape, [cast(as_element(item, target), dtype) for item in items])
     elif isinstance(value, bytes):
         raise TypeMismatchError("assign: bytes are text, which needs NumPy; for their values, pass a memoryview")
     return asarray(value, dtype=dtype, device=device)

@@ -46,7 +46,7 @@ def from_items(shape: list[int], items: list[Any], dtype: DType | None, device: 
     for part in parts:
         if part.shape != parts[0].shape:
             raise ShapeError(f"asarray: the sequence holds items of shapes {parts[0].shape} and {part.shape}")
-    return _core.reshape(_core.stack(parts), (*shape, *parts[0].shape))
+    return _sequences.join(shape, parts)
 
 
 @also_as_numpy

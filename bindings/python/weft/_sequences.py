@@ -43,6 +43,11 @@ def flatten(obj: Any) -> tuple[list[int], list[Any]]:
     return shape, items
 
 
+def join(shape: list[int], parts: list[Array]) -> Array:
+    """The reverse of `flatten`, once each item has become an array."""
+    return _core.reshape(_core.stack(parts), (*shape, *parts[0].shape))
+
+
 def _scalar_dtype(sample: Any, device: Device) -> DType | None:
     if isinstance(sample, Sized):
         return None

@@ -48,8 +48,7 @@ def _from_sequence(sequence: Any, dtype: DType | None) -> Array:
         return asarray(sequence, dtype=dtype)
     if host.device_among(items, {}) is None:
         return _from_host(numpy().array(sequence, dtype))
-    parts = [as_array(item, dtype) for item in items]
-    return _core.reshape(_core.stack(parts), (*shape, *parts[0].shape))
+    return _sequences.join(shape, [as_array(item, dtype) for item in items])
 
 
 def _from_host(array: Any) -> Array:

@@ -90,7 +90,7 @@ bool py_takes_operator(PyObject *other);
 
 /* Unless the key has an index array, NumPy lets some values convert themselves where it would cast an array. Its
  * scalars do so for a signed integer target, so NaN is an error there. A subclass of its array does so for one element,
- * so a masked value gives NaN. Returns what is left to assign, which `call` holds, or NULL. */
+ * so a masked value gives NaN. `object` has a buffer. Returns what is left to assign, or NULL. */
 PyObject *py_self_converted(py_call *call, PyObject *object, py_array *target, bool to_element);
 
 /* The operand that is assigned to `target`. */

@@ -199,7 +199,7 @@ PyObject *py_self_converted(py_call *call, PyObject *object, py_array *target, b
     if (scalar && scalar != wanted && weft_dtype_kind(scalar) != WEFT_KIND_COMPLEX &&
         weft_dtype_kind(wanted) == WEFT_KIND_SIGNED)
         return py_hold(call, PyNumber_Long(object));
-    bool may_be_subclass = PyType_HasFeature(Py_TYPE(object), Py_TPFLAGS_HEAPTYPE) && PyObject_CheckBuffer(object);
+    bool may_be_subclass = PyType_HasFeature(Py_TYPE(object), Py_TPFLAGS_HEAPTYPE);
     return to_element && may_be_subclass ? convert_in_python(call, "as_element", object, target) : object;
 }
 

@@ -259,7 +259,8 @@ static bool assigns_to_itself(py_array *array, const key_items *key, PyObject *o
 }
 
 static bool to_value(py_call *call, PyObject *object, py_array *array, const key_items *key, const weft_array **out) {
-    if (key->arrays == 0 && !py_is_array(object)) {
+    /* NumPy's scalars and arrays have buffers. Python's numbers, which loops assign most, have none. */
+    if (key->arrays == 0 && !py_is_array(object) && PyObject_CheckBuffer(object)) {
         weft_layout layout;
         py_layout_of(array, &layout);
         object = py_self_converted(call, object, array, selects_element(key, layout.rank));

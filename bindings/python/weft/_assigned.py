@@ -34,7 +34,7 @@ def as_assigned(value: Any, target: Array) -> Array:
     if NUMBERS.issuperset(map(type, items)):
         return from_items(shape, items, dtype, device)
     if has_numpy() and not any(map(_may_be_on_a_device, items)):
-        value = numpy().array(value, numpy_dtype(dtype))
+        value = numpy().asarray(value, numpy_dtype(dtype))
     elif shape:
         return _sequences.join(shape, [cast(as_element(item, target), dtype) for item in items])
     elif isinstance(value, bytes):

@@ -10,7 +10,7 @@ from . import _core, _dlpack, _sequences
 from ._assigned import as_assigned
 from ._core import Array, DType
 from ._errors import ArgumentError, TypeMismatchError
-from ._numpy.operands import is_fortran, keeping_order
+from ._numpy.operands import NUMBERS, is_fortran, keeping_order
 from ._types import DeviceLike, Operand
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -29,7 +29,7 @@ def _part(take: Callable[[Array], Array]) -> None:
         if self._is_scalar:
             raise TypeMismatchError(f"a scalar is a snapshot, so its {take.__name__} part cannot be set")
         part = take(self)
-        part[...] = as_assigned(value, part)
+        part[...] = value if type(value) in NUMBERS else as_assigned(value, part)
 
     setattr(Array, take.__name__, property(take, assign, doc=f"weft.{take.__name__} of the array, which can be set."))
 

@@ -231,6 +231,23 @@ def test_numpys_scalars_must_fit_a_signed_integer(way):
     assert int(x[0]) == -2
 
 
+@pytest.mark.parametrize(
+    ("value", "error"),
+    [(numpy.float32("nan"), ValueError), (numpy.uint8(200), OverflowError), (numpy.int64(-129), OverflowError)],
+)
+def test_a_padding_and_an_item_of_a_list_must_fit_a_signed_integer(value, error):
+    for xp in (np, numpy):
+        x = xp.ones(2, "i1")
+        with pytest.raises(error):
+            xp.pad(x, 1, constant_values=value)
+        with pytest.raises(error):
+            xp.array([x[0], value], "i1")
+        with pytest.raises(OverflowError):
+            xp.pad(xp.ones(2, "i8"), 1, constant_values=numpy.float64(2**63))
+        assert xp.pad(x, 1, constant_values=numpy.int64(-128)).tolist() == [-128, 1, 1, -128]
+        assert xp.array([x[0], numpy.uint8(127)], "i1").tolist() == [1, 127]
+
+
 def test_numpy_casts_where_a_value_does_not_convert_itself():
     def assigned(xp):
         reals, signed, unsigned = xp.ones(2, "f4"), xp.ones(2, "i4"), xp.ones(2, "u1")

@@ -8,7 +8,7 @@ from ._convert import asarray, from_items
 from ._core import Array, DType
 from ._errors import TypeMismatchError
 from ._numpy.exchange import has_numpy, numpy, numpy_dtype
-from ._numpy.operands import NUMBERS, cast, has_users_conversion, ops
+from ._numpy.operands import NUMBERS, as_item, cast, has_users_conversion, ops
 
 
 def _may_be_on_a_device(item: Any) -> bool:
@@ -43,8 +43,5 @@ def as_assigned(value: Any, target: Array) -> Array:
 
 
 def as_element(value: Any, target: Array) -> Array:
-    """as_assigned for one element. NumPy converts that as it does an item of a list, where a masked value gives NaN."""
-    is_numpys = type(value) is not Array and has_numpy() and isinstance(value, numpy().ndarray | numpy().generic)
-    if is_numpys and value.ndim == 0:
-        value = numpy().array([value], numpy_dtype(target.dtype))[0]
-    return as_assigned(value, target)
+    """as_assigned for one element, which NumPy converts as it does an item of a list."""
+    return as_assigned(as_item(value, target.dtype), target)

@@ -9,6 +9,7 @@ from .. import _core, _functions
 from .._core import Array
 from . import host
 from .dispatch import implements, native, require
+from .exchange import numpy
 from .operands import (
     BOOL,
     ArrayLike,
@@ -19,6 +20,7 @@ from .operands import (
     as_array,
     as_dtype,
     as_indices,
+    as_item,
     as_operand,
     deliver,
     flat,
@@ -172,7 +174,10 @@ def roll(a: ArrayLike, shift: Any, axis: Axes = None) -> Array:
 @native
 def pad(array: ArrayLike, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Array:
     x, widths = as_array(array), pad_width.tolist() if hasattr(pad_width, "tolist") else pad_width
-    value = as_array(kwargs.pop("constant_values", 0) if mode == "constant" else 0, x.dtype)
+    given = kwargs.pop("constant_values", 0) if mode == "constant" else 0
+    if type(given) is not Array and isinstance(given, numpy().ndarray | numpy().generic):
+        given = as_item(numpy().asarray(given)[()], x.dtype)
+    value = as_array(given, x.dtype)
     require(not kwargs and value.ndim == 0 and x.size > 0 and x.ndim > 0)
     widths = widths if isinstance(widths, list | tuple) else operator.index(widths)
     return _functions.pad(x, widths, mode, constant_values=value)

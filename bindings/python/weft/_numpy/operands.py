@@ -12,7 +12,7 @@ from .._errors import AxisError
 from .._users import is_users
 from . import host
 from .dispatch import Declined, ForeignOperand, require
-from .exchange import numpy, to_numpy
+from .exchange import has_numpy, numpy, numpy_dtype, to_numpy
 
 # What NumPy takes for an array, a type and one or more axes.
 ArrayLike: TypeAlias = Any
@@ -41,6 +41,12 @@ def as_device(device: Any, like: Any = None) -> Device | None:
     return device if type(device) is Device else None if like is None else like.device
 
 
+def as_item(value: Any, dtype: DType) -> Any:
+    """One of NumPy's values of rank 0, converted as in a list, where a masked one gives NaN. Any other stays."""
+    is_numpys = type(value) is not Array and has_numpy() and isinstance(value, numpy().ndarray | numpy().generic)
+    return numpy().array([value], numpy_dtype(dtype))[0] if is_numpys and value.ndim == 0 else value
+
+
 def _from_sequence(sequence: Any, dtype: DType | None) -> Array:
     shape, items = _sequences.flatten(sequence)
     kinds = set(map(type, items))
@@ -48,7 +54,7 @@ def _from_sequence(sequence: Any, dtype: DType | None) -> Array:
         return asarray(sequence, dtype=dtype)
     if host.device_among(items, {}) is None:
         return _from_host(numpy().array(sequence, dtype))
-    return _sequences.join(shape, [as_array(item, dtype) for item in items])
+    return _sequences.join(shape, [as_array(as_item(item, dtype) if dtype else item, dtype) for item in items])
 
 
 def _from_host(array: Any) -> Array:
